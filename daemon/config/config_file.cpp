@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "config/options.h"
-#include "store/target_name.h"
+#include "model/target_name.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/limits.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "config/values.h"
+#include "model/option_values.h"
 
 namespace ijon {
 

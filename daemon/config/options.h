@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "config/redis_address.h"
-#include "config/values.h"
-#include "search/settings.h"
+#include "model/option_values.h"
+#include "model/search_settings.h"
 #include "support/time.h"
 
 namespace ijon {

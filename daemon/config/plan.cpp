@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "model/target_name.h"
 #include "mutate/dictionary.h"
-#include "store/target_name.h"
 #include "support/error.h"
 #include "support/text.h"
 

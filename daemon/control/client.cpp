@@ -6,7 +6,7 @@
 #include <array>
 #include <optional>
 
-#include "store/target_name.h"
+#include "model/target_name.h"
 #include "support/error.h"
 #include "support/exit_status.h"
 #include "support/files.h"

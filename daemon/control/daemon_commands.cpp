@@ -5,7 +5,7 @@
 
 #include "control/client.h"
 #include "control/listings.h"
-#include "fleet/roll.h"
+#include "fleet/fleet_status.h"
 #include "service/display.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -38,11 +38,11 @@ std::string fleet_status(const Invocation& invocation) {
   try {
     const Wakeup never;
     RedisSession session{server, never};
-    const Roll roll = fetch_roll(session);
+    const FleetStatus roll = fetch_fleet_status(session);
     if (roll.unreadable > 0) {
       invocation.log.say("left out " + counted(roll.unreadable, "unreadable report"));
     }
-    return invocation.json() ? roll_json(roll) : roll_listing(roll);
+    return invocation.json() ? fleet_status_json(roll) : fleet_status_listing(roll);
   } catch (const Failure& failure) {
     throw Failure{server.public_url() + ": " + failure.what()};
   }

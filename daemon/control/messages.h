@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "config/values.h"
+#include "model/option_values.h"
 #include "support/limits.h"
 
 namespace ijon {

@@ -22,7 +22,7 @@ struct Entry {
   std::uint64_t misses = 0;  // mutants since one last paid
   std::uint32_t turns = 0;
   std::uint32_t championships = 0;  // features for which it has the lowest price
-  SourceId lineage = edge_source;   // the latest annotation that it or an ancestor was kept for
+  SiteIndex lineage = edge_site;    // the latest annotation that it or an ancestor was kept for
   bool is_major = false;            // it brought more than a new count
   bool is_solved = false;           // its comparisons have been worked on
   bool is_climbed = false;

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "execute/batch.h"
-#include "execute/command.h"
 #include "execute/decode.h"
 #include "execute/launcher.h"
 #include "execute/run.h"
 #include "execute/segment.h"
 #include "execute/snapshot_table.h"
 #include "execute/watchdog.h"
+#include "model/command.h"
 
 namespace ijon {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "execute/command.h"
 #include "execute/process.h"
+#include "model/command.h"
 #include "support/bytes.h"
 #include "support/descriptor.h"
 

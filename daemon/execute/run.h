@@ -4,16 +4,9 @@
 #include <span>
 
 #include "execute/layout.h"
+#include "model/outcome.h"
 
 namespace ijon {
-
-enum class Outcome : std::uint8_t {
-  ok,
-  crash,
-  hang,
-  out_of_memory,
-  lost,  // the run wrote over the segment, or was killed from outside: nothing is known of it
-};
 
 // What one input did. The lists point into the segment: they hold until the next batch, and their
 // items may be anything, so check every index that is read from them.

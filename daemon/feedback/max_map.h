@@ -15,7 +15,7 @@ namespace ijon {
 class MaxMap {
  public:
   struct Slot {
-    SourceId source = edge_source;
+    SiteIndex source = edge_site;
     std::uint64_t key = 0;  // the user's number for it
     std::uint64_t value = 0;
     std::size_t size = SIZE_MAX;  // SIZE_MAX until it has a value
@@ -55,7 +55,7 @@ class MaxMap {
   bool has_shared_ = false;
   std::vector<Slot> slots_;
   KeyMap<std::optional<std::uint32_t>> indices_;
-  std::map<SourceId, std::vector<std::uint32_t>> by_source_;
+  std::map<SiteIndex, std::vector<std::uint32_t>> by_source_;
 };
 
 }  // namespace ijon

@@ -1,5 +1,5 @@
 daemon_sources += files(
   'fault_map.cpp',
-  'lens.cpp',
   'max_map.cpp',
+  'observer.cpp',
 )

@@ -9,26 +9,26 @@
 namespace ijon {
 
 // Numbers a campaign's sites. Each is a source of entries, and plain edges are source 0.
-using SourceId = std::uint16_t;
-constexpr SourceId edge_source = 0;
+using SiteIndex = std::uint16_t;
+constexpr SiteIndex edge_site = 0;
 
 // An edge in some state, or one value of a map site, with the bucket of its count.
 struct Feature {
   std::uint64_t key = 0;
   std::uint32_t counter = 0;  // its number in the executor that saw it; 0 if it came as a record
-  SourceId source = edge_source;
+  SiteIndex source = edge_site;
   std::uint8_t bucket = 0;
 };
 
 // The best value that a run had in one slot of a goal. Greater is better.
 struct Score {
-  SourceId source = edge_source;
+  SiteIndex source = edge_site;
   bool at_limit = false;
   std::uint64_t slot = 0;
   std::uint64_t value = 0;
 };
 
-inline std::uint64_t slot_key(SourceId source, std::uint64_t slot) {
+inline std::uint64_t slot_key(SiteIndex source, std::uint64_t slot) {
   return ijon_simple_hash(slot ^ (source * 0xd6e8feb86659fd93U));
 }
 

@@ -1,6 +1,6 @@
 #include "fleet/link.h"
 
-#include "fleet/roll.h"
+#include "fleet/fleet_status.h"
 
 namespace ijon {
 namespace {
@@ -34,13 +34,13 @@ FleetGroup& FleetLink::group(const std::string& name) {
   const std::uint64_t id = daemon_id(output_);
   const auto warn = [this, name](const std::string& text) { say("group " + name + ": " + text); };
   const std::scoped_lock lock{mutex_};
-  return exchanges_.try_emplace(name, name, id, warn).first->second.group();
+  return streams_.try_emplace(name, name, id, warn).first->second.group();
 }
 
-std::map<std::string, Exchange*> FleetLink::exchanges() {
-  std::map<std::string, Exchange*> all;
+std::map<std::string, GroupStream*> FleetLink::exchanges() {
+  std::map<std::string, GroupStream*> all;
   const std::scoped_lock lock{mutex_};
-  for (auto& [name, exchange] : exchanges_) all[name] = &exchange;
+  for (auto& [name, exchange] : streams_) all[name] = &exchange;
   return all;
 }
 
@@ -71,7 +71,7 @@ bool FleetLink::make_round(const Records& records, bool is_last) {
     }
     if (is_last || right_now() >= next_report_) {
       next_report_ = after(right_now(), report_interval);
-      attempt("status", [&] { report_to_roll(session, output_, records(), is_last); });
+      attempt("status", [&] { report_status(session, output_, records(), is_last); });
     }
     // After a failover, the same address leads to the new primary.
     if (is_on_replica_) disconnect();

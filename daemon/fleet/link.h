@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "fleet/exchange.h"
+#include "fleet/group_stream.h"
 #include "store/record.h"
 #include "support/log.h"
 
@@ -49,7 +49,7 @@ class FleetLink {
   void attempt(const std::string& subject, const std::function<void()>& work);
   void note_trouble(const std::string& kind, const std::string& message);
   void say(const std::string& message) const;
-  [[nodiscard]] std::map<std::string, Exchange*> exchanges();
+  [[nodiscard]] std::map<std::string, GroupStream*> exchanges();
 
   const RedisAddress address_;
   const std::filesystem::path output_;
@@ -65,7 +65,7 @@ class FleetLink {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<std::string, Exchange> exchanges_;
+  std::map<std::string, GroupStream> streams_;
   bool is_connected_ = true;  // or yet to try
   bool is_closing_ = false;
   bool has_ended_ = false;

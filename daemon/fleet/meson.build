@@ -1,8 +1,8 @@
 daemon_sources += files(
-  'exchange.cpp',
+  'group_stream.cpp',
   'fleet_group.cpp',
   'link.cpp',
-  'roll.cpp',
+  'fleet_status.cpp',
   'session.cpp',
 )
 

@@ -29,18 +29,14 @@ SiteSummary summary_of(const Site& site, const BestByKey& records) {
 
 std::string result_of(const Trace& trace) {
   if (trace.outcome == Outcome::ok) return "ok";
-  return trace.outcome == Outcome::hang ? "hang" : "crash";
+  return is_hang(trace.outcome) ? "hang" : "crash";
 }
 
 std::string cause_of(const Trace& trace) {
-  switch (trace.outcome) {
-    case Outcome::ok: return "exit status " + std::to_string(trace.exit_status);
-    case Outcome::crash: return describe_status(trace.signal);
-    case Outcome::hang: return "past the timeout";
-    case Outcome::out_of_memory: return "past the memory limit";
-    case Outcome::lost: break;
-  }
-  return "killed, or it wrote over its own feedback";
+  if (trace.outcome == Outcome::ok) return "exit status " + std::to_string(trace.exit_status);
+  if (!is_fault(trace.outcome)) return "killed, or it wrote over its own feedback";
+  const std::string_view cause = fault_kind(trace.outcome).cause;
+  return cause.empty() ? describe_status(trace.signal) : std::string(cause);
 }
 
 }  // namespace

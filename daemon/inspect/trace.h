@@ -8,7 +8,7 @@
 
 #include "execute/run.h"
 #include "execute/site.h"
-#include "search/summary.h"
+#include "model/summary.h"
 
 namespace ijon {
 

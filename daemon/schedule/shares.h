@@ -24,21 +24,21 @@ class Shares {
 
   // Sources count up from 0, and the first is that of edges.
   void add_source(bool is_goal) { sources_.push_back({.is_goal = is_goal}); }
-  void set_status(SourceId source, Status status);
+  void set_status(SiteIndex source, Status status);
 
-  std::optional<SourceId> pick(Random& random);
+  std::optional<SiteIndex> pick(Random& random);
   // `cost` may be negative, to correct an estimate.
-  void charge(SourceId source, double cost);
+  void charge(SiteIndex source, double cost);
   // `worth` is 1 for something wholly new.
-  void note_find(SourceId source, double worth);
+  void note_find(SiteIndex source, double worth);
 
   // The more of the program is in reach, the more time edges get, and keep however little they pay.
   void note_edge_entries(std::size_t count) { edge_entries_ = count; }
 
-  [[nodiscard]] double spent(SourceId source) const { return sources_[source].spent; }
+  [[nodiscard]] double spent(SiteIndex source) const { return sources_[source].spent; }
   [[nodiscard]] double spent() const { return spent_; }
   // It has gone without a find for much longer than it took to make them all.
-  [[nodiscard]] bool is_stalled(SourceId source) const;
+  [[nodiscard]] bool is_stalled(SiteIndex source) const;
 
  private:
   struct Source {
@@ -50,7 +50,7 @@ class Shares {
   };
 
   [[nodiscard]] static double weight_of(const Source& source);
-  [[nodiscard]] double share_of(SourceId source) const;
+  [[nodiscard]] double share_of(SiteIndex source) const;
 
   std::optional<unsigned> max_queue_share_;
   std::vector<Source> sources_;

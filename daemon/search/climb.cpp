@@ -32,7 +32,7 @@ struct Step {
 
 // Runs `count` variants of an input, each as `change(index, copy)` makes it.
 template <class Change, class See>
-Task run_variants(Bench& bench, const Bytes& input, std::size_t count, Change change, See see) {
+Task run_variants(Runner& bench, const Bytes& input, std::size_t count, Change change, See see) {
   Batch batch;
   Bytes variant;
   for (std::size_t first = 0; first < count; first += batch.size()) {
@@ -51,7 +51,7 @@ Task run_variants(Bench& bench, const Bytes& input, std::size_t count, Change ch
 
 class Climber {
  public:
-  Climber(Bench& bench, Ascent& ascent, Random& random) : bench_(bench), ascent_(ascent) {
+  Climber(Runner& bench, Ascent& ascent, Random& random) : bench_(bench), ascent_(ascent) {
     std::vector<std::size_t>& positions = ascent.positions;
     while (positions.size() > most_positions) {
       std::swap(positions[random.below(positions.size())], positions.back());
@@ -162,7 +162,7 @@ class Climber {
     co_await run_variants(bench_, start, helpful.size() - 1, take_many, see_many);
   }
 
-  Bench& bench_;
+  Runner& bench_;
   Ascent& ascent_;
   std::set<std::size_t> positions_;
   std::set<std::size_t> unswept_;
@@ -171,7 +171,7 @@ class Climber {
 
 }  // namespace
 
-Task probe(Bench& bench, const Bytes& input, const Moved& moved) {
+Task probe(Runner& bench, const Bytes& input, const Moved& moved) {
   const std::size_t block = (input.size() + most_probes - 1) / most_probes;
   std::vector<std::size_t> positions;
   if (block <= 1) {
@@ -202,7 +202,7 @@ Task probe(Bench& bench, const Bytes& input, const Moved& moved) {
   co_await run_variants(bench, input, 2 * positions.size(), change, see);
 }
 
-Task climb(Bench& bench, Ascent& ascent, Random& random) {
+Task climb(Runner& bench, Ascent& ascent, Random& random) {
   Climber climber(bench, ascent, random);
   co_await climber.run();
 }

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "search/bench.h"
+#include "search/running/runner.h"
 #include "support/random.h"
 #include "support/task.h"
 
@@ -17,7 +17,7 @@ namespace ijon {
 // input it first changes whole blocks, with no position, and looks only into those for which that
 // is true.
 using Moved = std::function<bool(std::optional<std::size_t>, const Run&)>;
-Task probe(Bench& bench, const Bytes& input, const Moved& moved);
+Task probe(Runner& bench, const Bytes& input, const Moved& moved);
 
 // Greater is better; none if the run did not get there.
 using Height = std::optional<std::uint64_t>;
@@ -35,6 +35,6 @@ struct Ascent {
 // Ends at the summit, or where no step helps. Steps are bit flips, sums with carries in both byte
 // orders, and every value of a byte. All that help are tried together, so a round can gain on every
 // byte at once.
-Task climb(Bench& bench, Ascent& ascent, Random& random);
+Task climb(Runner& bench, Ascent& ascent, Random& random);
 
 }  // namespace ijon

@@ -10,8 +10,8 @@
 #include "search/intake.h"
 #include "search/proof.h"
 #include "search/refine.h"
-#include "search/shared_state.h"
 #include "search/solver.h"
+#include "search/state/shared_state.h"
 
 namespace ijon {
 namespace {
@@ -19,8 +19,8 @@ namespace {
 // A methodical stage, and the time that it is allowed beside havoc: more while it pays.
 struct SideStage {
   Task task;
-  SourceId source = edge_source;  // whose entry it works on
-  double credit = 0;              // what it may still spend
+  SiteIndex source = edge_site;  // whose entry it works on
+  double credit = 0;             // what it may still spend
   double cost_since_find = 0;
 
   void earn(double havoc_cost, double havoc_cost_since_find) {
@@ -48,9 +48,9 @@ class Fuzzer::Stages {
   void work(std::chrono::milliseconds slice, int cpu, const std::atomic<bool>& interrupt) {
     const Clock::time_point end = Clock::now() + slice;
     while (!workshop_.campaign.finished() && !interrupt) {
-      each_bench([&](Bench& bench) { bench.attend(cpu, &interrupt); });
+      each_bench([&](Runner& bench) { bench.attend(cpu, &interrupt); });
       step();
-      each_bench([](Bench& bench) { bench.follow_up(); });
+      each_bench([](Runner& bench) { bench.follow_up(); });
       if (Clock::now() >= end) break;
     }
   }
@@ -77,7 +77,7 @@ class Fuzzer::Stages {
 
   double spent() {
     double total = 0;
-    each_bench([&](const Bench& bench) { total += bench.spent(); });
+    each_bench([&](const Runner& bench) { total += bench.spent(); });
     return total;
   }
 
@@ -85,7 +85,7 @@ class Fuzzer::Stages {
     if (refining_.done() && workshop_.judge.has_candidates())
       refining_ = refine_candidates(workshop_);
     if (!refining_.done()) return refining_.step();
-    const bool has_offers = workshop_.campaign.waiting_offers() > 0 || !taking_in_.done();
+    const bool has_offers = workshop_.campaign.waiting_imports() > 0 || !taking_in_.done();
     if (!has_started_ || (has_offers && workshop_.bench.spent() >= next_intake_)) {
       if (step_intake()) return;
     }
@@ -99,7 +99,7 @@ class Fuzzer::Stages {
   // Returns false if there is nothing to do but mutate.
   bool step_intake() {
     if (taking_in_.done()) {
-      std::vector<Arrival> arrivals;
+      std::vector<PendingInput> arrivals;
       bool must_wait = false;
       {
         const Campaign::Access state = workshop_.campaign.lock();

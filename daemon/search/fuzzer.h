@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "search/campaign.h"
+#include "search/state/campaign.h"
 
 namespace ijon {
 
@@ -13,7 +13,7 @@ namespace ijon {
 // destroyed. It is for one thread at a time, and several may serve one campaign.
 //
 // Any call may throw the errors of execute/errors.h, or Failure. The fuzzer is then of no more
-// use, but the campaign is sound; after TargetChanged it must be harvested and built anew.
+// use, but the campaign is sound; after TargetChanged it must be saved and built anew.
 class Fuzzer {
  public:
   // Starts the target. `lane` numbers the campaign's fuzzers. `input_file`, with suffixes, stands
@@ -29,7 +29,7 @@ class Fuzzer {
   // sliced never changes what a deterministic campaign finds.
   void work(std::chrono::milliseconds slice, int cpu, const std::atomic<bool>& interrupt);
 
-  // Before the last harvest: gives the best inputs that came from snapshots the whole runs that
+  // Before the last checkpoint: gives the best inputs that came from snapshots the whole runs that
   // they need to be saved, for about two seconds at most.
   void wind_up();
 

@@ -3,19 +3,19 @@
 #include <algorithm>
 
 #include "search/climb.h"
-#include "search/shared_state.h"
+#include "search/state/shared_state.h"
 
 namespace ijon {
 namespace {
 
 struct Slope {
-  SourceId source = edge_source;
+  SiteIndex source = edge_site;
   ijon_kind kind = IJON_KIND_MAX;
   std::optional<std::uint64_t> slot;
 
-  [[nodiscard]] Height height_of(const Run& run, const Lens& lens) const {
+  [[nodiscard]] Height height_of(const Run& run, const Observer& observer) const {
     Height height;
-    lens.each_record(run, [&](const ijon_record& record, const Lens::SiteView& site) {
+    observer.each_record(run, [&](const ijon_record& record, const Observer::SiteView& site) {
       if (site.source != source || (slot && record.key != *slot)) return;
       if (kind == IJON_KIND_CMP) {
         // Summed, so that in a row of comparisons reaching the next one is a gain too.
@@ -29,7 +29,7 @@ struct Slope {
   }
 };
 
-Slope slope_of(Campaign& campaign, const Ticket& ticket) {
+Slope slope_of(Campaign& campaign, const EntryId& ticket) {
   const Campaign::Access state = campaign.lock();
   Slope slope{ticket.source, state->knowledge.source(ticket.source).site.kind};
   if (ticket.is_slot) slope.slot = state->knowledge.max_map().slots()[ticket.member].key;
@@ -44,12 +44,12 @@ bool has_slope(const Site& site) {
 }
 
 Task climb_annotation(Workshop& workshop, Turn turn) {
-  Bench& bench = workshop.bench;
+  Runner& bench = workshop.bench;
   const Slope slope = slope_of(workshop.campaign, *turn.ticket);
   Ascent ascent{
       .input = *turn.entry.bytes, .max_length = workshop.settings.max_length, .most_runs = 4096};
   const auto height_of = [&](const Run& run) {
-    return bench.is_usable(run) ? slope.height_of(run, bench.lens()) : std::nullopt;
+    return bench.is_usable(run) ? slope.height_of(run, bench.observer()) : std::nullopt;
   };
   ascent.measure = [&](const Run& run, ByteView input) {
     workshop.judge.consider(run, input, [&] { return Provenance::child_of(turn); });

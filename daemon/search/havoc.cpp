@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "search/shared_state.h"
+#include "search/state/shared_state.h"
 
 namespace ijon {
 namespace {
@@ -78,8 +78,8 @@ void Havoc::mutate(const Turn& turn) {
   // On the fastest targets mutation is most of the time, and a recipe that repeats is twice as
   // quick.
   const auto repeats = static_cast<std::size_t>(std::clamp(2000 / turn.entry.cost, 1.0F, 16.0F));
-  const std::optional<Tariff> tariff =
-      workshop_.bench.auditor().tariff_for(parent.bytes.size(), turn.entry.cost);
+  const std::optional<CostModel> model =
+      workshop_.bench.auditor().cost_model_for(parent.bytes.size(), turn.entry.cost);
   for (std::size_t count = 0; count < turn.mutants && batch_.bytes() < 4 * most_batch_bytes;) {
     const Recipe recipe = mutator.choose(parent, workshop_.random);
     for (const std::size_t end =
@@ -88,7 +88,7 @@ void Havoc::mutate(const Turn& turn) {
       material.partner = *turn.partners[count % turn.partners.size()];
       mutator.mutate(recipe, parent, material, workshop_.random, batch_);
       const std::size_t last = batch_.size() - 1;
-      if (!tariff || cutter_.admit(last, turn.entry, batch_[last], *tariff)) continue;
+      if (!model || cutter_.admit(last, turn.entry, batch_[last], *model)) continue;
       batch_.remove_last();
       break;
     }
@@ -138,7 +138,7 @@ Task Havoc::run_batch() {
     tallies_.push_back({.end = batch_.size()});
   }
   turn_ = 0;
-  Bench& bench = workshop_.bench;
+  Runner& bench = workshop_.bench;
   // What is left of a batch that turns out slow is not worth waiting for.
   const double limit = bench.spent() + 16 * most_pace;
   for (std::size_t done = 0; done < batch_.size() && bench.spent() < limit;) {

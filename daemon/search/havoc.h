@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "search/cutter.h"
 #include "search/health.h"
+#include "search/snapshots/cut_planner.h"
 #include "search/workshop.h"
 
 namespace ijon {
@@ -36,7 +36,7 @@ class Havoc {
   Workshop& workshop_;
   OfferTurn offer_turn_;
   Health health_;
-  Cutter cutter_;
+  CutPlanner cutter_;
   double pace_ = 0;  // what a batch should cost
   std::vector<Turn> turns_;
   std::vector<Tally> tallies_;  // by turn

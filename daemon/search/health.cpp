@@ -4,7 +4,7 @@
 
 #include "execute/errors.h"
 #include "execute/startup.h"
-#include "search/shared_state.h"
+#include "search/state/shared_state.h"
 
 namespace ijon {
 

@@ -1,11 +1,11 @@
 #include "search/intake.h"
 
-#include "search/shared_state.h"
+#include "search/state/shared_state.h"
 
 namespace ijon {
 namespace {
 
-using Kind = Arrival::Kind;
+using Kind = PendingInput::Kind;
 
 std::string complaint_about(const Run& run, bool explores_crashes) {
   if (run.rejected) return "is rejected by the harness, and is left out";
@@ -21,7 +21,7 @@ std::string complaint_about(const Run& run, bool explores_crashes) {
 
 class Intake {
  public:
-  Intake(Workshop& workshop, std::vector<Arrival> arrivals)
+  Intake(Workshop& workshop, std::vector<PendingInput> arrivals)
       : workshop_(workshop), arrivals_(std::move(arrivals)) {}
   Intake(const Intake&) = delete;
   Intake& operator=(const Intake&) = delete;
@@ -33,12 +33,12 @@ class Intake {
 
   Task run() {
     Batch batch;
-    for (const Arrival& arrival : arrivals_) batch.add(*arrival.offer.bytes);
+    for (const PendingInput& arrival : arrivals_) batch.add(*arrival.offer.bytes);
     const Kind kind = arrivals_.front().kind;
-    const Care care{.is_patient = kind != Kind::stored_hang,
-                    .is_replay = kind != Kind::offer,
-                    .is_known_fault = kind == Kind::stored_crash || kind == Kind::stored_hang,
-                    .is_whole = true};
+    const RunOptions care{.is_patient = kind != Kind::stored_hang,
+                          .is_replay = kind != Kind::offer,
+                          .is_known_fault = kind == Kind::stored_crash || kind == Kind::stored_hang,
+                          .is_whole = true};
     const auto see = [&](std::size_t index, const Run& run) { take(arrivals_[index], run); };
     co_await workshop_.bench.run_all(batch, see, care);
     if (kind != Kind::offer) co_return;
@@ -48,8 +48,8 @@ class Intake {
   }
 
  private:
-  void take(const Arrival& arrival, const Run& run) {
-    const Offer& offer = arrival.offer;
+  void take(const PendingInput& arrival, const Run& run) {
+    const Import& offer = arrival.offer;
     const bool is_seed = is_from_user(offer.origin);
     if (arrival.kind == Kind::offer && !is_seed) {
       workshop_.judge.consider(run, *offer.bytes, [&] { return Provenance{offer.origin}; });
@@ -64,16 +64,16 @@ class Intake {
     if (state->inbox.replay_left() == 0) state->knowledge.finish_replay();
   }
 
-  void keep_whole(SharedState& state, const Arrival& arrival, const Run& run) {
+  void keep_whole(SharedState& state, const PendingInput& arrival, const Run& run) {
     Knowledge& knowledge = state.knowledge;
-    Bench& bench = workshop_.bench;
-    const Offer& offer = arrival.offer;
+    Runner& bench = workshop_.bench;
+    const Import& offer = arrival.offer;
     if (!bench.is_usable(run)) {
       if (arrival.kind != Kind::offer) return;
       knowledge.warn(offer.label + " " + complaint_about(run, workshop_.settings.explore_crashes));
       return;
     }
-    bench.lens().observe(run, observation_);
+    bench.observer().observe(run, observation_);
     const Find find{
         offer.bytes, {offer.origin}, bench.cost_of(run, offer.bytes->size()), run.nanoseconds};
     if (arrival.kind == Kind::offer) knowledge.keep(find, observation_);
@@ -87,14 +87,14 @@ class Intake {
   }
 
   Workshop& workshop_;
-  std::vector<Arrival> arrivals_;
+  std::vector<PendingInput> arrivals_;
   std::size_t done_ = 0;
   Observation observation_;
 };
 
 }  // namespace
 
-Task take_in(Workshop& workshop, std::vector<Arrival> arrivals) {
+Task take_in(Workshop& workshop, std::vector<PendingInput> arrivals) {
   Intake intake(workshop, std::move(arrivals));
   co_await intake.run();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "search/inbox.h"
+#include "search/state/import_queue.h"
 #include "search/workshop.h"
 #include "support/task.h"
 
@@ -8,6 +8,6 @@ namespace ijon {
 
 // Runs some of the inputs in the campaign's inbox: stored ones to rebuild their feedback, seeds to
 // be kept whole, and others' finds to be judged. If it is abandoned, what has not run goes back.
-Task take_in(Workshop& workshop, std::vector<Arrival> arrivals);
+Task take_in(Workshop& workshop, std::vector<PendingInput> arrivals);
 
 }  // namespace ijon

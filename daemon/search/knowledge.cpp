@@ -18,7 +18,7 @@ bool matches(const Mute& mute, const Site& site) {
 
 }  // namespace
 
-Knowledge::Knowledge(const SearchSettings& settings, const Stored& stored)
+Knowledge::Knowledge(const SearchSettings& settings, const SavedCampaign& stored)
     : settings_(settings),
       max_map_(settings.slots),
       shares_(settings.max_queue_share),
@@ -31,7 +31,7 @@ Knowledge::Knowledge(const SearchSettings& settings, const Stored& stored)
   for (const BestInput& best : stored.best) awaited_slots_.insert(best.name);
 }
 
-SourceId Knowledge::source_of(const Site& site) {
+SiteIndex Knowledge::source_of(const Site& site) {
   const auto [known, is_new] = sources_by_site_.emplace(site.id, sources_.size());
   if (!is_new) return known->second;
   Source& source = sources_.emplace_back();
@@ -58,7 +58,7 @@ void Knowledge::apply_mutes() {
   }
 }
 
-void Knowledge::update_status(SourceId id) {
+void Knowledge::update_status(SiteIndex id) {
   const Source& source = sources_[id];
   shares_.set_status(id, source.is_muted || !source.turns.has_next() ? Shares::Status::idle
                          : source.gate.is_flooding()                 ? Shares::Status::throttled
@@ -83,7 +83,7 @@ Knowledge::Gains Knowledge::merge(const Observation& observation) {
     }
   }
   // An input that is new in its own right is not also the flood's.
-  const auto is_ignored = [&](SourceId id) { return sources_[id].is_ignored(); };
+  const auto is_ignored = [&](SiteIndex id) { return sources_[id].is_ignored(); };
   if (gains.of_counts || !std::ranges::all_of(gains.of_keys, is_ignored)) {
     std::erase_if(gains.of_keys, is_ignored);
   }
@@ -104,11 +104,11 @@ Entry Knowledge::make_entry(const Find& find) {
   return entry;
 }
 
-std::uint32_t Knowledge::enrol(SourceId id, std::uint32_t member) {
+std::uint32_t Knowledge::enrol(SiteIndex id, std::uint32_t member) {
   Source& source = sources_[id];
   source.members.push_back(member);
   const std::uint32_t place = source.turns.join();
-  if (id == edge_source) shares_.note_edge_entries(source.members.size());
+  if (id == edge_site) shares_.note_edge_entries(source.members.size());
   update_status(id);
   return place;
 }
@@ -119,7 +119,7 @@ void Knowledge::enrol(std::uint32_t id, const Gains& gains, const Observation& o
   entry.is_major = !gains.of_keys.empty();
   queue_.compete(id, observation, coverage_);
   if (!entry.is_major) {
-    const SourceId source = gains.of_counts.value_or(edge_source);
+    const SiteIndex source = gains.of_counts.value_or(edge_site);
     sources_[source].turns.charge(enrol(source, id), runs_before_a_count * entry.cost);
     return;
   }
@@ -127,16 +127,16 @@ void Knowledge::enrol(std::uint32_t id, const Gains& gains, const Observation& o
   for (const Feature& feature : observation.features) {
     if (feature.key != entry.earned) coverage_.count_hits(feature, hits_of_an_entry);
   }
-  for (const SourceId source : gains.of_keys) {
+  for (const SiteIndex source : gains.of_keys) {
     enrol(source, id);
-    if (source == edge_source) continue;
+    if (source == edge_site) continue;
     sources_[source].gate.note_input();
     if (!sources_[source].is_ignored()) entry.lineage = source;
   }
 }
 
 std::uint32_t Knowledge::add_to_queue(Entry entry, Origin origin,
-                                      const std::optional<Ticket>& parent, bool new_edges) {
+                                      const std::optional<EntryId>& parent, bool new_edges) {
   QueueFind saved{.bytes = entry.bytes, .origin = origin, .new_edges = new_edges};
   if (parent && !parent->is_slot) saved.parent = parent->member;
   saved.id = queue_.add(std::move(entry));
@@ -144,7 +144,7 @@ std::uint32_t Knowledge::add_to_queue(Entry entry, Origin origin,
   return saved.id;
 }
 
-void Knowledge::count_find(SourceId id, double worth) {
+void Knowledge::count_find(SiteIndex id, double worth) {
   Source& source = sources_[id];
   source.finds++;
   source.last_find = counters_.last_find = std::time(nullptr);
@@ -171,31 +171,30 @@ float Knowledge::keep(const Find& find, const Observation& observation) {
     queue_[id].is_major = true;
     return worth;
   }
-  for (const SourceId source : gains.of_keys) count_find(source, worth);
+  for (const SiteIndex source : gains.of_keys) count_find(source, worth);
   if (gains.of_keys.empty()) count_find(*gains.of_counts, worth);
   if (worth == 1) reward_parent(provenance);
   sources_[provenance.lineage].descendant_edges += gains.new_edges;
   // New code is what every annotation is for, so it pays the source whose entry led there.
-  if (std::ranges::count(gains.of_keys, edge_source) != 0)
-    shares_.note_find(provenance.source(), 1);
+  if (std::ranges::count(gains.of_keys, edge_site) != 0) shares_.note_find(provenance.source(), 1);
   return worth;
 }
 
 void Knowledge::note_flicker(const Feature& feature) {
-  if (feature.source != edge_source) sources_[feature.source].gate.note_input();
+  if (feature.source != edge_site) sources_[feature.source].gate.note_input();
   coverage_.note_flicker(feature);
 }
 
-std::optional<SourceId> Knowledge::sample(const Observation& observation) {
+std::optional<SiteIndex> Knowledge::sample(const Observation& observation) {
   struct Reached {
-    SourceId id = edge_source;
+    SiteIndex id = edge_site;
     std::size_t features = 0;
     std::size_t new_features = 0;
   };
   std::vector<Reached> reached;
   for (const Feature& feature : observation.features) {
     coverage_.count_hits(feature, 1);
-    if (feature.source == edge_source) continue;
+    if (feature.source == edge_site) continue;
     auto site = std::ranges::find(reached, feature.source, &Reached::id);
     if (site == reached.end()) site = reached.insert(site, {feature.source});
     site->features++;
@@ -205,7 +204,7 @@ std::optional<SourceId> Knowledge::sample(const Observation& observation) {
     const std::optional<std::uint32_t> slot = max_map_.find(score);
     sources_[score.source].has_varied |= slot && max_map_.differs(*slot, score);
   }
-  std::optional<SourceId> let_through;
+  std::optional<SiteIndex> let_through;
   for (const auto& [id, features, new_features] : reached) {
     Source& source = sources_[id];
     if (source.gate.note_sample(features, new_features)) {
@@ -222,10 +221,10 @@ std::optional<SourceId> Knowledge::sample(const Observation& observation) {
   return let_through;
 }
 
-void Knowledge::try_shortcut(const Ticket& ticket, ByteView mutant,
+void Knowledge::try_shortcut(const EntryId& ticket, ByteView mutant,
                              const Observation& observation) {
   constexpr std::size_t ending = 2;
-  if (ticket.is_slot || ticket.source == edge_source) return;
+  if (ticket.is_slot || ticket.source == edge_site) return;
   Entry& entry = queue_[ticket.member];
   const ByteView present = *entry.fuzzed();
   if (!entry.is_major || mutant.size() >= present.size() || mutant.size() < ending ||

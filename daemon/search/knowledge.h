@@ -13,10 +13,10 @@
 #include "corpus/coverage_queue.h"
 #include "feedback/coverage_map.h"
 #include "feedback/max_map.h"
+#include "model/search_settings.h"
 #include "schedule/shares.h"
-#include "search/settings.h"
+#include "schedule/turn.h"
 #include "search/source.h"
-#include "search/turn.h"
 
 namespace ijon {
 
@@ -25,12 +25,12 @@ namespace ijon {
 class Knowledge {
  public:
   // Holds the stored inputs from the start, but knows their feedback only once they are replayed.
-  Knowledge(const SearchSettings& settings, const Stored& stored);
+  Knowledge(const SearchSettings& settings, const SavedCampaign& stored);
 
   // Sources (knowledge.cpp)
 
-  SourceId source_of(const Site& site);
-  [[nodiscard]] const Source& source(SourceId id) const { return sources_[id]; }
+  SiteIndex source_of(const Site& site);
+  [[nodiscard]] const Source& source(SiteIndex id) const { return sources_[id]; }
   void set_mutes(std::vector<Mute> mutes);
   // Rises whenever a source is ignored or heard again, or a best value falls.
   [[nodiscard]] std::uint32_t revision() const { return revision_; }
@@ -49,11 +49,11 @@ class Knowledge {
 
   // Takes in an ordinary run, chosen blindly, to learn which features are rare and which sites
   // flood. Returns a flooding source that may have this input kept for it.
-  std::optional<SourceId> sample(const Observation& observation);
+  std::optional<SiteIndex> sample(const Observation& observation);
 
   // Where a mutant of an annotation's entry reaches the same frontier by a shorter way, it is
   // fuzzed in the entry's place. The entry's file stays as it is.
-  void try_shortcut(const Ticket& ticket, ByteView mutant, const Observation& observation);
+  void try_shortcut(const EntryId& ticket, ByteView mutant, const Observation& observation);
 
   // Best inputs (bests.cpp)
 
@@ -88,8 +88,8 @@ class Knowledge {
   // With what `mutants` of its mutants really cost.
   void end_turn(const Turn& turn, std::size_t mutants, double cost);
   // For work other than turns.
-  void charge(SourceId source, double cost) { shares_.charge(source, cost); }
-  Entry& entry_of(const Ticket& ticket) {
+  void charge(SiteIndex source, double cost) { shares_.charge(source, cost); }
+  Entry& entry_of(const EntryId& ticket) {
     return ticket.is_slot ? bests_[ticket.member].entry : queue_[ticket.member];
   }
   // For ordinary runs, and for making sure of a hang.
@@ -101,7 +101,7 @@ class Knowledge {
   Counters& counters() { return counters_; }
   [[nodiscard]] std::uint64_t finds() const { return finds_; }
   // All but the faults, and the progress of the replay.
-  Harvest harvest();
+  Checkpoint take_checkpoint();
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
   void warn(std::string message) { warnings_.push_back(std::move(message)); }
 
@@ -118,8 +118,8 @@ class Knowledge {
 
   // The sources that have something new in an observation.
   struct Gains {
-    std::vector<SourceId> of_keys;
-    std::optional<SourceId> of_counts;
+    std::vector<SiteIndex> of_keys;
+    std::optional<SiteIndex> of_counts;
     std::uint64_t earned = 0;
     std::uint64_t new_edges = 0;
   };
@@ -127,26 +127,26 @@ class Knowledge {
   Gains merge(const Observation& observation);
   Entry make_entry(const Find& find);
   void enrol(std::uint32_t id, const Gains& gains, const Observation& observation);
-  std::uint32_t enrol(SourceId id, std::uint32_t member);
-  std::uint32_t add_to_queue(Entry entry, Origin origin, const std::optional<Ticket>& parent,
+  std::uint32_t enrol(SiteIndex id, std::uint32_t member);
+  std::uint32_t add_to_queue(Entry entry, Origin origin, const std::optional<EntryId>& parent,
                              bool new_edges);
-  void count_find(SourceId id, double worth);
+  void count_find(SiteIndex id, double worth);
   void reward_parent(const Provenance& provenance);
-  void update_status(SourceId id);
+  void update_status(SiteIndex id);
   void apply_mutes();
   void restore_site_figures();
   std::uint32_t slot_of(const Score& score);
   [[nodiscard]] bool is_better_proof(std::uint32_t slot, const Find& find,
                                      std::uint64_t value) const;
   void note_proven(std::uint32_t slot, const Find& find, std::uint64_t value);
-  [[nodiscard]] std::string name_of(SourceId source, std::uint64_t slot) const;
-  [[nodiscard]] double power_of(const Ticket& ticket, const Entry& entry);
-  [[nodiscard]] SiteSummary summarise(SourceId id) const;
-  [[nodiscard]] Verdict verdict_on(SourceId id) const;
+  [[nodiscard]] std::string name_of(SiteIndex source, std::uint64_t slot) const;
+  [[nodiscard]] double power_of(const EntryId& ticket, const Entry& entry);
+  [[nodiscard]] SiteSummary summarise(SiteIndex id) const;
+  [[nodiscard]] Verdict verdict_on(SiteIndex id) const;
 
   const SearchSettings& settings_;
   std::vector<Source> sources_;
-  std::map<std::uint64_t, SourceId> sources_by_site_;
+  std::map<std::uint64_t, SiteIndex> sources_by_site_;
   std::vector<Mute> mutes_;
   std::uint32_t revision_ = 0;
 

@@ -1,25 +1,20 @@
+subdir('running')
+subdir('snapshots')
+subdir('state')
 daemon_sources += files(
-  'auditor.cpp',
-  'bench.cpp',
   'bests.cpp',
-  'campaign.cpp',
   'climb.cpp',
-  'cutter.cpp',
   'fuzzer.cpp',
   'goal_climb.cpp',
   'havoc.cpp',
   'health.cpp',
-  'inbox.cpp',
   'intake.cpp',
-  'judge.cpp',
   'knowledge.cpp',
   'proof.cpp',
   'refine.cpp',
   'replay.cpp',
   'reporting.cpp',
-  'snapshot_gauge.cpp',
   'solver.cpp',
-  'suspects.cpp',
   'trim.cpp',
   'turns.cpp',
 )

@@ -1,6 +1,6 @@
 #include "search/proof.h"
 
-#include "search/shared_state.h"
+#include "search/state/shared_state.h"
 
 namespace ijon {
 
@@ -15,13 +15,13 @@ bool prove_next_best(Workshop& workshop) {
   }
   Batch batch;
   batch.add(*input);
-  Bench& bench = workshop.bench;
+  Runner& bench = workshop.bench;
   const std::span<const Run> runs =
       bench.run(batch, 0, {.is_patient = true, .is_replay = true, .is_whole = true});
   if (runs.empty()) return true;
   const Run& run = runs.front();
   Observation observation;
-  bench.lens().observe(bench.is_usable(run) ? run : Run{}, observation);
+  bench.observer().observe(bench.is_usable(run) ? run : Run{}, observation);
   const Campaign::Access state = workshop.campaign.lock();
   const Find find{input, {}, bench.cost_of(run, input->size()), run.nanoseconds};
   workshop.judge.offer_scores(state->knowledge, find, observation);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "search/shared_state.h"
+#include "search/state/shared_state.h"
 #include "search/trim.h"
 
 namespace ijon {
@@ -90,16 +90,16 @@ class Refiner {
 
   // An entry is on disk from the moment that it is kept, so its proof cannot wait.
   Task run_whole() {
-    Bench& bench = workshop_.bench;
+    Runner& bench = workshop_.bench;
     Find& find = candidate_.find;
     Batch batch;
     batch.add(*find.bytes);
     const auto see = [&](std::size_t, const Run& run) {
-      bench.lens().observe(bench.is_usable(run) ? run : Run{}, whole_);
+      bench.observer().observe(bench.is_usable(run) ? run : Run{}, whole_);
       find.nanoseconds = run.nanoseconds;
       find.is_whole = true;
     };
-    const Care care{.is_patient = true, .is_whole = true};
+    const RunOptions care{.is_patient = true, .is_whole = true};
     co_await bench.run_all(batch, see, care);
   }
 
@@ -126,7 +126,7 @@ class Refiner {
     }
     for (const Feature& claim : candidate_.claims) {
       if (knowledge.coverage().novelty(claim) != Novelty::none)
-        workshop_.bench.lens().forget(claim);
+        workshop_.bench.observer().forget(claim);
     }
     if (worth > 0) credit_mutation(worth);
   }
@@ -155,7 +155,7 @@ class Refiner {
 
   bool is_behind_its_site() {
     const Campaign::Access state = workshop_.campaign.lock();
-    const SourceId source = state->knowledge.max_map().slots()[*candidate_.slot].source;
+    const SiteIndex source = state->knowledge.max_map().slots()[*candidate_.slot].source;
     return candidate_.value < state->knowledge.source(source).best_value;
   }
 
@@ -195,7 +195,7 @@ class Refiner {
 
   Workshop& workshop_;
   Candidate candidate_;
-  SourceId payer_ = edge_source;
+  SiteIndex payer_ = edge_site;
   Score goal_;
   Observation whole_;
   PrefixScores known_;

@@ -55,7 +55,7 @@ void Knowledge::finish_replay() {
       bests_[slot->second].is_unsaved = false;
     }
     if (held.contains(*stored.bytes) || queue_.contains(*stored.bytes)) continue;
-    enrol(edge_source, add_to_queue({.bytes = stored.bytes}, Origin::best, std::nullopt, false));
+    enrol(edge_site, add_to_queue({.bytes = stored.bytes}, Origin::best, std::nullopt, false));
   }
   awaited_slots_.clear();
   restore_site_figures();

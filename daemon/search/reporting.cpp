@@ -9,7 +9,7 @@
 
 namespace ijon {
 
-std::string Knowledge::name_of(SourceId source, std::uint64_t slot) const {
+std::string Knowledge::name_of(SiteIndex source, std::uint64_t slot) const {
   const Site& site = sources_[source].site;
   std::array<char, 80> name{};
   std::snprintf(name.data(), name.size(), "site:%016" PRIx64 ",line:%" PRIu32 ",slot:", site.id,
@@ -17,7 +17,7 @@ std::string Knowledge::name_of(SourceId source, std::uint64_t slot) const {
   return name.data() + site.slot_text(slot);
 }
 
-Verdict Knowledge::verdict_on(SourceId id) const {
+Verdict Knowledge::verdict_on(SiteIndex id) const {
   const Source& source = sources_[id];
   const Site& site = source.site;
   if (source.is_muted) return Verdict::muted;
@@ -31,7 +31,7 @@ Verdict Knowledge::verdict_on(SourceId id) const {
   return shares_.is_stalled(id) ? Verdict::stalled : Verdict::helping;
 }
 
-SiteSummary Knowledge::summarise(SourceId id) const {
+SiteSummary Knowledge::summarise(SiteIndex id) const {
   const Source& source = sources_[id];
   const Site& site = source.site;
   SiteSummary summary{.file = site.file,
@@ -61,19 +61,19 @@ SiteSummary Knowledge::summarise(SourceId id) const {
   return summary;
 }
 
-Harvest Knowledge::harvest() {
-  Harvest harvest;
-  harvest.queue = std::exchange(unsaved_entries_, {});
-  harvest.retired_best = std::exchange(retired_bests_, {});
+Checkpoint Knowledge::take_checkpoint() {
+  Checkpoint checkpoint;
+  checkpoint.queue = std::exchange(unsaved_entries_, {});
+  checkpoint.retired_best = std::exchange(retired_bests_, {});
   // Until the replay is over, a stored best input may still have to move to the queue.
   for (const std::uint32_t slot :
        is_replaying_ ? std::vector<std::uint32_t>{} : std::exchange(unsaved_slots_, {})) {
     const MaxMap::Slot& state = max_map_.slots()[slot];
     if (!std::exchange(bests_[slot].is_unsaved, false)) continue;
-    harvest.best.push_back({name_of(state.source, state.key), bests_[slot].proven});
+    checkpoint.best.push_back({name_of(state.source, state.key), bests_[slot].proven});
   }
 
-  Summary& summary = harvest.summary;
+  Summary& summary = checkpoint.summary;
   summary.counters = counters_;
   summary.queue = queue_.size();
   summary.favoured = queue_.favoured();
@@ -84,13 +84,13 @@ Harvest Knowledge::harvest() {
   summary.timeout_milliseconds = timeout().count();
   for (std::size_t id = 0; id < sources_.size(); id++) {
     if (sources_[id].site.has_edges()) summary.edges += sources_[id].distinct;
-    if (id != edge_source) summary.sites.push_back(summarise(id));
+    if (id != edge_site) summary.sites.push_back(summarise(id));
   }
   if (is_replaying_) summary.sites = stored_sites_;
   std::ranges::sort(summary.sites, {}, [](const SiteSummary& site) {
     return std::tie(site.file, site.line, site.kind);
   });
-  return harvest;
+  return checkpoint;
 }
 
 }  // namespace ijon

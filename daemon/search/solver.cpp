@@ -18,10 +18,10 @@ constexpr std::size_t most_replacements = 2048;
 constexpr std::size_t most_batch_bytes = 8 * limits::mebibyte;
 
 // The same for two runs that took the same path.
-std::uint64_t path_of(const Run& run, const Lens& lens) {
+std::uint64_t path_of(const Run& run, const Observer& observer) {
   std::uint64_t path = static_cast<std::uint64_t>(run.outcome);
   for (const std::uint32_t item : run.edges) path += ijon_simple_hash(item);
-  lens.each_record(run, [&](const ijon_record& record, const Lens::SiteView& site) {
+  observer.each_record(run, [&](const ijon_record& record, const Observer::SiteView& site) {
     if (site.counts_hits && !site.is_ignored) path += record.key * record.count;
   });
   return path;
@@ -83,7 +83,7 @@ Task Solver::colour() {
   };
   std::vector<std::uint64_t> paths;
   const auto see = [&](std::size_t index, const Run& run) {
-    paths.push_back(path_of(run, workshop_.bench.lens()));
+    paths.push_back(path_of(run, workshop_.bench.observer()));
     workshop_.judge.consider(run, batch_[index], [&] { return provenance_; });
   };
   batch_.clear();
@@ -231,8 +231,8 @@ Task Solver::solve(Turn turn) {
     ExecutorOptions options = workshop_.executor_options("-compare");
     options.comparisons = true;
     options.annotations = false;
-    tracer_ = std::make_unique<Bench>(workshop_.campaign, std::move(options),
-                                      workshop_.bench.limits().interrupt);
+    tracer_ = std::make_unique<Runner>(workshop_.campaign, std::move(options),
+                                       workshop_.bench.limits().interrupt);
     co_await Task::Pause{};
   }
   provenance_ = Provenance::child_of(turn);

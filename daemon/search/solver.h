@@ -20,7 +20,7 @@ class Solver {
   Task solve(Turn turn);
 
   // Null until the first `solve`.
-  Bench* tracer() { return tracer_.get(); }
+  Runner* tracer() { return tracer_.get(); }
 
  private:
   // What is known of one thing that the program asks for.
@@ -46,7 +46,7 @@ class Solver {
   Task run_and_judge();
 
   Workshop& workshop_;
-  std::unique_ptr<Bench> tracer_;
+  std::unique_ptr<Runner> tracer_;
   KeyMap<Question> questions_;
 
   // Of the entry in hand.

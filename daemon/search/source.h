@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "execute/site.h"
-#include "schedule/flood_gate.h"
+#include "feedback/flood_gate.h"
 #include "schedule/turn_queue.h"
 
 namespace ijon {

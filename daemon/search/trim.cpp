@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "search/cutter.h"
+#include "search/snapshots/cut_planner.h"
 
 namespace ijon {
 namespace {
@@ -72,8 +72,8 @@ void Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
   const ByteView input = batch_[index];
   const bool is_whole = index < first_prefix;
   if (!is_whole && (!has_repeated_ || input.size() >= find_.bytes->size())) return;
-  Bench& bench = workshop_.bench;
-  bench.lens().observe(bench.is_usable(run) ? run : Run{}, trial_);
+  Runner& bench = workshop_.bench;
+  bench.observer().observe(bench.is_usable(run) ? run : Run{}, trial_);
   if (known_ != nullptr) {
     known_->trials.push_back({workshop_.judge.find_of(run, input, {}), trial_.scores});
   }
@@ -122,8 +122,8 @@ bool Trimmer::recall() {
 }
 
 Task Trimmer::run() {
-  const std::optional<Tariff> tariff =
-      workshop_.bench.auditor().tariff_for(find_.bytes->size(), find_.cost);
+  const std::optional<CostModel> model =
+      workshop_.bench.auditor().cost_model_for(find_.bytes->size(), find_.cost);
   for (bool is_first = !recall(), has_shrunk = true; is_first || has_repeated_; is_first = false) {
     const SharedBytes whole = find_.bytes;
     batch_.clear();
@@ -142,12 +142,12 @@ Task Trimmer::run() {
     };
     // The frontier most often lies a little past the parent's.
     const std::size_t guess = find_.provenance.parent ? find_.provenance.parent->size() : 0;
-    cuts_.assign(first_prefix, tariff ? cut_before(guess, 0, *tariff) : Cut{});
+    cuts_.assign(first_prefix, model ? cut_before(guess, 0, *model) : Cut{});
     // Whichever way a prefix turns out, what runs next starts near its end.
-    for (std::size_t index = first_prefix; index < prefix_end && tariff; index++) {
-      cuts_.push_back(cut_before(batch_[index].size(), 0, *tariff));
+    for (std::size_t index = first_prefix; index < prefix_end && model; index++) {
+      cuts_.push_back(cut_before(batch_[index].size(), 0, *model));
     }
-    const Care care{.is_patient = find_.nanoseconds > slow_nanoseconds, .cuts = cuts_};
+    const RunOptions care{.is_patient = find_.nanoseconds > slow_nanoseconds, .cuts = cuts_};
     co_await workshop_.bench.run_all(batch_, see_run, care);
     has_shrunk |= find_.bytes != whole;
   }

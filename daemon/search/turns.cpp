@@ -15,7 +15,7 @@ double estimate_of(const Turn& turn) { return static_cast<double>(turn.mutants) 
 
 }  // namespace
 
-double Knowledge::power_of(const Ticket& ticket, const Entry& entry) {
+double Knowledge::power_of(const EntryId& ticket, const Entry& entry) {
   if (ticket.is_slot) {
     // A site's slots often measure one thing, such as distance at each height.
     return max_map_.slots()[ticket.member].value >= sources_[ticket.source].best_value ? 2 : 1;
@@ -28,7 +28,7 @@ double Knowledge::power_of(const Ticket& ticket, const Entry& entry) {
 
 Turn Knowledge::begin_turn(double budget, Random& random) {
   Turn turn;
-  const std::optional<SourceId> picked = shares_.pick(random);
+  const std::optional<SiteIndex> picked = shares_.pick(random);
   if (!picked) {
     turn.entry = {.bytes = share(to_bytes(first_input)), .cost = unknown_cost};
     turn.partners.fill(turn.entry.bytes);
@@ -37,7 +37,7 @@ Turn Knowledge::begin_turn(double budget, Random& random) {
   }
   Source& source = sources_[*picked];
   const std::uint32_t place = source.turns.next();
-  const Ticket ticket{*picked, place, source.members[place], source.site.is_goal()};
+  const EntryId ticket{*picked, place, source.members[place], source.site.is_goal()};
   Entry& entry = entry_of(ticket);
   if (entry.cost == 0) entry.cost = unknown_cost;
   turn = {.ticket = ticket, .entry = entry, .power = power_of(ticket, entry)};
@@ -46,8 +46,8 @@ Turn Knowledge::begin_turn(double budget, Random& random) {
   (ticket.is_slot ? counters_.max_picks : counters_.coverage_picks)++;
 
   for (SharedBytes& partner : turn.partners) {
-    const bool from_edges = random.one_in(4) && !sources_[edge_source].members.empty();
-    const Source& other = from_edges ? sources_[edge_source] : source;
+    const bool from_edges = random.one_in(4) && !sources_[edge_site].members.empty();
+    const Source& other = from_edges ? sources_[edge_site] : source;
     const std::uint32_t member = other.members[random.below(other.members.size())];
     partner = entry_of({.member = member, .is_slot = other.site.is_goal()}).fuzzed();
   }
@@ -63,7 +63,7 @@ Turn Knowledge::begin_turn(double budget, Random& random) {
 
 void Knowledge::end_turn(const Turn& turn, std::size_t mutants, double cost) {
   if (!turn.ticket) return;
-  const Ticket& ticket = *turn.ticket;
+  const EntryId& ticket = *turn.ticket;
   const double excess = cost - estimate_of(turn);
   shares_.charge(ticket.source, excess);
   Entry& entry = entry_of(ticket);

@@ -5,8 +5,8 @@
 
 #include "mutate/mutator.h"
 #include "mutate/tokens.h"
-#include "search/bench.h"
-#include "search/judge.h"
+#include "search/running/evaluator.h"
+#include "search/running/runner.h"
 #include "support/random.h"
 
 namespace ijon {
@@ -28,8 +28,8 @@ struct Workshop {
             settings.annotations};
   }
 
-  Mutator& mutator_for(const std::optional<Ticket>& ticket) {
-    const Ticket member = ticket.value_or(Ticket{});
+  Mutator& mutator_for(const std::optional<EntryId>& ticket) {
+    const EntryId member = ticket.value_or(EntryId{});
     return mutators.try_emplace(member.source, settings.max_length, member.is_slot).first->second;
   }
 
@@ -40,9 +40,9 @@ struct Workshop {
   const SearchSettings& settings;
   std::filesystem::path input_file;
   Random random;
-  Bench bench;
-  Judge judge;
-  std::map<SourceId, Mutator> mutators;
+  Runner bench;
+  Evaluator judge;
+  std::map<SiteIndex, Mutator> mutators;
   Tokens operands{512};
 };
 

@@ -13,7 +13,7 @@
 #include "inspect/crashes/background_triage.h"
 #include "service/display.h"
 #include "service/requests.h"
-#include "service/roster.h"
+#include "service/target_registry.h"
 #include "support/text.h"
 #include "support/wakeup.h"
 
@@ -61,8 +61,8 @@ std::string opening_line(const Plan& plan) {
 // Shows progress: a panel on a terminal, and otherwise lines that grow rarer with time.
 class Reporter {
  public:
-  Reporter(const Plan& plan, const Roster& roster, Log& log)
-      : plan_(plan), roster_(roster), log_(log) {}
+  Reporter(const Plan& plan, const TargetRegistry& registry, Log& log)
+      : plan_(plan), registry_(registry), log_(log) {}
 
   [[nodiscard]] Instant next_report() const { return next_report_; }
 
@@ -71,7 +71,7 @@ class Reporter {
     const Instant now = right_now();
     const Seconds age = now - start_;
     next_report_ = after(now, Seconds{screen.is_terminal ? 0.25 : 1});
-    const std::vector<TargetRecord> records = roster_.records();
+    const std::vector<TargetRecord> records = registry_.records();
     // Why a target failed has been said, and is best left as the last word.
     const auto failed = [](const TargetRecord& it) { return it.state == TargetState::failed; };
     if (is_last && std::all_of(records.begin(), records.end(), failed)) {
@@ -94,7 +94,7 @@ class Reporter {
 
  private:
   const Plan& plan_;
-  const Roster& roster_;
+  const TargetRegistry& registry_;
   Log& log_;
   Instant start_ = right_now();
   Instant next_report_ = after(start_, Seconds{0.25});
@@ -119,21 +119,22 @@ int run_daemon(const Plan& plan, Log& log) {
   };
   Workers workers{plan.jobs};
   BackgroundTriage triage;
-  const Roster::Listeners listeners{
+  const TargetRegistry::Listeners listeners{
       .target_ended = [&] { news.ring(); },
       .crash_saved = [&](const std::string&, const auto& input) { triage.add(input); }};
   std::optional<FleetLink> fleet;
   if (plan.redis) fleet.emplace(*plan.redis, plan.output, log);
-  Roster roster{plan, output.folder(), workers, fleet ? &*fleet : nullptr, log, listeners};
+  TargetRegistry registry{plan, output.folder(), workers, fleet ? &*fleet : nullptr,
+                          log,  listeners};
   std::optional<FleetLink::Running> sharing;
-  if (fleet) sharing.emplace(*fleet, [&] { return roster.records(); });
+  if (fleet) sharing.emplace(*fleet, [&] { return registry.records(); });
   const ControlServer server{
-      socket, [&](const Request& request) { return serve(request, roster, request_stop); }};
+      socket, [&](const Request& request) { return serve(request, registry, request_stop); }};
 
   // Taken after the targets have theirs, so that they know why they are stopped.
   const Instant deadline = plan.max_time ? after(right_now(), *plan.max_time) : Instant::max();
-  Reporter reporter{plan, roster, log};
-  while (!stop_requested && !roster.is_done() && right_now() < deadline) {
+  Reporter reporter{plan, registry, log};
+  while (!stop_requested && !registry.is_done() && right_now() < deadline) {
     if (right_now() >= reporter.next_report()) reporter.report(false);
     const auto wait = std::chrono::ceil<std::chrono::milliseconds>(
         std::min(deadline, reporter.next_report()) - right_now());
@@ -143,7 +144,7 @@ int run_daemon(const Plan& plan, Log& log) {
     news.clear();
   }
   triage.request_stop();
-  const int status = roster.close();
+  const int status = registry.close();
   sharing.reset();
   reporter.report(true);
   return status;

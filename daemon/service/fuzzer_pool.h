@@ -9,8 +9,8 @@
 #include <mutex>
 #include <string>
 
-#include "search/campaign.h"
 #include "search/fuzzer.h"
+#include "search/state/campaign.h"
 #include "support/time.h"
 
 namespace ijon {

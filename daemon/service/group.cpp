@@ -23,8 +23,8 @@ void Group::publish_crash(const SharedBytes& input) {
   if (fleet_ != nullptr) fleet_->outbox().add(input);
 }
 
-std::vector<Offer> Group::read(const std::string& reader, Cursor& cursor, std::size_t most) const {
-  std::vector<Offer> offers;
+std::vector<Import> Group::read(const std::string& reader, Cursor& cursor, std::size_t most) const {
+  std::vector<Import> offers;
   const std::scoped_lock lock{mutex_};
   for (auto next = finds_.lower_bound(cursor); next != finds_.end() && offers.size() < most;
        ++next) {

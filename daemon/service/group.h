@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "fleet/fleet_group.h"
-#include "search/harvest.h"
+#include "model/checkpoint.h"
 
 namespace ijon {
 
@@ -35,8 +35,8 @@ class Group {
   void publish_crash(const SharedBytes& input);
 
   // The next finds of the other members, up to `most`.
-  [[nodiscard]] std::vector<Offer> read(const std::string& reader, Cursor& cursor,
-                                        std::size_t most) const;
+  [[nodiscard]] std::vector<Import> read(const std::string& reader, Cursor& cursor,
+                                         std::size_t most) const;
 
  private:
   struct Find {

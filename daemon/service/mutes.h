@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "search/harvest.h"
+#include "model/checkpoint.h"
 
 namespace ijon {
 

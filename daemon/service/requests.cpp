@@ -16,22 +16,22 @@ std::vector<TargetRecord> without_slots(std::vector<TargetRecord> records) {
 
 }  // namespace
 
-std::string serve(const Request& request, Roster& roster,
+std::string serve(const Request& request, TargetRegistry& registry,
                   const std::function<void()>& stop_daemon) {
   const std::string& name = request.target;
   switch (request.action) {
-    case Action::status: return encode_records(roster.records());
-    case Action::outline: return encode_records(without_slots(roster.records()));
+    case Action::status: return encode_records(registry.records());
+    case Action::outline: return encode_records(without_slots(registry.records()));
     case Action::attach:
-      roster.attach({name, request.arguments, request.directory, request.options});
+      registry.attach({name, request.arguments, request.directory, request.options});
       break;
-    case Action::detach: roster.detach(name); break;
-    case Action::pause: roster.find(name)->set_paused(true); break;
-    case Action::resume: roster.resume(name); break;
-    case Action::add: roster.find(name)->add(request.arguments); break;
+    case Action::detach: registry.detach(name); break;
+    case Action::pause: registry.find(name)->set_paused(true); break;
+    case Action::resume: registry.resume(name); break;
+    case Action::add: registry.find(name)->add(request.arguments); break;
     case Action::mute:
     case Action::unmute:
-      roster.find(name)->change_mutes([&](const TargetRecord& record, std::vector<Mute>& mutes) {
+      registry.find(name)->change_mutes([&](const TargetRecord& record, std::vector<Mute>& mutes) {
         set_muted(mutes, record.summary.sites, join(request.arguments, " "),
                   request.action == Action::mute);
       });

@@ -19,7 +19,7 @@ class SeedReader {
              fs::path own_output)
       : max_length_(max_length), warn_(warn), own_output_(std::move(own_output)) {}
 
-  std::vector<Offer> read(const fs::path& root) {
+  std::vector<Import> read(const fs::path& root) {
     for (std::vector<fs::path> stack{root}; !stack.empty();) {
       const fs::path path = std::move(stack.back());
       stack.pop_back();
@@ -80,16 +80,16 @@ class SeedReader {
   std::size_t max_length_;
   const std::function<void(const std::string&)>& warn_;
   fs::path own_output_;
-  std::vector<Offer> seeds_;
+  std::vector<Import> seeds_;
   std::set<fs::path> visited_;
   std::size_t remarks_ = 0;
 };
 
 }  // namespace
 
-std::vector<Offer> read_seeds(const fs::path& path, std::size_t max_length,
-                              const std::function<void(const std::string&)>& warn,
-                              const fs::path& own_output) {
+std::vector<Import> read_seeds(const fs::path& path, std::size_t max_length,
+                               const std::function<void(const std::string&)>& warn,
+                               const fs::path& own_output) {
   return SeedReader{max_length, warn, own_output}.read(path);
 }
 

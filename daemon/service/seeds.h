@@ -5,16 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "search/harvest.h"
+#include "model/checkpoint.h"
 
 namespace ijon {
 
 // The files at or below `path`, in sorted order and cut to `max_length`. Hidden folders are left
 // out. Whatever is cut or cannot be read is named to `warn`; nothing is thrown.
 // What we keep in `own_output` is no seed, even if that folder lies among them.
-[[nodiscard]] std::vector<Offer> read_seeds(const std::filesystem::path& path,
-                                            std::size_t max_length,
-                                            const std::function<void(const std::string&)>& warn,
-                                            const std::filesystem::path& own_output = {});
+[[nodiscard]] std::vector<Import> read_seeds(const std::filesystem::path& path,
+                                             std::size_t max_length,
+                                             const std::function<void(const std::string&)>& warn,
+                                             const std::filesystem::path& own_output = {});
 
 }  // namespace ijon

@@ -83,7 +83,7 @@ void Target::change_mutes(
 }
 
 void Target::add(const std::vector<std::string>& deposits) {
-  std::vector<Offer> offers;
+  std::vector<Import> offers;
   for (const std::string& deposit : deposits) {
     const auto file = folder_.path(Shelf::added) / std::filesystem::path{deposit}.filename();
     offers.push_back({share(read_file(file, limits::input_bytes)), Origin::added, file});
@@ -142,26 +142,26 @@ void Target::keep() {
   std::string failure;
   bool all_saved = true;
   try {
-    const auto fault_saved = [this](FaultKind kind, const std::filesystem::path& file) {
-      say((kind == FaultKind::hang ? "hang saved as " : "crash saved as ") + file.string());
-      if (kind == FaultKind::hang) return;
+    const auto fault_saved = [this](Outcome kind, const std::filesystem::path& file) {
+      say((is_hang(kind) ? "hang saved as " : "crash saved as ") + file.string());
+      if (is_hang(kind)) return;
       crash_saved_ = true;
       if (services_.crash_saved) services_.crash_saved(plan_.name, file);
     };
-    Archivist archivist{
+    CheckpointWriter checkpoint_writer{
         folder_, record(), group_, {[this](const std::string& text) { say(text); }, fault_saved}};
-    const auto executions = [&] { return archivist.record().summary.counters.executions; };
+    const auto executions = [&] { return checkpoint_writer.record().summary.counters.executions; };
     const std::uint64_t executions_before = executions();
-    FuzzerPool::Status status = fuzz_one_build(archivist, plan_.settings.search, false);
+    FuzzerPool::Status status = fuzz_one_build(checkpoint_writer, plan_.settings.search, false);
     while (status.condition == Condition::program_changed) {
       say(status.failure + "; rebuilding its feedback by replay");
       SearchSettings settings = plan_.settings.search;
       if (settings.max_executions) *settings.max_executions -= executions() - executions_before;
-      status = fuzz_one_build(archivist, std::move(settings), true);
+      status = fuzz_one_build(checkpoint_writer, std::move(settings), true);
     }
     if (status.condition == Condition::failed) failure = status.failure;
-    all_saved = archivist.trouble().empty();
-    if (!all_saved) say("not all finds were saved: " + archivist.trouble());
+    all_saved = checkpoint_writer.trouble().empty();
+    if (!all_saved) say("not all finds were saved: " + checkpoint_writer.trouble());
   } catch (const std::exception& trouble) {
     failure = trouble.what();
   }
@@ -183,27 +183,28 @@ void Target::keep() {
 }
 
 // Returns when the target stops or fails, or when its program has changed and all is saved.
-FuzzerPool::Status Target::fuzz_one_build(Archivist& archivist, SearchSettings settings,
-                                          bool has_worked) {
+FuzzerPool::Status Target::fuzz_one_build(CheckpointWriter& checkpoint_writer,
+                                          SearchSettings settings, bool has_worked) {
   const auto warn = [this](const std::string& text) { say(text); };
   const auto wake = [this] { nudge(); };
-  sites_before_replay_ = archivist.record().summary.sites;
-  Campaign campaign{std::move(settings), archivist.restore(), {warn, wake}};
-  Intake intake{campaign, plan_, folder_, group_, archivist.record().fleet_cursor, warn};
-  FuzzerPool pool{campaign, archivist.scratch(), has_worked, {warn, wake}};
+  sites_before_replay_ = checkpoint_writer.record().summary.sites;
+  Campaign campaign{std::move(settings), checkpoint_writer.restore(), {warn, wake}};
+  InputFeeder feeder{campaign, plan_, folder_, group_, checkpoint_writer.record().fleet_cursor,
+                     warn};
+  FuzzerPool pool{campaign, checkpoint_writer.scratch(), has_worked, {warn, wake}};
   if (!has_worked && !start_first_fuzzer(pool)) return {};
   std::optional<Workers::Seat> seat;
   for (std::vector<Mute> mutes;; rest()) {
     Wishes wishes = take_wishes();
     if (wishes.mutes != mutes) campaign.set_mutes(mutes = wishes.mutes);
-    intake.offer(std::move(wishes.added));
+    feeder.offer(std::move(wishes.added));
 
     const bool must_stop = wishes.stop || right_now() >= deadline_;
     const bool is_over = must_stop || pool.status().condition != Condition::healthy;
     if (is_over || wishes.paused) {
       seat.reset();
     } else {
-      intake.feed();
+      feeder.feed();
       if (!seat) seat.emplace(services_.workers, pool, plan_.settings.weight);
     }
 
@@ -215,14 +216,14 @@ FuzzerPool::Status Target::fuzz_one_build(Archivist& archivist, SearchSettings s
       if (!status.has_worked && seat) continue;
       const TargetState state = seat ? TargetState::running : TargetState::paused;
       // A full disk also stops a target that reads `@@`, and giving it up would lose its finds.
-      if (!save(archivist, campaign, intake, wishes, {state})) pool.forgive_troubles();
+      if (!save(checkpoint_writer, campaign, feeder, wishes, {state})) pool.forgive_troubles();
     } else if (status.condition == Condition::program_changed && !must_stop) {
-      if (save(archivist, campaign, intake, wishes, {.urgent = true})) return status;
+      if (save(checkpoint_writer, campaign, feeder, wishes, {.urgent = true})) return status;
     } else {
       // Whoever waits for a crash should not wait for more.
       if (!has_failed && !campaign.has_stopped_on_crash()) pool.wind_up();
       if (!has_failed) status = {};
-      save(archivist, campaign, intake, wishes,
+      save(checkpoint_writer, campaign, feeder, wishes,
            {has_failed ? TargetState::failed : TargetState::stopped, status.failure});
       return status;
     }
@@ -255,28 +256,28 @@ bool Target::start_first_fuzzer(FuzzerPool& pool) {
   return false;
 }
 
-bool Target::save(Archivist& archivist, Campaign& campaign, Intake& intake, const Wishes& wishes,
-                  Archivist::Occasion occasion) {
-  const bool offers_waiting = campaign.waiting_offers() > 0;
-  occasion.fleet_cursor = intake.settled_cursor();
+bool Target::save(CheckpointWriter& checkpoint_writer, Campaign& campaign, InputFeeder& feeder,
+                  const Wishes& wishes, CheckpointWriter::Occasion occasion) {
+  const bool offers_waiting = campaign.waiting_imports() > 0;
+  occasion.fleet_cursor = feeder.settled_cursor();
   occasion.mutes = wishes.mutes;
   occasion.urgent = occasion.urgent || wishes.saves > saves_answered_;
-  const auto take_harvest = [&] {
-    Harvest harvest = campaign.harvest();
-    if (harvest.summary.replay_left == 0 && !sites_before_replay_.empty()) {
+  const auto take_checkpoint = [&] {
+    Checkpoint checkpoint = campaign.take_checkpoint();
+    if (checkpoint.summary.replay_left == 0 && !sites_before_replay_.empty()) {
       // The new lines of the sites and of their mutes go into one record.
       const std::scoped_lock lock{mutex_};
       follow_moved_sites(wishes_.mutes, std::exchange(sites_before_replay_, {}),
-                         harvest.summary.sites);
+                         checkpoint.summary.sites);
       occasion.mutes = wishes_.mutes;
       occasion.urgent = nudged_ = true;
     }
-    return harvest;
+    return checkpoint;
   };
-  const bool saved = archivist.save(take_harvest, occasion);
-  TargetRecord record = archivist.record();
+  const bool saved = checkpoint_writer.save(take_checkpoint, occasion);
+  TargetRecord record = checkpoint_writer.record();
   record.state = occasion.state;
-  record.trouble = saved ? occasion.failure : archivist.trouble();
+  record.trouble = saved ? occasion.failure : checkpoint_writer.trouble();
 
   const std::scoped_lock lock{mutex_};
   std::swap(record_, record);

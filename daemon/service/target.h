@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "config/plan.h"
-#include "service/archivist.h"
-#include "service/intake.h"
+#include "service/checkpoint_writer.h"
+#include "service/input_feeder.h"
 #include "service/workers.h"
 #include "support/log.h"
 
@@ -31,7 +31,7 @@ struct TargetServices {
 };
 
 // One target's life in the daemon. Its own thread, the keeper, restores and starts it, feeds it
-// offers and saves its harvests, so no target's disk work or start holds up another's.
+// offers and saves its checkpoints, so no target's disk work or start holds up another's.
 // Thread-safe. The methods that change it return once the change is saved, or throw `Failure`.
 class Target {
  public:
@@ -72,15 +72,16 @@ class Target {
     bool stop = false;
     bool paused = false;
     std::vector<Mute> mutes;
-    std::vector<Offer> added;
+    std::vector<Import> added;
     std::uint64_t saves = 0;  // the count of those asked for
   };
 
   void keep();
-  FuzzerPool::Status fuzz_one_build(Archivist& archivist, SearchSettings settings, bool has_worked);
+  FuzzerPool::Status fuzz_one_build(CheckpointWriter& checkpoint_writer, SearchSettings settings,
+                                    bool has_worked);
   [[nodiscard]] bool start_first_fuzzer(FuzzerPool& pool);
-  bool save(Archivist& archivist, Campaign& campaign, Intake& intake, const Wishes& wishes,
-            Archivist::Occasion occasion);
+  bool save(CheckpointWriter& checkpoint_writer, Campaign& campaign, InputFeeder& feeder,
+            const Wishes& wishes, CheckpointWriter::Occasion occasion);
   [[nodiscard]] Wishes take_wishes();
   void rest();
   void nudge();

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "store/target_name.h"
+#include "model/target_name.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "config/values.h"
-#include "execute/command.h"
-#include "search/harvest.h"
-#include "search/summary.h"
+#include "model/checkpoint.h"
+#include "model/command.h"
+#include "model/option_values.h"
+#include "model/summary.h"
 #include "store/fleet_cursor.h"
 
 namespace ijon {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "search/summary.h"
+#include "model/summary.h"
 #include "support/json.h"
 
 namespace ijon {

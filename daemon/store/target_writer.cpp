@@ -41,13 +41,9 @@ std::string file_name(const QueueFind& find) {
 
 std::string file_name(const FaultFind& fault, std::uint64_t id) {
   std::string name = id_label(id);
-  switch (fault.kind) {
-    case FaultKind::crash:
-      name += ",sig:" + padded(static_cast<std::uint64_t>(fault.signal), 2);
-      break;
-    case FaultKind::out_of_memory: name += ",out-of-memory"; break;
-    case FaultKind::hang: name += ",hang"; break;
-  }
+  const FaultKind& kind = fault_kind(fault.kind);
+  name += kind.cause.empty() ? ",sig:" + padded(static_cast<std::uint64_t>(fault.signal), 2)
+                             : "," + std::string(kind.name);
   return fault.alone ? name : name + ",needs-earlier:" + std::to_string(fault.earlier.size());
 }
 
@@ -80,8 +76,8 @@ TargetWriter::TargetWriter(const TargetFolder& folder)
   make_folder(scratch());
 }
 
-Stored TargetWriter::restore(const std::function<void(const std::string&)>& warn) {
-  Stored stored;
+SavedCampaign TargetWriter::restore(const std::function<void(const std::string&)>& warn) {
+  SavedCampaign stored;
   stored.queue = restore_queue(warn);
   for (StoredInput& input : folder_.inputs(Shelf::max)) {
     stored.best.push_back({std::move(input.name), std::move(input.bytes)});
@@ -130,7 +126,7 @@ std::vector<SharedBytes> TargetWriter::restore_faults(Shelf shelf, Tally& tally)
 }
 
 fs::path TargetWriter::write(const FaultFind& fault) {
-  const bool is_hang = fault.kind == FaultKind::hang;
+  const bool is_hang = fault_kind(fault.kind).is_hang;
   const Shelf shelf = is_hang ? Shelf::hangs : Shelf::crashes;
   const Durability durability = is_hang ? Durability::cached : Durability::synced;
   Tally& tally = is_hang ? hangs_ : crashes_;

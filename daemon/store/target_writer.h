@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "search/harvest.h"
+#include "model/checkpoint.h"
 #include "store/afl_files.h"
 #include "store/target_folder.h"
 #include "support/descriptor.h"
@@ -23,7 +23,7 @@ class TargetWriter {
 
   // Reads the inputs that earlier starts left; call it before writing any. If files were taken
   // from the queue or put there by hand, the fewest are renamed so that the ids have no gaps.
-  [[nodiscard]] Stored restore(const std::function<void(const std::string&)>& warn);
+  [[nodiscard]] SavedCampaign restore(const std::function<void(const std::string&)>& warn);
 
   // Returns the file's path. A crash has reached the disk by then.
   std::filesystem::path write(const FaultFind& fault);

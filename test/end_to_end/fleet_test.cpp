@@ -1,7 +1,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include "fleet/exchange.h"
+#include "fleet/group_stream.h"
 #include "support/unix_socket.h"
 #include "test/end_to_end/redis_server.h"
 #include "test/end_to_end/running_daemon.h"
@@ -89,7 +89,7 @@ struct HandDrivenPeer {
 
   Wakeup never;
   RedisSession session;
-  Exchange exchange;
+  GroupStream exchange;
   Outbox& outbox = exchange.group().outbox();
 };
 

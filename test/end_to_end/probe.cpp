@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "feedback/lens.h"
+#include "feedback/observer.h"
 #include "test/support/paths.h"
 
 namespace ijon::test {
@@ -16,16 +16,16 @@ ExecutorOptions completed(ExecutorOptions options, const Words& command, const P
 
 Seen seen_in(const Run& run, const Executor& executor) {
   const std::vector<Site>& sites = executor.sites();
-  std::vector<Lens::SiteView> views;
+  std::vector<Observer::SiteView> views;
   views.reserve(sites.size());
   for (const Site& site : sites) {
-    views.push_back({static_cast<SourceId>(views.size()), site.is_goal(), site.counts_hits()});
+    views.push_back({static_cast<SiteIndex>(views.size()), site.is_goal(), site.counts_hits()});
   }
-  Lens lens;
-  lens.set_modules(executor.modules());
-  lens.set_sites(views);
+  Observer observer;
+  observer.set_modules(executor.modules());
+  observer.set_sites(views);
   Observation observation;
-  lens.observe(run, observation);
+  observer.observe(run, observation);
 
   Seen seen{run.outcome, run.signal, run.exit_status};
   for (const Feature& feature : observation.features) {
@@ -39,7 +39,7 @@ Seen seen_in(const Run& run, const Executor& executor) {
     seen.rank = score.value;
     seen.at_limit = score.at_limit;
   }
-  lens.each_record(run, [&](const ijon_record& record, const Lens::SiteView& view) {
+  observer.each_record(run, [&](const ijon_record& record, const Observer::SiteView& view) {
     if (sites[view.source].is_map()) seen.measures.insert(record.value);
   });
   return seen;

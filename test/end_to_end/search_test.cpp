@@ -54,12 +54,12 @@ TEST_CASE("search: a flood of others' finds leaves time to mutate") {
                           {}, {});
   Fuzzer fuzzer(campaign, 0, folder / "input");
   const std::atomic<bool> never = false;
-  const auto picks = [&] { return campaign.harvest().summary.counters.coverage_picks; };
+  const auto picks = [&] { return campaign.take_checkpoint().summary.counters.coverage_picks; };
   while (picks() == 0) fuzzer.work({}, -1, never);
   for (int count = 0; count < 20'000; count++) campaign.offer({share(to_bytes("  "))});
   const std::uint64_t before = picks();
   while (!campaign.finished()) fuzzer.work({}, -1, never);
-  CHECK(campaign.waiting_offers() > 0);
+  CHECK(campaign.waiting_imports() > 0);
   CHECK(picks() > before);
 }
 

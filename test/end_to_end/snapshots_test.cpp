@@ -1,6 +1,6 @@
 // Prefix snapshots give the feedback of whole runs, and stay off where they could not.
 #include <csignal>
-#include "search/auditor.h"
+#include "search/snapshots/snapshot_monitor.h"
 #include "support/random.h"
 #include "test/end_to_end/probe.h"
 #include "test/end_to_end/running_daemon.h"

@@ -5,7 +5,7 @@
 
 #include "execute/decode.h"
 #include "feedback/fault_map.h"
-#include "feedback/lens.h"
+#include "feedback/observer.h"
 #include "mutate/replacements.h"
 
 namespace ijon {
@@ -41,18 +41,18 @@ std::vector<Site> take_sites(ByteView& rest) {
   return sites;
 }
 
-void use_feedback(const Run& run, const std::vector<Site>& sites, Lens& lens) {
+void use_feedback(const Run& run, const std::vector<Site>& sites, Observer& observer) {
   Observation observation;
-  static_cast<void>(lens.may_be_new(run, 1));
-  lens.observe(run, observation);
+  static_cast<void>(observer.may_be_new(run, 1));
+  observer.observe(run, observation);
   for (const Feature& feature : observation.features) {
-    lens.remember(feature);
-    if (!lens.remembers(feature)) std::abort();
+    observer.remember(feature);
+    if (!observer.remembers(feature)) std::abort();
   }
   for (const Score& score : observation.scores) {
     const Site& site = sites.at(score.source);
     if (site.slot_text(score.slot).empty() || site.value_text(score.value).empty()) std::abort();
-    lens.remember(score, score.value, 1);
+    observer.remember(score, score.value, 1);
   }
   if (!FaultMap().merge(marks_of_path(run, observation))) std::abort();
 }
@@ -85,17 +85,17 @@ void use_segment(ByteView rest) {
       !decode_results(results, {edges, records, comparisons}, 1000, runs)) {
     return;
   }
-  std::vector<Lens::SiteView> views;
+  std::vector<Observer::SiteView> views;
   views.reserve(sites.size());
   for (const Site& site : sites) {
-    views.push_back({static_cast<SourceId>(views.size()), site.is_goal(), site.counts_hits()});
+    views.push_back({static_cast<SiteIndex>(views.size()), site.is_goal(), site.counts_hits()});
   }
-  Lens lens;
-  lens.set_modules(modules);
-  lens.set_sites(views);
+  Observer observer;
+  observer.set_modules(modules);
+  observer.set_sites(views);
   for (const Run& run : runs) {
     if (!(run.nanoseconds >= 0 && run.nanoseconds <= 1001)) std::abort();
-    use_feedback(run, sites, lens);
+    use_feedback(run, sites, observer);
     use_comparisons(run, rest);
   }
 }

@@ -6,8 +6,8 @@
 #include "feedback/buckets.h"
 #include "feedback/coverage_map.h"
 #include "feedback/fault_map.h"
-#include "feedback/lens.h"
 #include "feedback/max_map.h"
+#include "feedback/observer.h"
 #include "support/random.h"
 #include "test/support/catch.h"
 
@@ -58,9 +58,9 @@ TEST_CASE("the max-map keeps each slot's greatest value with its shortest input"
   Random random(1);
   MaxMap map(512);
   // The greater pair is the better.
-  std::map<std::pair<SourceId, std::uint64_t>, std::pair<std::uint64_t, long>> model;
+  std::map<std::pair<SiteIndex, std::uint64_t>, std::pair<std::uint64_t, long>> model;
   for (int step = 0; step < 5000; step++) {
-    const Score score{.source = static_cast<SourceId>(1 + random.below(3)),
+    const Score score{.source = static_cast<SiteIndex>(1 + random.below(3)),
                       .slot = random.below(40),
                       .value = random.below(8)};
     const std::size_t size = random.below(20);
@@ -82,7 +82,7 @@ TEST_CASE("the max-map keeps each slot's greatest value with its shortest input"
 TEST_CASE("keys past the max-map's capacity share the slots of their own site") {
   MaxMap map(4);
   for (std::uint64_t key = 0; key < 100; key++) {
-    for (const SourceId source : {1, 2}) {
+    for (const SiteIndex source : {1, 2}) {
       const Score score{.source = source, .slot = key};
       const std::uint32_t slot = map.slot_of(score);
       REQUIRE(map.slots()[slot].source == source);
@@ -132,16 +132,17 @@ TEST_CASE("a fault's marks are its end and its edges, not its counts and values"
   CHECK(marks_of_end(crash) != marks_of_end({.outcome = Outcome::crash, .signal = 11}));
 }
 
-Lens lens_with_module_at(std::uint32_t first_edge) {
-  Lens lens;
-  lens.set_modules(std::vector<Module>{{.id = 77, .first_edge = first_edge, .edge_count = 100}});
-  lens.set_sites({{}, {1, false, false}, {2, true, false}, {3, false, false, true}});
-  return lens;
+Observer lens_with_module_at(std::uint32_t first_edge) {
+  Observer observer;
+  observer.set_modules(
+      std::vector<Module>{{.id = 77, .first_edge = first_edge, .edge_count = 100}});
+  observer.set_sites({{}, {1, false, false}, {2, true, false}, {3, false, false, true}});
+  return observer;
 }
 
-TEST_CASE("a lens dismisses a run exactly when it remembers all of it") {
+TEST_CASE("an observer dismisses a run exactly when it remembers all of it") {
   Random random(1);
-  Lens lens = lens_with_module_at(IJON_PAGE);
+  Observer observer = lens_with_module_at(IJON_PAGE);
   Observation observation;
   std::set<std::pair<std::uint64_t, int>> model;
   for (int step = 0; step < 3000; step++) {
@@ -152,26 +153,27 @@ TEST_CASE("a lens dismisses a run exactly when it remembers all of it") {
     const std::uint32_t site = draw(2);
     const std::vector<ijon_record> records = {{1 + site + 2 * draw(50), 0, 1 + draw(5), site}};
     const Run run{.edges = edges, .records = records};
-    const bool may_be_new = lens.may_be_new(run, 1);
-    lens.observe(run, observation);
+    const bool may_be_new = observer.may_be_new(run, 1);
+    observer.observe(run, observation);
     bool is_new = false;
     for (const Feature& feature : observation.features) {
       is_new |= model.emplace(feature.key, feature.bucket).second;
-      lens.remember(feature);
+      observer.remember(feature);
     }
     REQUIRE(may_be_new == is_new);
     if (step % 100 != 0) continue;
-    lens.forget(observation.features[0]);
-    REQUIRE(lens.may_be_new(run, 1));
-    lens.remember(observation.features[0]);
+    observer.forget(observation.features[0]);
+    REQUIRE(observer.may_be_new(run, 1));
+    observer.remember(observation.features[0]);
   }
 }
 
-TEST_CASE("a lens lets through a better score or a shorter tie, and no ignored or unknown site") {
-  Lens lens = lens_with_module_at(IJON_PAGE);
-  lens.remember({.source = 2, .slot = 9}, 50, 10);
+TEST_CASE(
+    "an observer lets through a better score or a shorter tie, and no ignored or unknown site") {
+  Observer observer = lens_with_module_at(IJON_PAGE);
+  observer.remember({.source = 2, .slot = 9}, 50, 10);
   const auto passes = [&](ijon_record record, std::size_t size) {
-    return lens.may_be_new({.records = {&record, 1}}, size);
+    return observer.may_be_new({.records = {&record, 1}}, size);
   };
   CHECK(passes({9, 51, 0, 2}, 20));
   CHECK(passes({9, 50, 0, 2}, 9));

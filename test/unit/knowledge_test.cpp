@@ -2,7 +2,7 @@
 #include "search/knowledge.h"
 
 #include <set>
-#include "search/inbox.h"
+#include "search/state/import_queue.h"
 #include "test/support/catch.h"
 
 namespace ijon {
@@ -36,7 +36,7 @@ struct Knowing {
 
   SearchSettings settings;
   Knowledge knowledge{settings, {}};
-  SourceId goal = knowledge.source_of({1, "src/game.c", 7, IJON_KIND_MAX_UNTIL});
+  SiteIndex goal = knowledge.source_of({1, "src/game.c", 7, IJON_KIND_MAX_UNTIL});
   Random random{1};
 };
 
@@ -47,11 +47,11 @@ TEST_CASE_METHOD(Knowing, "an input is kept for a new key or count, or for being
   CHECK(knowledge.keep(find_of("old"), edge(1)) == 0);
   knowledge.keep(find_of("seed", Origin::seed), edge(1));
   knowledge.keep(find_of("seed", Origin::seed), edge(1));
-  const Harvest harvest = knowledge.harvest();
-  REQUIRE(harvest.queue.size() == 3);
-  CHECK((harvest.queue[2].id == 2 && as_text(*harvest.queue[2].bytes) == "seed"));
-  CHECK(harvest.summary.edges == 1);
-  CHECK(knowledge.harvest().queue.empty());
+  const Checkpoint checkpoint = knowledge.take_checkpoint();
+  REQUIRE(checkpoint.queue.size() == 3);
+  CHECK((checkpoint.queue[2].id == 2 && as_text(*checkpoint.queue[2].bytes) == "seed"));
+  CHECK(checkpoint.summary.edges == 1);
+  CHECK(knowledge.take_checkpoint().queue.empty());
 }
 
 TEST_CASE_METHOD(Knowing, "fuzzing goes on from a slot's best input until its limit or a mute") {
@@ -61,9 +61,9 @@ TEST_CASE_METHOD(Knowing, "fuzzing goes on from a slot's best input until its li
   offer("worse", 1);
   CHECK(fuzzed() == std::set<std::string>{"entry", "higher"});
   offer("tie", 2);
-  const Harvest harvest = knowledge.harvest();
-  REQUIRE(harvest.best.size() == 1);
-  CHECK(as_text(*harvest.best[0].bytes) == "tie");
+  const Checkpoint checkpoint = knowledge.take_checkpoint();
+  REQUIRE(checkpoint.best.size() == 1);
+  CHECK(as_text(*checkpoint.best[0].bytes) == "tie");
 
   SECTION("limit") { offer("top", 3, true); }
   SECTION("mute") { knowledge.set_mutes({{"game.c", 7}}); }
@@ -74,16 +74,16 @@ TEST_CASE("a stored best input whose site is gone moves to the queue") {
   const SearchSettings settings;
   Knowledge knowledge(settings, {.best = {{"old slot", share(to_bytes("best"))}}});
   knowledge.finish_replay();
-  const Harvest harvest = knowledge.harvest();
-  CHECK(as_text(*harvest.queue.at(0).bytes) == "best");
-  CHECK(harvest.retired_best == std::vector<std::string>{"old slot"});
+  const Checkpoint checkpoint = knowledge.take_checkpoint();
+  CHECK(as_text(*checkpoint.queue.at(0).bytes) == "best");
+  CHECK(checkpoint.retired_best == std::vector<std::string>{"old slot"});
 }
 
 TEST_CASE("no offer leaves the inbox before all that was stored is replayed") {
-  Inbox inbox({.queue = {share(to_bytes("stored"))}});
+  ImportQueue inbox({.queue = {share(to_bytes("stored"))}});
   inbox.add({share(to_bytes("offered"))});
   inbox.give_back(inbox.take().at(0));
-  const std::vector<Arrival> stored = inbox.take();
+  const std::vector<PendingInput> stored = inbox.take();
   REQUIRE(stored.size() == 1);
   CHECK(inbox.take().empty());
   inbox.finish(stored[0]);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include "schedule/flood_gate.h"
+#include "feedback/flood_gate.h"
 #include "schedule/power.h"
 #include "schedule/shares.h"
 #include "schedule/turn_queue.h"
@@ -43,17 +43,17 @@ TEST_CASE("the next turn goes to the least charged, and among equals to the newe
 // Edges, a map site and a goal.
 struct Sources {
   explicit Sources(std::optional<unsigned> max_queue_share = {}) : shares(max_queue_share) {
-    for (const SourceId source : {0, 1, 2}) {
+    for (const SiteIndex source : {0, 1, 2}) {
       shares.add_source(source == 2);
       shares.set_status(source, Shares::Status::active);
     }
   }
 
   // Only the source `paying` makes finds, and a pick of the map site costs `slowness` times more.
-  std::array<int, 3> picks(std::optional<SourceId> paying, double slowness = 1) {
+  std::array<int, 3> picks(std::optional<SiteIndex> paying, double slowness = 1) {
     std::array<int, 3> counts{};
     for (int turn = 0; turn < 10'000; turn++) {
-      const SourceId source = shares.pick(random).value();
+      const SiteIndex source = shares.pick(random).value();
       counts.at(source)++;
       shares.charge(source, source == 1 ? slowness * 1e5 : 1e5);
       if (source == paying) shares.note_find(source, 1);
@@ -66,10 +66,10 @@ struct Sources {
 };
 
 TEST_CASE("the source that pays gets the most time, and none starves") {
-  const SourceId paying = GENERATE(0, 1, 2);
+  const SiteIndex paying = GENERATE(0, 1, 2);
   Sources sources;
   const std::array<int, 3> picks = sources.picks(paying);
-  for (const SourceId source : {0, 1, 2}) {
+  for (const SiteIndex source : {0, 1, 2}) {
     CHECK(picks.at(source) > 0);
     CHECK((source == paying || picks.at(source) < picks.at(paying)));
     CHECK(sources.shares.is_stalled(source) == (source != paying));
@@ -95,7 +95,7 @@ TEST_CASE("a slow source pays for its time, a throttled one gets little and an i
   const std::array<int, 3> picks = sources.picks(1);
   CHECK(picks[1] < picks[0] / 10);
   CHECK(picks[2] == 0);
-  for (const SourceId source : {0, 1}) sources.shares.set_status(source, Shares::Status::idle);
+  for (const SiteIndex source : {0, 1}) sources.shares.set_status(source, Shares::Status::idle);
   CHECK_FALSE(sources.shares.pick(sources.random));
 }
 

@@ -1,13 +1,13 @@
 #include <sstream>
 
-#include "service/archivist.h"
+#include "service/checkpoint_writer.h"
 #include "service/cpu_claim.h"
 #include "service/display.h"
 #include "service/fair_share.h"
 #include "service/group.h"
 #include "service/mutes.h"
 #include "service/seeds.h"
-#include "service/sync_source.h"
+#include "service/sync_folder.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "test/support/catch.h"
@@ -22,9 +22,9 @@ using Claim = FairShare::Claim;
 
 SharedBytes input(std::string_view text) { return share(to_bytes(text)); }
 
-Texts texts(const std::vector<Offer>& offers) {
+Texts texts(const std::vector<Import>& offers) {
   Texts contents;
-  for (const Offer& offer : offers) contents.emplace_back(as_text(*offer.bytes));
+  for (const Import& offer : offers) contents.emplace_back(as_text(*offer.bytes));
   return contents;
 }
 
@@ -126,7 +126,7 @@ TEST_CASE("seeds come sorted and cut, past a circle of links and a broken one") 
 
 TEST_CASE("sync offers a file once, and again when it has grown") {
   const test::TemporaryFolder folder;
-  SyncSource source{folder.path(), "/absent", 100, ignore};
+  SyncFolder source{folder.path(), "/absent", 100, ignore};
   Instant now;
   const auto take = [&] { return texts(source.take(now += std::chrono::minutes{1})); };
   test::write_file(folder / "one", "half");
@@ -143,28 +143,29 @@ TEST_CASE("sync on our own output folder reads only the queues of other fuzzers"
                            "afl/queue/id:000000", "afl/fuzzer_stats", "afl/queue/.state/x"}) {
     test::write_file(folder / name, name);
   }
-  CHECK(texts(SyncSource{folder.path(), folder.path(), 100, ignore}.take({})) ==
+  CHECK(texts(SyncFolder{folder.path(), folder.path(), 100, ignore}.take({})) ==
         Texts{"afl/queue/id:000000"});
 }
 
-TEST_CASE("a harvest that cannot be written is kept, and is not reported before it is") {
+TEST_CASE("a checkpoint that cannot be written is kept, and is not reported before it is") {
   const test::TemporaryFolder scratch;
   const TargetFolder folder{scratch.path()};
   int faults_reported = 0;
-  Archivist archivist{
+  CheckpointWriter checkpoint_writer{
       folder, {}, nullptr, {ignore, [&](FaultKind, const fs::path&) { ++faults_reported; }}};
-  Harvest harvest{.faults = {{FaultKind::crash, 6, input("crash")}}, .queue = {{0, input("find")}}};
-  const auto take = [&] { return std::exchange(harvest, {}); };
+  Checkpoint checkpoint{.faults = {{Outcome::crash, 6, input("crash")}},
+                        .queue = {{0, input("find")}}};
+  const auto take = [&] { return std::exchange(checkpoint, {}); };
 
   fs::create_symlink("/dev/full", scratch / ".draft");
-  CHECK_FALSE(archivist.save(take, {}));
-  CHECK(test::contains(archivist.trouble(), "No space left on device"));
+  CHECK_FALSE(checkpoint_writer.save(take, {}));
+  CHECK(test::contains(checkpoint_writer.trouble(), "No space left on device"));
   CHECK(faults_reported == 0);
   fs::remove(scratch / "queue");
-  CHECK_FALSE(archivist.save(take, {}));
-  CHECK(archivist.record().summary.queue == 0);
+  CHECK_FALSE(checkpoint_writer.save(take, {}));
+  CHECK(checkpoint_writer.record().summary.queue == 0);
   fs::create_directory(scratch / "queue");
-  CHECK(archivist.save(take, {}));
+  CHECK(checkpoint_writer.save(take, {}));
   CHECK(faults_reported == 1);
   CHECK(folder.record()->crashes == 1);
   CHECK(folder.record()->summary.queue == 1);
@@ -175,8 +176,8 @@ TEST_CASE("a record written during replay keeps what was known before it") {
   const test::TemporaryFolder scratch;
   const TargetFolder folder{scratch.path()};
   const TargetRecord before{.summary = {.edges = 9, .sites = {{.file = "a.c", .finds = 4}}}};
-  Archivist archivist{folder, before, nullptr, {ignore, {}}};
-  archivist.save([] { return Harvest{.summary = {.edges = 1, .replay_left = 5}}; }, {});
+  CheckpointWriter checkpoint_writer{folder, before, nullptr, {ignore, {}}};
+  checkpoint_writer.save([] { return Checkpoint{.summary = {.edges = 1, .replay_left = 5}}; }, {});
   const Summary saved = folder.record()->summary;
   CHECK(saved.edges == 9);
   CHECK(saved.sites.at(0).finds == 4);

@@ -1,8 +1,8 @@
 // The choices about snapshots, with no target.
 #include "execute/snapshot_table.h"
-#include "search/cutter.h"
 #include "search/knowledge.h"
-#include "search/snapshot_gauge.h"
+#include "search/snapshots/cut_planner.h"
+#include "search/snapshots/snapshot_gauge.h"
 #include "test/support/catch.h"
 
 namespace ijon {
@@ -43,14 +43,14 @@ TEST_CASE("a snapshot that is dear to take again outlasts many cheap ones") {
 TEST_CASE("snapshots are tried on slow inputs, and kept only where audits show a gain") {
   SnapshotGauge gauge;
   gauge.note_whole(200);
-  CHECK_FALSE(gauge.tariff_for(100, 300));
-  REQUIRE(gauge.tariff_for(100, 5200));
+  CHECK_FALSE(gauge.cost_model_for(100, 300));
+  REQUIRE(gauge.cost_model_for(100, 5200));
   const bool does_pay = GENERATE(true, false);
   for (int audit = 0; audit < 6; audit++)
     gauge.note_audit({5200, does_pay ? 700.0 : 5200, 90, 100});
-  CHECK(gauge.tariff_for(100, 5200).has_value() == does_pay);
+  CHECK(gauge.cost_model_for(100, 5200).has_value() == does_pay);
   gauge.note_whole(1e9);
-  CHECK(gauge.tariff_for(100, 5200));
+  CHECK(gauge.cost_model_for(100, 5200));
 }
 
 TEST_CASE("a run that was held up is no likelier to be audited than another") {
@@ -63,18 +63,18 @@ TEST_CASE("a run that was held up is no likelier to be audited than another") {
 TEST_CASE("changes far from the end get a share of the time that follows what they pay") {
   const bool do_far_ones_pay = GENERATE(true, false);
   const Entry parent{.bytes = share(Bytes(1000))};
-  Cutter cutter;
+  CutPlanner planner;
   double far_cost = 0;
   double all_cost = 0;
   for (int count = 0; count < 20'000; count++) {
     const bool is_far = count % 2 == 0;
     Bytes mutant = *parent.bytes;
     mutant[is_far ? 100 : 990] = 1;
-    cutter.begin_batch();
-    if (!cutter.admit(0, parent, mutant, {200'000, 10'000})) continue;
-    REQUIRE(cutter.cuts()[0].offset <= (is_far ? 100U : 990U));
+    planner.begin_batch();
+    if (!planner.admit(0, parent, mutant, {200'000, 10'000})) continue;
+    REQUIRE(planner.cuts()[0].offset <= (is_far ? 100U : 990U));
     const double cost = is_far ? 9e6 : 3e5;
-    cutter.note(0, cost, is_far == do_far_ones_pay);
+    planner.note(0, cost, is_far == do_far_ones_pay);
     all_cost += cost;
     far_cost += is_far ? cost : 0;
   }
@@ -98,7 +98,7 @@ struct ProvenSlot {
   static constexpr std::uint64_t limit = 100;
   SearchSettings settings;
   Knowledge knowledge{settings, {}};
-  SourceId goal = knowledge.source_of({1, "game.c", 7, IJON_KIND_MAX});
+  SiteIndex goal = knowledge.source_of({1, "game.c", 7, IJON_KIND_MAX});
   SharedBytes proven = share(to_bytes("proven"));
   SharedBytes claimed = share(to_bytes("claimed"));
 };
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(ProvenSlot, "a best from a snapshot is saved only once a whole 
   CHECK_FALSE(knowledge.next_unproven());
   offer(claimed, 9, false);
   CHECK(knowledge.best_input(0) == claimed);
-  CHECK(knowledge.harvest().best.at(0).bytes == proven);
+  CHECK(knowledge.take_checkpoint().best.at(0).bytes == proven);
   REQUIRE(knowledge.next_unproven() == 0U);
 
   const bool holds = GENERATE(true, false);
@@ -115,7 +115,7 @@ TEST_CASE_METHOD(ProvenSlot, "a best from a snapshot is saved only once a whole 
   CHECK(knowledge.settle_proof(0, claimed) == holds);
   CHECK(knowledge.best_input(0) == (holds ? claimed : proven));
   CHECK(knowledge.max_map().slots()[0].value == (holds ? 9U : 5U));
-  CHECK(knowledge.harvest().best.size() == (holds ? 1U : 0U));
+  CHECK(knowledge.take_checkpoint().best.size() == (holds ? 1U : 0U));
   CHECK_FALSE(knowledge.next_unproven());
 }
 
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(ProvenSlot, "a snapshot's false best does not cost the proven o
   offer(share(to_bytes("worse")), 2, true);
   CHECK_FALSE(knowledge.settle_proof(0, claimed));
   CHECK(knowledge.max_map().slots()[0].value == 5);
-  CHECK(knowledge.harvest().best.at(0).bytes == proven);
+  CHECK(knowledge.take_checkpoint().best.at(0).bytes == proven);
 }
 
 TEST_CASE_METHOD(ProvenSlot, "a goal stays at its limit when a snapshot shortens its input") {

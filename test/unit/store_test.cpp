@@ -61,11 +61,11 @@ TEST_CASE("what the writer wrote is restored, with the inputs before a crash") {
     writer.write(QueueFind{1, input("child"), Origin::mutation, 0, true});
     writer.write(BestInput{"slot", input("worse")});
     writer.write(BestInput{"slot", input("better")});
-    writer.write(FaultFind{FaultKind::crash, 6, input("last"), false, earlier});
+    writer.write(FaultFind{Outcome::crash, 6, input("last"), false, earlier});
   }
   TargetWriter writer{folder};
-  const Stored stored = writer.restore(ignore);
-  writer.write(FaultFind{FaultKind::crash, 11, input("alone")});
+  const SavedCampaign stored = writer.restore(ignore);
+  writer.write(FaultFind{Outcome::crash, 11, input("alone")});
   CHECK(folder.names(Shelf::queue) == Names{"id:000000,orig:seed", "id:000001,src:000000,+cov"});
   CHECK(*stored.queue.at(1) == to_bytes("child"));
   CHECK(*stored.best.at(0).bytes == to_bytes("better"));
@@ -85,15 +85,14 @@ TEST_CASE("files removed or added by hand leave no gap and overwrite nothing") {
   test::write_file(scratch / "crashes/id:000004,sig:11", "old");
   const TargetFolder folder{scratch.path()};
   TargetWriter writer{folder};
-  const Stored stored = writer.restore(ignore);
+  const SavedCampaign stored = writer.restore(ignore);
   const std::vector<StoredInput> files = folder.inputs(Shelf::queue);
   REQUIRE(files.size() == 5);
   for (std::size_t id = 0; id < files.size(); ++id) {
     CHECK(files[id].name.starts_with("id:00000" + std::to_string(id)));
     CHECK(*files[id].bytes == *stored.queue.at(id));
   }
-  CHECK(writer.write(FaultFind{FaultKind::crash, 11, input("new")}).filename() ==
-        "id:000005,sig:11");
+  CHECK(writer.write(FaultFind{Outcome::crash, 11, input("new")}).filename() == "id:000005,sig:11");
 }
 
 TEST_CASE("text in fuzzer_stats means nothing to a shell") {

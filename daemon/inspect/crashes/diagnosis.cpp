@@ -179,8 +179,9 @@ std::optional<Diagnosis> Diagnoser::diagnose(std::span<const ByteView> inputs) {
     errors = replayer_.executor().take_errors();
     stack = replayer_.executor().crash_stack();
   });
-  if (last.outcome == Outcome::out_of_memory) return Diagnosis{"out-of-memory", {}, errors};
-  if (last.outcome != Outcome::crash) return std::nullopt;
+  if (!is_fault(last.outcome) || is_hang(last.outcome)) return std::nullopt;
+  const FaultKind& ending = fault_kind(last.outcome);
+  if (ending.is_cut_short) return Diagnosis{std::string(ending.name), {}, errors};
 
   const std::vector<std::string> lines = lines_of(errors);
   const std::string found = sanitizer_kind(lines);

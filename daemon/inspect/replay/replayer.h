@@ -7,7 +7,7 @@
 #include <span>
 
 #include "execute/executor.h"
-#include "search/settings.h"
+#include "model/search_settings.h"
 
 namespace ijon {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "search/settings.h"
+#include "model/search_settings.h"
 #include "store/target_folder.h"
 
 namespace ijon {

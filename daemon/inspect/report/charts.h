@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "inspect/report/html.h"
-#include "search/summary.h"
+#include "model/summary.h"
 
 namespace ijon {
 

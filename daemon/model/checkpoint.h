@@ -1,0 +1,84 @@
+// What passes between a campaign, which lives in memory, and the output folder.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/outcome.h"
+#include "model/summary.h"
+#include "support/bytes.h"
+
+namespace ijon {
+
+enum class Origin : std::uint8_t {
+  mutation,
+  seed,    // kept whole, new or not
+  added,   // by the user, while running: treated as a seed
+  shared,  // from the group or another fuzzer: kept only if it is new here
+  best,    // a stored best input that no slot holds any longer
+};
+
+constexpr bool is_from_user(Origin origin) {
+  return origin == Origin::seed || origin == Origin::added;
+}
+
+// An input from outside the search. `label` names it in messages.
+struct Import {
+  SharedBytes bytes;
+  Origin origin = Origin::shared;
+  std::string label;
+};
+
+struct QueueFind {
+  std::uint32_t id = 0;  // counts on from the stored queue, with no gaps
+  SharedBytes bytes;
+  Origin origin = Origin::mutation;
+  std::optional<std::uint32_t> parent;
+  bool new_edges = false;
+};
+
+// The best input of a slot. `name` is a plain file name that identifies the slot.
+struct BestInput {
+  std::string name;
+  SharedBytes bytes;
+};
+
+struct FaultFind {
+  Outcome kind = FaultKind::crash;
+  int signal = 0;
+  SharedBytes bytes;
+  bool alone = true;           // it also fails in a process that ran nothing else
+  std::vector<Bytes> earlier;  // if not: what that process ran before it, oldest first
+};
+
+// What an earlier start left. Replay rebuilds the feedback from it.
+struct SavedCampaign {
+  std::vector<SharedBytes> queue;  // by id
+  std::vector<BestInput> best;
+  std::vector<SharedBytes> crashes;  // replayed so that the same fault is not saved again
+  std::vector<SharedBytes> hangs;
+  Counters counters;
+  std::vector<SiteSummary> sites;
+};
+
+// All that changed since the last checkpoint. Write it in the order of the members: then a kill at
+// any moment loses no input, and the summary never claims more than is on disk.
+struct Checkpoint {
+  std::vector<FaultFind> faults;
+  std::vector<QueueFind> queue;
+  std::vector<BestInput> best;            // each replaces the file of its name
+  std::vector<std::string> retired_best;  // files to remove; their inputs are kept elsewhere
+  Summary summary;
+};
+
+// Switches off every site on one line. `file` equals a site's file, or ends it after a slash.
+struct Mute {
+  std::string file;
+  std::uint32_t line = 0;
+
+  bool operator==(const Mute&) const = default;
+};
+
+}  // namespace ijon

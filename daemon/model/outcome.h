@@ -1,0 +1,73 @@
+// How a run can end, and all that differs between the kinds of fault.
+//
+// To add a kind, give it a value and a row here, and have execute/ report it. The search, the
+// output folder and ijonctl read the rest from the row.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace ijon {
+
+enum class Outcome : std::uint8_t {
+  ok,
+  lost,  // the run wrote over the segment, or was killed from outside: nothing is known of it
+  // The faults, in the order of `fault_kinds`.
+  crash,
+  hang,
+  out_of_memory,
+};
+
+struct FaultKind {
+  // In file names and in the list of crashes.
+  std::string_view name;
+  // It is saved in hangs/. Every other kind is saved in crashes/, and counts as a crash.
+  bool is_hang = false;
+  // ijond ended the run, so its feedback depends on the moment at which that happened.
+  bool is_cut_short = false;
+  // Why the run ended. Empty where the signal says it.
+  std::string_view cause;
+  // Follows a seed's name, in the warning that the seed is left out.
+  std::string_view seed_warning;
+  // Follow the target's name when every input has this fault: what is wrong, and what to do.
+  std::string_view on_every_input;
+  std::string_view remedy;
+};
+
+constexpr auto fault_kinds = std::to_array<FaultKind>({
+    {.name = "crash",
+     .seed_warning = "crashes the target, and is left out of the queue",
+     .on_every_input = "dies on every input",
+     .remedy = "mend that, or give it a seed that it survives"},
+    {.name = "hang",
+     .is_hang = true,
+     .is_cut_short = true,
+     .cause = "past the timeout",
+     .seed_warning = "hangs the target, and is left out of the queue; see --timeout",
+     .on_every_input = "hangs on every input",
+     .remedy = "raise --timeout, or make it end at the end of its input"},
+    {.name = "out-of-memory",
+     .is_cut_short = true,
+     .cause = "past the memory limit",
+     .seed_warning = "needs more than --memory-limit, and is left out of the queue",
+     .on_every_input = "needs more than --memory-limit on every input",
+     .remedy = "raise it"},
+});
+
+constexpr bool is_fault(Outcome outcome) { return outcome >= Outcome::crash; }
+
+// `outcome` must be a fault.
+constexpr const FaultKind& fault_kind(Outcome outcome) {
+  return fault_kinds.at(static_cast<std::size_t>(outcome) -
+                        static_cast<std::size_t>(Outcome::crash));
+}
+
+constexpr bool is_hang(Outcome outcome) { return is_fault(outcome) && fault_kind(outcome).is_hang; }
+
+constexpr bool is_cut_short(Outcome outcome) {
+  return is_fault(outcome) && fault_kind(outcome).is_cut_short;
+}
+
+}  // namespace ijon

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/command.h"
+#include "model/power_schedule.h"
+#include "support/bytes.h"
+#include "support/limits.h"
+
+namespace ijon {
+
+// All that the search of one target is told. The defaults here are the product's defaults.
+struct SearchSettings {
+  Command command;
+  std::vector<Bytes> dictionary;
+  std::optional<std::chrono::milliseconds> timeout;    // unset: follows the slowest kept input
+  std::size_t memory_limit = 2048 * limits::mebibyte;  // resident bytes of a run; 0: no limit
+  std::size_t max_length = limits::mebibyte;
+  std::size_t slots = 512;
+  std::optional<std::uint64_t> max_executions;  // of this start; never exceeded
+  std::optional<unsigned> max_queue_share;      // percent of picks; unset: adapts
+  PowerSchedule schedule = PowerSchedule::frontier;
+  std::uint64_t seed = 0;
+  bool deterministic = false;  // decisions weigh counted work, never the clock
+  bool annotations = true;
+  bool snapshots = true;
+  bool explore_crashes = false;  // keep only inputs that crash
+  bool stop_on_crash = false;    // the campaign is finished once it has a new crash
+};
+
+}  // namespace ijon

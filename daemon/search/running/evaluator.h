@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "schedule/turn.h"
+#include "search/knowledge.h"
+#include "search/running/runner.h"
+
+namespace ijon {
+
+// An input that seemed to earn a place, and is yet to be run again and trimmed.
+struct Candidate {
+  Find find;
+  std::vector<Feature> claims;        // what was new, for the coverage queue
+  std::optional<std::uint32_t> slot;  // or the slot of which it is now the best
+  std::uint64_t value = 0;            // and its value there
+};
+
+// Sorts one bench's runs into the many that are dismissed and the few that become candidates.
+class Evaluator {
+ public:
+  Evaluator(Campaign& campaign, Runner& bench) : campaign_(campaign), bench_(bench) {}
+
+  // `provenance()` is called only if the run may be new. Returns whether it was.
+  template <class MakeProvenance>
+  bool consider(const Run& run, ByteView input, MakeProvenance provenance) {
+    return bench_.is_usable(run) && bench_.observer().may_be_new(run, input.size()) &&
+           examine(run, input, provenance());
+  }
+
+  // Shows the campaign a run that was chosen blindly.
+  void sample(const Run& run, ByteView input, const Provenance& provenance);
+
+  [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
+  Candidate take_candidate();
+
+  [[nodiscard]] Find find_of(const Run& run, ByteView input, Provenance provenance) const {
+    return {share(to_bytes(input)), std::move(provenance), bench_.cost_of(run, input.size()),
+            run.nanoseconds, run.is_whole};
+  }
+
+  // Offers a run's scores to the max-map. A slot that improves makes a candidate.
+  bool offer_scores(Knowledge& knowledge, const Find& find, const Observation& observation);
+
+ private:
+  bool examine(const Run& run, ByteView input, Provenance provenance);
+
+  Campaign& campaign_;
+  Runner& bench_;
+  Observation observation_;
+  std::vector<std::uint32_t> improved_;
+  std::deque<Candidate> candidates_;
+};
+
+}  // namespace ijon

@@ -1,0 +1,5 @@
+daemon_sources += files(
+  'evaluator.cpp',
+  'fault_checker.cpp',
+  'runner.cpp',
+)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+namespace ijon {
+
+// What a run costs: a process, and each byte that it does not skip.
+struct CostModel {
+  double process = 0;
+  double byte = 0;
+};
+
+// Sums over inputs that ran both whole and from a snapshot, in which the latest weigh most.
+class PairedCosts {
+ public:
+  struct Pair {
+    double whole = 0;
+    double resumed = 0;
+    double skipped = 0;  // bytes
+    double size = 0;
+  };
+
+  void add(const Pair& pair);
+
+  [[nodiscard]] double saving_per_byte() const;
+  // Of a whole run, by a snapshot at its very end.
+  [[nodiscard]] double part_to_save() const { return saving_per_byte() * sum_.size / sum_.whole; }
+
+ private:
+  Pair sum_;
+};
+
+// Decides from costs alone whether snapshots pay. It tries them on inputs that are slow enough,
+// goes on while audits show a gain, and otherwise rests, ever longer, before it tries again.
+class SnapshotGauge {
+ public:
+  // For an input of that size whose mutants cost `cost`; none if it should run whole.
+  [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, double cost) const;
+
+  void note_whole(double cost);
+  // Returns whether to audit this run.
+  [[nodiscard]] bool note_resumed(double cost);
+  void note_audit(const PairedCosts::Pair& pair);
+
+  [[nodiscard]] bool is_resting() const { return rest_ > 0; }
+  [[nodiscard]] bool has_shown_gain() const;
+
+ private:
+  double least_cost_ = std::numeric_limits<double>::infinity();
+  PairedCosts pairs_;
+  std::uint32_t audits_ = 0;  // of this trial
+  double trial_cost_ = 0;
+  double until_audit_ = 0;
+  double rest_ = 0;
+  double patience_ = 1;  // the next rest, over the cost of the trial before it
+};
+
+}  // namespace ijon

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "execute/executor.h"
+#include "search/snapshots/snapshot_gauge.h"
+#include "search/state/campaign.h"
+
+namespace ijon {
+
+// The same for two runs with the same ending, counts and values.
+std::uint64_t digest_of(const Run& run);
+
+// Watches one executor's snapshots. Now and then it runs a resumed input again, whole, which shows
+// both whether they are exact and what they save.
+class SnapshotMonitor {
+ public:
+  struct Priced {
+    const Run& run;
+    double cost;
+  };
+  using RunWhole = std::function<Priced(ByteView)>;
+
+  SnapshotMonitor(Campaign& campaign, Executor& executor)
+      : campaign_(campaign), executor_(executor) {}
+
+  // For inputs of about that size and cost; none if they should run whole.
+  [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, double cost) const;
+
+  void note_whole(double cost) { gauge_.note_whole(cost); }
+  // The executor's last run.
+  void note_resumed(SharedState& state, ByteView input, Priced resumed);
+
+  [[nodiscard]] bool is_due() const { return sample_.has_value(); }
+  void audit(const RunWhole& run_whole);
+
+ private:
+  struct Sample {
+    Bytes input;
+    std::uint64_t digest = 0;
+    double cost = 0;
+    double nanoseconds = 0;
+    std::size_t skipped = 0;
+    bool has_streamed = false;   // most of its counted work came before the cut
+    std::uint32_t revision = 0;  // of the knowledge, some time before it ran
+  };
+
+  void follow(SharedState& state);
+
+  Campaign& campaign_;
+  Executor& executor_;
+  SnapshotGauge gauge_;
+  PairedCosts times_;  // by the clock, even in a deterministic run
+  double lately_saved_ = 0;
+  double lately_spent_ = 0;
+  std::optional<Sample> sample_;
+  std::uint32_t revision_ = 0;  // at the last resumed run
+  bool is_forbidden_ = !campaign_.settings().snapshots;
+};
+
+}  // namespace ijon

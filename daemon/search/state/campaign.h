@@ -1,0 +1,81 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "model/checkpoint.h"
+#include "model/search_settings.h"
+
+namespace ijon {
+
+// What a campaign's lock guards. See shared_state.h.
+struct SharedState;
+
+// The search of one target, in memory only. Fuzzers do the work. It is thread-safe.
+class Campaign {
+ public:
+  // Called from any thread that uses the campaign, with no lock held.
+  struct Listeners {
+    std::function<void(const std::string&)> warn;  // one line for the user; may hold any bytes
+    std::function<void()> fault_found;             // a crash or hang waits to be saved
+  };
+
+  Campaign(SearchSettings settings, const SavedCampaign& stored, Listeners listeners);
+  Campaign(const Campaign&) = delete;
+  Campaign& operator=(const Campaign&) = delete;
+  ~Campaign();
+
+  // Runs before further mutation, after the replay. One that is too long is cut. One that is kept
+  // already is passed over, so seeds can be offered at every start. If nothing is kept once all
+  // offers have run, the campaign starts from "a".
+  void offer(Import offer);
+  // Offers and stored inputs that have not been dealt with.
+  [[nodiscard]] std::size_t waiting_imports() const { return waiting_; }
+
+  [[nodiscard]] Checkpoint take_checkpoint();
+  void set_mutes(std::vector<Mute> mutes);
+
+  // Its executions are used up, or it has the crash that it was to stop on.
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] bool has_stopped_on_crash();
+  // Rises with progress.
+  [[nodiscard]] std::uint64_t finds() const { return finds_; }
+
+  // The rest is for fuzzers.
+
+  // Holds the lock. As it lets go, it publishes what changed and calls the listeners.
+  class Access {
+   public:
+    explicit Access(Campaign& campaign) : campaign_(campaign), lock_(campaign.mutex_) {}
+    Access(const Access&) = delete;
+    Access& operator=(const Access&) = delete;
+    ~Access();
+
+    SharedState* operator->() const { return campaign_.state_.get(); }
+    SharedState& operator*() const { return *campaign_.state_; }
+
+   private:
+    Campaign& campaign_;
+    std::unique_lock<std::mutex> lock_;
+  };
+
+  [[nodiscard]] Access lock() { return Access(*this); }
+  [[nodiscard]] const SearchSettings& settings() const { return settings_; }
+
+ private:
+  const SearchSettings settings_;
+  const Listeners listeners_;
+  std::mutex mutex_;
+  std::unique_ptr<SharedState> state_;
+  std::atomic<std::size_t> waiting_ = 0;
+  std::atomic<std::uint64_t> finds_ = 0;
+  std::atomic<bool> finished_ = false;
+};
+
+}  // namespace ijon

@@ -1,0 +1,44 @@
+#include "search/state/import_queue.h"
+
+#include "support/limits.h"
+
+namespace ijon {
+
+ImportQueue::ImportQueue(const SavedCampaign& stored) {
+  using Kind = PendingInput::Kind;
+  for (const BestInput& best : stored.best) waiting_.push_back({Kind::stored_best, {best.bytes}});
+  for (std::uint32_t id = 0; id < stored.queue.size(); id++) {
+    waiting_.push_back({Kind::stored_entry, {stored.queue[id]}, id});
+  }
+  for (const SharedBytes& bytes : stored.crashes) waiting_.push_back({Kind::stored_crash, {bytes}});
+  for (const SharedBytes& bytes : stored.hangs) waiting_.push_back({Kind::stored_hang, {bytes}});
+  replay_left_ = replay_total_ = waiting_.size();
+}
+
+std::vector<PendingInput> ImportQueue::take() {
+  constexpr std::size_t most = 256;
+  std::vector<PendingInput> taken;
+  for (std::size_t bytes = 0;
+       !waiting_.empty() && taken.size() < most && bytes < limits::mebibyte;) {
+    PendingInput& next = waiting_.front();
+    if (next.kind == PendingInput::Kind::offer && replay_left_ > 0) break;
+    if (!taken.empty() && next.kind != taken.front().kind) break;
+    bytes += next.offer.bytes->size();
+    taken.push_back(std::move(next));
+    waiting_.pop_front();
+  }
+  taken_ += taken.size();
+  return taken;
+}
+
+void ImportQueue::finish(const PendingInput& arrival) {
+  taken_--;
+  if (arrival.kind != PendingInput::Kind::offer) replay_left_--;
+}
+
+void ImportQueue::give_back(const PendingInput& arrival) {
+  taken_--;
+  waiting_.push_front(arrival);
+}
+
+}  // namespace ijon

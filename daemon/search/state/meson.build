@@ -1,0 +1,4 @@
+daemon_sources += files(
+  'campaign.cpp',
+  'import_queue.cpp',
+)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace ijon {
+
+// What all the workers of a campaign know about its snapshots.
+struct SnapshotStatus {
+  std::string obstacle;  // why they are off until the next start; empty if they are not
+  double gain = 0;       // a whole run's time over a resumed one's; 0 while none are in use
+
+  void forbid(const std::string& reason) {
+    if (obstacle.empty()) obstacle = reason;
+    gain = 0;
+  }
+
+  // Whether a whole run repeated what a snapshot found. A program that flickers fails a few.
+  void note_proof(bool has_held) {
+    (has_held ? proofs : failures)++;
+    if (failures >= 3 + proofs / 8) forbid("whole runs do not repeat what they find");
+  }
+
+  std::uint64_t proofs = 0;
+  std::uint64_t failures = 0;
+};
+
+}  // namespace ijon

@@ -1,0 +1,174 @@
+#include "service/checkpoint_writer.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ijon {
+namespace {
+
+// Removes each item once it is written, also when a later one throws.
+template <class Item, class Write>
+void drain(std::vector<Item>& items, Write write) {
+  auto next = items.begin();
+  try {
+    for (; next != items.end(); ++next) write(*next);
+  } catch (...) {
+    items.erase(items.begin(), next);
+    throw;
+  }
+  items.clear();
+}
+
+std::string hexadecimal(ByteView bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const std::uint8_t byte : bytes) text += {digits[byte >> 4U], digits[byte & 15U]};
+  return text;
+}
+
+}  // namespace
+
+CheckpointWriter::CheckpointWriter(const TargetFolder& folder, TargetRecord record, Group* group,
+                                   Listeners listeners)
+    : writer_(folder),
+      record_(std::move(record)),
+      group_(group),
+      listeners_(std::move(listeners)),
+      run_seconds_(record_.run_seconds),
+      recent_{{run_seconds_, record_.summary.counters.executions}} {}
+
+CheckpointWriter::~CheckpointWriter() {
+  writer_.clean_up();
+  if (!unwritten_) return;
+  // The log is the last place left for what matters most.
+  constexpr std::size_t longest_shown = 65536;
+  for (const FaultFind& fault : unwritten_->faults) {
+    if (is_hang(fault.kind) || fault.bytes->size() > longest_shown) continue;
+    listeners_.warn("an unsaved crash, for `xxd -r -p`: " + hexadecimal(*fault.bytes));
+  }
+}
+
+SavedCampaign CheckpointWriter::restore() {
+  SavedCampaign stored = writer_.restore(listeners_.warn);
+  if (const std::size_t count = stored.queue.size() + stored.best.size(); count > 0) {
+    listeners_.warn("replaying " + counted(count, "stored input"));
+  }
+  stored.counters = record_.summary.counters;
+  stored.sites = record_.summary.sites;
+  if (group_ != nullptr) {
+    for (const SharedBytes& input : stored.queue) group_->publish(record_.name, input);
+    for (const BestInput& best : stored.best) group_->publish(record_.name, best);
+    for (const SharedBytes& input : stored.crashes) group_->publish_crash(input);
+  }
+  return stored;
+}
+
+bool CheckpointWriter::save(const std::function<Checkpoint()>& take_checkpoint,
+                            const Occasion& occasion) {
+  const Instant now = right_now();
+  const Seconds passed = now - std::exchange(last_visit_, now);
+  if (std::exchange(running_, occasion.state == TargetState::running)) {
+    run_seconds_ += passed.count();
+  }
+  try {
+    if (unwritten_) write_inputs(*unwritten_);
+    Checkpoint& checkpoint = unwritten_.emplace(take_checkpoint());
+    publish(checkpoint);
+    write_inputs(checkpoint);
+    Summary summary = std::move(checkpoint.summary);
+    unwritten_.reset();
+    if (record_is_behind_ || occasion.urgent || occasion.state != record_.state ||
+        run_seconds_ >= record_.run_seconds + 0.9 ||
+        summary.replay_left != record_.summary.replay_left) {
+      write_record(std::move(summary), occasion);
+    }
+  } catch (const Failure& failure) {
+    if (trouble_.empty()) {
+      listeners_.warn(failure.what() +
+                      std::string{"; finds are kept in memory until they can be written"});
+    }
+    trouble_ = failure.what();
+    return false;
+  }
+  if (!trouble_.empty()) listeners_.warn("all finds are saved again");
+  trouble_.clear();
+  return true;
+}
+
+void CheckpointWriter::publish(const Checkpoint& checkpoint) const {
+  if (group_ == nullptr) return;
+  for (const QueueFind& find : checkpoint.queue) group_->publish(record_.name, find.bytes);
+  for (const BestInput& best : checkpoint.best) group_->publish(record_.name, best);
+  for (const FaultFind& fault : checkpoint.faults) {
+    if (!is_hang(fault.kind)) group_->publish_crash(fault.bytes);
+  }
+}
+
+void CheckpointWriter::write_inputs(Checkpoint& checkpoint) {
+  if (!checkpoint.faults.empty() || !checkpoint.queue.empty() || !checkpoint.best.empty()) {
+    record_is_behind_ = true;
+  }
+  drain(checkpoint.faults, [this](const FaultFind& fault) {
+    listeners_.fault_saved(fault.kind, writer_.write(fault));
+  });
+  drain(checkpoint.queue, [this](const QueueFind& find) { writer_.write(find); });
+  drain(checkpoint.best, [this](const BestInput& best) { writer_.write(best); });
+  drain(checkpoint.retired_best, [this](const std::string& name) { writer_.retire_best(name); });
+}
+
+void CheckpointWriter::write_record(Summary summary, const Occasion& occasion) {
+  record_is_behind_ = true;
+  if (summary.replay_left > 0) {
+    // Half a replay knows less than the last record, which a kill must not take from us.
+    Summary known = record_.summary;
+    known.counters = summary.counters;
+    known.replay_left = summary.replay_left;
+    known.replay_total = summary.replay_total;
+    summary = std::move(known);
+  }
+  TargetRecord record = record_;
+  record.state = occasion.state;
+  record.trouble = occasion.failure;
+  record.mutes = occasion.mutes;
+  if (occasion.fleet_cursor) record.fleet_cursor = occasion.fleet_cursor;
+  record.run_seconds = run_seconds_;
+  record.speed = measure_speed(summary.counters.executions);
+  record.crashes = writer_.crashes();
+  record.hangs = writer_.hangs();
+  record.summary = std::move(summary);
+  record.summary.queue = writer_.queue_size();
+  writer_.write(record);
+  record_ = std::move(record);
+  write_companions(!running_);
+  record_is_behind_ = false;
+}
+
+void CheckpointWriter::write_companions(bool is_last) {
+  const Summary& summary = record_.summary;
+  // afl-whatsup divides by both figures, if the fuzzer lives.
+  const bool is_presentable = summary.counters.executions > 0 && summary.queue > 0;
+  if (is_last || is_presentable) {
+    writer_.write_stats(record_, {::getpid(), start_time_, seconds_since_epoch()});
+  }
+  if (is_last || (run_seconds_ >= next_sample_ && summary.replay_left == 0)) {
+    writer_.append_history(record_);
+    // The spacing grows with the campaign's age, so ten years make some two thousand samples.
+    next_sample_ = run_seconds_ + std::max(0.9, run_seconds_ / 128);
+  }
+}
+
+double CheckpointWriter::measure_speed(std::uint64_t executions) {
+  constexpr double window_seconds = 3;
+  recent_.emplace_back(run_seconds_, executions);
+  while (recent_.size() > 2 && recent_[1].first <= run_seconds_ - window_seconds) {
+    recent_.pop_front();
+  }
+  const auto [then, executions_then] = recent_.front();
+  return static_cast<double>(executions - executions_then) / std::max(run_seconds_ - then, 0.001);
+}
+
+}  // namespace ijon

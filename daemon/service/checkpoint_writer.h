@@ -1,0 +1,78 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "model/checkpoint.h"
+#include "service/group.h"
+#include "store/target_writer.h"
+#include "support/time.h"
+
+namespace ijon {
+
+// Saves the checkpoints of one target, and keeps its record. For one thread at a time.
+class CheckpointWriter {
+ public:
+  struct Listeners {
+    std::function<void(const std::string&)> warn;
+    std::function<void(Outcome, const std::filesystem::path&)> fault_saved;
+  };
+
+  struct Occasion {
+    TargetState state = TargetState::running;
+    std::string failure;
+    std::vector<Mute> mutes;
+    bool urgent = false;  // the record is written even if it is recent and nothing was found
+    std::optional<FleetCursor> fleet_cursor;  // as it was before the checkpoint is taken
+  };
+
+  // `record` is the saved one, with this start's command and options. Finds are also published to
+  // `group`, which may be null. Throws `Failure`.
+  CheckpointWriter(const TargetFolder& folder, TargetRecord record, Group* group,
+                   Listeners listeners);
+  CheckpointWriter(const CheckpointWriter&) = delete;
+  CheckpointWriter& operator=(const CheckpointWriter&) = delete;
+  ~CheckpointWriter();
+
+  // What a new campaign starts from. Throws `Failure`.
+  [[nodiscard]] SavedCampaign restore();
+
+  // Takes a checkpoint and writes it. If that fails it warns once and returns false; the rest of
+  // the checkpoint is kept, and is written first by the next call.
+  bool save(const std::function<Checkpoint()>& take_checkpoint, const Occasion& occasion);
+
+  // Never claims more than is on disk.
+  [[nodiscard]] const TargetRecord& record() const { return record_; }
+
+  // Why the last `save` failed; empty if it did not.
+  [[nodiscard]] const std::string& trouble() const { return trouble_; }
+
+  [[nodiscard]] std::filesystem::path scratch() const { return writer_.scratch(); }
+
+ private:
+  void publish(const Checkpoint& checkpoint) const;
+  void write_inputs(Checkpoint& checkpoint);
+  void write_record(Summary summary, const Occasion& occasion);
+  void write_companions(bool is_last);
+  [[nodiscard]] double measure_speed(std::uint64_t executions);
+
+  TargetWriter writer_;
+  TargetRecord record_;
+  Group* group_;
+  Listeners listeners_;
+  std::optional<Checkpoint> unwritten_;
+  std::string trouble_;
+  bool record_is_behind_ = true;
+  bool running_ = true;
+  double run_seconds_;
+  Instant last_visit_ = right_now();
+  std::int64_t start_time_ = seconds_since_epoch();
+  double next_sample_ = 0;                               // in run seconds
+  std::deque<std::pair<double, std::uint64_t>> recent_;  // run seconds and executions
+};
+
+}  // namespace ijon

@@ -1,0 +1,79 @@
+#include "service/input_feeder.h"
+
+#include <sys/stat.h>
+
+#include "service/seeds.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+namespace ijon {
+namespace {
+
+// What one build dismissed, another may keep.
+std::uint64_t build_stamp(const SearchSettings& settings) {
+  std::vector<std::string> facts = settings.command.arguments;
+  struct stat status{};
+  ::stat(facts.front().c_str(), &status);
+  for (const auto fact : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}) {
+    facts.push_back(std::to_string(fact));
+  }
+  for (const auto& [name, value] : settings.command.environment) {
+    facts.insert(facts.end(), {name, value});
+  }
+  for (const std::size_t limit : {settings.max_length, settings.memory_limit, settings.slots}) {
+    facts.push_back(std::to_string(limit));
+  }
+  facts.insert(facts.end(),
+               {settings.command.directory,
+                settings.timeout ? std::to_string(settings.timeout->count()) : "",
+                settings.annotations ? "1" : "0", settings.explore_crashes ? "1" : "0"});
+  return content_hash(as_bytes(shell_command(facts)));
+}
+
+}  // namespace
+
+InputFeeder::InputFeeder(Campaign& campaign, const TargetPlan& plan, const TargetFolder& folder,
+                         const Group* group, const std::optional<FleetCursor>& saved,
+                         const std::function<void(const std::string&)>& warn)
+    : campaign_(campaign), name_(plan.name), group_(group) {
+  const std::size_t max_length = plan.settings.search.max_length;
+  const std::filesystem::path output = folder.path().parent_path();
+  for (const auto& seeds : plan.settings.seeds) offer(read_seeds(seeds, max_length, warn, output));
+  for (StoredInput& input : folder.inputs(Shelf::added)) {
+    campaign_.offer({std::move(input.bytes), Origin::added, "added/" + input.name});
+  }
+  for (const auto& sync : plan.settings.sync) {
+    sources_.emplace_back(sync, output, max_length, warn);
+  }
+  if (group != nullptr && group->fleet() != nullptr) {
+    const std::uint64_t build = build_stamp(plan.settings.search);
+    subscription_ = group->fleet()->subscribe(
+        saved && saved->build == build ? *saved : FleetCursor{.build = build});
+  }
+}
+
+void InputFeeder::feed() {
+  constexpr std::size_t group_portion = 16384;
+  if (!std::exchange(first_portion_, false) && campaign_.waiting_imports() > 0) return;
+  if (subscription_) {
+    if (campaign_.waiting_imports() == 0) settled_ = offered_;
+    Subscription::Portion portion = subscription_->take();
+    for (SharedBytes& input : portion.inputs) {
+      campaign_.offer({std::move(input), Origin::shared, "a find of the fleet"});
+    }
+    offered_ = std::move(portion.end);
+  }
+  if (group_ != nullptr) offer(group_->read(name_, cursor_, group_portion));
+  for (SyncFolder& source : sources_) offer(source.take(right_now()));
+}
+
+const std::optional<FleetCursor>& InputFeeder::settled_cursor() {
+  if (campaign_.waiting_imports() == 0) settled_ = offered_;
+  return settled_;
+}
+
+void InputFeeder::offer(std::vector<Import> offers) {
+  for (Import& offer : offers) campaign_.offer(std::move(offer));
+}
+
+}  // namespace ijon

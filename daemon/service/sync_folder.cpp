@@ -1,0 +1,109 @@
+#include "service/sync_folder.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "store/target_folder.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/limits.h"
+
+namespace ijon {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t portion_files = 4096;
+constexpr std::size_t portion_bytes = 16 * limits::mebibyte;
+
+std::vector<fs::path> visible_entries(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator next{folder, error}; !error && next != fs::directory_iterator{};
+       next.increment(error)) {
+    if (!next->path().filename().native().starts_with('.')) entries.push_back(next->path());
+  }
+  return entries;
+}
+
+bool has_queue(const fs::path& instance) {
+  std::error_code absent;
+  return fs::is_directory(instance / "queue", absent);
+}
+
+}  // namespace
+
+SyncFolder::SyncFolder(fs::path folder, fs::path own_output, std::size_t max_length,
+                       std::function<void(const std::string&)> warn)
+    : folder_(std::move(folder)),
+      own_output_(std::move(own_output)),
+      max_length_(max_length),
+      warn_(std::move(warn)) {
+  if (::access((folder_ / "").c_str(), R_OK | X_OK) != 0) {
+    warn_(system_failure("cannot open the sync folder " + folder_.string()).what() +
+          std::string{"; waiting for it"});
+  }
+}
+
+std::vector<Import> SyncFolder::take(Instant now) {
+  if (fresh_.empty() && now >= next_scan_) {
+    const Instant start = right_now();
+    scan();
+    next_scan_ =
+        after(now, std::clamp<Seconds>(100 * (right_now() - start), Seconds{1}, Seconds{30}));
+  }
+  std::vector<Import> offers;
+  for (std::size_t bytes = 0;
+       !fresh_.empty() && offers.size() < portion_files && bytes < portion_bytes;
+       fresh_.pop_front()) {
+    const fs::path& file = fresh_.front();
+    try {
+      offers.push_back({share(read_file_start(file, max_length_)), Origin::shared, file.string()});
+      bytes += offers.back().bytes->size();
+    } catch (const Failure& failure) {
+      if (::access(file.c_str(), F_OK) == 0) warn_(failure.what());
+    }
+  }
+  return offers;
+}
+
+std::vector<fs::path> SyncFolder::corpus_folders() const {
+  if (has_queue(folder_)) return {folder_ / "queue", folder_ / "max"};
+  std::error_code error;
+  const bool is_own = fs::equivalent(folder_, own_output_, error);
+  bool has_instances = is_own;
+  std::vector<fs::path> folders;
+  for (const fs::path& instance : visible_entries(folder_)) {
+    if (!has_queue(instance)) continue;
+    has_instances = true;
+    const bool is_ours = is_own && TargetFolder{instance}.is_ours();
+    if (!is_ours) folders.insert(folders.end(), {instance / "queue", instance / "max"});
+  }
+  if (!has_instances) folders.push_back(folder_);
+  return folders;
+}
+
+void SyncFolder::scan() {
+  std::unordered_set<std::uint64_t> present;  // forgetting what is gone keeps memory flat
+  for (const fs::path& folder : corpus_folders()) {
+    for (fs::path& file : visible_entries(folder)) {
+      struct stat status{};
+      if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+        continue;
+      }
+      std::uint64_t identity = 0;
+      for (const auto fact : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}) {
+        identity =
+            content_hash(as_bytes(file.native()), identity + static_cast<std::uint64_t>(fact));
+      }
+      present.insert(identity);
+      if (!seen_.contains(identity)) fresh_.push_back(std::move(file));
+    }
+  }
+  std::sort(fresh_.begin(), fresh_.end());
+  seen_ = std::move(present);
+}
+
+}  // namespace ijon

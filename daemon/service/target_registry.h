@@ -1,0 +1,79 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/plan.h"
+#include "fleet/link.h"
+#include "service/group.h"
+#include "service/target.h"
+#include "store/output_folder.h"
+
+namespace ijon {
+
+// The targets and groups of a daemon. Thread-safe. What it refuses is a `Failure` or `UsageError`.
+class TargetRegistry {
+ public:
+  struct Listeners {  // called from the targets' keepers; they must not block
+    std::function<void()> target_ended;
+    // Optional. The crash is on disk: the place to queue further work on it.
+    std::function<void(const std::string& target, const std::filesystem::path& input)> crash_saved;
+  };
+
+  // Starts the plan's targets, and those that were attached when the last daemon ended.
+  // `fleet` may be null.
+  TargetRegistry(const Plan& plan, const OutputFolder& output, Workers& workers, FleetLink* fleet,
+                 Log& log, const Listeners& listeners);
+
+  [[nodiscard]] std::vector<TargetRecord> records() const;
+  [[nodiscard]] std::shared_ptr<Target> find(const std::string& name) const;
+
+  // Returns once the target runs. If it cannot, all is as before.
+  void attach(const TargetEntry& entry);
+  void detach(const std::string& name);
+
+  // Lets a paused target go on, or starts one again that has stopped or failed.
+  void resume(const std::string& name);
+
+  // Whether nothing is left to do, or --stop-on-crash has its crash. A daemon whose plan has no
+  // target is never done otherwise: it is there to be attached to.
+  [[nodiscard]] bool is_done() const;
+
+  // Stops and saves every target, and refuses new ones. Returns the daemon's exit status.
+  int close();
+
+ private:
+  struct Member {
+    std::shared_ptr<Target> target;
+    bool counts = true;  // towards the daemon's end: not while it is on trial or detached
+  };
+
+  void bring_back_attached();
+  [[nodiscard]] Group* group_of(const TargetPlan& plan);
+  [[nodiscard]] std::shared_ptr<Target> start(TargetPlan plan);
+  void admit(TargetPlan plan);
+  void place(const std::string& name, Member member);
+  [[nodiscard]] std::map<std::string, Member> members() const;
+
+  const Plan& plan_;
+  const OutputFolder& output_;
+  FleetLink* fleet_;
+  std::atomic<std::size_t> size_ = 0;
+  TargetServices services_;
+
+  std::mutex admission_mutex_;  // may be held while the disk is read; taken before `mutex_`
+  bool closed_ = false;
+  std::map<std::string, Group> groups_;
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Member> members_;
+};
+
+}  // namespace ijon
