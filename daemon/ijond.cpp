@@ -31,24 +31,25 @@ constexpr std::string_view closing_words =
     "\nExit status: 0 finished or stopped, 1 failed, 2 wrong usage or config,\n"
     "3 crash saved under --stop-on-crash.\n";
 
-// If stdin, stdout or stderr is closed, a file of ours would get its number, and its output.
+// Opens /dev/null in place of a closed stdin, stdout or stderr. Otherwise the next file that we
+// open would get that number, and messages would be written into it.
 void fill_standard_descriptors() {
   for (int number = STDIN_FILENO; number <= STDERR_FILENO; ++number) {
     if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
   }
 }
 
-Surroundings look_around() {
-  Surroundings surroundings;
-  surroundings.usable_cpus = std::max(1U, static_cast<unsigned>(usable_cpus().size()));
+HostEnvironment read_host_environment() {
+  HostEnvironment environment;
+  environment.usable_cpus = std::max(1U, static_cast<unsigned>(usable_cpus().size()));
   std::uint32_t seed = 0;
   if (::getrandom(&seed, sizeof seed, 0) < 0) throw system_failure("cannot draw a seed");
-  surroundings.drawn_seed = seed;
+  environment.drawn_seed = seed;
   if (const char* share = ::secure_getenv("IJON_SCHEDULE_MAXMAP")) {
-    surroundings.schedule_maxmap = share;
+    environment.schedule_maxmap = share;
   }
-  surroundings.redis_password = take_redis_password();
-  return surroundings;
+  environment.redis_password = take_redis_password();
+  return environment;
 }
 
 void require_program(const std::string& target, const std::string& program) {
@@ -91,7 +92,7 @@ int run(const std::vector<std::string>& arguments, Log& log) {
     std::cout << "ijond " IJON_VERSION "\n";
     return exit_status::success;
   }
-  Plan plan = make_plan(line, look_around());
+  Plan plan = make_plan(line, read_host_environment());
   if (plan.redis) RedisConnection::require_support();
   for (TargetPlan& target : plan.targets) {
     try {

@@ -18,7 +18,8 @@ namespace fs = std::filesystem;
 
 bool is_present(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
 
-// A program that is not found keeps the name under which starting it will complain.
+// The program's full path. If it is not found the name is returned, so that the error on starting
+// it names what the user typed.
 std::string locate(const std::string& program, const fs::path& base, const fs::path& directory) {
   if (program.find('/') != std::string::npos) {
     const fs::path from_base = absolute_from(base, program);
@@ -34,8 +35,8 @@ std::string locate(const std::string& program, const fs::path& base, const fs::p
   return program;
 }
 
-OptionValues from_environment(const Surroundings& surroundings) {
-  const std::string text = surroundings.schedule_maxmap.value_or("");
+OptionValues from_environment(const HostEnvironment& environment) {
+  const std::string text = environment.schedule_maxmap.value_or("");
   if (text.empty()) return {};
   const auto coverage_share = parse_number<unsigned>(text);
   if (!coverage_share || *coverage_share > 100) {
@@ -58,7 +59,8 @@ ConfigFile config_from(const CommandLine& line) {
   return {{}, {{"default", line.target, fs::current_path(), {}}}};
 }
 
-// Beside a program on the command line, the other flags describe that program alone.
+// Keeps only the flags that limit the whole run. With a program on the command line, the other
+// flags describe that program alone, so attached targets must not inherit them.
 OptionValues limits_of_the_run(OptionValues values) {
   std::erase_if(values, [](const auto& entry) {
     const std::string& name = entry.first;
@@ -81,19 +83,18 @@ TargetPlan plan_target(const Plan& plan, const TargetEntry& entry, OptionValues 
 
 }  // namespace
 
-Plan make_plan(const CommandLine& line, const Surroundings& surroundings) {
+Plan make_plan(const CommandLine& line, const HostEnvironment& environment) {
   const ConfigFile config = config_from(line);
-  const OptionValues under = overlay(from_environment(surroundings), config.shared);
+  const OptionValues under = overlay(from_environment(environment), config.shared);
   const OptionValues shared = overlay(under, line.values);
   const Settings settings = settings_from(shared);
 
   Plan plan;
   plan.output = absolute_from(fs::current_path(), settings.output);
-  plan.jobs = settings.jobs.value_or(surroundings.usable_cpus);
+  plan.jobs = settings.jobs.value_or(environment.usable_cpus);
   plan.redis = settings.redis;
-  if (plan.redis && plan.redis->password.empty())
-    plan.redis->password = surroundings.redis_password;
-  plan.drawn_seed = surroundings.drawn_seed;
+  if (plan.redis && plan.redis->password.empty()) plan.redis->password = environment.redis_password;
+  plan.drawn_seed = environment.drawn_seed;
   plan.max_time = settings.max_time;
   plan.inherited = line.target.empty() ? shared : overlay(under, limits_of_the_run(shared));
   for (const TargetEntry& entry : config.targets) {

@@ -30,7 +30,7 @@ struct Plan {
 };
 
 // What a plan depends on besides the command line.
-struct Surroundings {
+struct HostEnvironment {
   unsigned usable_cpus = 1;
   std::uint64_t drawn_seed = 0;
   std::optional<std::string> schedule_maxmap;  // the variable IJON_SCHEDULE_MAXMAP
@@ -38,7 +38,7 @@ struct Surroundings {
 };
 
 // A flag beats a target's key, which beats a top-level key. Throws `UsageError`.
-[[nodiscard]] Plan make_plan(const CommandLine& line, const Surroundings& surroundings);
+[[nodiscard]] Plan make_plan(const CommandLine& line, const HostEnvironment& environment);
 
 // The plan of a target that joins a running daemon. Throws `UsageError`.
 [[nodiscard]] TargetPlan plan_attached(const Plan& plan, const TargetEntry& entry);

@@ -52,7 +52,8 @@ std::string encoded(std::string_view text) {
 void read_credentials(RedisAddress& address, std::string_view& rest, std::size_t end) {
   if (end == nowhere) return;
   const std::size_t colon = rest.substr(0, end).find(':');
-  // Clients differ on whether a lone word is the user or the password, and a user's name is shown.
+  // A lone word before the @ is refused. Some clients take it for the password and some for the
+  // user, and we print user names, so guessing could reveal a password.
   if (colon == nowhere) throw UsageError{"a URL with USER:PASSWORD@, :PASSWORD@ or USER:@"};
   address.user = decoded(rest.substr(0, colon));
   address.password = decoded(rest.substr(colon + 1, end - colon - 1));

@@ -16,7 +16,7 @@ namespace ijon {
 namespace {
 
 // Unset if no daemon runs, or if it ends before it answers.
-std::optional<std::string> exchange(const OutputFolder& output, const Request& request) {
+std::optional<std::string> send_request(const OutputFolder& output, const Request& request) {
   const Descriptor socket = unix_socket();
   if (!connect_socket(socket, Folder{output.path()}.short_path(OutputFolder::socket_file))) {
     if (errno == ENOENT || errno == ECONNREFUSED) return std::nullopt;
@@ -26,12 +26,13 @@ std::optional<std::string> exchange(const OutputFolder& output, const Request& r
     throw system_failure("only its own user may connect to the daemon of " + output.path().string(),
                          cause);
   }
-  // The others may wait for a slow target.
+  // Only these two requests get a time limit. The others may have to wait for a slow target.
   if (request.action == Action::status || request.action == Action::outline) {
     const timeval patience{10, 0};
     ::setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   }
-  send_all(socket, encode_request(request));  // a refusal can come before we are through
+  // A failure to send is ignored: the daemon may have refused already, and its reply says why.
+  send_all(socket, encode_request(request));
 
   std::string line;
   std::array<char, 65536> buffer{};
@@ -65,12 +66,12 @@ TargetRecord saved_record(const OutputFolder& output, const std::string& name) {
 }  // namespace
 
 std::string ask_daemon(const OutputFolder& output, const Request& request) {
-  if (auto text = exchange(output, request)) return std::move(*text);
+  if (auto text = send_request(output, request)) return std::move(*text);
   throw Failure{"no daemon is running in " + output.path().string() + "; start ijond first"};
 }
 
 std::vector<TargetRecord> fetch_records(const OutputFolder& output, Action detail) {
-  std::vector<TargetRecord> records = decode_records(exchange(output, {detail}).value_or("[]"));
+  std::vector<TargetRecord> records = decode_records(send_request(output, {detail}).value_or("[]"));
   for (const std::string& name : output.target_names()) {
     if (std::none_of(records.begin(), records.end(),
                      [&](const TargetRecord& record) { return record.name == name; })) {

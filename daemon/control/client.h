@@ -1,4 +1,5 @@
-// ijonctl's side of the socket. All of it throws `Failure` or `UsageError`, also for the daemon.
+// ijonctl's side of the control socket. Every function throws `Failure` or `UsageError`, and errors
+// that the daemon reports are thrown in the same way.
 #pragma once
 
 #include <string>
@@ -10,7 +11,7 @@
 
 namespace ijon {
 
-// Returns the text of the reply. That no daemon runs is a failure.
+// Returns the text of the reply. Throws `Failure` if no daemon is running.
 std::string ask_daemon(const OutputFolder& output, const Request& request);
 
 // From the daemon if one runs, and otherwise as saved. Targets that only the folder knows are

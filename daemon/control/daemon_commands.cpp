@@ -4,16 +4,16 @@
 #include <thread>
 
 #include "control/client.h"
+#include "control/display.h"
 #include "control/listings.h"
 #include "fleet/fleet_status.h"
-#include "service/display.h"
 #include "support/files.h"
 #include "support/text.h"
 
 namespace ijon {
 namespace {
 
-// The one that --redis names, or else the one that the output folder's daemon was given.
+// The server that --redis names, or else the one that the output folder's daemon was given.
 RedisAddress fleet_server(const Invocation& invocation) {
   if (const auto given = settings_from(invocation.line.values).redis) return *given;
   const std::string advice = "; name the fleet's server with --redis URL";
@@ -38,11 +38,11 @@ std::string fleet_status(const Invocation& invocation) {
   try {
     const Wakeup never;
     RedisSession session{server, never};
-    const FleetStatus roll = fetch_fleet_status(session);
-    if (roll.unreadable > 0) {
-      invocation.log.say("left out " + counted(roll.unreadable, "unreadable report"));
+    const FleetStatus fleet = fetch_fleet_status(session);
+    if (fleet.unreadable > 0) {
+      invocation.log.say("left out " + counted(fleet.unreadable, "unreadable report"));
     }
-    return invocation.json() ? fleet_status_json(roll) : fleet_status_listing(roll);
+    return invocation.json() ? fleet_status_json(fleet) : fleet_status_listing(fleet);
   } catch (const Failure& failure) {
     throw Failure{server.public_url() + ": " + failure.what()};
   }
@@ -92,7 +92,7 @@ std::string forward(const Invocation& invocation) {
   return ask_daemon(invocation.output(), {action, words.front(), {words.begin() + 1, words.end()}});
 }
 
-// We read the files, not the daemon: one may be a pipe that only this process has.
+// ijonctl reads the files itself, since one may be a pipe that the daemon cannot open.
 std::string add(const Invocation& invocation) {
   const OutputFolder output = invocation.output();
   const std::vector<std::string>& words = invocation.line.words;

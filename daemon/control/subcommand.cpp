@@ -53,7 +53,8 @@ OutputFolder Invocation::output() const { return OutputFolder{settings_from(line
 
 std::string run_subcommand(std::span<const Subcommand> table,
                            std::span<const std::string> arguments, Log& log) {
-  // Flags may come before the command's name, so a first reading knows those of every command.
+  // Flags may come before the command's name. So the line is first parsed with the flags of all
+  // commands, only to find that name.
   std::vector<Option> flags = common_flags();
   for (const Subcommand& command : table) accept_flags_of(command, flags);
   const CommandLine outline = parse_command_line(arguments, flags);

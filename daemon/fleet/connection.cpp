@@ -56,8 +56,8 @@ std::string text_of(const redisReply& reply) {
 
 }  // namespace
 
-// hiredis connects, writes commands and reads replies. The bytes are moved here, where each wait
-// can be cancelled and each reply measured.
+// hiredis connects, formats commands and parses replies. This class does the sending and receiving
+// itself, so that each wait can be cancelled and the size of each reply limited.
 class RedisConnection::Wire {
  public:
   Wire(const RedisAddress& address, const Wakeup& cancel)
@@ -65,7 +65,8 @@ class RedisConnection::Wire {
     redisReader& reader = *context_->reader;
     usual_ = reader.fn;
     wary_ = *usual_;
-    // hiredis would reserve whatever length a list claims. Its releases differ in that one's type.
+    // hiredis allocates whatever length a reply claims for a list, so the length is checked first.
+    // `length` is `auto` because its type differs between releases of hiredis.
     wary_.createArray = [](const redisReadTask* task, auto length) -> void* {
       if (task->parent != nullptr || static_cast<std::size_t>(length) > longest_list)
         return nullptr;
@@ -133,7 +134,8 @@ class RedisConnection::Wire {
   const redisReplyObjectFunctions* usual_ = nullptr;
   redisReplyObjectFunctions wary_{};
   std::array<char, 65536> buffer_{};
-  Context context_;  // after the functions that free its reader's last reply
+  // Declared last, so that it is destroyed first: freeing its last reply uses the functions above.
+  Context context_;
 };
 
 void RedisConnection::require_support() {}

@@ -4,6 +4,16 @@
 #include "support/limits.h"
 
 namespace ijon {
+namespace {
+
+// One batch to the server ends at either limit. The server answers nobody else while it stores one.
+constexpr std::size_t most_published_items = 256;
+constexpr std::size_t most_published_bytes = limits::mebibyte;
+// A subscription is full at either limit, which bounds the memory that a paused target holds.
+constexpr std::size_t most_waiting_inputs = 16384;
+constexpr std::size_t most_waiting_bytes = 16 * limits::mebibyte;
+
+}  // namespace
 
 void Outbox::add(const SharedBytes& input) {
   const std::uint64_t hash = content_hash(*input);
@@ -20,29 +30,29 @@ void Outbox::add_best(const std::string& slot, const SharedBytes& input) {
   item = std::move(latest);
 }
 
-Outbox::Parcel Outbox::next(std::size_t most_best) const {
-  constexpr std::size_t most_items = 256;
-  Parcel parcel;
+Outbox::Batch Outbox::next(std::size_t most_best) const {
+  Batch batch;
   const std::scoped_lock lock{mutex_};
   for (auto next = waiting_slots_.rbegin();
-       next != waiting_slots_.rend() && parcel.stamps.size() < most_best; ++next) {
-    parcel.stamps.push_back(next->first);
-    parcel.items.push_back(best_.at(next->second).second);
+       next != waiting_slots_.rend() && batch.stamps.size() < most_best; ++next) {
+    batch.stamps.push_back(next->first);
+    batch.items.push_back(best_.at(next->second).second);
   }
   std::size_t bytes = 0;
-  for (parcel.end = delivered_;
-       parcel.end < finds_.size() && parcel.items.size() < most_items && bytes < limits::mebibyte;
-       ++parcel.end) {
-    bytes += parcel.items.emplace_back(finds_[parcel.end]).bytes->size();
+  for (batch.end = delivered_;
+       batch.end < finds_.size() && batch.items.size() < most_published_items &&
+       bytes < most_published_bytes;
+       ++batch.end) {
+    bytes += batch.items.emplace_back(finds_[batch.end]).bytes->size();
   }
-  parcel.is_full = parcel.end < finds_.size();
-  return parcel;
+  batch.is_full = batch.end < finds_.size();
+  return batch;
 }
 
-void Outbox::mark_delivered(const Parcel& parcel) {
+void Outbox::mark_delivered(const Batch& batch) {
   const std::scoped_lock lock{mutex_};
-  delivered_ = parcel.end;
-  for (const std::uint64_t stamp : parcel.stamps) waiting_slots_.erase(stamp);
+  delivered_ = batch.end;
+  for (const std::uint64_t stamp : batch.stamps) waiting_slots_.erase(stamp);
 }
 
 void Outbox::start_over() {
@@ -51,18 +61,19 @@ void Outbox::start_over() {
   for (const auto& [slot, best] : best_) waiting_slots_[best.first] = slot;
 }
 
-Subscription::Portion Subscription::take() {
+Subscription::Batch Subscription::take() {
   const std::scoped_lock lock{mutex_};
   bytes_ = 0;
   return {std::exchange(waiting_.inputs, {}), waiting_.end};
 }
 
 std::optional<std::string> Subscription::wants(std::uint64_t stream) {
-  constexpr std::size_t most_inputs = 16384;
   const std::scoped_lock lock{mutex_};
   FleetCursor& end = waiting_.end;
   if (end.stream != stream) end = {stream, end.build};
-  if (waiting_.inputs.size() >= most_inputs || bytes_ >= 16 * limits::mebibyte) return std::nullopt;
+  if (waiting_.inputs.size() >= most_waiting_inputs || bytes_ >= most_waiting_bytes) {
+    return std::nullopt;
+  }
   return end.entry;
 }
 

@@ -1,5 +1,5 @@
-// Where the targets of one group meet the link to the server. Nothing here waits for the network,
-// and all of it is thread-safe.
+// The buffers between the targets of one group and the thread that talks to the Redis server.
+// Nothing here waits for the network, and all of it is thread-safe.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,8 @@
 
 namespace ijon {
 
-// All that this daemon has for the fleet. It forgets nothing, since the server may.
+// The inputs that this daemon publishes to the fleet. It keeps them after delivery, because the
+// server may lose its data and need them again.
 class Outbox {
  public:
   struct Item {
@@ -25,11 +26,14 @@ class Outbox {
     std::string slot;  // empty unless it is a best input
   };
 
-  struct Parcel {
+  struct Batch {
     std::vector<Item> items;
-    std::size_t end = 0;                // of the finds
-    std::vector<std::uint64_t> stamps;  // of the best inputs
-    bool is_full = false;               // more finds wait
+    // The index in `finds_` after the last find of this batch.
+    std::size_t end = 0;
+    // The stamps of the best inputs in this batch. A stamp is a serial number that each new best
+    // input gets.
+    std::vector<std::uint64_t> stamps;
+    bool is_full = false;  // more finds wait
   };
 
   void add(const SharedBytes& input);
@@ -38,10 +42,10 @@ class Outbox {
   void add_best(const std::string& slot, const SharedBytes& input);
 
   // Up to `most_best` best inputs, the latest first, and the oldest finds that were not delivered.
-  [[nodiscard]] Parcel next(std::size_t most_best) const;
-  void mark_delivered(const Parcel& parcel);
+  [[nodiscard]] Batch next(std::size_t most_best) const;
+  void mark_delivered(const Batch& batch);
 
-  // Takes everything for undelivered.
+  // Marks every input as undelivered, so that all are published again.
   void start_over();
 
  private:
@@ -57,22 +61,23 @@ class Outbox {
 // What was fetched for one target. It holds a bounded amount, so a paused target costs nothing.
 class Subscription {
  public:
-  struct Portion {
+  struct Batch {
     std::vector<SharedBytes> inputs;
     FleetCursor end;
   };
 
   explicit Subscription(FleetCursor start) : waiting_{{}, std::move(start)} {}
 
-  [[nodiscard]] Portion take();
+  [[nodiscard]] Batch take();
 
-  // The entry of this stream after which it wants more; unset while it is full.
+  // The id of the last entry that it has from this stream, which is where reading continues. Unset
+  // while its buffer is full.
   [[nodiscard]] std::optional<std::string> wants(std::uint64_t stream);
   void deliver(const std::vector<SharedBytes>& inputs, const std::string& last_entry);
 
  private:
   std::mutex mutex_;
-  Portion waiting_;
+  Batch waiting_;
   std::size_t bytes_ = 0;
 };
 
@@ -80,7 +85,7 @@ class FleetGroup {
  public:
   [[nodiscard]] Outbox& outbox() { return outbox_; }
 
-  // It is served for as long as the caller holds it.
+  // The subscription gets inputs for as long as the caller holds the pointer.
   [[nodiscard]] std::shared_ptr<Subscription> subscribe(FleetCursor start);
   [[nodiscard]] std::vector<std::shared_ptr<Subscription>> subscriptions();
 

@@ -40,10 +40,10 @@ struct JsonLayout<DaemonReport> {
 
 namespace {
 
-constexpr const char* roll_key = "ijon:daemons";
+constexpr const char* reports_key = "ijon:daemons";
 constexpr std::uint64_t quiet_after_seconds = 15;
 constexpr std::size_t longest_report = limits::mebibyte / 4;
-constexpr std::size_t longest_roll = 64 * limits::mebibyte;
+constexpr std::size_t most_status_bytes = 64 * limits::mebibyte;
 constexpr std::size_t most_pages = 10000;
 
 std::string host_name() {
@@ -80,7 +80,8 @@ std::string heading_of(const DaemonReport& daemon) {
 }  // namespace
 
 std::uint64_t daemon_id(const std::filesystem::path& output) {
-  struct stat status{};  // containers may agree in both names
+  // The folder's inode is hashed too, since two containers may have the same host name and path.
+  struct stat status{};
   ::stat(output.c_str(), &status);
   return content_hash(as_bytes(host_name() + output.string()), status.st_ino);
 }
@@ -97,46 +98,47 @@ void report_status(RedisSession& session, const std::filesystem::path& output,
                               static_cast<std::uint64_t>(record.speed), summary.edges,
                               summary.queue, record.crashes, summary.counters.imported});
   }
-  session.run(fleet_scripts::report, {roll_key},
+  session.run(fleet_scripts::report, {reports_key},
               {std::to_string(daemon_id(output)), to_json_line(report)});
 }
 
 FleetStatus fetch_fleet_status(RedisSession& session) {
-  FleetStatus roll;
+  FleetStatus fleet;
   std::set<std::string> seen;  // a scan may return an entry twice
   std::string cursor = "0";
   for (std::size_t pages = 0, bytes = 0; pages == 0 || cursor != "0"; ++pages) {
-    if (pages == most_pages || bytes > longest_roll) throw Failure{"its roll is too long to list"};
-    const RedisWords page =
-        session.run(fleet_scripts::list, {roll_key}, {cursor, std::to_string(longest_report)}, 2);
+    if (pages == most_pages || bytes > most_status_bytes)
+      throw Failure{"it has too many reports to list"};
+    const RedisWords page = session.run(fleet_scripts::list, {reports_key},
+                                        {cursor, std::to_string(longest_report)}, 2);
     cursor = page[0];
     const std::uint64_t now = parse_number<std::uint64_t>(page[1]).value_or(0);
     for (std::size_t at = 2; at + 1 < page.size(); at += 2) {
       bytes += sizeof(DaemonReport) + page[at].size() + page[at + 1].size();
       if (!seen.insert(page[at]).second) continue;
       try {
-        bytes += roll.daemons.emplace_back(read_report(page[at + 1], now)).targets.size() *
+        bytes += fleet.daemons.emplace_back(read_report(page[at + 1], now)).targets.size() *
                  sizeof(DaemonReport::Target);
       } catch (const Failure&) {
-        ++roll.unreadable;
+        ++fleet.unreadable;
       }
     }
   }
-  std::sort(roll.daemons.begin(), roll.daemons.end(), [](const auto& one, const auto& other) {
+  std::sort(fleet.daemons.begin(), fleet.daemons.end(), [](const auto& one, const auto& other) {
     return std::tie(one.host, one.output) < std::tie(other.host, other.output);
   });
-  return roll;
+  return fleet;
 }
 
-std::string fleet_status_json(const FleetStatus& roll) {
-  return json_listing({{"daemons", JsonCodec<std::vector<DaemonReport>>::encode(roll.daemons)}});
+std::string fleet_status_json(const FleetStatus& fleet) {
+  return json_listing({{"daemons", JsonCodec<std::vector<DaemonReport>>::encode(fleet.daemons)}});
 }
 
-std::string fleet_status_listing(const FleetStatus& roll) {
-  if (roll.daemons.empty()) return "no daemon has reported to this server\n";
+std::string fleet_status_listing(const FleetStatus& fleet) {
+  if (fleet.daemons.empty()) return "no daemon has reported to this server\n";
   std::string text =
       "  target         group      state     execs  per s  edges  queue  crash import\n";
-  for (const DaemonReport& daemon : roll.daemons) {
+  for (const DaemonReport& daemon : fleet.daemons) {
     text += heading_of(daemon);
     for (const DaemonReport::Target& target : daemon.targets) {
       text += "  " + text_cell(target.name, 14) +

@@ -1,4 +1,4 @@
-// The roll of a fleet: what each daemon last said of its targets.
+// The status of a fleet: the latest report of each daemon about its targets.
 #pragma once
 
 #include <cstdint>
@@ -39,7 +39,7 @@ struct FleetStatus {
   std::size_t unreadable = 0;
 };
 
-// The same at each start on this machine and folder.
+// Identifies a daemon in the fleet. It is the same at each start on this machine with this folder.
 [[nodiscard]] std::uint64_t daemon_id(const std::filesystem::path& output);
 
 // Both throw `Failure`.
@@ -47,7 +47,7 @@ void report_status(RedisSession& session, const std::filesystem::path& output,
                    const std::vector<TargetRecord>& records, bool stopped);
 [[nodiscard]] FleetStatus fetch_fleet_status(RedisSession& session);
 
-[[nodiscard]] std::string fleet_status_json(const FleetStatus& roll);
-[[nodiscard]] std::string fleet_status_listing(const FleetStatus& roll);
+[[nodiscard]] std::string fleet_status_json(const FleetStatus& fleet);
+[[nodiscard]] std::string fleet_status_listing(const FleetStatus& fleet);
 
 }  // namespace ijon

@@ -10,12 +10,21 @@
 namespace ijon {
 namespace {
 
+// After the server has lost its data, publishing waits for a delay that doubles with each further
+// loss, between these bounds. The delay is reset once there has been no loss for `loss_memory`.
+constexpr Seconds shortest_delay_after_loss{1};
+constexpr Seconds longest_delay_after_loss{300};
+constexpr Seconds loss_memory{600};
+// An entry's id is two 64-bit numbers in decimal, with a dash between them.
+constexpr std::size_t longest_entry_id = 41;
+// A slot's best input can improve very often, and each one makes the last obsolete, so their
+// publication is rate-limited.
 constexpr double best_inputs_a_second = 4;
 constexpr Seconds delay_after_refusal{3};
 
 bool is_entry_id(std::string_view text) {
   const std::size_t dash = text.find('-');
-  return text.size() <= 41 && dash != std::string_view::npos &&
+  return text.size() <= longest_entry_id && dash != std::string_view::npos &&
          parse_number<std::uint64_t>(text.substr(0, dash)) &&
          parse_number<std::uint64_t>(text.substr(dash + 1));
 }
@@ -35,8 +44,8 @@ bool GroupStream::step(RedisSession& session) {
   try {
     return publish(session) || has_more_to_read;
   } catch (const ServerRefusal&) {
-    // A full server would get the same contents in every round, and each refusal would slow
-    // reading.
+    // Pause publishing. Otherwise a server that is out of memory would be sent the same inputs in
+    // every round, and each refusal would delay reading.
     next_publication_ = after(right_now(), delay_after_refusal);
     throw;
   }
@@ -55,12 +64,13 @@ void GroupStream::open(RedisSession& session) {
 // A server that evicts our keys would do so again and again, so each loss is answered more slowly.
 void GroupStream::note_loss() {
   const Instant now = right_now();
-  if (now >= std::exchange(losses_forgotten_, after(now, Seconds{600}))) {
+  if (now >= std::exchange(losses_forgotten_, after(now, loss_memory))) {
     warn_("the server has restarted or lost its finds; publishing ours again");
     delay_after_loss_ = Seconds{0};
   }
   next_publication_ = after(now, delay_after_loss_);
-  delay_after_loss_ = std::clamp(2 * delay_after_loss_, Seconds{1}, Seconds{300});
+  delay_after_loss_ =
+      std::clamp(2 * delay_after_loss_, shortest_delay_after_loss, longest_delay_after_loss);
   group_.outbox().start_over();
 }
 
@@ -92,32 +102,33 @@ bool GroupStream::read(RedisSession& session) {
     }
     for (const auto& subscription : subscriptions) subscription->deliver(inputs, reply[0]);
   }
-  // Only reading shows a loss, so a group with no reader must look for itself.
+  // The read script is what notices that the server has lost the stream. With no reader it does not
+  // run, so the stream is opened again to check.
   if (readers.empty()) open(session);
   return has_more;
 }
 
-// Hashes go first, so that no content travels that the server has. If the stream is lost meanwhile,
-// the next step sees that and starts over.
+// Sends the hashes first, and then only the inputs that the server lacks. If the stream is lost in
+// between, the next step notices and publishes everything again.
 bool GroupStream::publish(RedisSession& session) {
   const Instant now = right_now();
   const Seconds passed = now - std::exchange(last_allowance_, now);
   best_allowance_ =
       std::min(best_allowance_ + passed.count() * best_inputs_a_second, best_inputs_a_second);
-  Outbox::Parcel parcel = group_.outbox().next(static_cast<std::size_t>(best_allowance_));
+  Outbox::Batch batch = group_.outbox().next(static_cast<std::size_t>(best_allowance_));
   const auto is_long = [](const auto& item) { return item.bytes->size() > longest_shared_input; };
-  if (std::erase_if(parcel.items, is_long) > 0 && !std::exchange(has_named_long_input_, true)) {
+  if (std::erase_if(batch.items, is_long) > 0 && !std::exchange(has_named_long_input_, true)) {
     warn_("inputs longer than " + byte_size(longest_shared_input) + " stay on this machine");
   }
-  const RedisWords places = send(session, parcel.items, false);
+  const RedisWords places = send(session, batch.items, false);
   std::vector<Outbox::Item> needed;
-  for (std::size_t place = 0; place < parcel.items.size(); ++place) {
+  for (std::size_t place = 0; place < batch.items.size(); ++place) {
     if (std::find(places.begin(), places.end(), std::to_string(place)) == places.end()) continue;
-    if (!needed.emplace_back(parcel.items[place]).slot.empty()) --best_allowance_;
+    if (!needed.emplace_back(batch.items[place]).slot.empty()) --best_allowance_;
   }
   send(session, needed, true);
-  group_.outbox().mark_delivered(parcel);
-  return parcel.is_full;
+  group_.outbox().mark_delivered(batch);
+  return batch.is_full;
 }
 
 RedisWords GroupStream::send(RedisSession& session, const std::vector<Outbox::Item>& items,

@@ -10,7 +10,8 @@
 
 namespace ijon {
 
-// Carries one group's inputs to and from its stream. For the link's thread, but for `group`.
+// Carries one group's inputs to and from its Redis stream. Only the link's thread may use it,
+// except that any thread may call `group`.
 class GroupStream {
  public:
   GroupStream(const std::string& name, std::uint64_t daemon_id,
@@ -18,11 +19,11 @@ class GroupStream {
 
   [[nodiscard]] FleetGroup& group() { return group_; }
 
-  // Reads a portion and publishes one. Returns whether more waits. Throws as the session does, and
+  // Reads a batch and publishes one. Returns whether more waits. Throws as the session does, and
   // can then be called again with nothing lost.
   bool step(RedisSession& session);
 
-  // The next step has a new session.
+  // Call this when the connection is lost, so that the next step opens the stream again.
   void note_disconnection() { token_.clear(); }
 
  private:

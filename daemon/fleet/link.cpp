@@ -8,9 +8,10 @@ namespace {
 constexpr Seconds round_interval{0.25};
 constexpr Seconds retry_interval{1};
 constexpr Seconds report_interval{3};
-constexpr Seconds farewell{0.25};
-// Longer than `report_interval`, so that a trouble that comes and goes is one trouble.
-constexpr Seconds calm{4};
+constexpr Seconds shutdown_grace{0.25};
+// Sharing counts as working again after this long without an error. It is longer than
+// `report_interval`, so that an error that recurs with each report is logged only once.
+constexpr Seconds recovery_time{4};
 
 }  // namespace
 
@@ -21,7 +22,7 @@ FleetLink::Running::~Running() {
   std::unique_lock lock{link_.mutex_};
   link_.is_closing_ = true;
   link_.changed_.notify_all();
-  link_.changed_.wait_for(lock, farewell,
+  link_.changed_.wait_for(lock, shutdown_grace,
                           [this] { return link_.has_ended_ || !link_.is_connected_; });
   link_.has_ended_ = true;
   link_.cancel_.ring();
@@ -37,10 +38,10 @@ FleetGroup& FleetLink::group(const std::string& name) {
   return streams_.try_emplace(name, name, id, warn).first->second.group();
 }
 
-std::map<std::string, GroupStream*> FleetLink::exchanges() {
+std::map<std::string, GroupStream*> FleetLink::streams() {
   std::map<std::string, GroupStream*> all;
   const std::scoped_lock lock{mutex_};
-  for (auto& [name, exchange] : streams_) all[name] = &exchange;
+  for (auto& [name, stream] : streams_) all[name] = &stream;
   return all;
 }
 
@@ -66,14 +67,15 @@ bool FleetLink::make_round(const Records& records, bool is_last) {
   bool has_more = false;
   try {
     RedisSession& session = session_ ? *session_ : session_.emplace(address_, cancel_);
-    for (const auto& named : exchanges()) {
+    for (const auto& named : streams()) {
       attempt("group " + named.first, [&] { has_more = named.second->step(session) || has_more; });
     }
     if (is_last || right_now() >= next_report_) {
       next_report_ = after(right_now(), report_interval);
       attempt("status", [&] { report_status(session, output_, records(), is_last); });
     }
-    // After a failover, the same address leads to the new primary.
+    // A replica refuses writes. Connect again, since after a failover the same address leads to the
+    // new primary.
     if (is_on_replica_) disconnect();
   } catch (const std::exception& trouble) {
     disconnect();
@@ -81,7 +83,7 @@ bool FleetLink::make_round(const Records& records, bool is_last) {
     note_trouble(is_refusal ? "login" : "connection", trouble.what());
     return false;
   }
-  if (!troubles_.empty() && right_now() >= after(last_trouble_, calm)) {
+  if (!troubles_.empty() && right_now() >= after(last_trouble_, recovery_time)) {
     troubles_.clear();
     say("sharing works again");
   }
@@ -92,10 +94,11 @@ void FleetLink::disconnect() {
   session_.reset();
   is_on_replica_ = false;
   next_report_ = {};
-  for (const auto& [name, exchange] : exchanges()) exchange->note_disconnection();
+  for (const auto& [name, stream] : streams()) stream->note_disconnection();
 }
 
-// What the server refuses to one group, it may grant to another.
+// Runs `work` and logs a refusal without ending the round, since the server may refuse one group
+// and accept another.
 void FleetLink::attempt(const std::string& subject, const std::function<void()>& work) {
   try {
     work();

@@ -23,8 +23,8 @@ class FleetLink {
  public:
   using Records = std::function<std::vector<TargetRecord>()>;
 
-  // Keeps the link's thread running. As it ends, a server that is well gets a quarter of a second
-  // to take the last finds; the rest is published by the next start.
+  // Keeps the link's thread running. The destructor gives a reachable server a quarter of a second
+  // to take the last finds; the next start publishes the rest.
   class Running {
    public:
     Running(FleetLink& link, Records records);
@@ -49,14 +49,14 @@ class FleetLink {
   void attempt(const std::string& subject, const std::function<void()>& work);
   void note_trouble(const std::string& kind, const std::string& message);
   void say(const std::string& message) const;
-  [[nodiscard]] std::map<std::string, GroupStream*> exchanges();
+  [[nodiscard]] std::map<std::string, GroupStream*> streams();
 
   const RedisAddress address_;
   const std::filesystem::path output_;
   Log& log_;
   Wakeup cancel_;
 
-  // The thread's.
+  // Only the link's thread uses these.
   std::optional<RedisSession> session_;
   bool is_on_replica_ = false;
   Instant next_report_;
@@ -66,7 +66,8 @@ class FleetLink {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<std::string, GroupStream> streams_;
-  bool is_connected_ = true;  // or yet to try
+  // Also true before the first attempt to connect.
+  bool is_connected_ = true;
   bool is_closing_ = false;
   bool has_ended_ = false;
 };

@@ -90,8 +90,9 @@ end
 return needed
 )lua";
 
-// KEYS[1] is the roll, a hash. ARGV: a daemon's id and its report, which is stored after the
-// server's time. Each call also looks at one report, and drops it if it is a week old.
+// KEYS[1] is the hash of all daemons' reports. ARGV: a daemon's id and its report, which is stored
+// with the server's time in front. Each call also picks one report at random, and deletes it if it
+// is a week old.
 constexpr std::string_view report = R"lua(
 local now = redis.call('TIME')[1]
 redis.call('HSET', KEYS[1], ARGV[1], now .. ' ' .. ARGV[2])

@@ -29,7 +29,7 @@ StoredTarget named_target(const Invocation& invocation) {
   return {output.target(name), std::move(record)};
 }
 
-// Before the work, so that none is lost.
+// Checks that the result can be written before the work starts, so that the work is not wasted.
 void require_writable(const fs::path& file) {
   if (fs::is_directory(file)) throw UsageError{file.string() + " is a folder; name a file"};
   if (::access(fs::absolute(file).parent_path().c_str(), W_OK) != 0) {

@@ -51,7 +51,7 @@ class FeatureTable {
     std::size_t input = 0;
   };
 
-  // Keys are hashes, so adding the bucket confuses no two of them.
+  // Keys are hashes, so adding the bucket to one is very unlikely to give another.
   void note(std::size_t input, std::uint64_t key, std::uint8_t bucket) {
     lists_[input].push_back(numbers_.try_emplace(key + bucket, numbers_.size()).first->second);
   }
@@ -71,7 +71,7 @@ std::vector<std::size_t> cover(std::span<const FeatureList> lists) {
       holders[feature]++;
     }
   }
-  // The lists with the fewest features are offered for dropping first, and of those the latest.
+  // Try to drop the lists with the fewest features first, and among equals the latest.
   std::vector<std::size_t> order(lists.size());
   std::iota(order.rbegin(), order.rend(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t index) { return lists[index].size(); });
@@ -88,7 +88,7 @@ std::vector<std::size_t> cover(std::span<const FeatureList> lists) {
 }
 
 Distilled distill(const StoredTarget& target, Progress& progress) {
-  std::vector<InputFile> inputs = target.inputs({Shelf::queue, Shelf::max});
+  std::vector<InputFile> inputs = target.inputs({Subfolder::queue, Subfolder::max});
   std::ranges::stable_sort(inputs, {}, [](const InputFile& input) { return input.bytes->size(); });
   Replayer replayer(target.settings);
   FeatureTable table(inputs.size());

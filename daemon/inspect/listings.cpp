@@ -71,7 +71,7 @@ std::string crash_text(const Crash& crash, std::size_t rank) {
     text += "   in " + printable(frame.function + " " + place_text(frame)) + "\n";
   }
   text += "   run: " + crash.command + "\n";
-  // The map of shadow memory is long, and the JSON has it.
+  // The sanitizer's map of shadow memory is left out. It is long, and --json still gives it.
   std::istringstream report(
       diagnosis.report.substr(0, diagnosis.report.find("Shadow bytes around")));
   for (std::string line; std::getline(report, line);)

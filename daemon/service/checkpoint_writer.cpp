@@ -10,6 +10,14 @@
 namespace ijon {
 namespace {
 
+// With nothing new to save, the record is written about once a second. The value is a little less,
+// so that a save that comes slightly early still counts.
+constexpr double record_interval_seconds = 0.9;
+// The time between two samples of the history is the campaign's age divided by this.
+constexpr double age_per_sample_interval = 128;
+// Keeps the speed finite when two saves come at the same moment.
+constexpr double shortest_window_seconds = 0.001;
+
 // Removes each item once it is written, also when a later one throws.
 template <class Item, class Write>
 void drain(std::vector<Item>& items, Write write) {
@@ -44,34 +52,34 @@ CheckpointWriter::CheckpointWriter(const TargetFolder& folder, TargetRecord reco
 CheckpointWriter::~CheckpointWriter() {
   writer_.clean_up();
   if (!unwritten_) return;
-  // The log is the last place left for what matters most.
-  constexpr std::size_t longest_shown = 65536;
+  // These crashes could not be written to disk. They go to the log, so that they are not lost.
+  constexpr std::size_t longest_shown_bytes = 65536;
   for (const FaultFind& fault : unwritten_->faults) {
-    if (is_hang(fault.kind) || fault.bytes->size() > longest_shown) continue;
+    if (is_hang(fault.kind) || fault.bytes->size() > longest_shown_bytes) continue;
     listeners_.warn("an unsaved crash, for `xxd -r -p`: " + hexadecimal(*fault.bytes));
   }
 }
 
 SavedCampaign CheckpointWriter::restore() {
-  SavedCampaign stored = writer_.restore(listeners_.warn);
-  if (const std::size_t count = stored.queue.size() + stored.best.size(); count > 0) {
+  SavedCampaign saved = writer_.restore(listeners_.warn);
+  if (const std::size_t count = saved.queue.size() + saved.best.size(); count > 0) {
     listeners_.warn("replaying " + counted(count, "stored input"));
   }
-  stored.counters = record_.summary.counters;
-  stored.sites = record_.summary.sites;
+  saved.counters = record_.summary.counters;
+  saved.sites = record_.summary.sites;
   if (group_ != nullptr) {
-    for (const SharedBytes& input : stored.queue) group_->publish(record_.name, input);
-    for (const BestInput& best : stored.best) group_->publish(record_.name, best);
-    for (const SharedBytes& input : stored.crashes) group_->publish_crash(input);
+    for (const SharedBytes& input : saved.queue) group_->publish(record_.name, input);
+    for (const BestInput& best : saved.best) group_->publish(record_.name, best);
+    for (const SharedBytes& input : saved.crashes) group_->publish_crash(input);
   }
-  return stored;
+  return saved;
 }
 
 bool CheckpointWriter::save(const std::function<Checkpoint()>& take_checkpoint,
-                            const Occasion& occasion) {
+                            const SaveContext& context) {
   const Instant now = right_now();
   const Seconds passed = now - std::exchange(last_visit_, now);
-  if (std::exchange(running_, occasion.state == TargetState::running)) {
+  if (std::exchange(running_, context.state == TargetState::running)) {
     run_seconds_ += passed.count();
   }
   try {
@@ -81,10 +89,10 @@ bool CheckpointWriter::save(const std::function<Checkpoint()>& take_checkpoint,
     write_inputs(checkpoint);
     Summary summary = std::move(checkpoint.summary);
     unwritten_.reset();
-    if (record_is_behind_ || occasion.urgent || occasion.state != record_.state ||
-        run_seconds_ >= record_.run_seconds + 0.9 ||
+    if (record_is_behind_ || context.urgent || context.state != record_.state ||
+        run_seconds_ >= record_.run_seconds + record_interval_seconds ||
         summary.replay_left != record_.summary.replay_left) {
-      write_record(std::move(summary), occasion);
+      write_record(std::move(summary), context);
     }
   } catch (const Failure& failure) {
     if (trouble_.empty()) {
@@ -120,10 +128,11 @@ void CheckpointWriter::write_inputs(Checkpoint& checkpoint) {
   drain(checkpoint.retired_best, [this](const std::string& name) { writer_.retire_best(name); });
 }
 
-void CheckpointWriter::write_record(Summary summary, const Occasion& occasion) {
+void CheckpointWriter::write_record(Summary summary, const SaveContext& context) {
   record_is_behind_ = true;
   if (summary.replay_left > 0) {
-    // Half a replay knows less than the last record, which a kill must not take from us.
+    // While the stored inputs are being replayed, the summary is incomplete. Keep the figures of
+    // the last record, or a kill during the replay would lose them.
     Summary known = record_.summary;
     known.counters = summary.counters;
     known.replay_left = summary.replay_left;
@@ -131,10 +140,10 @@ void CheckpointWriter::write_record(Summary summary, const Occasion& occasion) {
     summary = std::move(known);
   }
   TargetRecord record = record_;
-  record.state = occasion.state;
-  record.trouble = occasion.failure;
-  record.mutes = occasion.mutes;
-  if (occasion.fleet_cursor) record.fleet_cursor = occasion.fleet_cursor;
+  record.state = context.state;
+  record.trouble = context.failure;
+  record.mutes = context.mutes;
+  if (context.fleet_cursor) record.fleet_cursor = context.fleet_cursor;
   record.run_seconds = run_seconds_;
   record.speed = measure_speed(summary.counters.executions);
   record.crashes = writer_.crashes();
@@ -143,13 +152,13 @@ void CheckpointWriter::write_record(Summary summary, const Occasion& occasion) {
   record.summary.queue = writer_.queue_size();
   writer_.write(record);
   record_ = std::move(record);
-  write_companions(!running_);
+  write_stats_and_history(!running_);
   record_is_behind_ = false;
 }
 
-void CheckpointWriter::write_companions(bool is_last) {
+void CheckpointWriter::write_stats_and_history(bool is_last) {
   const Summary& summary = record_.summary;
-  // afl-whatsup divides by both figures, if the fuzzer lives.
+  // afl-whatsup divides by both figures for a running fuzzer, so neither may be zero.
   const bool is_presentable = summary.counters.executions > 0 && summary.queue > 0;
   if (is_last || is_presentable) {
     writer_.write_stats(record_, {::getpid(), start_time_, seconds_since_epoch()});
@@ -157,7 +166,8 @@ void CheckpointWriter::write_companions(bool is_last) {
   if (is_last || (run_seconds_ >= next_sample_ && summary.replay_left == 0)) {
     writer_.append_history(record_);
     // The spacing grows with the campaign's age, so ten years make some two thousand samples.
-    next_sample_ = run_seconds_ + std::max(0.9, run_seconds_ / 128);
+    next_sample_ =
+        run_seconds_ + std::max(record_interval_seconds, run_seconds_ / age_per_sample_interval);
   }
 }
 
@@ -168,7 +178,8 @@ double CheckpointWriter::measure_speed(std::uint64_t executions) {
     recent_.pop_front();
   }
   const auto [then, executions_then] = recent_.front();
-  return static_cast<double>(executions - executions_then) / std::max(run_seconds_ - then, 0.001);
+  return static_cast<double>(executions - executions_then) /
+         std::max(run_seconds_ - then, shortest_window_seconds);
 }
 
 }  // namespace ijon

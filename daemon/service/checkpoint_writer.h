@@ -14,7 +14,8 @@
 
 namespace ijon {
 
-// Saves the checkpoints of one target, and keeps its record. For one thread at a time.
+// Writes the checkpoints of one target to its folder, and keeps its record (state.json) up to date.
+// Only one thread may use it at a time.
 class CheckpointWriter {
  public:
   struct Listeners {
@@ -22,12 +23,14 @@ class CheckpointWriter {
     std::function<void(Outcome, const std::filesystem::path&)> fault_saved;
   };
 
-  struct Occasion {
+  // What goes into the record besides the campaign's own figures.
+  struct SaveContext {
     TargetState state = TargetState::running;
     std::string failure;
     std::vector<Mute> mutes;
     bool urgent = false;  // the record is written even if it is recent and nothing was found
-    std::optional<FleetCursor> fleet_cursor;  // as it was before the checkpoint is taken
+    // Read this before the checkpoint is taken, so that it never runs ahead of the saved finds.
+    std::optional<FleetCursor> fleet_cursor;
   };
 
   // `record` is the saved one, with this start's command and options. Finds are also published to
@@ -43,9 +46,9 @@ class CheckpointWriter {
 
   // Takes a checkpoint and writes it. If that fails it warns once and returns false; the rest of
   // the checkpoint is kept, and is written first by the next call.
-  bool save(const std::function<Checkpoint()>& take_checkpoint, const Occasion& occasion);
+  bool save(const std::function<Checkpoint()>& take_checkpoint, const SaveContext& context);
 
-  // Never claims more than is on disk.
+  // The record as it was last written. It never counts an input that is not on disk.
   [[nodiscard]] const TargetRecord& record() const { return record_; }
 
   // Why the last `save` failed; empty if it did not.
@@ -56,8 +59,8 @@ class CheckpointWriter {
  private:
   void publish(const Checkpoint& checkpoint) const;
   void write_inputs(Checkpoint& checkpoint);
-  void write_record(Summary summary, const Occasion& occasion);
-  void write_companions(bool is_last);
+  void write_record(Summary summary, const SaveContext& context);
+  void write_stats_and_history(bool is_last);
   [[nodiscard]] double measure_speed(std::uint64_t executions);
 
   TargetWriter writer_;

@@ -9,9 +9,9 @@
 #include <atomic>
 #include <csignal>
 
+#include "control/display.h"
 #include "control/server.h"
 #include "inspect/crashes/background_triage.h"
-#include "service/display.h"
 #include "service/requests.h"
 #include "service/target_registry.h"
 #include "support/text.h"
@@ -19,6 +19,21 @@
 
 namespace ijon {
 namespace {
+
+// How often progress is shown: the panel on a terminal, and the check for a due line in a log.
+constexpr Seconds panel_interval{0.25};
+constexpr Seconds log_check_interval{1};
+// The pause between status lines in a log is the daemon's age divided by this, within the bounds
+// below, so that a long campaign does not fill the log.
+constexpr int age_per_log_pause = 4;
+constexpr Seconds shortest_log_pause{4.5};
+constexpr Seconds longest_log_pause{600};
+constexpr std::size_t title_path_columns = 45;
+
+// The descriptors that the daemon may need: for itself, for each target, and for each fuzzer.
+constexpr rlim_t descriptors_of_daemon = 1024;
+constexpr rlim_t descriptors_per_target = 4;
+constexpr rlim_t descriptors_per_fuzzer = 8;
 
 // Returns a descriptor that is readable once a signal asks us to stop.
 Descriptor take_over_signals() {
@@ -29,7 +44,8 @@ Descriptor take_over_signals() {
   ::sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) ::sigaddset(&stopping, SIGHUP);  // ignored under nohup
 
-  // A closed log or a limit on file sizes is then an error of one write, not our end.
+  // With these two blocked, a closed log or a limit on file sizes makes one write fail instead of
+  // killing the daemon.
   sigset_t blocked = stopping;
   ::sigaddset(&blocked, SIGPIPE);
   ::sigaddset(&blocked, SIGXFSZ);
@@ -39,11 +55,14 @@ Descriptor take_over_signals() {
   return signals;
 }
 
-// Targets inherit the limit, and some close every descriptor below it, so it stays modest.
+// The limit is raised only as far as needed. Targets inherit it, and some of them close every
+// descriptor below it, which is slow when it is high.
 void raise_descriptor_limit(unsigned jobs) {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
-  const rlim_t wanted = 1024 + limits::targets * (8 * rlim_t{jobs} + 4);
+  const rlim_t wanted =
+      descriptors_of_daemon +
+      limits::targets * (descriptors_per_fuzzer * rlim_t{jobs} + descriptors_per_target);
   limit.rlim_cur = std::max(limit.rlim_cur, std::min(wanted, limit.rlim_max));
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
@@ -70,20 +89,23 @@ class Reporter {
     const Screen screen = screen_of(STDERR_FILENO);
     const Instant now = right_now();
     const Seconds age = now - start_;
-    next_report_ = after(now, Seconds{screen.is_terminal ? 0.25 : 1});
+    next_report_ = after(now, screen.is_terminal ? panel_interval : log_check_interval);
     const std::vector<TargetRecord> records = registry_.records();
-    // Why a target failed has been said, and is best left as the last word.
+    // If every target failed, the reasons are already in the log. Show no final panel, so that they
+    // are the last thing on the screen.
     const auto failed = [](const TargetRecord& it) { return it.state == TargetState::failed; };
     if (is_last && std::all_of(records.begin(), records.end(), failed)) {
       log_.show_panel({});
     } else if (screen.is_terminal) {
       const std::string title = compact_duration(age.count()) + " · " +
                                 counted(plan_.jobs, "worker") + " · " +
-                                keep_end(printable(plan_.output.string()), 45);
+                                keep_end(printable(plan_.output.string()), title_path_columns);
       log_.show_panel(status_panel(records, title, screen, seconds_since_epoch()));
     } else {
       const bool is_due = is_last || age >= next_lines_;
-      if (is_due) next_lines_ = age + std::clamp(age / 4, Seconds{4.5}, Seconds{600});
+      if (is_due)
+        next_lines_ =
+            age + std::clamp(age / age_per_log_pause, shortest_log_pause, longest_log_pause);
       for (const TargetRecord& record : records) {
         const bool replaying =
             record.summary.replay_left > 0 && record.state == TargetState::running;
@@ -97,7 +119,7 @@ class Reporter {
   const TargetRegistry& registry_;
   Log& log_;
   Instant start_ = right_now();
-  Instant next_report_ = after(start_, Seconds{0.25});
+  Instant next_report_ = after(start_, panel_interval);
   Seconds next_lines_{1};
 };
 
@@ -131,7 +153,8 @@ int run_daemon(const Plan& plan, Log& log) {
   const ControlServer server{
       socket, [&](const Request& request) { return serve(request, registry, request_stop); }};
 
-  // Taken after the targets have theirs, so that they know why they are stopped.
+  // This is computed after the targets' own deadlines, so theirs pass first. A target can then tell
+  // that --max-time stopped it.
   const Instant deadline = plan.max_time ? after(right_now(), *plan.max_time) : Instant::max();
   Reporter reporter{plan, registry, log};
   while (!stop_requested && !registry.is_done() && right_now() < deadline) {

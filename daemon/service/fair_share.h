@@ -1,5 +1,6 @@
-// Which target gets the next slice of a worker. Each target's account rises by the time it has had
-// over its weight, and the lowest account goes first. Not thread-safe.
+// Decides which target gets the next time slice of a worker, by weighted fair queueing. Each target
+// has a virtual time: the time that it has run, divided by its weight. The target with the lowest
+// virtual time goes first. Not thread-safe.
 #pragma once
 
 #include <cstddef>
@@ -13,6 +14,7 @@ class FairShare {
  public:
   static constexpr std::chrono::milliseconds slice{30};
 
+  // One target's standing with the scheduler.
   struct Claim {
     double weight = 1;
     // The caller keeps these three up to date.
@@ -20,24 +22,27 @@ class FairShare {
     bool needs_new_fuzzer = false;
     Instant last_find;
 
-    Seconds account{};
+    Seconds virtual_time{};
     Instant last_turn;
   };
 
-  // The claim stays where it is until it is removed.
+  // The returned reference is valid until the claim is removed.
   Claim& add(double weight, Instant now);
   void remove(const Claim& claim);
 
-  // Charges a slice in advance, so that other workers see it. Null if no claim is ready.
-  // `previous` is what this worker ran last; it is only compared.
+  // Chooses the claim to run next, or null if none is ready. It is charged for a whole slice at
+  // once, so that other workers do not all choose the same one. `previous` is what this worker ran
+  // last; it is never dereferenced, so it may have been removed.
   Claim* pick(Instant now, const Claim* previous);
 
-  // Corrects the advance, once the turn is over.
+  // Replaces the slice that `pick` charged with the time that was really used.
   static void settle(Claim& claim, Seconds used, Instant now);
 
  private:
   std::list<Claim> claims_;
-  Seconds floor_{};  // the lowest account among the ready: nobody saves up time while away
+  // The lowest virtual time among the ready claims. New and waiting claims are raised to it, so
+  // that a target cannot save up time while it is not ready.
+  Seconds floor_{};
 };
 
 }  // namespace ijon

@@ -8,12 +8,13 @@
 namespace ijon {
 namespace {
 
+// A lost fuzzer is started again after a delay that doubles with each loss, between these bounds.
 constexpr Seconds shortest_delay{0.02};
 constexpr Seconds longest_delay{2};
 constexpr Seconds calm_that_resets_the_delay{5};
-constexpr unsigned most_troubles_in_a_row = 10;
+constexpr unsigned most_failures_in_a_row = 10;
 
-bool is_idle(const FuzzerPool::Berth& berth) { return !berth.lent && berth.fuzzer; }
+bool is_idle(const FuzzerPool::PooledFuzzer& pooled) { return !pooled.lent && pooled.fuzzer; }
 
 }  // namespace
 
@@ -24,7 +25,7 @@ FuzzerPool::FuzzerPool(Campaign& campaign, std::filesystem::path scratch, bool h
 }
 
 void FuzzerPool::start_first(const std::atomic<bool>& interrupt) {
-  Berth& first = borrow();
+  PooledFuzzer& first = borrow();
   start(first, interrupt);
   first.lent = false;
 }
@@ -37,89 +38,91 @@ FuzzerPool::Status FuzzerPool::status() const {
 FuzzerPool::Readiness FuzzerPool::readiness() const {
   const std::scoped_lock lock{mutex_};
   if (status_.condition != Condition::healthy) return {Instant::max(), false};
-  if (std::any_of(berths_.begin(), berths_.end(), is_idle)) return {Instant{}, false};
+  if (std::any_of(fuzzers_.begin(), fuzzers_.end(), is_idle)) return {Instant{}, false};
   return {next_start_, true};
 }
 
-void FuzzerPool::forgive_troubles() {
+void FuzzerPool::reset_failure_count() {
   const std::scoped_lock lock{mutex_};
-  troubles_in_a_row_ = 0;
+  failures_in_a_row_ = 0;
 }
 
-FuzzerPool::Berth& FuzzerPool::borrow() {
+FuzzerPool::PooledFuzzer& FuzzerPool::borrow() {
   const std::scoped_lock lock{mutex_};
-  auto berth = std::find_if(berths_.begin(), berths_.end(), is_idle);
-  if (berth == berths_.end()) {
-    berth = std::find_if(berths_.begin(), berths_.end(), [](const Berth& it) { return !it.lent; });
+  auto pooled = std::find_if(fuzzers_.begin(), fuzzers_.end(), is_idle);
+  if (pooled == fuzzers_.end()) {
+    pooled = std::find_if(fuzzers_.begin(), fuzzers_.end(),
+                          [](const PooledFuzzer& it) { return !it.lent; });
   }
-  if (berth == berths_.end()) {
-    berth = berths_.insert(berth, Berth{scratch_ / ("input-" + std::to_string(berths_.size()))});
+  if (pooled == fuzzers_.end()) {
+    pooled = fuzzers_.insert(pooled,
+                             PooledFuzzer{scratch_ / ("input-" + std::to_string(fuzzers_.size()))});
   }
-  berth->lent = true;
-  return *berth;
+  pooled->lent = true;
+  return *pooled;
 }
 
-void FuzzerPool::work(Berth& berth, std::chrono::milliseconds slice, int cpu,
+void FuzzerPool::work(PooledFuzzer& pooled, std::chrono::milliseconds slice, int cpu,
                       const std::atomic<bool>& interrupt) {
   try {
-    if (!berth.fuzzer) start(berth, interrupt);
-    berth.fuzzer->work(slice, cpu, interrupt);
-    note_success(berth);
+    if (!pooled.fuzzer) start(pooled, interrupt);
+    pooled.fuzzer->work(slice, cpu, interrupt);
+    note_success(pooled);
   } catch (const TargetChanged& trouble) {
-    note_trouble(berth, trouble.what(), true);
+    note_trouble(pooled, trouble.what(), true);
   } catch (const TargetLost& trouble) {
     if (interrupt) {
-      vacate(berth);  // we gave up on it ourselves
+      discard(pooled);  // we gave up on it ourselves
     } else {
       // It started, so it is worth another try even if it never finished a slice.
-      note_trouble(berth, trouble.what(), false);
+      note_trouble(pooled, trouble.what(), false);
     }
   } catch (const std::exception& trouble) {
     const bool is_hopeless = dynamic_cast<const TargetHopeless*>(&trouble) != nullptr;
     if (const std::scoped_lock lock{mutex_}; is_hopeless || !status_.has_worked) {
-      troubles_in_a_row_ = most_troubles_in_a_row;
+      failures_in_a_row_ = most_failures_in_a_row;
     }
-    note_trouble(berth, trouble.what(), false);
+    note_trouble(pooled, trouble.what(), false);
   }
 }
 
 void FuzzerPool::wind_up() {
-  const auto berth = std::find_if(berths_.begin(), berths_.end(), is_idle);
+  const auto pooled = std::find_if(fuzzers_.begin(), fuzzers_.end(), is_idle);
   try {
-    if (berth != berths_.end()) berth->fuzzer->wind_up();
+    if (pooled != fuzzers_.end()) pooled->fuzzer->wind_up();
   } catch (const std::exception& trouble) {
     listeners_.warn(std::string{"the latest best inputs could not be confirmed: "} +
                     trouble.what());
   }
 }
 
-void FuzzerPool::start(Berth& berth, const std::atomic<bool>& interrupt) {
-  berth.fuzzer = std::make_unique<Fuzzer>(campaign_, next_lane_++, berth.input_file, &interrupt);
+void FuzzerPool::start(PooledFuzzer& pooled, const std::atomic<bool>& interrupt) {
+  pooled.fuzzer = std::make_unique<Fuzzer>(campaign_, next_lane_++, pooled.input_file, &interrupt);
 }
 
-void FuzzerPool::vacate(Berth& berth) {
-  berth.fuzzer.reset();
+void FuzzerPool::discard(PooledFuzzer& pooled) {
+  pooled.fuzzer.reset();
   const std::scoped_lock lock{mutex_};
-  berth.lent = false;
+  pooled.lent = false;
 }
 
-void FuzzerPool::note_success(Berth& berth) {
+void FuzzerPool::note_success(PooledFuzzer& pooled) {
   const bool finished = campaign_.finished();
   std::unique_lock lock{mutex_};
-  berth.lent = false;
-  troubles_in_a_row_ = 0;
+  pooled.lent = false;
+  failures_in_a_row_ = 0;
   const bool is_news = !std::exchange(status_.has_worked, true) || finished;
   if (finished && status_.condition == Condition::healthy) status_.condition = Condition::finished;
   lock.unlock();
   if (is_news) listeners_.status_changed();
 }
 
-void FuzzerPool::note_trouble(Berth& berth, const std::string& what, bool changed) {
-  berth.fuzzer.reset();
+void FuzzerPool::note_trouble(PooledFuzzer& pooled, const std::string& what, bool changed) {
+  pooled.fuzzer.reset();
   std::unique_lock lock{mutex_};
-  berth.lent = false;
+  pooled.lent = false;
   if (status_.condition != Condition::healthy) return;
-  if (changed || ++troubles_in_a_row_ >= most_troubles_in_a_row) {
+  if (changed || ++failures_in_a_row_ >= most_failures_in_a_row) {
     status_.condition = changed ? Condition::program_changed : Condition::failed;
     status_.failure = what;
     lock.unlock();

@@ -32,8 +32,9 @@ class FuzzerPool {
     std::function<void()> status_changed;
   };
 
-  // The place of one fuzzer. It belongs to a worker from `borrow` until `work` returns.
-  struct Berth {
+  // One fuzzer, which may not be started yet, and the file that its `@@` names. It belongs to a
+  // worker from `borrow` until `work` returns.
+  struct PooledFuzzer {
     std::filesystem::path input_file;
     std::unique_ptr<Fuzzer> fuzzer;
     bool lent = false;
@@ -54,33 +55,35 @@ class FuzzerPool {
   [[nodiscard]] Readiness readiness() const;
   [[nodiscard]] std::uint64_t finds() const { return campaign_.finds(); }
 
-  // The troubles so far no longer count towards giving up.
-  void forgive_troubles();
+  // Resets the count of consecutive failures after which the pool gives up on the target.
+  void reset_failure_count();
 
-  [[nodiscard]] Berth& borrow();
+  [[nodiscard]] PooledFuzzer& borrow();
 
   // As `Fuzzer::work`, but trouble goes into the status and the delay.
-  void work(Berth& berth, std::chrono::milliseconds slice, int cpu,
+  void work(PooledFuzzer& pooled, std::chrono::milliseconds slice, int cpu,
             const std::atomic<bool>& interrupt);
 
-  // As `Fuzzer::wind_up`, on this thread, once no berth is lent. Trouble is only reported.
+  // As `Fuzzer::wind_up`, on this thread. No fuzzer may be lent. An error only causes a warning.
   void wind_up();
 
  private:
-  void start(Berth& berth, const std::atomic<bool>& interrupt);
-  void vacate(Berth& berth);
-  void note_success(Berth& berth);
-  void note_trouble(Berth& berth, const std::string& what, bool changed);
+  void start(PooledFuzzer& pooled, const std::atomic<bool>& interrupt);
+  void discard(PooledFuzzer& pooled);
+  void note_success(PooledFuzzer& pooled);
+  void note_trouble(PooledFuzzer& pooled, const std::string& what, bool changed);
 
   Campaign& campaign_;
   std::filesystem::path scratch_;
   Listeners listeners_;
-  std::atomic<unsigned> next_lane_ = 0;  // never reused, or a restart would repeat its mutations
+  // A lane selects a fuzzer's random numbers. None is used twice, or a restarted fuzzer would
+  // repeat its mutations.
+  std::atomic<unsigned> next_lane_ = 0;
 
   mutable std::mutex mutex_;
-  std::list<Berth> berths_;
+  std::list<PooledFuzzer> fuzzers_;
   Status status_;
-  unsigned troubles_in_a_row_ = 0;
+  unsigned failures_in_a_row_ = 0;
   Seconds delay_{};
   Instant next_start_;
 };

@@ -24,17 +24,17 @@ void Group::publish_crash(const SharedBytes& input) {
 }
 
 std::vector<Import> Group::read(const std::string& reader, Cursor& cursor, std::size_t most) const {
-  std::vector<Import> offers;
+  std::vector<Import> imports;
   const std::scoped_lock lock{mutex_};
-  for (auto next = finds_.lower_bound(cursor); next != finds_.end() && offers.size() < most;
+  for (auto next = finds_.lower_bound(cursor); next != finds_.end() && imports.size() < most;
        ++next) {
     const Find& find = next->second;
     if (find.finder != reader) {
-      offers.push_back({find.bytes, Origin::shared, "a find of " + find.finder});
+      imports.push_back({find.bytes, Origin::shared, "a find of " + find.finder});
     }
     cursor = next->first + 1;
   }
-  return offers;
+  return imports;
 }
 
 }  // namespace ijon

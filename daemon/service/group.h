@@ -13,8 +13,9 @@
 
 namespace ijon {
 
-// All that the targets of one group have found, in order. Each member reads at its own pace, so a
-// slow or paused one costs nothing and a late one misses nothing. Thread-safe.
+// The log of all that the targets of one group have found, in order. Each member reads it with a
+// cursor of its own, so a slow or paused member holds nobody up, and one that joins late misses
+// nothing. Thread-safe.
 class Group {
  public:
   // A reader's place; a new one is at the start.
@@ -25,13 +26,14 @@ class Group {
 
   [[nodiscard]] FleetGroup* fleet() const { return fleet_; }
 
-  // An input that the group already has is dropped, so nothing echoes.
+  // An input that the group already has is dropped. Otherwise two members would pass it back and
+  // forth.
   void publish(const std::string& finder, const SharedBytes& input);
 
   // Replaces the finder's earlier input for that slot.
   void publish(const std::string& finder, const BestInput& best);
 
-  // For the fleet alone.
+  // Sends a crash to the fleet. The members on this machine do not get it.
   void publish_crash(const SharedBytes& input);
 
   // The next finds of the other members, up to `most`.

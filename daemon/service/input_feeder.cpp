@@ -9,7 +9,8 @@
 namespace ijon {
 namespace {
 
-// What one build dismissed, another may keep.
+// Identifies the program and the options that decide which inputs are kept. When it changes, the
+// fleet's stream is read again, since the new build may keep inputs that the old one dropped.
 std::uint64_t build_stamp(const SearchSettings& settings) {
   std::vector<std::string> facts = settings.command.arguments;
   struct stat status{};
@@ -39,11 +40,11 @@ InputFeeder::InputFeeder(Campaign& campaign, const TargetPlan& plan, const Targe
   const std::size_t max_length = plan.settings.search.max_length;
   const std::filesystem::path output = folder.path().parent_path();
   for (const auto& seeds : plan.settings.seeds) offer(read_seeds(seeds, max_length, warn, output));
-  for (StoredInput& input : folder.inputs(Shelf::added)) {
+  for (StoredInput& input : folder.inputs(Subfolder::added)) {
     campaign_.offer({std::move(input.bytes), Origin::added, "added/" + input.name});
   }
   for (const auto& sync : plan.settings.sync) {
-    sources_.emplace_back(sync, output, max_length, warn);
+    sync_folders_.emplace_back(sync, output, max_length, warn);
   }
   if (group != nullptr && group->fleet() != nullptr) {
     const std::uint64_t build = build_stamp(plan.settings.search);
@@ -53,27 +54,27 @@ InputFeeder::InputFeeder(Campaign& campaign, const TargetPlan& plan, const Targe
 }
 
 void InputFeeder::feed() {
-  constexpr std::size_t group_portion = 16384;
-  if (!std::exchange(first_portion_, false) && campaign_.waiting_imports() > 0) return;
+  constexpr std::size_t group_batch_inputs = 16384;
+  if (!std::exchange(first_batch_, false) && campaign_.waiting_imports() > 0) return;
   if (subscription_) {
-    if (campaign_.waiting_imports() == 0) settled_ = offered_;
-    Subscription::Portion portion = subscription_->take();
-    for (SharedBytes& input : portion.inputs) {
+    if (campaign_.waiting_imports() == 0) settled_ = imported_;
+    Subscription::Batch batch = subscription_->take();
+    for (SharedBytes& input : batch.inputs) {
       campaign_.offer({std::move(input), Origin::shared, "a find of the fleet"});
     }
-    offered_ = std::move(portion.end);
+    imported_ = std::move(batch.end);
   }
-  if (group_ != nullptr) offer(group_->read(name_, cursor_, group_portion));
-  for (SyncFolder& source : sources_) offer(source.take(right_now()));
+  if (group_ != nullptr) offer(group_->read(name_, cursor_, group_batch_inputs));
+  for (SyncFolder& folder : sync_folders_) offer(folder.take(right_now()));
 }
 
 const std::optional<FleetCursor>& InputFeeder::settled_cursor() {
-  if (campaign_.waiting_imports() == 0) settled_ = offered_;
+  if (campaign_.waiting_imports() == 0) settled_ = imported_;
   return settled_;
 }
 
-void InputFeeder::offer(std::vector<Import> offers) {
-  for (Import& offer : offers) campaign_.offer(std::move(offer));
+void InputFeeder::offer(std::vector<Import> imports) {
+  for (Import& input : imports) campaign_.offer(std::move(input));
 }
 
 }  // namespace ijon

@@ -2,7 +2,6 @@ daemon_sources += files(
   'checkpoint_writer.cpp',
   'cpu_claim.cpp',
   'daemon.cpp',
-  'display.cpp',
   'fair_share.cpp',
   'fuzzer_pool.cpp',
   'group.cpp',

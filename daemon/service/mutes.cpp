@@ -18,7 +18,8 @@ Mute parse_place(const std::string& place) {
   return {place.substr(0, colon), *line};
 }
 
-// "/src/maze.c" for "../src/./maze.c": what two spellings of one file can have in common.
+// The part of a path that does not depend on the folder it was written from: "../src/./maze.c"
+// gives "/src/maze.c".
 std::string tail_of(const std::string& file) {
   std::string tail;
   for (const auto& part : std::filesystem::path{file}.lexically_normal().relative_path()) {

@@ -13,8 +13,9 @@ namespace ijon {
 void set_muted(std::vector<Mute>& mutes, const std::vector<SiteSummary>& sites,
                const std::string& place, bool muted);
 
-// After a rebuild, takes each mute to its annotation's new line. That is known if the file has the
-// same kinds of annotation in the same order as before; otherwise the mute stays on its line.
+// Moves each mute to the line that its annotation has after a rebuild. The new line is known only
+// if the file has the same kinds of annotation in the same order as before; otherwise the mute
+// stays on its line.
 void follow_moved_sites(std::vector<Mute>& mutes, const std::vector<SiteSummary>& before,
                         const std::vector<SiteSummary>& after);
 

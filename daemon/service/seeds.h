@@ -11,7 +11,7 @@ namespace ijon {
 
 // The files at or below `path`, in sorted order and cut to `max_length`. Hidden folders are left
 // out. Whatever is cut or cannot be read is named to `warn`; nothing is thrown.
-// What we keep in `own_output` is no seed, even if that folder lies among them.
+// The daemon's own files in `own_output` are skipped, even if that folder lies below `path`.
 [[nodiscard]] std::vector<Import> read_seeds(const std::filesystem::path& path,
                                              std::size_t max_length,
                                              const std::function<void(const std::string&)>& warn,

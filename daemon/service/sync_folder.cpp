@@ -15,8 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t portion_files = 4096;
-constexpr std::size_t portion_bytes = 16 * limits::mebibyte;
+// The pause after a scan is this many times as long as the scan took, within the bounds below.
+constexpr int pause_per_scan_time = 100;
+constexpr Seconds shortest_scan_pause{1};
+constexpr Seconds longest_scan_pause{30};
+// One batch ends at either limit, so that a large folder is never in memory all at once.
+constexpr std::size_t batch_files = 4096;
+constexpr std::size_t batch_bytes = 16 * limits::mebibyte;
 
 std::vector<fs::path> visible_entries(const fs::path& folder) {
   std::vector<fs::path> entries;
@@ -51,22 +56,21 @@ std::vector<Import> SyncFolder::take(Instant now) {
   if (fresh_.empty() && now >= next_scan_) {
     const Instant start = right_now();
     scan();
-    next_scan_ =
-        after(now, std::clamp<Seconds>(100 * (right_now() - start), Seconds{1}, Seconds{30}));
+    next_scan_ = after(now, std::clamp<Seconds>(pause_per_scan_time * (right_now() - start),
+                                                shortest_scan_pause, longest_scan_pause));
   }
-  std::vector<Import> offers;
+  std::vector<Import> imports;
   for (std::size_t bytes = 0;
-       !fresh_.empty() && offers.size() < portion_files && bytes < portion_bytes;
-       fresh_.pop_front()) {
+       !fresh_.empty() && imports.size() < batch_files && bytes < batch_bytes; fresh_.pop_front()) {
     const fs::path& file = fresh_.front();
     try {
-      offers.push_back({share(read_file_start(file, max_length_)), Origin::shared, file.string()});
-      bytes += offers.back().bytes->size();
+      imports.push_back({share(read_file_start(file, max_length_)), Origin::shared, file.string()});
+      bytes += imports.back().bytes->size();
     } catch (const Failure& failure) {
       if (::access(file.c_str(), F_OK) == 0) warn_(failure.what());
     }
   }
-  return offers;
+  return imports;
 }
 
 std::vector<fs::path> SyncFolder::corpus_folders() const {

@@ -13,17 +13,17 @@
 
 namespace ijon {
 
-// Watches another fuzzer's folder: an AFL++ output folder, one instance in it, or a flat corpus.
-// A file is offered when it appears, and again if it changes, as one that was half written does.
-// Nothing is thrown: the folder is not ours, and may come and go.
+// Watches another fuzzer's folder: an AFL++ output folder, one instance in it, or a flat corpus. A
+// file is imported when it appears, and again if it changes, since it may have been half written.
+// Nothing is thrown, because the folder is not ours and may come and go.
 class SyncFolder {
  public:
-  // Instances inside `own_output` that are ours are passed over: groups are for those.
+  // This daemon's own targets in `own_output` are skipped, since they share inputs through groups.
   SyncFolder(std::filesystem::path folder, std::filesystem::path own_output, std::size_t max_length,
              std::function<void(const std::string&)> warn);
 
-  // The next portion of what is new. It looks again once a second, or less often where that costs
-  // more than a hundredth of the time.
+  // The next batch of new files. The folder is scanned once a second, or less often if scanning
+  // would take more than a hundredth of the time.
   [[nodiscard]] std::vector<Import> take(Instant now);
 
  private:

@@ -9,6 +9,9 @@
 namespace ijon {
 namespace {
 
+// `ijonctl add` waits up to this many time slices for its inputs to be run.
+constexpr int most_slices_to_await_imports = 20;
+
 using Condition = FuzzerPool::Condition;
 
 TargetRecord opening_record(const TargetPlan& plan, const TargetFolder& folder, Log& log) {
@@ -40,8 +43,8 @@ Target::Target(TargetPlan plan, TargetFolder folder, Group* group, const TargetS
                                         : Instant::max()),
       record_(opening_record(plan_, folder_, services.log)) {
   record_.fleet_server = services.fleet_server;
-  wishes_.mutes = record_.mutes;
-  keeper_ = std::jthread{[this] { keep(); }};
+  requests_.mutes = record_.mutes;
+  supervisor_ = std::jthread{[this] { supervise(); }};
 }
 
 Target::~Target() { request_stop(); }
@@ -60,7 +63,7 @@ Target::Ending Target::ending() const {
 
 void Target::await_start() {
   std::unique_lock lock{mutex_};
-  keeper_answered_.wait(lock, [this] { return started_ || ending_ != Ending::none; });
+  supervisor_answered_.wait(lock, [this] { return started_ || ending_ != Ending::none; });
   if (record_.state == TargetState::failed) throw Failure{plan_.name + ": " + record_.trouble};
   if (!started_) throw Failure{plan_.name + " was stopped while it was starting"};
 }
@@ -68,7 +71,7 @@ void Target::await_start() {
 void Target::set_paused(bool paused) {
   std::unique_lock lock{mutex_};
   require_running();
-  wishes_.paused = paused;
+  requests_.paused = paused;
   await_save(lock);
 }
 
@@ -77,38 +80,40 @@ void Target::change_mutes(
   std::unique_lock lock{mutex_};
   await_save(lock);  // so that every site that has run is known
   require_running();
-  change(record_, wishes_.mutes);
+  change(record_, requests_.mutes);
   await_save(lock);
   if (!record_.trouble.empty()) throw Failure{"the change is not yet saved: " + record_.trouble};
 }
 
 void Target::add(const std::vector<std::string>& deposits) {
-  std::vector<Import> offers;
+  std::vector<Import> imports;
   for (const std::string& deposit : deposits) {
-    const auto file = folder_.path(Shelf::added) / std::filesystem::path{deposit}.filename();
-    offers.push_back({share(read_file(file, limits::input_bytes)), Origin::added, file});
+    const auto file = folder_.path(Subfolder::added) / std::filesystem::path{deposit}.filename();
+    imports.push_back({share(read_file(file, limits::input_bytes)), Origin::added, file});
   }
   std::unique_lock lock{mutex_};
   require_running();
-  wishes_.added.insert(wishes_.added.end(), offers.begin(), offers.end());
-  // The deposits are safe already. Waiting a little lets the caller find them in the queue too.
+  requests_.added.insert(requests_.added.end(), imports.begin(), imports.end());
+  // The files are already on disk, so nothing can be lost. The short wait is only so that the
+  // caller finds them in the queue when the command returns.
   await_save(lock);
-  for (int round = 0; round < 20 && offers_waiting_ && !wishes_.paused; ++round) {
-    keeper_answered_.wait_for(lock, FairShare::slice);
+  for (int round = 0; round < most_slices_to_await_imports && imports_waiting_ && !requests_.paused;
+       ++round) {
+    supervisor_answered_.wait_for(lock, FairShare::slice);
     await_save(lock);
   }
 }
 
 void Target::request_stop() {
   const std::scoped_lock lock{mutex_};
-  wishes_.stop = nudged_ = true;
+  requests_.stop = wake_requested_ = true;
   give_up_start_ = true;
-  keeper_needed_.notify_one();
+  supervisor_needed_.notify_one();
 }
 
 void Target::await_end() {
   std::unique_lock lock{mutex_};
-  keeper_answered_.wait(lock, [this] { return ending_ != Ending::none; });
+  supervisor_answered_.wait(lock, [this] { return ending_ != Ending::none; });
 }
 
 void Target::detach() {
@@ -124,10 +129,11 @@ void Target::detach() {
 }
 
 void Target::await_save(std::unique_lock<std::mutex>& lock) {
-  const std::uint64_t ticket = ++wishes_.saves;
-  nudged_ = true;
-  keeper_needed_.notify_one();
-  keeper_answered_.wait(lock, [&] { return saves_answered_ >= ticket || ending_ != Ending::none; });
+  const std::uint64_t save_number = ++requests_.saves;
+  wake_requested_ = true;
+  supervisor_needed_.notify_one();
+  supervisor_answered_.wait(
+      lock, [&] { return saves_answered_ >= save_number || ending_ != Ending::none; });
 }
 
 void Target::require_running() const {
@@ -136,9 +142,9 @@ void Target::require_running() const {
                 "; start it again with `ijonctl resume " + plan_.name + "`"};
 }
 
-// The keeper's side.
+// The rest of this file runs on the supervisor thread, or wakes it.
 
-void Target::keep() {
+void Target::supervise() {
   std::string failure;
   bool all_saved = true;
   try {
@@ -177,7 +183,7 @@ void Target::keep() {
   } else {
     ending_ = failure.empty() ? Ending::stopped : Ending::failed;
   }
-  keeper_answered_.notify_all();
+  supervisor_answered_.notify_all();
   lock.unlock();
   services_.target_ended();
 }
@@ -186,44 +192,46 @@ void Target::keep() {
 FuzzerPool::Status Target::fuzz_one_build(CheckpointWriter& checkpoint_writer,
                                           SearchSettings settings, bool has_worked) {
   const auto warn = [this](const std::string& text) { say(text); };
-  const auto wake = [this] { nudge(); };
+  const auto wake = [this] { wake_supervisor(); };
   sites_before_replay_ = checkpoint_writer.record().summary.sites;
   Campaign campaign{std::move(settings), checkpoint_writer.restore(), {warn, wake}};
   InputFeeder feeder{campaign, plan_, folder_, group_, checkpoint_writer.record().fleet_cursor,
                      warn};
   FuzzerPool pool{campaign, checkpoint_writer.scratch(), has_worked, {warn, wake}};
   if (!has_worked && !start_first_fuzzer(pool)) return {};
-  std::optional<Workers::Seat> seat;
-  for (std::vector<Mute> mutes;; rest()) {
-    Wishes wishes = take_wishes();
-    if (wishes.mutes != mutes) campaign.set_mutes(mutes = wishes.mutes);
-    feeder.offer(std::move(wishes.added));
+  std::optional<Workers::Registration> registration;
+  for (std::vector<Mute> mutes;; wait_for_work()) {
+    PendingRequests requests = take_requests();
+    if (requests.mutes != mutes) campaign.set_mutes(mutes = requests.mutes);
+    feeder.offer(std::move(requests.added));
 
-    const bool must_stop = wishes.stop || right_now() >= deadline_;
+    const bool must_stop = requests.stop || right_now() >= deadline_;
     const bool is_over = must_stop || pool.status().condition != Condition::healthy;
-    if (is_over || wishes.paused) {
-      seat.reset();
+    if (is_over || requests.paused) {
+      registration.reset();
     } else {
       feeder.feed();
-      if (!seat) seat.emplace(services_.workers, pool, plan_.settings.weight);
+      if (!registration) registration.emplace(services_.workers, pool, plan_.settings.weight);
     }
 
     FuzzerPool::Status status = pool.status();
     const bool has_failed = status.condition == Condition::failed;
-    // A target that never worked leaves the folder as it was, for the corrected command.
+    // A target that never ran saves nothing, so that the user can correct the command and start
+    // again in the same folder.
     if (has_failed && !status.has_worked && is_over) return status;
     if (!is_over) {
-      if (!status.has_worked && seat) continue;
-      const TargetState state = seat ? TargetState::running : TargetState::paused;
-      // A full disk also stops a target that reads `@@`, and giving it up would lose its finds.
-      if (!save(checkpoint_writer, campaign, feeder, wishes, {state})) pool.forgive_troubles();
+      if (!status.has_worked && registration) continue;
+      const TargetState state = registration ? TargetState::running : TargetState::paused;
+      // A save fails when the disk is full, and so does writing the `@@` file. Such failures must
+      // not make the pool give up on the target, or its unsaved finds would be lost.
+      if (!save(checkpoint_writer, campaign, feeder, requests, {state})) pool.reset_failure_count();
     } else if (status.condition == Condition::program_changed && !must_stop) {
-      if (save(checkpoint_writer, campaign, feeder, wishes, {.urgent = true})) return status;
+      if (save(checkpoint_writer, campaign, feeder, requests, {.urgent = true})) return status;
     } else {
-      // Whoever waits for a crash should not wait for more.
+      // Under --stop-on-crash the user is waiting for the crash, so the final work is skipped.
       if (!has_failed && !campaign.has_stopped_on_crash()) pool.wind_up();
       if (!has_failed) status = {};
-      save(checkpoint_writer, campaign, feeder, wishes,
+      save(checkpoint_writer, campaign, feeder, requests,
            {has_failed ? TargetState::failed : TargetState::stopped, status.failure});
       return status;
     }
@@ -257,55 +265,56 @@ bool Target::start_first_fuzzer(FuzzerPool& pool) {
 }
 
 bool Target::save(CheckpointWriter& checkpoint_writer, Campaign& campaign, InputFeeder& feeder,
-                  const Wishes& wishes, CheckpointWriter::Occasion occasion) {
-  const bool offers_waiting = campaign.waiting_imports() > 0;
-  occasion.fleet_cursor = feeder.settled_cursor();
-  occasion.mutes = wishes.mutes;
-  occasion.urgent = occasion.urgent || wishes.saves > saves_answered_;
+                  const PendingRequests& requests, CheckpointWriter::SaveContext context) {
+  const bool imports_waiting = campaign.waiting_imports() > 0;
+  context.fleet_cursor = feeder.settled_cursor();
+  context.mutes = requests.mutes;
+  context.urgent = context.urgent || requests.saves > saves_answered_;
   const auto take_checkpoint = [&] {
     Checkpoint checkpoint = campaign.take_checkpoint();
     if (checkpoint.summary.replay_left == 0 && !sites_before_replay_.empty()) {
-      // The new lines of the sites and of their mutes go into one record.
+      // The replay is over, so the new line of each site is known. Move the mutes now, so that
+      // sites and mutes are saved in the same record.
       const std::scoped_lock lock{mutex_};
-      follow_moved_sites(wishes_.mutes, std::exchange(sites_before_replay_, {}),
+      follow_moved_sites(requests_.mutes, std::exchange(sites_before_replay_, {}),
                          checkpoint.summary.sites);
-      occasion.mutes = wishes_.mutes;
-      occasion.urgent = nudged_ = true;
+      context.mutes = requests_.mutes;
+      context.urgent = wake_requested_ = true;
     }
     return checkpoint;
   };
-  const bool saved = checkpoint_writer.save(take_checkpoint, occasion);
+  const bool saved = checkpoint_writer.save(take_checkpoint, context);
   TargetRecord record = checkpoint_writer.record();
-  record.state = occasion.state;
-  record.trouble = saved ? occasion.failure : checkpoint_writer.trouble();
+  record.state = context.state;
+  record.trouble = saved ? context.failure : checkpoint_writer.trouble();
 
   const std::scoped_lock lock{mutex_};
   std::swap(record_, record);
-  saves_answered_ = wishes.saves;
-  offers_waiting_ = offers_waiting;
+  saves_answered_ = requests.saves;
+  imports_waiting_ = imports_waiting;
   started_ = true;
-  keeper_answered_.notify_all();
+  supervisor_answered_.notify_all();
   return saved;
 }
 
-Target::Wishes Target::take_wishes() {
+Target::PendingRequests Target::take_requests() {
   const std::scoped_lock lock{mutex_};
-  nudged_ = false;
-  Wishes wishes = wishes_;
-  wishes_.added.clear();
-  return wishes;
+  wake_requested_ = false;
+  PendingRequests requests = requests_;
+  requests_.added.clear();
+  return requests;
 }
 
-void Target::rest() {
-  const Instant until = std::min(deadline_, after(right_now(), services_.keeper_interval()));
+void Target::wait_for_work() {
+  const Instant until = std::min(deadline_, after(right_now(), services_.save_interval()));
   std::unique_lock lock{mutex_};
-  keeper_needed_.wait_until(lock, until, [this] { return nudged_; });
+  supervisor_needed_.wait_until(lock, until, [this] { return wake_requested_; });
 }
 
-void Target::nudge() {
+void Target::wake_supervisor() {
   const std::scoped_lock lock{mutex_};
-  nudged_ = true;
-  keeper_needed_.notify_one();
+  wake_requested_ = true;
+  supervisor_needed_.notify_one();
 }
 
 void Target::say(const std::string& message) const {

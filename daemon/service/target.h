@@ -23,16 +23,17 @@ namespace ijon {
 struct TargetServices {
   Workers& workers;
   Log& log;
-  // The rest is called from a target's keeper, and must not block.
-  std::function<Seconds()> keeper_interval;
+  // These functions are called from a target's supervisor thread, and must not block.
+  std::function<Seconds()> save_interval;
   std::function<void()> target_ended;
   std::function<void(const std::string& target, const std::filesystem::path& input)> crash_saved;
   std::string fleet_server;  // for the record
 };
 
-// One target's life in the daemon. Its own thread, the keeper, restores and starts it, feeds it
-// offers and saves its checkpoints, so no target's disk work or start holds up another's.
-// Thread-safe. The methods that change it return once the change is saved, or throw `Failure`.
+// One target of the daemon, from its start to its end. It has a thread of its own, the supervisor,
+// which restores and starts it, feeds it imports and saves its checkpoints. So one target's slow
+// start or disk work never holds up another. Thread-safe. The methods that change the target return
+// once the change is saved, or throw `Failure`.
 class Target {
  public:
   enum class Ending : std::uint8_t { none, stopped, crashed, failed, unsaved };
@@ -51,40 +52,41 @@ class Target {
   // `crashed` is a crash saved under --stop-on-crash.
   [[nodiscard]] Ending ending() const;
 
-  // Returns once it has run and been saved. Throws why it cannot run.
+  // Waits until the target has run and been saved once. If it cannot run, throws the reason.
   void await_start();
 
   void set_paused(bool paused);
   void change_mutes(const std::function<void(const TargetRecord&, std::vector<Mute>&)>& change);
 
-  // Runs these files of the shelf `added`.
+  // Runs the files of these names, which `TargetFolder::deposit` has put in added/.
   void add(const std::vector<std::string>& deposits);
 
   void request_stop();
   void await_end();
 
-  // Stops it, and sees that it does not come back by itself.
+  // Stops the target, and marks it so that the next daemon does not attach it again.
   void detach();
 
  private:
-  // What other threads ask of the keeper.
-  struct Wishes {
+  // What other threads ask of the supervisor.
+  struct PendingRequests {
     bool stop = false;
     bool paused = false;
     std::vector<Mute> mutes;
     std::vector<Import> added;
-    std::uint64_t saves = 0;  // the count of those asked for
+    // How many saves have been asked for so far.
+    std::uint64_t saves = 0;
   };
 
-  void keep();
+  void supervise();
   FuzzerPool::Status fuzz_one_build(CheckpointWriter& checkpoint_writer, SearchSettings settings,
                                     bool has_worked);
   [[nodiscard]] bool start_first_fuzzer(FuzzerPool& pool);
   bool save(CheckpointWriter& checkpoint_writer, Campaign& campaign, InputFeeder& feeder,
-            const Wishes& wishes, CheckpointWriter::Occasion occasion);
-  [[nodiscard]] Wishes take_wishes();
-  void rest();
-  void nudge();
+            const PendingRequests& requests, CheckpointWriter::SaveContext context);
+  [[nodiscard]] PendingRequests take_requests();
+  void wait_for_work();
+  void wake_supervisor();
   void await_save(std::unique_lock<std::mutex>& lock);
   void require_running() const;
   void say(const std::string& message) const;
@@ -95,22 +97,22 @@ class Target {
   const TargetServices& services_;
   const Instant deadline_;
   std::atomic<bool> give_up_start_ = false;
-  // The keeper's.
+  // Only the supervisor thread uses these two.
   bool crash_saved_ = false;
   std::vector<SiteSummary> sites_before_replay_;
 
   mutable std::mutex mutex_;
-  std::condition_variable keeper_needed_;
-  std::condition_variable keeper_answered_;
-  Wishes wishes_;
-  bool nudged_ = false;
+  std::condition_variable supervisor_needed_;
+  std::condition_variable supervisor_answered_;
+  PendingRequests requests_;
+  bool wake_requested_ = false;
   TargetRecord record_;
   std::uint64_t saves_answered_ = 0;
   bool started_ = false;
-  bool offers_waiting_ = false;
+  bool imports_waiting_ = false;
   Ending ending_ = Ending::none;
 
-  std::jthread keeper_;
+  std::jthread supervisor_;
 };
 
 }  // namespace ijon

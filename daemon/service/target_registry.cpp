@@ -9,6 +9,15 @@
 #include "support/text.h"
 
 namespace ijon {
+namespace {
+
+// The time between two saves of a target grows with the number of targets, between these bounds,
+// so that the daemon's total work on saving stays small.
+constexpr double save_interval_seconds_per_target = 0.02;
+constexpr double shortest_save_interval_seconds = 0.25;
+constexpr double longest_save_interval_seconds = 2.0;
+
+}  // namespace
 
 using Ending = Target::Ending;
 
@@ -17,12 +26,16 @@ TargetRegistry::TargetRegistry(const Plan& plan, const OutputFolder& output, Wor
     : plan_(plan),
       output_(output),
       fleet_(fleet),
-      services_{
-          workers, log,
-          // Many targets are visited less often each, so that saving stays cheap.
-          [this] { return Seconds{std::clamp(0.02 * static_cast<double>(size_), 0.25, 2.0)}; },
-          listeners.target_ended, listeners.crash_saved,
-          plan.redis ? plan.redis->public_url() : ""} {
+      services_{workers,
+                log,
+                [this] {
+                  return Seconds{
+                      std::clamp(save_interval_seconds_per_target * static_cast<double>(size_),
+                                 shortest_save_interval_seconds, longest_save_interval_seconds)};
+                },
+                listeners.target_ended,
+                listeners.crash_saved,
+                plan.redis ? plan.redis->public_url() : ""} {
   for (const TargetPlan& target : plan.targets) place(target.name, {start(target)});
   bring_back_attached();
 }
@@ -70,7 +83,7 @@ std::shared_ptr<Target> TargetRegistry::start(TargetPlan plan) {
   return std::make_shared<Target>(std::move(plan), std::move(folder), group, services_);
 }
 
-// A member without a target takes the name off the registry.
+// Adds or replaces the member of that name. A member with no target removes the name.
 void TargetRegistry::place(const std::string& name, Member member) {
   const std::scoped_lock lock{mutex_};
   std::swap(members_[name], member);

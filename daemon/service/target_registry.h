@@ -18,12 +18,13 @@
 
 namespace ijon {
 
-// The targets and groups of a daemon. Thread-safe. What it refuses is a `Failure` or `UsageError`.
+// The targets and groups of a daemon. Thread-safe. A request that it refuses throws `Failure` or
+// `UsageError`.
 class TargetRegistry {
  public:
-  struct Listeners {  // called from the targets' keepers; they must not block
+  struct Listeners {  // called from the targets' supervisors; they must not block
     std::function<void()> target_ended;
-    // Optional. The crash is on disk: the place to queue further work on it.
+    // Optional. It is called once the crash is on disk, so it may queue further work on that file.
     std::function<void(const std::string& target, const std::filesystem::path& input)> crash_saved;
   };
 
@@ -35,15 +36,15 @@ class TargetRegistry {
   [[nodiscard]] std::vector<TargetRecord> records() const;
   [[nodiscard]] std::shared_ptr<Target> find(const std::string& name) const;
 
-  // Returns once the target runs. If it cannot, all is as before.
+  // Returns once the target runs. If it cannot run, this throws and leaves the registry unchanged.
   void attach(const TargetEntry& entry);
   void detach(const std::string& name);
 
   // Lets a paused target go on, or starts one again that has stopped or failed.
   void resume(const std::string& name);
 
-  // Whether nothing is left to do, or --stop-on-crash has its crash. A daemon whose plan has no
-  // target is never done otherwise: it is there to be attached to.
+  // Whether the daemon should exit: every target has ended, or --stop-on-crash has its crash. A
+  // daemon that was started with no target waits for `ijonctl attach`, so only a crash ends it.
   [[nodiscard]] bool is_done() const;
 
   // Stops and saves every target, and refuses new ones. Returns the daemon's exit status.
@@ -52,7 +53,9 @@ class TargetRegistry {
  private:
   struct Member {
     std::shared_ptr<Target> target;
-    bool counts = true;  // towards the daemon's end: not while it is on trial or detached
+    // Whether this target's end may end the daemon. It is false while an attached target is still
+    // starting, and after a detach.
+    bool counts = true;
   };
 
   void bring_back_attached();

@@ -16,13 +16,14 @@ namespace ijon {
 // The threads that fuzz. Each takes a pool, runs a slice of it and gives it back.
 class Workers {
  public:
-  // While it lives, the pool gets its share. Its end interrupts the pool's slices and awaits them.
-  class Seat {
+  // A pool gets its share of the workers for as long as this object lives. The destructor
+  // interrupts the slices that the pool is running, and waits for them to end.
+  class Registration {
    public:
-    Seat(Workers& workers, FuzzerPool& pool, double weight);
-    Seat(const Seat&) = delete;
-    Seat& operator=(const Seat&) = delete;
-    ~Seat();
+    Registration(Workers& workers, FuzzerPool& pool, double weight);
+    Registration(const Registration&) = delete;
+    Registration& operator=(const Registration&) = delete;
+    ~Registration();
 
    private:
     friend Workers;
@@ -39,20 +40,20 @@ class Workers {
   explicit Workers(unsigned count);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
-  // Every seat must be gone.
+  // Every `Registration` must have been destroyed first.
   ~Workers();
 
  private:
   void work(const CpuClaim& claim);
-  Seat* await_turn(std::unique_lock<std::mutex>& lock, const FairShare::Claim* previous);
-  void dismiss();
+  Registration* await_turn(std::unique_lock<std::mutex>& lock, const FairShare::Claim* previous);
+  void stop_threads();
 
   std::mutex mutex_;
-  std::condition_variable seats_changed_;
+  std::condition_variable registrations_changed_;
   std::condition_variable slice_ended_;
   FairShare shares_;
-  std::vector<Seat*> seats_;
-  bool dismissed_ = false;
+  std::vector<Registration*> registrations_;
+  bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };
 

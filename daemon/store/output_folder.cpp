@@ -57,8 +57,9 @@ std::optional<pid_t> holder_of(const Descriptor& file) {
 }
 
 Descriptor take_lock(const fs::path& path) {
-  // A daemon that was killed a moment ago holds its lock until the kernel has cleared it away, and
-  // one that ends with nothing saved removes the file.
+  // Locking is retried for two reasons. A daemon that was just killed holds its lock until the
+  // kernel has cleaned up after it. And a daemon that ends with nothing saved removes the lock
+  // file, perhaps just after we opened it.
   for (int attempt = 0;; ++attempt) {
     Descriptor file{::open((path / lock_file).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
     if (!file) {

@@ -45,7 +45,7 @@ class OutputLock {
   explicit OutputLock(const std::filesystem::path& path);
   OutputLock(const OutputLock&) = delete;
   OutputLock& operator=(const OutputLock&) = delete;
-  // Takes back what the constructor made, if no target has saved anything.
+  // Removes what the constructor created, if no target has saved anything.
   ~OutputLock();
 
   [[nodiscard]] const OutputFolder& folder() const { return folder_; }

@@ -24,7 +24,9 @@ struct TargetRecord {
   std::string trouble;  // why it failed, or cannot be saved
   Command command;      // with the program's absolute path
   OptionValues options;
-  std::optional<OptionValues> attached;  // if it comes back by itself: the options of its `attach`
+  // Set for a target that came by `ijonctl attach`, which the next daemon starts again. It holds
+  // the options of that command.
+  std::optional<OptionValues> attached;
   std::uint64_t seed = 0;
   double run_seconds = 0;  // over all starts, without pauses
   double speed = 0;        // executions a second, of late
@@ -32,8 +34,9 @@ struct TargetRecord {
   std::uint64_t hangs = 0;
   Summary summary;
   std::vector<Mute> mutes;
-  std::string fleet_server;                 // its URL, with no password
-  std::optional<FleetCursor> fleet_cursor;  // all before it has run, and what was new is saved
+  std::string fleet_server;  // its URL, with no password
+  // Every input before this place has been run, and those that were new are saved.
+  std::optional<FleetCursor> fleet_cursor;
 };
 
 [[nodiscard]] std::string_view name_of(TargetState state);

@@ -19,9 +19,9 @@ constexpr std::size_t own_file_limit = 4096 * limits::mebibyte;
 
 }  // namespace
 
-std::string name_of(Shelf shelf) {
+std::string name_of(Subfolder subfolder) {
   constexpr std::array names = {"queue", "max", "crashes", "hangs", "added"};
-  return names.at(static_cast<std::size_t>(shelf));
+  return names.at(static_cast<std::size_t>(subfolder));
 }
 
 bool TargetFolder::is_ours() const {
@@ -50,20 +50,21 @@ std::vector<HistorySample> TargetFolder::history() const {
   return decode_history(as_text(read_file(file, own_file_limit)));
 }
 
-std::vector<std::string> TargetFolder::names(Shelf shelf) const {
-  if (!fs::exists(path(shelf))) return {};
-  return Folder{path(shelf)}.files();
+std::vector<std::string> TargetFolder::names(Subfolder subfolder) const {
+  if (!fs::exists(path(subfolder))) return {};
+  return Folder{path(subfolder)}.files();
 }
 
-std::vector<StoredInput> TargetFolder::inputs(Shelf shelf) const {
-  if (!fs::exists(path(shelf))) return {};
-  const Folder folder{path(shelf)};
+std::vector<StoredInput> TargetFolder::inputs(Subfolder subfolder) const {
+  if (!fs::exists(path(subfolder))) return {};
+  const Folder folder{path(subfolder)};
   std::vector<StoredInput> inputs;
   for (const std::string& name : folder.files()) {
     try {
       inputs.push_back({name, share(folder.read(name, limits::input_bytes))});
     } catch (const Failure&) {
-      // A running daemon retires best inputs.
+      // A running daemon deletes best inputs that it no longer needs, so a file that has vanished
+      // since the listing is no error.
       if (fs::exists(folder.path() / name)) throw;
     }
   }
@@ -78,8 +79,8 @@ std::vector<Bytes> TargetFolder::earlier_inputs(const std::string& fault) const 
 
 std::string TargetFolder::deposit(ByteView input) const {
   std::string name = std::to_string(content_hash(input));
-  make_folder(path(Shelf::added));
-  write_file(path(Shelf::added) / name, input);
+  make_folder(path(Subfolder::added));
+  write_file(path(Subfolder::added) / name, input);
   return name;
 }
 

@@ -12,9 +12,9 @@
 namespace ijon {
 
 // The subfolders that hold one input per file.
-enum class Shelf : std::uint8_t { queue, max, crashes, hangs, added };
+enum class Subfolder : std::uint8_t { queue, max, crashes, hangs, added };
 
-[[nodiscard]] std::string name_of(Shelf shelf);
+[[nodiscard]] std::string name_of(Subfolder subfolder);
 
 struct StoredInput {
   std::string name;  // of its file
@@ -33,7 +33,9 @@ class TargetFolder {
   explicit TargetFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] std::filesystem::path path(Shelf shelf) const { return path_ / name_of(shelf); }
+  [[nodiscard]] std::filesystem::path path(Subfolder subfolder) const {
+    return path_ / name_of(subfolder);
+  }
 
   // Whether ijond made this folder, and no other fuzzer has taken it over.
   [[nodiscard]] bool is_ours() const;
@@ -43,13 +45,14 @@ class TargetFolder {
   [[nodiscard]] std::vector<HistorySample> history() const;
 
   // Both in the order of the names.
-  [[nodiscard]] std::vector<std::string> names(Shelf shelf) const;
-  [[nodiscard]] std::vector<StoredInput> inputs(Shelf shelf) const;
+  [[nodiscard]] std::vector<std::string> names(Subfolder subfolder) const;
+  [[nodiscard]] std::vector<StoredInput> inputs(Subfolder subfolder) const;
 
-  // What must run before the crash or hang of this file name, in the same process; mostly nothing.
+  // The inputs that must run first, in the same process, for the crash or hang of this file name to
+  // happen. For most faults there are none.
   [[nodiscard]] std::vector<Bytes> earlier_inputs(const std::string& fault) const;
 
-  // Leaves an input on the shelf `added`, where each start finds it. Returns its file's name.
+  // Writes an input to added/, where each start of the target finds it. Returns its file's name.
   [[nodiscard]] std::string deposit(ByteView input) const;
 
  private:

@@ -47,8 +47,9 @@ std::string file_name(const FaultFind& fault, std::uint64_t id) {
   return fault.alone ? name : name + ",needs-earlier:" + std::to_string(fault.earlier.size());
 }
 
-// afl-fuzz empties an instance folder at its start, unless it finds it locked in this way. Our lock
-// is a shared one, since a child of ours may hold the last one until its exec.
+// Locks the folder against afl-fuzz, which empties an instance folder at its start unless it finds
+// it locked with flock. The lock is a shared one, because a child process that has not yet called
+// exec may still hold our previous lock.
 Descriptor claim(const TargetFolder& folder) {
   const fs::path& path = folder.path();
   Descriptor lock{::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
@@ -70,26 +71,27 @@ TargetWriter::TargetWriter(const TargetFolder& folder)
       disposable_(make_folder(folder.path())),
       claim_(claim(folder)),
       handle_(folder.path()) {
-  for (const Shelf shelf : {Shelf::queue, Shelf::max, Shelf::crashes, Shelf::hangs}) {
-    make_folder(folder.path(shelf));
+  for (const Subfolder subfolder :
+       {Subfolder::queue, Subfolder::max, Subfolder::crashes, Subfolder::hangs}) {
+    make_folder(folder.path(subfolder));
   }
   make_folder(scratch());
 }
 
 SavedCampaign TargetWriter::restore(const std::function<void(const std::string&)>& warn) {
-  SavedCampaign stored;
-  stored.queue = restore_queue(warn);
-  for (StoredInput& input : folder_.inputs(Shelf::max)) {
-    stored.best.push_back({std::move(input.name), std::move(input.bytes)});
+  SavedCampaign saved;
+  saved.queue = restore_queue(warn);
+  for (StoredInput& input : folder_.inputs(Subfolder::max)) {
+    saved.best.push_back({std::move(input.name), std::move(input.bytes)});
   }
-  stored.crashes = restore_faults(Shelf::crashes, crashes_);
-  stored.hangs = restore_faults(Shelf::hangs, hangs_);
-  return stored;
+  saved.crashes = restore_faults(Subfolder::crashes, crashes_);
+  saved.hangs = restore_faults(Subfolder::hangs, hangs_);
+  return saved;
 }
 
 std::vector<SharedBytes> TargetWriter::restore_queue(
     const std::function<void(const std::string&)>& warn) {
-  std::vector<StoredInput> inputs = folder_.inputs(Shelf::queue);
+  std::vector<StoredInput> inputs = folder_.inputs(Subfolder::queue);
   std::vector<SharedBytes> queue(inputs.size());
   std::vector<StoredInput> strays;
   for (StoredInput& input : inputs) {
@@ -113,9 +115,9 @@ std::vector<SharedBytes> TargetWriter::restore_queue(
   return queue;
 }
 
-std::vector<SharedBytes> TargetWriter::restore_faults(Shelf shelf, Tally& tally) const {
+std::vector<SharedBytes> TargetWriter::restore_faults(Subfolder subfolder, Tally& tally) const {
   std::vector<SharedBytes> faults;
-  for (StoredInput& input : folder_.inputs(shelf)) {
+  for (StoredInput& input : folder_.inputs(subfolder)) {
     const auto id = id_in(input.name);
     if (!id) continue;
     tally.next_id = std::max(tally.next_id, std::uint64_t{*id} + 1);
@@ -127,7 +129,7 @@ std::vector<SharedBytes> TargetWriter::restore_faults(Shelf shelf, Tally& tally)
 
 fs::path TargetWriter::write(const FaultFind& fault) {
   const bool is_hang = fault_kind(fault.kind).is_hang;
-  const Shelf shelf = is_hang ? Shelf::hangs : Shelf::crashes;
+  const Subfolder subfolder = is_hang ? Subfolder::hangs : Subfolder::crashes;
   const Durability durability = is_hang ? Durability::cached : Durability::synced;
   Tally& tally = is_hang ? hangs_ : crashes_;
   const std::string name = file_name(fault, tally.next_id);
@@ -135,11 +137,11 @@ fs::path TargetWriter::write(const FaultFind& fault) {
     make_folder(folder_.path() / TargetFolder::earlier_folder);
     put(TargetFolder::earlier_folder + ("/" + name), pack_inputs(fault.earlier), durability);
   }
-  make_folder(folder_.path(shelf));  // people clear it out while the daemon runs
-  put(name_of(shelf) + "/" + name, *fault.bytes, durability);
+  make_folder(folder_.path(subfolder));  // people clear it out while the daemon runs
+  put(name_of(subfolder) + "/" + name, *fault.bytes, durability);
   ++tally.count;
   ++tally.next_id;
-  return folder_.path(shelf) / name;
+  return folder_.path(subfolder) / name;
 }
 
 void TargetWriter::write(const QueueFind& find) {

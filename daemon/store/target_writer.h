@@ -14,8 +14,9 @@
 
 namespace ijon {
 
-// The daemon's hands on OUT/NAME, for one thread at a time. A kill at any moment leaves only whole
-// files. Everything throws `Failure`, and a write that failed can be tried again.
+// Writes a target's folder, OUT/NAME. Only one thread may use it at a time. A kill at any moment
+// leaves only whole files. Every method throws `Failure`, and a write that failed can be tried
+// again.
 class TargetWriter {
  public:
   // Creates what is missing. Refuses, untouched, a folder that holds files and is not ours.
@@ -54,7 +55,7 @@ class TargetWriter {
 
   [[nodiscard]] std::vector<SharedBytes> restore_queue(
       const std::function<void(const std::string&)>& warn);
-  [[nodiscard]] std::vector<SharedBytes> restore_faults(Shelf shelf, Tally& tally) const;
+  [[nodiscard]] std::vector<SharedBytes> restore_faults(Subfolder subfolder, Tally& tally) const;
   void put(const std::string& name, ByteView bytes, Durability durability = Durability::cached);
 
   TargetFolder folder_;

@@ -1,7 +1,7 @@
 // state.json, history.jsonl and packs of earlier inputs, and all that is made from a record.
+#include "control/display.h"
 #include "control/listings.h"
 #include "round_trip.h"
-#include "service/display.h"
 #include "store/afl_files.h"
 #include "store/input_pack.h"
 #include "store/record.h"

@@ -11,9 +11,9 @@ using Texts = std::vector<std::string>;
 
 SharedBytes input(std::string_view text) { return share(to_bytes(text)); }
 
-Texts contents(const Outbox::Parcel& parcel) {
+Texts contents(const Outbox::Batch& batch) {
   Texts texts;
-  for (const Outbox::Item& item : parcel.items) texts.emplace_back(as_text(*item.bytes));
+  for (const Outbox::Item& item : batch.items) texts.emplace_back(as_text(*item.bytes));
   return texts;
 }
 
@@ -69,10 +69,10 @@ TEST_CASE("a fleet's outbox gives the latest best first, and forgets nothing") {
   outbox.add_best("one", input("good"));
   outbox.add_best("two", input("other"));
   outbox.add_best("one", input("better"));
-  const Outbox::Parcel parcel = outbox.next(1);
-  CHECK(contents(parcel) == Texts{"better", "find"});
+  const Outbox::Batch batch = outbox.next(1);
+  CHECK(contents(batch) == Texts{"better", "find"});
   outbox.add_best("one", input("best"));
-  outbox.mark_delivered(parcel);
+  outbox.mark_delivered(batch);
   CHECK(contents(outbox.next(9)) == Texts{"best", "other"});
   outbox.mark_delivered(outbox.next(9));
   CHECK(outbox.next(9).items.empty());

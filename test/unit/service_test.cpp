@@ -1,8 +1,8 @@
 #include <sstream>
 
+#include "control/display.h"
 #include "service/checkpoint_writer.h"
 #include "service/cpu_claim.h"
-#include "service/display.h"
 #include "service/fair_share.h"
 #include "service/group.h"
 #include "service/mutes.h"
@@ -22,9 +22,9 @@ using Claim = FairShare::Claim;
 
 SharedBytes input(std::string_view text) { return share(to_bytes(text)); }
 
-Texts texts(const std::vector<Import>& offers) {
+Texts texts(const std::vector<Import>& imports) {
   Texts contents;
-  for (const Import& offer : offers) contents.emplace_back(as_text(*offer.bytes));
+  for (const Import& input : imports) contents.emplace_back(as_text(*input.bytes));
   return contents;
 }
 
@@ -124,7 +124,7 @@ TEST_CASE("seeds come sorted and cut, past a circle of links and a broken one") 
   CHECK(warnings.size() == 2);
 }
 
-TEST_CASE("sync offers a file once, and again when it has grown") {
+TEST_CASE("sync imports a file once, and again when it has grown") {
   const test::TemporaryFolder folder;
   SyncFolder source{folder.path(), "/absent", 100, ignore};
   Instant now;

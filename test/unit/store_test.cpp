@@ -64,12 +64,13 @@ TEST_CASE("what the writer wrote is restored, with the inputs before a crash") {
     writer.write(FaultFind{Outcome::crash, 6, input("last"), false, earlier});
   }
   TargetWriter writer{folder};
-  const SavedCampaign stored = writer.restore(ignore);
+  const SavedCampaign saved = writer.restore(ignore);
   writer.write(FaultFind{Outcome::crash, 11, input("alone")});
-  CHECK(folder.names(Shelf::queue) == Names{"id:000000,orig:seed", "id:000001,src:000000,+cov"});
-  CHECK(*stored.queue.at(1) == to_bytes("child"));
-  CHECK(*stored.best.at(0).bytes == to_bytes("better"));
-  const Names crashes = folder.names(Shelf::crashes);
+  CHECK(folder.names(Subfolder::queue) ==
+        Names{"id:000000,orig:seed", "id:000001,src:000000,+cov"});
+  CHECK(*saved.queue.at(1) == to_bytes("child"));
+  CHECK(*saved.best.at(0).bytes == to_bytes("better"));
+  const Names crashes = folder.names(Subfolder::crashes);
   REQUIRE(crashes == Names{"id:000000,sig:06,needs-earlier:3", "id:000001,sig:11"});
   CHECK(folder.earlier_inputs(crashes[0]) == earlier);
   CHECK(folder.earlier_inputs(crashes[1]).empty());
@@ -85,12 +86,12 @@ TEST_CASE("files removed or added by hand leave no gap and overwrite nothing") {
   test::write_file(scratch / "crashes/id:000004,sig:11", "old");
   const TargetFolder folder{scratch.path()};
   TargetWriter writer{folder};
-  const SavedCampaign stored = writer.restore(ignore);
-  const std::vector<StoredInput> files = folder.inputs(Shelf::queue);
+  const SavedCampaign saved = writer.restore(ignore);
+  const std::vector<StoredInput> files = folder.inputs(Subfolder::queue);
   REQUIRE(files.size() == 5);
   for (std::size_t id = 0; id < files.size(); ++id) {
     CHECK(files[id].name.starts_with("id:00000" + std::to_string(id)));
-    CHECK(*files[id].bytes == *stored.queue.at(id));
+    CHECK(*files[id].bytes == *saved.queue.at(id));
   }
   CHECK(writer.write(FaultFind{Outcome::crash, 11, input("new")}).filename() == "id:000005,sig:11");
 }

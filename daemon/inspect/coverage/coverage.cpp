@@ -61,8 +61,8 @@ class Witnesses {
 
 }  // namespace
 
-// clang leaves out a block that dominates all its successors, which ran if one of them did, and a
-// block where ways join, which ran if one of those ways did.
+// clang gives no counter to two kinds of block. One that dominates all its successors has run if
+// any successor has. One where several paths join has run if any of those paths has.
 void infer_witnesses(const Graph& graph, std::vector<std::uint32_t>& witness) {
   std::vector<BlockId> pending;
   for (BlockId block = 0; block < witness.size(); block++) {
@@ -85,7 +85,8 @@ void infer_witnesses(const Graph& graph, std::vector<std::uint32_t>& witness) {
 }
 
 Coverage measure_coverage(const StoredTarget& target, Progress& progress) {
-  Coverage coverage{.inputs = target.inputs({Shelf::queue, Shelf::max, Shelf::crashes})};
+  Coverage coverage{.inputs =
+                        target.inputs({Subfolder::queue, Subfolder::max, Subfolder::crashes})};
   SearchSettings settings = target.settings;
   settings.annotations = false;
   Replayer replayer(settings, {.tables = true});

@@ -30,7 +30,8 @@ struct Coverage {
 // Replays with annotations off, so that IJON_DISABLE hides nothing. Throws what Executor throws.
 [[nodiscard]] Coverage measure_coverage(const StoredTarget& target, Progress& progress);
 
-// Gives a witness to the blocks that have no counter, but must have run with those that have.
+// A witness of a block is an input that reaches it. This finds witnesses for the blocks that have
+// no counter, from the counted blocks that cannot run without them.
 void infer_witnesses(const Graph& graph, std::vector<std::uint32_t>& witness);
 
 }  // namespace ijon

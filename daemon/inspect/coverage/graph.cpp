@@ -17,7 +17,8 @@ struct Table {
   std::vector<std::uint64_t> words;
 };
 
-// By kind and module, so that addresses come first. A target that restarts writes them again.
+// Splits the bytes into tables, sorted by kind and module so that the tables of addresses come
+// first. A target that restarts writes its tables again, and only one copy is kept.
 std::map<std::pair<std::uint32_t, std::uint32_t>, Table> split_tables(ByteView bytes) {
   std::map<std::pair<std::uint32_t, std::uint32_t>, Table> tables;
   for (ijon_table_header header{}; bytes.size() >= sizeof header;) {
@@ -41,7 +42,8 @@ Words take_list(Words& words) {
   return list;
 }
 
-// Blocks that have one address, as an empty one and the next do, become one.
+// Builds the graph from the tables. Blocks at the same address, such as an empty block and the one
+// after it, are merged.
 class GraphBuilder {
  public:
   explicit GraphBuilder(std::span<const Module> modules)
@@ -137,7 +139,7 @@ class GraphBuilder {
   Graph graph_;
 };
 
-// The blocks that their functions' entries lead to, each after all that it is first to lead to.
+// The blocks that can be reached from their functions' entries, in depth-first postorder.
 std::vector<BlockId> postorder(const std::vector<Block>& blocks) {
   std::vector<BlockId> order;
   std::vector<bool> seen(blocks.size());

@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Crashes come in bursts, which then share a process, and a short campaign starts none.
+// How long to wait before triaging a crash. Crashes come in bursts, and waiting lets a burst share
+// one process. A campaign that ends sooner starts no process at all.
 constexpr std::chrono::milliseconds gathering_time{250};
 
 void examine_all(const fs::path& path, const std::vector<fs::path>& inputs,
@@ -58,7 +59,8 @@ void BackgroundTriage::work() {
       by_target[input.parent_path().parent_path()].push_back(input);
     }
     lock.unlock();
-    // Only now, so that a daemon that ends at once need not wait for a thread that is last in line.
+    // The priority is lowered only after the first wait. Otherwise a daemon that exits at once
+    // would have to wait for a thread that gets the CPU last.
     ::setpriority(PRIO_PROCESS, ::gettid(), PRIO_MAX - 1);
     for (const auto& [path, inputs] : by_target) examine_all(path, inputs, stop_);
     lock.lock();

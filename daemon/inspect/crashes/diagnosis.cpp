@@ -39,7 +39,8 @@ std::optional<ReportedFrame> read_frame(const std::string& line) {
   return reported;
 }
 
-// A report may go on to the stacks that allocated and freed the memory.
+// The stack of the fault itself. A sanitizer's report may go on to the stacks that allocated and
+// freed the memory, which are left out.
 std::vector<Frame> first_stack(const std::vector<std::string>& lines) {
   std::vector<Frame> stack;
   for (const std::string& line : lines) {
@@ -72,7 +73,8 @@ bool is_runtime(const std::string& module) {
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
-// A function through which many different faults end, by its name.
+// Whether the name is that of a function that only reports errors. Many different faults end in
+// such a function, so it cannot tell them apart.
 bool only_reports(const Place& frame) {
   // Its words, in lower case between spaces.
   std::string name = " ";
@@ -88,7 +90,8 @@ bool only_reports(const Place& frame) {
   return std::ranges::any_of(words, [&](const char* word) { return has(name, word); });
 }
 
-// Where a recursion runs out of stack is chance, so it is known by the functions that repeat.
+// Identifies a stack overflow by the functions that repeat, since the frame in which the stack runs
+// out is a matter of chance.
 std::string recursion_in(const std::vector<Place>& frames) {
   constexpr int least_repeats = 8;
   std::map<std::string, int> counts;

@@ -38,7 +38,8 @@ namespace fs = std::filesystem;
 
 constexpr int tries = 3;
 
-// All that is known of a crash that never came again.
+// The kind of fault that the file's name records. For a crash that does not reproduce, nothing else
+// is known.
 std::string kind_in_name(const std::string& name) {
   if (name.find("out-of-memory") != std::string::npos) return "out-of-memory";
   const std::size_t mark = name.find("sig:");
@@ -54,8 +55,9 @@ std::optional<CrashReport> load_report(const fs::path& file) {
   }
 }
 
-// A libFuzzer harness replays the files that it is given, in order. It is known by a message of
-// the shim's main, since a program with a main of its own may have the entry point too.
+// Whether the program is a libFuzzer harness, which runs the files named on its command line in
+// order. The test looks for a message of the shim's `main`. Looking for the entry point would not
+// do, since a program with its own `main` may define that too.
 bool is_harness(const std::string& program) {
   try {
     const Bytes code = read_file(program, SIZE_MAX / 2);
@@ -66,7 +68,8 @@ bool is_harness(const std::string& program) {
   }
 }
 
-// The files of the inputs that must run first. They lie in one pack, which no program can take.
+// Writes each input that must run before the crash to a file of its own, and returns the paths.
+// They are stored in one pack, which the target cannot read.
 std::vector<std::string> unpack_earlier(const TargetFolder& folder, const std::string& name) {
   std::vector<std::string> files;
   const fs::path unpacked = fs::absolute(folder.path() / "reports" / (name + ".earlier"));
@@ -152,7 +155,7 @@ CrashReport Triage::examine(const InputFile& input) {
 }
 
 std::vector<Crash> list_crashes(const StoredTarget& target, Progress& progress) {
-  const std::vector<InputFile> inputs = target.inputs({Shelf::crashes});
+  const std::vector<InputFile> inputs = target.inputs({Subfolder::crashes});
   Triage triage(target, [&](const std::string& text) { progress.warn(text); });
   std::vector<Crash> crashes;
   using Flaws = std::tuple<bool, std::size_t, std::size_t>;

@@ -11,18 +11,18 @@ StoredTarget::StoredTarget(TargetFolder its_folder, TargetRecord its_record)
       record(std::move(its_record)),
       settings(settings_from(record.options).search) {
   settings.command = record.command;
-  // Beside a running daemon an input takes longer than when it was kept.
+  // Replay allows more time than the campaign did, since a running daemon may be using the CPUs.
   const std::chrono::milliseconds known{
       std::min<std::uint64_t>(record.summary.timeout_milliseconds, INT32_MAX)};
   settings.timeout = std::max<std::chrono::milliseconds>(2 * settings.timeout.value_or(known),
                                                          std::chrono::seconds{1});
 }
 
-std::vector<InputFile> StoredTarget::inputs(std::initializer_list<Shelf> shelves) const {
+std::vector<InputFile> StoredTarget::inputs(std::initializer_list<Subfolder> subfolders) const {
   std::vector<InputFile> files;
-  for (const Shelf shelf : shelves) {
-    for (StoredInput& input : folder.inputs(shelf)) {
-      files.push_back({folder.path(shelf) / input.name, std::move(input.bytes)});
+  for (const Subfolder subfolder : subfolders) {
+    for (StoredInput& input : folder.inputs(subfolder)) {
+      files.push_back({folder.path(subfolder) / input.name, std::move(input.bytes)});
     }
   }
   return files;

@@ -20,8 +20,8 @@ struct StoredTarget {
   // Throws `UsageError` if the record's options are damaged.
   StoredTarget(TargetFolder its_folder, TargetRecord its_record);
 
-  // Shelf by shelf, each in the order of the names. Throws `Failure`.
-  [[nodiscard]] std::vector<InputFile> inputs(std::initializer_list<Shelf> shelves) const;
+  // The inputs of each subfolder in turn, sorted by name within it. Throws `Failure`.
+  [[nodiscard]] std::vector<InputFile> inputs(std::initializer_list<Subfolder> subfolders) const;
 
   TargetFolder folder;
   TargetRecord record;

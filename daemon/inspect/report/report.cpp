@@ -16,8 +16,9 @@ constexpr std::string_view page_start =
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
     "style-src 'unsafe-inline'\">";
 
-// Records do not tell how many arguments a SET has, so a map is a site whose y varies. One 64-bit
-// value looks like that too, but then y only holds its sign, or is as scattered as a hash.
+// Whether the cells come from an IJON_SET(x, y), and so can be drawn as a map. Records do not say
+// how many arguments it had, so the test is whether y varies. A single 64-bit value also fills y,
+// but then y is only its sign or is as scattered as a hash, and those cases are ruled out.
 bool is_map(const Cells& cells) {
   constexpr std::int64_t tallest = 1 << 24;
   std::int64_t low = INT32_MAX;

@@ -16,7 +16,8 @@ constexpr std::uint64_t probe_budget = 100'000;
 constexpr std::size_t longest_line = 500;
 constexpr std::size_t most_open_lines = 400;
 
-// Only the graph tells that all up to the next block is this one's.
+// How many bytes of code belong to the block. Only with a control-flow graph is it certain that all
+// the code up to the next block does.
 std::uint64_t own_size(const Graph& graph, const Block& block) {
   constexpr std::uint64_t sure_of_last = 32;
   if (!graph.has_control_flow) return 1;

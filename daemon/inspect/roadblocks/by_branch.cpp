@@ -8,7 +8,7 @@
 namespace ijon {
 namespace {
 
-// Walks the graph again and again without clearing its marks.
+// Walks the graph many times. It avoids clearing the marks of visited blocks between walks.
 class Walker {
  public:
   explicit Walker(const Coverage& coverage)
@@ -145,15 +145,17 @@ std::uint32_t line_of_missed_case(const Findings& findings, const Branch& branch
   return place.line;
 }
 
-// The fuzzer decides when this loop ends, not the input.
+// Whether this is the loop of a persistent-mode harness. It is no roadblock, since the fuzzer
+// decides when it ends and the input does not.
 bool is_harness_loop(const Findings& findings, const Place& place) {
   const std::span<const std::string> lines = findings.sources.lines(place.file);
   return place.line != 0 && place.line <= lines.size() &&
          lines[place.line - 1].find("while (__AFL_LOOP") != std::string::npos;
 }
 
-// The table shows a call that may throw as a branch whose second way is the unwinding. That way
-// starts at a closing brace, or the line has no condition at all.
+// Whether the branch is really a call that may throw. clang's table shows such a call as a branch
+// whose second successor unwinds the stack. It is recognised because that successor starts at a
+// closing brace, or because the line has no condition.
 bool is_unwinding(const Findings& findings, const Branch& branch, const Place& place) {
   const Block& block = findings.coverage.graph.blocks[branch.block];
   if (!block.has_calls || block.successors.size() != 2 || place.file.ends_with(".c") ||
@@ -239,7 +241,7 @@ std::vector<RoadblockCandidate> candidates_by_branch(const Findings& findings) {
       most_behind.push_back(0);
     }
     ways[index].insert(ways[index].end(), branch.closed.begin(), branch.closed.end());
-    // The copy that hides most speaks for the line.
+    // Of the branches on one line, the one that hides the most code represents the line.
     const std::size_t behind = walker.unreached_behind(branch.closed).size();
     if (behind <= most_behind[index]) continue;
     most_behind[index] = behind;

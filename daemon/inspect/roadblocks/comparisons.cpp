@@ -22,7 +22,8 @@ std::uint64_t word_of(const std::uint8_t* operand, std::size_t size) {
   return word;
 }
 
-// Hooks do not tell whether an integer has a sign. One that is small either way is taken as such.
+// An operand as a number. The comparison hooks do not say whether an integer is signed, so one that
+// is small when read as signed is taken to be signed.
 long double number_of(const std::uint8_t* operand, std::size_t size, std::uint8_t kind) {
   const std::uint64_t word = word_of(operand, size);
   if (kind == IJON_COMPARISON_REALS) {
@@ -66,7 +67,8 @@ std::string operand_text(const std::uint8_t* operand, std::size_t size, std::uin
   return text.str();
 }
 
-// Those that first reach a block, and the newest, which tend to come nearest.
+// The inputs to replay: the witness of each block, and the newest inputs, which tend to come
+// nearest to passing a comparison.
 std::vector<ByteView> choose_inputs(const Coverage& coverage) {
   constexpr std::size_t newest = 500;
   std::set<std::uint32_t> chosen(coverage.witness.begin(), coverage.witness.end());
@@ -132,7 +134,8 @@ Comparisons observe_comparisons(const StoredTarget& target, const Coverage& cove
       by_address[record.place].add(record);
       if (record.kind != IJON_COMPARISON_CASE) continue;
       by_case[{record.place, word_of(record.b, record.b_size)}].add(record);
-      // A later hit lists only some cases, which need not take in the one that matched.
+      // A later record of a switch lists only some of its cases, and may leave out the one that
+      // matched. So the value that was switched on is marked as matched here.
       by_case[{record.place, word_of(record.a, record.a_size)}].was_equal = true;
     }
   });

@@ -23,8 +23,9 @@ struct Evidence {
     return found == condition.clauses.end() ? nullptr : &*found;
   }
 
-  // Of several that pass, the one with a number that was seen at the branch; else the last, since
-  // checks of pointers and lengths come first.
+  // Chooses a clause that passes the test. If several do, it prefers one with a number that was
+  // seen at the branch, and otherwise the last, since checks of pointers and lengths usually come
+  // first.
   template <class Test>
   [[nodiscard]] const Clause* deciding(Test test) const {
     const Clause* last = nullptr;
@@ -135,7 +136,8 @@ Answer for_wide_equality(const Evidence& evidence) {
   const SeenComparison* comparison = evidence.comparison;
   if (comparison == nullptr || comparison->was_equal || !comparison->is_wide()) return {};
   const Clause* clause = evidence.deciding(is_equality);
-  // The hooks do not tell the operator, but no ordering goes one way with operands on both sides.
+  // The hooks do not say which operator was used. But if the branch always went the same way while
+  // the left operand was both less and greater than the right, it must test for equality.
   if (clause == nullptr && !(comparison->was_less && comparison->was_greater)) return {};
   return advise(clause, "Two wide numbers were never equal", "IJON_CMP", operands_of(clause),
                 "a, b", ", so that each further bit in common counts");

@@ -14,7 +14,7 @@
 namespace ijon {
 namespace {
 
-// Between runs of this many addresses there is progress to show.
+// llvm-symbolizer gets this many addresses at a time, so that progress can be shown in between.
 constexpr std::size_t addresses_in_run = 1 << 17;
 
 // The newest, since an older one may not read a newer compiler's debug information.

@@ -1,4 +1,5 @@
-// Records as text for people. All of it is printable, whatever the records hold.
+// Formats targets' records for people: the status panel, the log line and the list of annotations.
+// The text is printable whatever bytes the records hold.
 #pragma once
 
 #include <cstdint>

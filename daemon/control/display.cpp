@@ -1,4 +1,4 @@
-#include "service/display.h"
+#include "control/display.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -107,7 +107,7 @@ std::string why_no_sites(const TargetRecord& record) {
   return on_purpose ? "annotations are ignored (--no-annotations)" : "no annotation has run";
 }
 
-// Empty where they were never worth a try.
+// Says what snapshots have gained, or why they are off. Empty if they were never worth trying.
 std::string snapshot_note(const Summary& summary) {
   if (!summary.snapshot_obstacle.empty()) return "snapshots are off: " + summary.snapshot_obstacle;
   const std::string saved = "have saved " + compact_duration(summary.counters.seconds_saved);
