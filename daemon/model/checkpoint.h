@@ -46,7 +46,7 @@ struct BestInput {
 };
 
 struct FaultFind {
-  Outcome kind = FaultKind::crash;
+  Outcome kind = Outcome::crash;
   int signal = 0;
   SharedBytes bytes;
   bool alone = true;           // it also fails in a process that ran nothing else

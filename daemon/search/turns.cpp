@@ -1,6 +1,7 @@
 // Knowledge: whose turn it is, and for how long.
 #include <algorithm>
 
+#include "schedule/power.h"
 #include "search/knowledge.h"
 
 namespace ijon {
