@@ -15,12 +15,17 @@
  * The annotations are those of Aschermann, Schumilo, Abbasi and Holz, "IJON: Exploring Deep State
  * Spaces via Fuzzing" (IEEE S&P 2020).
  *
+ * A program needs only the first section, "Annotations". The rest implements it.
+ *
+ * In ijon's repository, `./dev header` assembles this file from include/parts/. Edit it there.
+ *
  * Copyright (c) The ijon authors. SPDX-License-Identifier: MIT
  */
 #ifndef IJON_H
 #define IJON_H
 
-/* Programs choose their own warnings, and this file is not theirs to mend. */
+/* Treat this file as a system header, so that the warnings that a program turns on for its own code
+ * are not reported here. */
 #if defined(__GNUC__) && __INCLUDE_LEVEL__ > 0 && !defined(IJON_SHOW_WARNINGS)
 #pragma GCC system_header
 #endif
@@ -31,7 +36,7 @@
 #include <sys/syscall.h>
 #endif
 
-/* Numbers the layout below. ijond refuses a program that was built with another. */
+/* The version of the layout below. ijond refuses a program that was built with another version. */
 #define IJON_LAYOUT_VERSION 1
 
 /* ---- Annotations ------------------------------------------------------------------------------
@@ -52,12 +57,12 @@
 /* A slot for each call stack. */
 #define IJON_STACK_MAX(v) IJON_GOAL_1_(IJON_KIND_STACK_MAX, v)
 #define IJON_STACK_MIN(v) IJON_GOAL_1_(IJON_KIND_STACK_MIN, v)
-/* A goal that retires once v has reached the limit. */
+/* As IJON_MAX, but the goal gets no more effort once v has reached the limit. */
 #define IJON_MAX_UNTIL(v, limit) IJON_NOTE_(ijon_note_goal, IJON_KIND_MAX_UNTIL, 0, v, limit)
 /* Minimises the absolute difference. */
 #define IJON_DIST(a, b) IJON_NOTE_(ijon_note_goal, IJON_KIND_DIST, 0, a, b)
 
-/* Each new number of differing bits, of 64, is new coverage. */
+/* Counts the bits in which the two 64-bit values differ. Each new count is new coverage. */
 #define IJON_CMP(a, b) IJON_NOTE_(ijon_note_difference, IJON_KIND_CMP, a, b, 0)
 /* These record the length of the common prefix, and return it. */
 #define IJON_STRDIST(a, b) IJON_MEASURE_(IJON_KIND_STRDIST, ijon_strdist((a), (b)))
@@ -66,27 +71,29 @@
  * bits of any narrower one. */
 #define IJON_BITS(v) IJON_MEASURE_(IJON_KIND_BITS, ijon_leading_zeros(IJON_VALUE_(v)))
 
-/* Edges and the values above count anew in each virtual state; goals do not. IJON_STATE XORs n into
- * the state, so a second call cancels the first. IJON_STATE_SET assigns it. */
+/* The virtual state is a number that is mixed into coverage: an edge, or a value of IJON_SET and
+ * its relatives, is new again in each state. Goals (IJON_MAX and its relatives) ignore it.
+ * IJON_STATE XORs n into the state, so a second call cancels the first. IJON_STATE_SET assigns
+ * it. */
 #define IJON_STATE(n) IJON_NOTE_(ijon_note_state, IJON_KIND_STATE, n, 0, 0)
 #define IJON_STATE_SET(n) IJON_NOTE_(ijon_note_state, IJON_KIND_STATE_SET, n, 0, 0)
 /* Evaluates the expression under a state of this site's own, and returns its value. */
 #define IJON_CTX(...) IJON_CONTEXT_(IJON_PASTE_(ijon_scope_, __COUNTER__), __VA_ARGS__)
 
-/* Stop and restart the feedback of edges and values. Goals go on. */
+/* Stop and restart the recording of edges and values. Goals are still recorded in between. */
 #define IJON_DISABLE() IJON_NOTE_(ijon_note_state, IJON_KIND_DISABLE, 0, 0, 0)
 #define IJON_ENABLE() IJON_NOTE_(ijon_note_state, IJON_KIND_ENABLE, 0, 0, 0)
 
-/* 32-bit hashes, to chain from `old`. The stack's hash XORs those of its return addresses, and is
- * the same wherever the program is loaded. */
+/* 32-bit hashes. Pass one hash as `old` to the next to combine several values. The stack's hash
+ * XORs the hashes of its return addresses, and is the same wherever the program is loaded. */
 #define IJON_HASH_INT(old, v) ijon_hashint(IJON_VALUE_(old).word, IJON_VALUE_(v).word)
 #define IJON_HASH_STR(old, s) ijon_hashstr(IJON_VALUE_(old).word, (s))
 #define IJON_HASH_MEM(old, p, n) ijon_hashmem(IJON_VALUE_(old).word, (p), (n))
 #define IJON_HASH_STACK(old) ijon_hashint(IJON_VALUE_(old).word, ijon_hashstack())
 
-/* The first IJON's names. They are macros so that each use is a site. Its ijon_hashint,
- * ijon_hashstr, ijon_hashmem, ijon_hashstack, ijon_simple_hash, ijon_strdist and ijon_memdist are
- * functions, defined below, that record nothing. */
+/* The names that the original IJON used. They are macros so that each use is a site of its own. Its
+ * ijon_hashint, ijon_hashstr, ijon_hashmem, ijon_hashstack, ijon_simple_hash, ijon_strdist and
+ * ijon_memdist are functions, defined below, that record nothing. */
 #define ijon_max(slot, v) IJON_MAX_AT(slot, v)
 #define ijon_min(slot, v) IJON_MIN_AT(slot, v)
 #define ijon_map_set(n) IJON_SET(n)
@@ -99,10 +106,10 @@
 #define ijon_enable_feedback() IJON_ENABLE()
 #define ijon_disable_feedback() IJON_DISABLE()
 
-/* ---- Layout -----------------------------------------------------------------------------------
- * What annotations write, at the start of the segment that ijond shares with the program. All
- * state lives there, so every module finds it alone. Nothing from here on is for programs to use.
- */
+/* ---- Layout ------------------------------------------------------------------------------------
+ * Nothing from here on is for programs to use. These structures are what annotations write, at the
+ * start of the memory segment that ijond shares with the program. All state lives in the segment,
+ * so each module (the program or a shared library) finds it without the help of another. */
 
 enum ijon_kind {
   IJON_KIND_EDGE, /* site 0: edges outside any virtual state */
@@ -146,7 +153,8 @@ struct ijon_site {
   uint32_t file; /* where its name starts in ijon_log.names */
   uint8_t kind;
   uint8_t types; /* two bits for each of three arguments, the first lowest */
-  uint8_t muted; /* ijond's to write */
+  /* Set by ijond to switch the site off. */
+  uint8_t muted;
   uint8_t unused[5];
 };
 
@@ -175,8 +183,10 @@ struct ijon_log {
   /* These four keep their place in every version. */
   uint32_t magic;
   uint32_t version;
-  uint32_t header_seen;   /* a module of this version has loaded */
-  uint32_t other_version; /* a module of that version has loaded */
+  /* Set once a module that was built with this version has loaded. */
+  uint32_t header_seen;
+  /* If a module that was built with another version has loaded, that version. */
+  uint32_t other_version;
 
   uint32_t ignored;    /* annotations are to do nothing */
   uint32_t per_thread; /* the shim holds the state, one for each thread */
@@ -184,8 +194,10 @@ struct ijon_log {
   uint32_t overflow;
   struct ijon_state state;
 
-  /* This run's records are `used` in number from `first`. `table` finds them by hash: an entry is
-   * `serial` plus a record's number, so raising `serial` empties the table. */
+  /* The current run's records are the `used` ones that start at records[first]. `table` is a hash
+   * table that finds them by key. An entry holds `serial` plus the record's number within the run,
+   * and an entry outside that range counts as empty. So raising `serial` empties the table without
+   * writing to it. */
   uint32_t first;
   uint32_t used;
   uint32_t serial;
@@ -201,14 +213,16 @@ struct ijon_log {
   struct ijon_record records[IJON_MOST_RECORDS];
 };
 
-/* ---- Call sites -------------------------------------------------------------------------------
- * An annotation is one call and no branch, since a branch would show up as coverage. */
+/* ---- Call sites --------------------------------------------------------------------------------
+ * The macros that turn an annotation into a call, and the attributes of the functions that they
+ * call. An annotation is one call and no branch, since a branch would show up as coverage. */
 
 #if !defined(IJON_OFF) && !(defined(__linux__) && defined(__LP64__))
 #define IJON_OFF
 #endif
 
-/* What ijon-cc builds is for ijond, whatever flags a project has for other engines. */
+/* Choose the engine to record for. A program that ijon-cc builds always records for ijond, even if
+ * its project also passes flags for other engines. */
 #if defined(IJON_OFF) || defined(IJON_COMPILER)
 #elif defined(__AFL_COMPILER)
 #define IJON_FOR_AFL_
@@ -244,7 +258,8 @@ struct ijon_log {
 #define IJON_UNWATCHED_ no_instrument_function
 #endif
 
-/* Never `static`: a C inline function may not call what is. */
+/* These functions are never `static`, because C forbids an inline function of the program to call a
+ * static one. */
 #ifdef __cplusplus
 #define IJON_INLINE_ __attribute__((always_inline, IJON_UNWATCHED_)) inline
 #define IJON_CONSTANT_ IJON_INLINE_ constexpr
@@ -255,9 +270,10 @@ struct ijon_log {
 #define IJON_AT_RUN_TIME_(expression) (expression)
 #endif
 
-/* Defines a function once for each module, out of line, where instrumentation does not reach. Its
- * symbol carries the version and the engine, so that the linker never mixes two. AFL++ knows no
- * attribute for this, but passes over names that begin with "ign.". */
+/* IJON_FUNCTION_ defines a function once for each module, out of line and without instrumentation.
+ * Its symbol names the layout version or the engine, so that the linker never merges two that
+ * differ. AFL++ has no attribute that turns instrumentation off, but it skips names that begin with
+ * "ign.". */
 #if defined(IJON_FOR_AFL_)
 #define IJON_SYMBOL_(name) __asm__("ign." #name)
 #elif defined(IJON_FOR_LIBFUZZER_)
@@ -273,6 +289,10 @@ struct ijon_log {
                  IJON_UNWATCHED_)) type name parameters IJON_SYMBOL_(name); \
   type name parameters
 #endif
+
+/* ---- Values ------------------------------------------------------------------------------------
+ * IJON_VALUE_ turns an argument of any type into 64 bits, and an ijon_type that says how to read
+ * them. */
 
 struct ijon_value {
   uint64_t word;
@@ -323,10 +343,9 @@ IJON_CONSTANT_ ijon_value ijon_value_of(Type v) {
   return ijon_value_of(static_cast<Integer>(v));
 }
 }
-
-extern "C" {
 #else
-/* The argument appears many times, and is evaluated in only one of them. */
+/* C has no overloading, so these macros inspect the type. The argument appears many times in them,
+ * but is evaluated only once. */
 #define IJON_IS_REAL_(v) (__builtin_classify_type(v) == 8)
 #define IJON_IS_POINTER_(v) (__builtin_classify_type(v) == 5)
 #define IJON_INTEGER_TYPE_(v)                                                         \
@@ -350,8 +369,12 @@ IJON_INLINE_ struct ijon_value ijon_value_of(uint64_t word, uint64_t type) {
 }
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* ---- Helpers that return a value ---------------------------------------------------------------
- */
+ * Hashes and measures. They record nothing, and work under IJON_OFF too. */
 
 IJON_CONSTANT_ uint64_t ijon_fold_down(uint64_t word) { return word ^ word >> 32; }
 
@@ -406,7 +429,8 @@ IJON_FUNCTION_(uint32_t, ijon_leading_zeros, (struct ijon_value value)) {
 }
 
 #if defined(__linux__) && defined(__LP64__)
-/* libc is declared under names of our own, so that its headers do not crowd the program's names. */
+/* libc's functions and structures are declared here under names of our own. Including its headers
+ * would add names that could clash with the program's. */
 struct ijon_program_header {
   uint32_t type, flags;
   uint64_t offset, address, physical_address, file_size, size, alignment;
@@ -459,7 +483,8 @@ IJON_FUNCTION_(uint32_t, ijon_hashstack, (void)) {
 IJON_INLINE_ uint32_t ijon_hashstack(void) { return 0; }
 #endif
 
-/* With the file's name, a tag tells a site. */
+/* A tag packs a site's line, kind and argument types into one word. The tag and the file's name
+ * together identify the site. */
 IJON_CONSTANT_ uint64_t ijon_tag(uint64_t line, uint64_t kind, uint64_t types) {
   return line << 16 | types << 8 | kind;
 }
@@ -472,8 +497,9 @@ IJON_CONSTANT_ uint64_t ijon_tag(uint64_t line, uint64_t kind, uint64_t types) {
 
 #else
 
-/* ---- Recording --------------------------------------------------------------------------------
- */
+/* ---- Recording ---------------------------------------------------------------------------------
+ * What all engines share: the macros that call the ijon_note_* functions, which each engine
+ * defines, and the arithmetic of states and goals. */
 
 #define IJON_NOTE_(function, kind, a, b, c)                                            \
   ((void)ijon_note(function, __FILE__, __LINE__, kind, IJON_VALUE_(a), IJON_VALUE_(b), \
@@ -545,8 +571,8 @@ IJON_INLINE_ ijon_wide ijon_widen(uint64_t word, uint64_t type) {
   return type == IJON_TYPE_UNSIGNED ? (ijon_wide)word : (ijon_wide)(int64_t)word;
 }
 
-/* The absolute difference of a goal's last two arguments, and whether the first is the lesser. It
- * is real if either is, and otherwise unsigned. */
+/* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
+ * floating-point if either argument is, and otherwise unsigned. */
 IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t c, int* lesser) {
   const uint64_t b_type = ijon_type_in(tag, 1), c_type = ijon_type_in(tag, 2);
   struct ijon_value distance;
@@ -622,9 +648,11 @@ struct ijon_engine_slot {
   uint8_t covered; /* what that cell held before */
 };
 
-/* One for all modules. Forked runs share it too, or each would forget the best values. */
+/* The state of recording, shared by all modules. It is in shared memory, since otherwise each
+ * forked run would forget the best values so far. */
 struct ijon_engine {
-  uint8_t* const* map;    /* AFL++'s, which moves */
+  /* Points to AFL++'s pointer to its map, because the map can move. */
+  uint8_t* const* map;
   const uint32_t* places; /* where each cell is in it */
   uint8_t* cells;         /* libFuzzer's map */
   uint64_t mask;
@@ -636,12 +664,15 @@ struct ijon_engine {
 
 struct ijon_module_memory {
   struct ijon_engine* engine;
-  uint64_t files[IJON_KNOWN_FILES_]; /* the hash of a name, above the low half of its address */
+  /* A cache of file names. An entry has the hash of a name in its high half, and the low 32 bits of
+   * the name's address in its low half. */
+  uint64_t files[IJON_KNOWN_FILES_];
 };
 
-/* Modules find each other's memory through an ELF note, which no version script can hide. It is
- * assembler because a weak variable would take room once for each source file, and because the
- * compiler pass of AFL++ renames whatever else declares its symbols. */
+/* Modules find each other's memory through an ELF note, because a linker's version script can hide
+ * a symbol but not a note. The note and the memory are defined in assembler for two reasons: a weak
+ * variable would take up room once for each source file, and the compiler pass of AFL++ renames any
+ * C declaration of its runtime's symbols. */
 struct ijon_elf_note {
   uint32_t name_size, size, type;
   char name[4];
@@ -728,7 +759,8 @@ struct ijon_afl_runtime {
 };
 extern struct ijon_afl_runtime ijon_engine_first __attribute__((visibility("hidden")));
 
-/* The cells pass for the edges of one more module. */
+/* Gets room in the map of AFL++ by registering our cells as if they were the edges of another
+ * module. */
 IJON_INLINE_ void ijon_claim_cells(struct ijon_engine* engine, const struct ijon_elf_note* note) {
   const size_t count = (size_t)1 << (IJON_MAP_BITS);
   uint32_t* places = (uint32_t*)ijon_allocate(count * sizeof *places, 0);
@@ -749,8 +781,9 @@ extern void ijon_add_addresses(const uintptr_t*,
                                const uintptr_t*) __asm__("__sanitizer_cov_pcs_init")
     __attribute__((weak));
 
-/* libFuzzer reads the extra counters of the program alone. If that has none, the cells pass for the
- * edges of one more module, which has one function. */
+/* libFuzzer reads extra counters only from the main program. If only libraries include this header
+ * there are none, so our cells are registered as if they were the edges of another module, which
+ * has one function. */
 IJON_INLINE_ void ijon_claim_cells(struct ijon_engine* engine, const struct ijon_elf_note* note) {
   size_t count = (size_t)1 << (IJON_MAP_BITS);
   if (note) {
@@ -783,13 +816,15 @@ IJON_FUNCTION_(void, ijon_attach, (void)) {
   ijon_engine_module.engine = search.engine;
 }
 
-/* Early, since AFL++ fixes the size of its map in a constructor of ordinary rank. */
+/* This constructor has a high priority, because AFL++ fixes the size of its map in a constructor of
+ * ordinary priority. */
 static void ijon_announce(void) IJON_SYMBOL_(ijon_announce);
 static __attribute__((constructor(101), IJON_UNWATCHED_)) void ijon_announce(void) {
   ijon_attach();
 }
 
-/* Neither engine says when a run begins, but each has then cleared cell 0. */
+/* Returns the engine, and resets its state if a new run has begun. Neither engine announces a run,
+ * but both clear the map before it. So cell 0 is kept at 1, and finding it 0 means a new run. */
 IJON_INLINE_ struct ijon_engine* ijon_running_engine(void) {
   struct ijon_engine* engine;
   if (__builtin_expect(!ijon_engine_module.engine, 0)) ijon_attach();
@@ -803,7 +838,8 @@ IJON_INLINE_ struct ijon_engine* ijon_running_engine(void) {
   return engine;
 }
 
-/* From the file's name and not its address, so that it is the same after a restart. */
+/* A site's id. It comes from the text of the file's name and not from its address, so that it is
+ * the same after a restart. */
 IJON_INLINE_ uint64_t ijon_site_id(const char* file, uint64_t tag) {
   uint64_t* entry = &ijon_engine_module.files[(uintptr_t)file * 0x9e3779b97f4a7c15U >> 56];
   uint64_t known = __atomic_load_n(entry, __ATOMIC_RELAXED);
@@ -819,7 +855,8 @@ IJON_INLINE_ uint8_t* ijon_cell_of(const struct ijon_engine* engine, uint64_t ha
   return ijon_cell(engine, index ? index : 1);
 }
 
-/* What is not counted picks a bucket by its hash too, so that a cell tells eight values apart. */
+/* The byte to store in a cell whose hits are not counted. The hash picks one of the engine's eight
+ * buckets, so one cell can tell eight values apart. */
 IJON_INLINE_ uint8_t ijon_bucket_of(uint64_t hash) {
   return (uint8_t)(0x8020100804030201U >> 8 * (hash >> 61));
 }
@@ -842,7 +879,7 @@ IJON_FUNCTION_(uint32_t, ijon_note_measure, (const char* file, uint64_t tag, uin
   return measure;
 }
 
-/* Keys that find no room share a slot. */
+/* Finds or adds the key's slot. If eight probes find no room, the key shares another key's slot. */
 IJON_INLINE_ struct ijon_engine_slot* ijon_slot_of(struct ijon_engine* engine, uint64_t key) {
   for (uint64_t probe = 0; probe < 8; probe++) {
     struct ijon_engine_slot* slot = &engine->slots[(key + probe) % IJON_ENGINE_SLOTS];
@@ -852,8 +889,9 @@ IJON_INLINE_ struct ijon_engine_slot* ijon_slot_of(struct ijon_engine* engine, u
   return &engine->slots[key % IJON_ENGINE_SLOTS];
 }
 
-/* A run that equals or beats a slot's best marks one cell, for its value. It takes back the marks
- * for the records on its way there, which a second run of the same input would not repeat. */
+/* A run that equals or beats a slot's best value marks one cell, chosen by that value, which the
+ * engine sees as new coverage. If the run improves on it again, the earlier mark is undone. A
+ * second run of the same input would not make that mark, so the input would look unstable. */
 IJON_NOTE_FUNCTION_(ijon_note_goal) {
   struct ijon_engine* engine = ijon_running_engine();
   struct ijon_engine_slot* slot;
@@ -875,7 +913,8 @@ IJON_NOTE_FUNCTION_(ijon_note_goal) {
   return 0;
 }
 
-/* The engine's edges know no state, so the state itself counts as a value. */
+/* The engine's edge coverage cannot be split by virtual state. Instead, each new state marks a
+ * cell, as a new value does. */
 IJON_INLINE_ void ijon_change_state(struct ijon_engine* engine, uint64_t word, uint32_t context) {
   const uint64_t salt = ijon_simple_hash(ijon_simple_hash(word) + context);
   engine->state.salt = salt;
@@ -910,10 +949,12 @@ IJON_FUNCTION_(void, ijon_leave_context, (const uint32_t* outer)) {
 
 #else
 
-/* ---- Recording for ijond ----------------------------------------------------------------------
- */
+/* ---- Recording for ijond -----------------------------------------------------------------------
+ * Annotations append records to the log in the shared segment, and ijond reads them after each
+ * run. */
 
-/* The shim's side. Each is null where the program has no shim. */
+/* Functions of the shim, the runtime that ijon-cc links in. Each is null in a program without
+ * it. */
 #define IJON_FROM_SHIM_ __attribute__((weak, visibility("default")))
 IJON_FROM_SHIM_ struct ijon_log* ijon_shim_log(void);
 IJON_FROM_SHIM_ struct ijon_state* ijon_shim_thread_state(void);
@@ -1043,12 +1084,14 @@ IJON_INLINE_ uint32_t ijon_table_index(uint64_t key, uint32_t site) {
   return (uint32_t)((key + ((uint64_t)site << 20)) * 0x9e3779b97f4a7c15U >> 40);
 }
 
-/* The table starts small, since a forked run pays for every page that it touches. */
+/* Enlarges the hash table and fills it again. It starts small, because a forked run pays for a page
+ * fault on every page that it touches. */
 IJON_FUNCTION_(void, ijon_grow_table, (struct ijon_log * log)) {
   const uint32_t used = log->used;
   const uint32_t serial = log->serial + used;
   uint32_t mask = log->mask;
-  /* Not simply twice the size: another thread may have changed it, in either direction. */
+  /* The new size is computed from `used` and not by doubling, since another thread may have changed
+   * the size in either direction. */
   while (used > mask / 4 && mask < log->capacity) mask = mask * 2 + 1;
   for (uint32_t number = 0; number < used && log->first + number < log->capacity; number++) {
     const struct ijon_record* record = &log->records[log->first + number];
@@ -1134,7 +1177,8 @@ IJON_NOTE_FUNCTION_(ijon_note_goal) {
   return 0;
 }
 
-/* Inline counters know no state, so those counted so far are first filed under the old one. */
+/* Changes the virtual state. The compiler's inline edge counters are not kept for each state, so
+ * the shim is first asked to record the counts so far under the old state. */
 IJON_INLINE_ void ijon_change_state(struct ijon_log* log, struct ijon_state* state, uint64_t word,
                                     uint32_t context, uint32_t site) {
   const uint64_t salt = ijon_simple_hash(word) ^ (context ? log->sites[context].id : 0);
@@ -1185,6 +1229,9 @@ IJON_FUNCTION_(void, ijon_leave_context, (const uint32_t* outer)) {
 
 #endif /* the engine */
 
+/* ---- IJON_CMP, and IJON_CTX in C++ -------------------------------------------------------------
+ * These build on the engine's functions above, and are the same for every engine. */
+
 IJON_NOTE_FUNCTION_(ijon_note_difference) {
   (void)c;
   return (int)ijon_note_measure(file, tag, (uint32_t)__builtin_popcountll(a ^ b));
@@ -1203,8 +1250,8 @@ IJON_INLINE_ ijon_held<Type> operator,(Type&& value, ijon_void) {
   return ijon_held<Type>{static_cast<Type&&>(value)};
 }
 
-/* `close` leaves the context before the rest of the statement runs; the destructor is for throws.
- */
+/* Holds the context of an IJON_CTX. `close` leaves it as soon as the expression has been evaluated,
+ * before the rest of the statement runs. The destructor leaves it if the expression throws. */
 struct ijon_scope {
   uint32_t outer;
 

@@ -1,0 +1,126 @@
+/* ---- Recording ---------------------------------------------------------------------------------
+ * What all engines share: the macros that call the ijon_note_* functions, which each engine
+ * defines, and the arithmetic of states and goals. */
+
+#define IJON_NOTE_(function, kind, a, b, c)                                            \
+  ((void)ijon_note(function, __FILE__, __LINE__, kind, IJON_VALUE_(a), IJON_VALUE_(b), \
+                   IJON_VALUE_(c)))
+#define IJON_MEASURE_(kind, measure) \
+  ijon_note_measure(__FILE__, ijon_tag(__LINE__, kind, 0), (measure))
+#ifdef __cplusplus
+#define IJON_CONTEXT_(scope, ...) \
+  (ijon_scope(__FILE__, ijon_tag(__LINE__, IJON_KIND_CTX, 0)).close(((__VA_ARGS__), ijon_void())))
+#else
+#define IJON_CONTEXT_(scope, ...)                                           \
+  (__extension__({                                                          \
+    __attribute__((cleanup(ijon_leave_context), unused)) uint32_t scope =   \
+        ijon_enter_context(__FILE__, ijon_tag(__LINE__, IJON_KIND_CTX, 0)); \
+    (__VA_ARGS__);                                                          \
+  }))
+#endif
+
+IJON_CONSTANT_ int ijon_note(int (*function)(const char*, uint64_t, uint64_t, uint64_t, uint64_t),
+                             const char* file, uint64_t line, uint64_t kind, struct ijon_value a,
+                             struct ijon_value b, struct ijon_value c) {
+  return IJON_AT_RUN_TIME_(function(file, ijon_tag(line, kind, a.type | b.type << 2 | c.type << 4),
+                                    a.word, b.word, c.word));
+}
+
+extern char* ijon_libc_getenv(const char*) __asm__("getenv");
+extern int* ijon_libc_errno(void) __asm__("__errno_location");
+extern long ijon_libc_syscall(long, ...) __asm__("syscall");
+
+#define IJON_NOTE_FUNCTION_(name) \
+  IJON_FUNCTION_(int, name, (const char* file, uint64_t tag, uint64_t a, uint64_t b, uint64_t c))
+
+/* `argument` counts from 0. */
+IJON_INLINE_ uint64_t ijon_type_in(uint64_t tag, int argument) {
+  return tag >> (8 + 2 * argument) & 3;
+}
+
+IJON_INLINE_ double ijon_as_real(uint64_t word, uint64_t type) {
+  double real;
+  if (type == IJON_TYPE_UNSIGNED) return (double)word;
+  if (type != IJON_TYPE_REAL) return (double)(int64_t)word;
+  __builtin_memcpy(&real, &word, sizeof real);
+  return real;
+}
+
+IJON_INLINE_ uint64_t ijon_word_of_tuple(uint64_t a, uint64_t b, uint64_t c) {
+  return b | c ? a ^ ijon_simple_hash(ijon_simple_hash(b) + ijon_simple_hash(~c)) : a;
+}
+
+IJON_INLINE_ uint64_t ijon_next_state(uint8_t kind, uint64_t state, uint64_t argument) {
+  if (kind == IJON_KIND_STATE) return state ^ argument;
+  return kind == IJON_KIND_STATE_PUSH ? (state << 8 | (argument & 0xff)) & 0xffffffffU : argument;
+}
+
+/* Maps a value to a word that orders as the value does. */
+IJON_INLINE_ uint64_t ijon_ordered(uint64_t word, uint64_t type) {
+  const uint64_t sign = (uint64_t)1 << 63;
+  if (type == IJON_TYPE_UNSIGNED) return word;
+  return type == IJON_TYPE_REAL && (word & sign) ? ~word : word ^ sign;
+}
+
+IJON_INLINE_ int ijon_is_nan(uint64_t word, uint64_t type) {
+  return type == IJON_TYPE_REAL && word << 1 > (uint64_t)0x7ff << 53;
+}
+
+__extension__ typedef __int128 ijon_wide;
+
+IJON_INLINE_ ijon_wide ijon_widen(uint64_t word, uint64_t type) {
+  return type == IJON_TYPE_UNSIGNED ? (ijon_wide)word : (ijon_wide)(int64_t)word;
+}
+
+/* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
+ * floating-point if either argument is, and otherwise unsigned. */
+IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t c, int* lesser) {
+  const uint64_t b_type = ijon_type_in(tag, 1), c_type = ijon_type_in(tag, 2);
+  struct ijon_value distance;
+  if (b_type == IJON_TYPE_REAL || c_type == IJON_TYPE_REAL) {
+    const double difference = ijon_as_real(b, b_type) - ijon_as_real(c, c_type);
+    *lesser = difference < 0;
+    distance.word = ijon_word_of_real(__builtin_fabs(difference));
+    distance.type = IJON_TYPE_REAL;
+  } else {
+    const ijon_wide difference = ijon_widen(b, b_type) - ijon_widen(c, c_type);
+    const ijon_wide size = difference < 0 ? -difference : difference;
+    *lesser = difference < 0;
+    distance.word = size >> 64 ? ~(uint64_t)0 : (uint64_t)size;
+    distance.type = IJON_TYPE_UNSIGNED;
+  }
+  return distance;
+}
+
+struct ijon_score {
+  uint64_t slot;
+  uint64_t value; /* greater is better */
+  int below_limit;
+};
+
+/* `a` is the slot and `b` the value; `c` is what DIST and MAX_UNTIL compare it with. Returns 0 if
+ * there is no score. */
+IJON_INLINE_ int ijon_score_goal(uint64_t tag, uint64_t a, uint64_t b, uint64_t c,
+                                 struct ijon_score* score) {
+  const uint8_t kind = (uint8_t)tag;
+  uint64_t type = ijon_type_in(tag, 1);
+  int lesser;
+  score->below_limit = 1;
+  if (__builtin_expect(kind > IJON_KIND_MIN, 0)) {
+    if (kind == IJON_KIND_DIST) {
+      const struct ijon_value distance = ijon_distance(tag, b, c, &lesser);
+      b = distance.word;
+      type = distance.type;
+    } else if (kind == IJON_KIND_MAX_UNTIL) {
+      ijon_distance(tag, b, c, &score->below_limit);
+    } else {
+      a = ijon_hashstack();
+    }
+  }
+  if (ijon_is_nan(b, type)) return 0;
+  b = ijon_ordered(b, type);
+  if (kind == IJON_KIND_MIN || kind == IJON_KIND_DIST || kind == IJON_KIND_STACK_MIN) b = ~b;
+  score->slot = a;
+  score->value = b;
+  return 1;
+}
