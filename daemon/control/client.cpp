@@ -15,6 +15,9 @@
 namespace ijon {
 namespace {
 
+// A daemon answers a request for its status at once, unless it is suspended.
+constexpr int status_timeout_seconds = 10;
+
 // Unset if no daemon runs, or if it ends before it answers.
 std::optional<std::string> send_request(const OutputFolder& output, const Request& request) {
   const Descriptor socket = unix_socket();
@@ -28,7 +31,7 @@ std::optional<std::string> send_request(const OutputFolder& output, const Reques
   }
   // Only these two requests get a time limit. The others may have to wait for a slow target.
   if (request.action == Action::status || request.action == Action::outline) {
-    const timeval patience{10, 0};
+    const timeval patience{status_timeout_seconds, 0};
     ::setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   }
   // A failure to send is ignored: the daemon may have refused already, and its reply says why.

@@ -13,6 +13,8 @@
 namespace ijon {
 namespace {
 
+// The pause after a failed accept, which would otherwise fail again at once and use a whole CPU.
+constexpr std::chrono::milliseconds accept_retry_delay{10};
 constexpr std::size_t most_waiting_clients = 128;
 
 bool is_own_user(const Descriptor& socket) {
@@ -67,7 +69,7 @@ void ControlServer::accept_client() {
   if (!socket) {
     // Out of descriptors, most likely. The client still waits, so do not spin on it.
     if (!clients_.empty()) clients_.pop_front();
-    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+    std::this_thread::sleep_for(accept_retry_delay);
   } else if (!is_own_user(socket)) {
     send_all(socket, encode_reply({exit_status::failed, "only the daemon's own user may connect"}));
   } else {

@@ -12,7 +12,10 @@
 namespace ijon {
 namespace {
 
+// A server that is silent for this long counts as lost.
 constexpr int patience_seconds = 5;
+// Connecting gets longer, since it looks up a name and may try several addresses.
+constexpr int connect_patience_seconds = 12 * patience_seconds;
 constexpr std::size_t longest_reply = 2 * longest_shared_input;
 constexpr std::size_t longest_list = 4096;
 
@@ -40,7 +43,7 @@ Context dial(const RedisAddress& address, const Wakeup& cancel) {
                        redisFree});
     done->ring();
   }}.detach();
-  await(done->descriptor(), POLLIN, cancel, 12 * patience_seconds);
+  await(done->descriptor(), POLLIN, cancel, connect_patience_seconds);
   Context context = result.get();
   if (!context) throw std::bad_alloc{};
   if (context->err != 0)

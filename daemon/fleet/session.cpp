@@ -7,9 +7,14 @@
 namespace ijon {
 namespace {
 
+// A server's error is cut to this length for the log.
+constexpr std::size_t longest_error_bytes = 160;
+// The text "run_id:" and 40 hexadecimal digits.
+constexpr std::size_t run_id_field_bytes = 47;
+
 RedisWords accepted(RedisReply reply, std::size_t least = 1) {
   if (reply.is_error) {
-    const std::string text = reply.texts.front().substr(0, 160);
+    const std::string text = reply.texts.front().substr(0, longest_error_bytes);
     const std::string advice =
         text.starts_with("NOAUTH") ? " Give the password in IJON_REDIS_PASSWORD" : "";
     throw ServerRefusal{printable(text.substr(0, text.find(" script: "))) + advice};
@@ -48,7 +53,7 @@ const std::string& RedisSession::run_id() {
     const std::string facts = accepted(connection_.call({"INFO", "server"})).front();
     const std::size_t start = facts.find("run_id:");
     if (start == std::string::npos) throw ConnectionLost{"it does not tell its run_id"};
-    run_id_ = facts.substr(start, 47);
+    run_id_ = facts.substr(start, run_id_field_bytes);
   }
   return run_id_;
 }

@@ -13,6 +13,10 @@
 namespace ijon {
 namespace {
 
+// A lock that another daemon holds is tried for a quarter of a second. See `take_lock`.
+constexpr int most_lock_retries = 50;
+constexpr std::chrono::milliseconds lock_retry_delay{5};
+
 namespace fs = std::filesystem;
 
 constexpr const char* format_file = "ijon.format";
@@ -69,11 +73,11 @@ Descriptor take_lock(const fs::path& path) {
     struct flock lock = whole_file();
     if (::fcntl(file.get(), F_SETLK, &lock) == 0) return file;
     if (errno != EAGAIN && errno != EACCES) throw system_failure("cannot lock " + path.string());
-    if (const auto holder = holder_of(file); holder && attempt >= 50) {
+    if (const auto holder = holder_of(file); holder && attempt >= most_lock_retries) {
       throw Failure{path.string() + " is in use by another ijond, pid " + std::to_string(*holder) +
                     "; add a target to it with `ijonctl attach`, or choose another folder with -o"};
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds{5});
+    std::this_thread::sleep_for(lock_retry_delay);
   }
 }
 

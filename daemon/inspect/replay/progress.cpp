@@ -5,6 +5,13 @@
 #include <string>
 
 namespace ijon {
+namespace {
+
+// A terminal redraws one line. Elsewhere each update adds a line, so updates are rarer.
+constexpr Seconds terminal_interval{0.1};
+constexpr Seconds log_interval{2};
+
+}  // namespace
 
 void Progress::show(std::string_view work, std::size_t done, std::size_t total) {
   const Instant now = right_now();
@@ -17,7 +24,7 @@ void Progress::show(std::string_view work, std::size_t done, std::size_t total) 
   } else {
     log_.say(line);
   }
-  next_ = after(now, Seconds{is_terminal ? 0.1 : 2});
+  next_ = after(now, is_terminal ? terminal_interval : log_interval);
 }
 
 }  // namespace ijon
