@@ -1,0 +1,29 @@
+/* Facts about this process, and the plain operations on processes that several layers need. */
+#ifndef IJON_SHIM_BASE_PROCESS_H
+#define IJON_SHIM_BASE_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Whether this process runs one input after another. It is false in the fork server. */
+extern bool ijon_is_persistent;
+
+size_t ijon_thread_count(void);
+
+/* Whether the program is linked with TSan, which runs a thread of its own. */
+bool ijon_has_thread_sanitizer(void);
+
+/* Waits for a child, through any interruption, and returns its wait status. `options` are
+ * waitpid's. */
+uint32_t ijon_wait_for(pid_t child, int options);
+
+/* Pins this process to the core that ijond names in the segment, if it names one. */
+void ijon_follow_to_cpu(void);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,13 @@
+/* What __AFL_INIT calls, to start the fork server later than usual. afl_init.c is an archive of its
+ * own, so it is linked only into programs that use the macro. */
+#ifndef IJON_SHIM_ENTRY_AFL_INIT_H
+#define IJON_SHIM_ENTRY_AFL_INIT_H
+
+#pragma GCC visibility push(hidden)
+
+/* Its address is null unless the program uses __AFL_INIT. */
+extern const char ijon_has_deferred_start __attribute__((weak));
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,34 @@
+/* Where the shim starts in every program. It opens the segment, and starts the fork server unless a
+ * harness's `main` or __AFL_INIT will do that later. */
+#include <unistd.h>
+
+#include "shim/base/segment.h"
+#include "shim/entry/afl_init.h"
+#include "shim/entry/harness.h"
+#include "shim/entry/mutators.h"
+#include "shim/feedback/strings.h"
+#include "shim/running/server.h"
+
+static void attach(int argument_count, char** arguments, char** environment) {
+  (void)argument_count, (void)arguments;
+  /* This runs before libc has initialised, and getenv needs `environ`. */
+  if (!environ) environ = environment;
+  if (!ijon_open_segment()) return;
+  if (&ijon_has_harness) {
+    ijon_segment->control.traits |= IJON_TRAIT_PERSISTENT | IJON_TRAIT_IN_MEMORY;
+    ijon_announce_mutators();
+  }
+  /* Each thread has its own virtual state, until a module with inline counters loads. All threads
+   * share such counters, so they must then share one state too. */
+  ijon_segment->log.per_thread = 1;
+  if (ijon_modes & IJON_MODE_EARLY) ijon_serve();
+}
+
+__attribute__((used, section(".preinit_array"))) static void (*const attach_first)(int, char**,
+                                                                                   char**) = attach;
+
+/* The shim is linked last, so this runs after the program's own constructors. */
+__attribute__((constructor)) static void start(void) {
+  ijon_find_string_functions();
+  if (!&ijon_has_harness && !&ijon_has_deferred_start) ijon_serve();
+}

@@ -1,0 +1,129 @@
+#include "shim/feedback/comparisons.h"
+
+#include <string.h>
+
+#include "shim/base/segment.h"
+#include "shim/feedback/exports.h"
+#include "shim/feedback/patches.h"
+
+enum {
+  /* Entries in the tables below. Places with the same hash share one. */
+  PLACES = 4096,
+  /* Hits of one place that get a record in a run, so that a loop cannot fill the list. */
+  MOST_HITS = 24,
+  /* Cases of a switch that are recorded at its first hit in a run, and at each later one. */
+  MOST_CASES = 256,
+  CASES_PER_LATER_HIT = 4,
+  /* Equal bytes that are kept before the first difference of two long operands. They help ijond to
+   * find the operand in the input. */
+  BYTES_BEFORE_DIFFERENCE = IJON_OPERAND_BYTES / 4
+};
+
+/* For each place, indexed by its hash: how often this run has hit it, and its latest record. */
+static uint8_t hits[PLACES];
+static uint16_t last_record[PLACES];
+
+void ijon_forget_comparisons(void) { memset(hits, 0, sizeof hits); }
+
+static size_t index_of(const void* place) { return ijon_simple_hash((uintptr_t)place) % PLACES; }
+
+static bool is_wanted(const void* place) {
+  const uint64_t watched = ijon_segment->control.watched_place;
+  return ijon_segment->control.phase == IJON_PHASE_RUNNING &&
+         (!watched || watched == (uintptr_t)place);
+}
+
+static struct ijon_comparison* append(void) {
+  uint32_t* end = &ijon_segment->control.comparison_end;
+  const uint32_t index = *end;
+  if (index >= IJON_MOST_COMPARISONS) return NULL;
+  *end = index + 1;
+  return &ijon_segment->comparisons[index];
+}
+
+/* Returns the record to fill for this hit, or null if the list is full. After MOST_HITS, each hit
+ * overwrites the place's latest record. So a loop keeps its first hits and its very last one, which
+ * is usually the comparison that failed. */
+static struct ijon_comparison* record_for(const void* place) {
+  const size_t index = index_of(place);
+  struct ijon_comparison* record = &ijon_segment->comparisons[last_record[index]];
+  if (hits[index] >= MOST_HITS && record->place == (uintptr_t)place) return record;
+  record = append();
+  if (!record) return NULL;
+  hits[index] += hits[index] < MOST_HITS;
+  last_record[index] = (uint16_t)(record - ijon_segment->comparisons);
+  return record;
+}
+
+static void fill_numbers(struct ijon_comparison* record, const void* place, uint32_t shape,
+                         uint64_t a, uint64_t b) {
+  if (!record) return;
+  record->place = (uintptr_t)place;
+  record->kind = (uint8_t)(shape >> 8);
+  record->a_size = record->b_size = (uint8_t)shape;
+  memcpy(record->a, &a, sizeof a);
+  memcpy(record->b, &b, sizeof b);
+}
+
+void ijon_shim_compare(uint64_t a, uint64_t b, uint32_t shape, const void* place,
+                       const void* hook) {
+  if (!(ijon_modes & IJON_MODE_COMPARE))
+    ijon_retire_call(place, hook);
+  else if (is_wanted(place))
+    fill_numbers(record_for(place), place, shape, a, b);
+}
+
+/* `cases` holds the number of cases, their width in bits, and then their values. */
+void ijon_shim_switch(uint64_t value, const uint64_t* cases, const void* place, const void* hook) {
+  if (!(ijon_modes & IJON_MODE_COMPARE)) {
+    ijon_retire_call(place, hook);
+    return;
+  }
+  if (!is_wanted(place) || cases[0] == 0) return;
+  const uint32_t shape = IJON_COMPARISON_CASE << 8 | (uint32_t)(cases[1] + 7) / 8;
+  const uint8_t earlier_hits = hits[index_of(place)];
+  /* The first hit records all the cases, up to a limit. Each later hit records the next few. */
+  uint64_t count = earlier_hits == 0          ? MOST_CASES
+                   : earlier_hits < MOST_HITS ? CASES_PER_LATER_HIT
+                                              : 1;
+  if (count > cases[0]) count = cases[0];
+  const uint64_t first = (uint64_t)earlier_hits * CASES_PER_LATER_HIT;
+  for (uint64_t index = 1; index < count; index++)
+    fill_numbers(append(), place, shape, value, cases[2 + (first + index) % cases[0]]);
+  fill_numbers(record_for(place), place, shape, value, cases[2 + first % cases[0]]);
+}
+
+static uint8_t copy_operand(uint8_t* to, const uint8_t* from, size_t size, bool is_string) {
+  uint8_t copied = 0;
+  /* Not memcpy, because a sanitizer would check that call and could report a fault in the shim. */
+  while (copied < size && copied < IJON_OPERAND_BYTES) {
+    const uint8_t byte = ((const volatile uint8_t*)from)[copied];
+    to[copied++] = byte;
+    if (is_string && byte == 0) break;
+  }
+  return copied;
+}
+
+void ijon_compare_bytes(const void* place, enum ijon_comparison_kind kind, const void* a,
+                        size_t a_size, const void* b, size_t b_size) {
+  if (b_size == 0 || !is_wanted(place)) return;
+  struct ijon_comparison* record = record_for(place);
+  if (!record) return;
+  const bool is_string = kind == IJON_COMPARISON_STRINGS || b_size == SIZE_MAX;
+  /* A record holds only IJON_OPERAND_BYTES of an operand. If the first difference lies beyond
+   * those, the record starts shortly before the difference. */
+  size_t skipped = 0;
+  if (kind != IJON_COMPARISON_SEARCH) {
+    const char* first = a;
+    const char* second = b;
+    while (skipped < b_size && first[skipped] == second[skipped] && (!is_string || first[skipped]))
+      skipped++;
+    skipped = skipped < IJON_OPERAND_BYTES ? 0 : skipped - BYTES_BEFORE_DIFFERENCE;
+  }
+  record->place = (uintptr_t)place;
+  record->kind = (uint8_t)kind;
+  record->a_size =
+      copy_operand(record->a, (const uint8_t*)a + skipped, a_size - skipped, is_string);
+  record->b_size =
+      copy_operand(record->b, (const uint8_t*)b + skipped, b_size - skipped, is_string);
+}

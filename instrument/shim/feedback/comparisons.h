@@ -1,0 +1,23 @@
+/* Records the operands of comparisons, in the process that ijond starts with IJON_MODE_COMPARE. In
+ * any other process a comparison's hook records nothing, and asks for its call to be patched out.
+ */
+#ifndef IJON_SHIM_FEEDBACK_COMPARISONS_H
+#define IJON_SHIM_FEEDBACK_COMPARISONS_H
+
+#include <stddef.h>
+
+#include "protocol.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Forgets how often each comparison was hit, for a new run. */
+void ijon_forget_comparisons(void);
+
+/* Records a call of memcmp or a similar function that returns to `place`. A size of SIZE_MAX stands
+ * for a string that ends at its zero. */
+void ijon_compare_bytes(const void* place, enum ijon_comparison_kind kind, const void* a,
+                        size_t a_size, const void* b, size_t b_size);
+
+#pragma GCC visibility pop
+
+#endif

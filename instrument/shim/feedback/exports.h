@@ -1,0 +1,23 @@
+/* What hooks.c calls in the rest of the shim. These are exported from the program, because each
+ * shared library has a copy of hooks.c of its own. A `place` is the address in the instrumented
+ * code to which a hook returns, and `hook` is the address of that hook. */
+#ifndef IJON_SHIM_FEEDBACK_EXPORTS_H
+#define IJON_SHIM_FEEDBACK_EXPORTS_H
+
+#include <stdint.h>
+
+#include "shim/base/visibility.h"
+
+IJON_EXPORT void ijon_shim_add_counters(uint8_t* start, const uint8_t* end);
+IJON_EXPORT void ijon_shim_add_guards(uint32_t* start, const uint32_t* end);
+IJON_EXPORT void ijon_shim_add_table(uint32_t kind, const uintptr_t* start, const uintptr_t* end);
+IJON_EXPORT void ijon_shim_hit_guard(uint32_t guard);
+IJON_EXPORT void ijon_shim_hit_block(const void* place);
+IJON_EXPORT void ijon_shim_toggle_caller(const void* function, const void* call_site);
+/* `shape` is the comparison's kind times 256, plus the size of each number. */
+IJON_EXPORT void ijon_shim_compare(uint64_t a, uint64_t b, uint32_t shape, const void* place,
+                                   const void* hook);
+IJON_EXPORT void ijon_shim_switch(uint64_t value, const uint64_t* cases, const void* place,
+                                  const void* hook);
+
+#endif

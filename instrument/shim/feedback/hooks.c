@@ -1,0 +1,91 @@
+/* The functions that instrumented code calls. The program has one copy of them, which also serves
+ * libraries that our wrappers did not link. Each library that they do link gets a hidden copy, so
+ * that its calls are direct and can be patched out. */
+#include <string.h>
+
+#include "protocol.h"
+#include "shim/feedback/exports.h"
+
+#ifdef IJON_IN_LIBRARY
+#define HOOK __attribute__((visibility("hidden")))
+#define FORWARD(function, ...) \
+  if (function) function(__VA_ARGS__)
+#else
+#define HOOK __attribute__((visibility("default")))
+#define FORWARD(function, ...) function(__VA_ARGS__)
+#endif
+
+#define PLACE __builtin_return_address(0)
+#define ADDRESS_OF(function) (__extension__(const void*)(function))
+
+HOOK void __sanitizer_cov_8bit_counters_init(uint8_t* start, uint8_t* end) {
+  FORWARD(ijon_shim_add_counters, start, end);
+}
+
+HOOK void __sanitizer_cov_trace_pc_guard_init(uint32_t* start, uint32_t* end) {
+  FORWARD(ijon_shim_add_guards, start, end);
+}
+
+HOOK void __sanitizer_cov_pcs_init(const uintptr_t* start, const uintptr_t* end) {
+  FORWARD(ijon_shim_add_table, IJON_TABLE_ADDRESSES, start, end);
+}
+
+HOOK void __sanitizer_cov_cfs_init(const uintptr_t* start, const uintptr_t* end) {
+  FORWARD(ijon_shim_add_table, IJON_TABLE_CONTROL_FLOW, start, end);
+}
+
+HOOK void __sanitizer_cov_trace_pc_guard(const uint32_t* guard) {
+  FORWARD(ijon_shim_hit_guard, *guard);
+}
+
+HOOK void __sanitizer_cov_trace_pc(void) { FORWARD(ijon_shim_hit_block, PLACE); }
+
+/* Weak, since a program may profile itself with these. */
+HOOK __attribute__((weak)) void __cyg_profile_func_enter(void* function, void* call_site) {
+  FORWARD(ijon_shim_toggle_caller, function, call_site);
+}
+
+HOOK __attribute__((weak)) void __cyg_profile_func_exit(void* function, void* call_site) {
+  FORWARD(ijon_shim_toggle_caller, function, call_site);
+}
+
+#define COMPARE(name, a, b, kind, size) \
+  FORWARD(ijon_shim_compare, a, b, (kind) << 8 | (size), PLACE, ADDRESS_OF(name))
+
+#define INTEGER_HOOKS(size, type)                                                             \
+  HOOK void __sanitizer_cov_trace_cmp##size(type a, type b) {                                 \
+    COMPARE(__sanitizer_cov_trace_cmp##size, a, b, IJON_COMPARISON_INTEGERS, size);           \
+  }                                                                                           \
+  HOOK void __sanitizer_cov_trace_const_cmp##size(type constant, type value) {                \
+    COMPARE(__sanitizer_cov_trace_const_cmp##size, value, constant, IJON_COMPARISON_CONSTANT, \
+            size);                                                                            \
+  }
+
+INTEGER_HOOKS(1, uint8_t)
+INTEGER_HOOKS(2, uint16_t)
+INTEGER_HOOKS(4, uint32_t)
+INTEGER_HOOKS(8, uint64_t)
+
+#define REAL_HOOK(name, type, word_type)                            \
+  HOOK void name(type a, type b) {                                  \
+    word_type a_word, b_word;                                       \
+    memcpy(&a_word, &a, sizeof a);                                  \
+    memcpy(&b_word, &b, sizeof b);                                  \
+    COMPARE(name, a_word, b_word, IJON_COMPARISON_REALS, sizeof a); \
+  }
+
+REAL_HOOK(__sanitizer_cov_trace_cmpf, float, uint32_t)
+REAL_HOOK(__sanitizer_cov_trace_cmpd, double, uint64_t)
+
+HOOK void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t* cases) {
+  FORWARD(ijon_shim_switch, value, cases, PLACE, ADDRESS_OF(__sanitizer_cov_trace_switch));
+}
+
+/* Objects that plain clang built for libFuzzer refer to these too. */
+HOOK void __sanitizer_cov_trace_pc_indir(uintptr_t callee) { (void)callee; }
+HOOK void __sanitizer_cov_trace_div4(uint32_t divisor) { (void)divisor; }
+HOOK void __sanitizer_cov_trace_div8(uint64_t divisor) { (void)divisor; }
+HOOK void __sanitizer_cov_trace_gep(uintptr_t index) { (void)index; }
+#ifndef IJON_IN_LIBRARY
+HOOK __attribute__((weak)) _Thread_local uintptr_t __sancov_lowest_stack;
+#endif

@@ -1,7 +1,0 @@
-#ifndef IJON_FENCE_H
-#define IJON_FENCE_H
-
-/* Stands at the start of the page after a fenced module's counters. */
-#define IJON_FENCE_MARK "end of counters"
-
-#endif
