@@ -3,32 +3,38 @@
 #include <cstdint>
 
 #include "feedback/observation.h"
+#include "model/cost.h"
 #include "mutate/focus.h"
 #include "support/bytes.h"
 
 namespace ijon {
 
-// An input that is fuzzed, in either queue, and what fuzzing it has shown. Costs, here and
-// throughout the search, are nanoseconds, or counted work of about that size in a deterministic
-// run.
+// An input of either corpus, and what fuzzing it has shown.
 struct Entry {
   SharedBytes bytes;
   SharedBytes shortcut;  // if set, is fuzzed in place of `bytes`
   Focus focus;
   std::uint64_t earned = 0;  // the key of a feature that it was kept for
-  float cost = 0;            // of running one of its mutants
-  float price = 0;           // the lower, the better it stands for a feature
+  CompactCost cost;          // of running one of its mutants
+  float price = 0;           // among the entries that reach a feature, the cheapest is favoured
   std::uint64_t mutants = 0;
-  std::uint64_t misses = 0;  // mutants since one last paid
+  std::uint64_t misses = 0;  // mutants since the last one that was kept
   std::uint32_t turns = 0;
   std::uint32_t championships = 0;  // features for which it has the lowest price
   SiteIndex lineage = edge_site;    // the latest annotation that it or an ancestor was kept for
+  std::uint16_t stages_done = 0;    // a bit for each EntryStage that has taken it
   bool is_major = false;            // it brought more than a new count
-  bool is_solved = false;           // its comparisons have been worked on
-  bool is_climbed = false;
 
   [[nodiscard]] const SharedBytes& fuzzed() const { return shortcut ? shortcut : bytes; }
   [[nodiscard]] bool is_favoured() const { return championships > 0; }
+};
+
+// Names an entry as a member of one site. An input that was new for two sites has two of these.
+struct EntryId {
+  SiteIndex site = edge_site;
+  std::uint32_t place = 0;   // in the site's turn queue
+  std::uint32_t member = 0;  // its id in the coverage corpus, or its slot in the max corpus
+  bool is_slot = false;
 };
 
 }  // namespace ijon

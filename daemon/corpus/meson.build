@@ -1,3 +1,6 @@
 daemon_sources += files(
+  'coverage_corpus.cpp',
   'coverage_queue.cpp',
+  'find.cpp',
+  'max_corpus.cpp',
 )

@@ -96,40 +96,28 @@ std::uint64_t file_stamp(const fs::path& file) {
 }
 
 Launcher::Launcher(const Command& command, const fs::path& input_file, bool diagnose)
-    : errors_(memory_file("ijon-errors")) {
+    : delivery_(choose_delivery(command, input_file)),
+      diagnoses_(diagnose),
+      errors_(memory_file("ijon-errors")) {
   ::fcntl(errors_.get(), F_SETFL, O_APPEND);
   launch_.program = find_program(command);
   launch_.directory = command.directory;
   stamp_ = file_stamp(launch_.program);
 
-  launch_.arguments = command.arguments;
-  for (std::string& argument : std::span(launch_.arguments).subspan(1)) {
-    for (std::size_t mark = argument.find("@@"); mark != std::string::npos;
-         mark = argument.find("@@", mark + input_file_.native().size())) {
-      input_file_ = fs::absolute(input_file);
-      argument.replace(mark, 2, input_file_.native());
-    }
-  }
-
-  Environment environment = command.environment;
+  Command prepared = command;
+  Environment& environment = prepared.environment;
   environment.merge(inherited_environment());
   environment.erase("IJON_SEGMENT");
   environment.erase("IJON_INPUT");
-  // The server then binds symbols once, and not every child.
+  // The fork server then binds every symbol once, where otherwise each child would do it again.
   if (!environment.contains("LD_BIND_LAZY")) environment.emplace("LD_BIND_NOW", "1");
   set_sanitizer_options(environment, diagnose);
-  if (input_file_.empty()) {
-    stdin_ = memory_file("ijon-input");
-    launch_.input = stdin_.get();
-  } else {
-    environment["IJON_INPUT"] = input_file_.string();
-  }
+  delivery_->prepare(prepared);
+
+  launch_.arguments = prepared.arguments;
+  launch_.input = delivery_->stdin_descriptor();
   for (const auto& [name, value] : environment) launch_.environment.push_back(name + "=" + value);
   launch_.environment.emplace_back();  // for the segment
-}
-
-Launcher::~Launcher() {
-  if (!input_file_.empty()) ::unlink(input_file_.c_str());
 }
 
 std::unique_ptr<Process> Launcher::start(const std::string& segment_path, bool keep_errors) {
@@ -139,23 +127,6 @@ std::unique_ptr<Process> Launcher::start(const std::string& segment_path, bool k
   launch_.environment.back() = "IJON_SEGMENT=" + segment_path;
   launch_.errors = keep_errors ? errors_.get() : -1;
   return std::make_unique<Process>(launch_);
-}
-
-void Launcher::deliver(ByteView input) {
-  Descriptor named;
-  if (!stdin_)
-    named = Descriptor{::open(input_file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)};
-  const int file = stdin_ ? stdin_.get() : named.get();
-  if (file >= 0) errno = ENOSPC;  // what a short write means
-  const auto size = static_cast<off_t>(input.size());
-  if (file < 0 || ::pwrite(file, input.data(), input.size(), 0) != size ||
-      ::ftruncate(file, size) != 0 || ::lseek(file, 0, SEEK_SET) != 0) {
-    throw system_failure("cannot write the target's input " + input_file_.string());
-  }
-}
-
-bool Launcher::left_stdin_unread() const {
-  return stdin_ && ::lseek(stdin_.get(), 0, SEEK_CUR) == 0;
 }
 
 std::string Launcher::take_errors() {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <string>
 
+#include "execute/delivery/delivery.h"
 #include "execute/process.h"
 #include "model/command.h"
-#include "support/bytes.h"
 #include "support/descriptor.h"
 
 namespace ijon {
@@ -21,21 +21,15 @@ std::uint64_t file_stamp(const std::filesystem::path& file);
 // Turns a command into processes: their environment, their input and their stderr.
 class Launcher {
  public:
-  // `input_file` stands in for `@@`, and is removed at the end. With `diagnose`, sanitizers write
+  // `input_file` is for the delivery. With `diagnose`, sanitizers write
   // full reports.
   Launcher(const Command& command, const std::filesystem::path& input_file, bool diagnose);
-  Launcher(const Launcher&) = delete;
-  Launcher& operator=(const Launcher&) = delete;
-  ~Launcher();
 
   // Throws TargetChanged if the program is not the file that it was at construction.
   std::unique_ptr<Process> start(const std::string& segment_path, bool keep_errors);
 
-  // For the next process that starts. A fork server delivers its own inputs.
-  void deliver(ByteView input);
-  [[nodiscard]] bool uses_stdin() const { return input_file_.empty(); }
-  // Whether the input is on stdin and the last process read none of it.
-  [[nodiscard]] bool left_stdin_unread() const;
+  [[nodiscard]] Delivery& delivery() const { return *delivery_; }
+  [[nodiscard]] bool diagnoses() const { return diagnoses_; }
 
   // The end of what processes wrote to stderr since the last call.
   std::string take_errors();
@@ -48,8 +42,8 @@ class Launcher {
  private:
   Launch launch_;
   std::uint64_t stamp_ = 0;
-  std::filesystem::path input_file_;  // empty when the input is on stdin
-  Descriptor stdin_;
+  std::unique_ptr<Delivery> delivery_;
+  bool diagnoses_;
   Descriptor errors_;
 };
 

@@ -1,6 +1,7 @@
+subdir('delivery')
+subdir('drivers')
 daemon_sources += files(
   'decode.cpp',
-  'executor.cpp',
   'launcher.cpp',
   'process.cpp',
   'segment.cpp',

@@ -14,7 +14,7 @@ struct Run {
   Outcome outcome = Outcome::ok;
   bool rejected = false;  // the harness returned -1
   bool first_in_process = false;
-  bool is_whole = true;  // no snapshot had a hand in it
+  bool is_whole = true;  // it neither started from a snapshot nor left one
   int signal = 0;        // of a crash
   int exit_status = 0;
   std::uint32_t fault = 0;               // tells apart the instructions at which runs crash

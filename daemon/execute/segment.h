@@ -9,6 +9,11 @@
 
 namespace ijon {
 
+// Reads a word that the target may be writing, exactly once.
+inline std::uint32_t read_once(const std::uint32_t& word) {
+  return __atomic_load_n(&word, __ATOMIC_ACQUIRE);
+}
+
 // How many items of each list have memory behind them.
 struct Capacities {
   std::uint32_t records = 0;

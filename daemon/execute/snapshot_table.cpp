@@ -38,7 +38,8 @@ void SnapshotTable::settle(ByteView input, const ijon_snapshot_order& planned,
   while (bytes_ > most_bytes_) drop(least_useful());
 }
 
-// The longest unused, for the bytes that it saves over its parent.
+// The snapshot that has gone unused for longest, in proportion to the bytes that it has read beyond
+// its parent. One that has read many more is dear to take again, and so stays longer.
 std::uint32_t SnapshotTable::least_useful() const {
   std::uint32_t worst = 0;
   double worst_waste = -1;

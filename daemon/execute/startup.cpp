@@ -79,7 +79,7 @@ void check_for_trouble(const Launcher& launcher, const Segment& segment) {
 
 std::unique_ptr<Process> start_server(Launcher& launcher, const Segment& segment,
                                       const std::atomic<bool>* interrupt) {
-  launcher.deliver({});
+  launcher.delivery().deliver({});
   std::unique_ptr<Process> process = launcher.start(segment.path(), true);
   const Clock::time_point deadline = Clock::now() + start_limit;
   for (microseconds pause{500};; pause = std::min(pause * 2, microseconds{10'000})) {
@@ -87,7 +87,8 @@ std::unique_ptr<Process> start_server(Launcher& launcher, const Segment& segment
     const std::optional<int> status = process->wait();
     check_for_trouble(launcher, segment);
     if (__atomic_load_n(&segment->control.answer, __ATOMIC_ACQUIRE) == 1) return process;
-    // The shim speaks before any header's constructor does.
+    // A shim sets its trait before any constructor runs, so if only the header has shown itself,
+    // there is no shim.
     const bool has_header = __atomic_load_n(&segment->log.header_seen, __ATOMIC_ACQUIRE) != 0;
     const bool has_shim = (segment->control.traits & IJON_TRAIT_SHIM) != 0;
     if (has_header && !has_shim) return nullptr;

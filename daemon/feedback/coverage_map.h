@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "feedback/observation.h"
+#include "feedback/tuning.h"
 #include "support/key_map.h"
 
 namespace ijon {
@@ -30,10 +31,9 @@ class CoverageMap {
   // Notes that the feature did not come back when its input ran again. After a few times it counts
   // as seen, so that it takes no more attention.
   void note_flicker(const Feature& feature) {
-    constexpr int patience = 3;
     Cell& cell = cells_[feature.key];
-    if (cell.flickers < patience) cell.flickers++;
-    if (cell.flickers == patience) cell.buckets |= feature.bucket;
+    if (cell.flickers < tuning::most_feature_flickers) cell.flickers++;
+    if (cell.flickers == tuning::most_feature_flickers) cell.buckets |= feature.bucket;
   }
 
   // The entry that reaches the feature most cheaply.

@@ -14,9 +14,9 @@ FaultMarks marks_of_end(const Run& run) {
 FaultMarks marks_of_path(const Run& run, const Observation& observation) {
   FaultMarks marks = marks_of_end(run);
   for (const Feature& feature : observation.features) {
-    marks.push_back(feature.source == edge_site ? feature.key : slot_key(feature.source, 0));
+    marks.push_back(feature.site == edge_site ? feature.key : slot_key(feature.site, 0));
   }
-  for (const Score& score : observation.scores) marks.push_back(slot_key(score.source, 0));
+  for (const Score& score : observation.scores) marks.push_back(slot_key(score.site, 0));
   std::ranges::sort(marks);
   marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
   return marks;

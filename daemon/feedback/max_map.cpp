@@ -3,18 +3,18 @@
 namespace ijon {
 
 std::optional<std::uint32_t> MaxMap::shared_slot(const Score& score) const {
-  const auto own = by_source_.find(score.source);
-  if (own == by_source_.end()) return std::nullopt;
+  const auto own = by_site_.find(score.site);
+  if (own == by_site_.end()) return std::nullopt;
   return own->second[ijon_simple_hash(score.slot) % own->second.size()];
 }
 
 std::optional<std::uint32_t> MaxMap::find(const Score& score) const {
-  const std::optional<std::uint32_t> index = indices_.get(slot_key(score.source, score.slot));
+  const std::optional<std::uint32_t> index = indices_.get(slot_key(score.site, score.slot));
   return index || !is_full() ? index : shared_slot(score);
 }
 
 std::uint32_t MaxMap::slot_of(const Score& score, std::size_t held_back) {
-  const std::uint64_t key = slot_key(score.source, score.slot);
+  const std::uint64_t key = slot_key(score.site, score.slot);
   if (const std::optional<std::uint32_t> index = indices_.get(key)) return *index;
   if (slots_.size() + held_back >= capacity_) {
     if (const std::optional<std::uint32_t> shared = shared_slot(score)) {
@@ -23,8 +23,8 @@ std::uint32_t MaxMap::slot_of(const Score& score, std::size_t held_back) {
     }
   }
   const auto index = static_cast<std::uint32_t>(slots_.size());
-  slots_.push_back({.source = score.source, .key = score.slot});
-  by_source_[score.source].push_back(index);
+  slots_.push_back({.site = score.site, .key = score.slot});
+  by_site_[score.site].push_back(index);
   indices_[key] = index;
   return index;
 }

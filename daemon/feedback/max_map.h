@@ -15,7 +15,7 @@ namespace ijon {
 class MaxMap {
  public:
   struct Slot {
-    SiteIndex source = edge_site;
+    SiteIndex site = edge_site;
     std::uint64_t key = 0;  // the user's number for it
     std::uint64_t value = 0;
     std::size_t size = SIZE_MAX;  // SIZE_MAX until it has a value
@@ -42,7 +42,7 @@ class MaxMap {
   // For a value that turned out not to repeat.
   void lower(std::uint32_t slot, std::uint64_t value) { slots_[slot].value = value; }
   // The next offer then wins it.
-  void clear(std::uint32_t slot) { slots_[slot] = {slots_[slot].source, slots_[slot].key}; }
+  void clear(std::uint32_t slot) { slots_[slot] = {slots_[slot].site, slots_[slot].key}; }
 
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
   [[nodiscard]] bool is_full() const { return slots_.size() >= capacity_; }
@@ -55,7 +55,7 @@ class MaxMap {
   bool has_shared_ = false;
   std::vector<Slot> slots_;
   KeyMap<std::optional<std::uint32_t>> indices_;
-  std::map<SiteIndex, std::vector<std::uint32_t>> by_source_;
+  std::map<SiteIndex, std::vector<std::uint32_t>> by_site_;
 };
 
 }  // namespace ijon

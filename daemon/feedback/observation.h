@@ -8,7 +8,8 @@
 
 namespace ijon {
 
-// Numbers a campaign's sites. Each is a source of entries, and plain edges are source 0.
+// A site's number in the campaign's SiteRegistry. Plain edges are treated as one more site, with
+// the number 0.
 using SiteIndex = std::uint16_t;
 constexpr SiteIndex edge_site = 0;
 
@@ -16,20 +17,20 @@ constexpr SiteIndex edge_site = 0;
 struct Feature {
   std::uint64_t key = 0;
   std::uint32_t counter = 0;  // its number in the executor that saw it; 0 if it came as a record
-  SiteIndex source = edge_site;
+  SiteIndex site = edge_site;
   std::uint8_t bucket = 0;
 };
 
 // The best value that a run had in one slot of a goal. Greater is better.
 struct Score {
-  SiteIndex source = edge_site;
+  SiteIndex site = edge_site;
   bool at_limit = false;
   std::uint64_t slot = 0;
   std::uint64_t value = 0;
 };
 
-inline std::uint64_t slot_key(SiteIndex source, std::uint64_t slot) {
-  return ijon_simple_hash(slot ^ (source * 0xd6e8feb86659fd93U));
+inline std::uint64_t slot_key(SiteIndex site, std::uint64_t slot) {
+  return ijon_simple_hash(slot ^ (site * 0xd6e8feb86659fd93U));
 }
 
 struct Observation {

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "feedback/tuning.h"
+
 namespace ijon {
 
 void Observer::set_modules(std::span<const Module> modules) {
@@ -26,7 +28,7 @@ bool Observer::may_be_new(const Run& run, std::size_t size) const {
   each_record(run, [&](const ijon_record& record, const SiteView& site) {
     if (site.is_ignored) return;
     if (site.is_goal) {
-      const Best& best = bests_.get(slot_key(site.source, record.key));
+      const Best& best = bests_.get(slot_key(site.index, record.key));
       unknown |= record.value > best.value || (record.value == best.value && size < best.size);
     } else {
       unknown |= bucket_in(record, site) & ~records_.get(record.key);
@@ -46,9 +48,9 @@ void Observer::observe(const Run& run, Observation& observation) const {
   }
   each_record(run, [&](const ijon_record& record, const SiteView& site) {
     if (site.is_goal) {
-      observation.scores.push_back({site.source, record.count != 0, record.key, record.value});
+      observation.scores.push_back({site.index, record.count != 0, record.key, record.value});
     } else {
-      observation.features.push_back({record.key, 0, site.source, bucket_in(record, site)});
+      observation.features.push_back({record.key, 0, site.index, bucket_in(record, site)});
     }
   });
 }
@@ -70,10 +72,8 @@ void Observer::forget(const Feature& feature) {
 }
 
 void Observer::remember(const Score& score, std::uint64_t value, std::size_t size) {
-  // Keys past the limit on slots can be without number.
-  constexpr std::size_t most = 1 << 17;
-  if (bests_.size() >= most) bests_.clear();
-  bests_[slot_key(score.source, score.slot)] = {value, size};
+  if (bests_.size() >= tuning::most_cached_slots) bests_.clear();
+  bests_[slot_key(score.site, score.slot)] = {value, size};
 }
 
 }  // namespace ijon

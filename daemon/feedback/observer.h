@@ -12,13 +12,13 @@
 
 namespace ijon {
 
-// One worker's view of one executor's runs. It puts them in the campaign's terms, and remembers
-// what the campaign is known to have, so that nearly every run is dismissed without a lock. What it
-// remembers is only ever a cache.
+// Reads the runs of one executor. It translates that executor's numbers for edges and sites into
+// the campaign's features and scores. It also caches what the campaign is known to have, so that a
+// run with nothing new, which is nearly every run, is dismissed without taking the lock.
 class Observer {
  public:
   struct SiteView {
-    SiteIndex source = edge_site;
+    SiteIndex index = edge_site;
     bool is_goal = false;
     bool counts_hits = true;
     bool is_ignored = false;  // never makes a run new

@@ -1,24 +1,15 @@
 #include "mutate/mutator.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <vector>
+
+#include "mutate/tuning.h"
 
 namespace ijon {
 namespace {
 
-// Edits in one mutant: none (it only gets a tail), 1, 2, 4 and 8. Or else it is rewound: it loses
-// some of its end, and gets a long tail. That is for goals, whose best input often ends in a
-// failure that was decided a little earlier.
-constexpr std::array<float, 5> depth_priors = {2, 8, 4, 2, 1};
-constexpr std::array<float, 6> goal_depth_priors = {2, 8, 4, 2, 1, 12};
 constexpr std::uint8_t rewound = Recipe::rewound;
-// Lengths of blocks: 1, up to 4, 16 and 64, and beyond.
-constexpr std::array<float, 5> scale_priors = {8, 9, 7, 3, 1};
-// No tail, or one of each scale.
-constexpr std::array<float, 6> tail_priors = {20, 3, 4, 4, 3, 1};
-constexpr std::array<float, placement_count> placement_priors = {4, 2, 5, 1};
 
 std::vector<float> edit_priors(float Edit::* prior) {
   std::vector<float> priors;
@@ -26,28 +17,32 @@ std::vector<float> edit_priors(float Edit::* prior) {
   return priors;
 }
 
-// Past 64 bytes a length is as rare as it is long, so any is reachable and the mean stays small.
 std::size_t draw_length(std::size_t scale, Random& random) {
-  switch (scale) {
-    case 0: return 1;
-    case 1: return 2 + random.below(3);
-    case 2: return 5 + random.below(12);
-    case 3: return 17 + random.below(48);
-    default: return (std::size_t{1} << 26) / (1 + random.below(std::size_t{1} << 20));
+  constexpr auto& limits = tuning::scale_limits;
+  if (scale == 0) return limits[0];
+  if (scale < limits.size()) {
+    return limits[scale - 1] + 1 + random.below(limits[scale] - limits[scale - 1]);
   }
+  // The chance of a length above n falls as 1/n. So any length can come up, and the mean stays
+  // small.
+  constexpr std::size_t steps = std::size_t{1} << 20;
+  return limits.back() * steps / (1 + random.below(steps));
 }
 
 std::size_t draw_position(Placement placement, const Parent& parent, std::size_t size,
                           Random& random) {
-  // An entry that keeps missing is a dead end, whose mistake lies further back.
-  const std::size_t reach = std::min<std::uint64_t>(size, 8 + parent.misses / 16) + 1;
+  const std::size_t reach =
+      std::min<std::uint64_t>(size,
+                              tuning::end_reach + parent.misses / tuning::misses_per_end_byte) +
+      1;
   switch (placement) {
     case Placement::end: return size - random.mostly_small(reach);
-    case Placement::head: return random.mostly_small(std::min<std::size_t>(size, 64));
+    case Placement::head:
+      return random.mostly_small(std::min<std::size_t>(size, tuning::head_bytes));
     case Placement::hot:
       if (parent.focus.hot_count > 0) {
         const std::size_t hot = parent.focus.hot[random.below(parent.focus.hot_count)];
-        const std::size_t away = random.one_in(2) ? 0 : random.mostly_small(9);
+        const std::size_t away = random.one_in(2) ? 0 : random.mostly_small(tuning::hot_reach + 1);
         const std::size_t position = random.one_in(3) ? hot - away : hot + away;
         if (position <= size) return position;
       }
@@ -61,23 +56,23 @@ std::size_t draw_position(Placement placement, const Parent& parent, std::size_t
 Mutator::Mutator(std::size_t max_length, bool is_for_goal)
     : max_length_(max_length),
       edits_(edit_priors(&Edit::prior)),
-      depths_(is_for_goal ? Odds(goal_depth_priors) : Odds(depth_priors)),
-      scales_(scale_priors),
-      placements_(placement_priors),
-      tails_(tail_priors),
+      depths_(is_for_goal ? Odds(tuning::goal_depth_priors) : Odds(tuning::depth_priors)),
+      scales_(tuning::scale_priors),
+      placements_(tuning::placement_priors),
+      tails_(tuning::tail_priors),
       tail_edits_(edit_priors(&Edit::tail_prior)),
-      snippets_(256) {}
+      snippets_(tuning::most_snippets) {}
 
 Recipe Mutator::choose(const Parent& parent, Random& random) const {
   std::uint64_t luck = random.next();
-  // What was learnt has plainly stopped working for such an entry.
-  const bool is_stale = parent.misses > 512 && luck % 2 == 0;
+  const bool is_stale = parent.misses > tuning::misses_of_a_stale_entry && luck % 2 == 0;
   const auto draw = [&](const Odds& odds) {
     const auto byte = static_cast<std::uint8_t>(luck >>= 8);
     return is_stale ? odds.draw_unlearnt(byte) : odds.draw(byte);
   };
   Recipe recipe{draw(edits_),      draw(depths_), draw(scales_),
                 draw(placements_), draw(tails_),  draw(tail_edits_)};
+  // The two bits that are left say, one time in four, to mutate where this entry last paid.
   if (luck >> 14 == 0) recipe.placement = static_cast<std::uint8_t>(parent.focus.placement);
   if (recipe.depth == rewound) recipe.tail = 0;
   if (recipe.depth == 0 && recipe.tail == 0) recipe.tail = recipe.scale + 1;
@@ -90,11 +85,13 @@ void Mutator::mutate(const Recipe& recipe, const Parent& parent, Material& mater
   std::size_t tail = recipe.tail != 0 ? draw_length(recipe.tail - 1U, random) : 0;
   std::size_t lost = 0;
   if (recipe.depth == rewound) {
-    lost = random.below(std::min<std::uint64_t>(parent.bytes.size(), 48 + parent.misses / 8) + 1);
-    tail = lost + 64 + random.below(64);
+    const std::uint64_t reach =
+        tuning::rewind_reach + parent.misses / tuning::misses_per_rewound_byte;
+    lost = random.below(std::min<std::uint64_t>(parent.bytes.size(), reach) + 1);
+    tail = lost + tuning::rewind_extension + random.below(tuning::rewind_extension);
   }
   const std::size_t wanted =
-      parent.bytes.size() + material.partner.size() + 2 * length + tail + 256;
+      parent.bytes.size() + material.partner.size() + 2 * length + tail + tuning::spare_bytes;
   Draft draft{batch.open(std::min(wanted, max_length_))};
   draft.size = std::min(parent.bytes.size() - lost, max_length_);
   if (draft.size > 0) std::memcpy(draft.buffer.data(), parent.bytes.data(), draft.size);
@@ -108,7 +105,8 @@ void Mutator::mutate(const Recipe& recipe, const Parent& parent, Material& mater
     edits[edit].apply(draft, draw_position(placement, parent, draft.size, random),
                       done == 0 ? length : 1 + random.mostly_small(length), material, random);
   }
-  // An entry is trimmed to its frontier, so a change can go further only with more to read.
+  // An entry was trimmed to end where its progress ends. If a change gets the program further, the
+  // program needs more bytes to show it.
   if (tail != 0) edits[recipe.tail_edit].apply(draft, draft.size, tail, material, random);
   batch.close(draft.size);
 }
@@ -124,7 +122,9 @@ void Mutator::reward(const Recipe& recipe, float worth, ByteView change) {
   if (recipe.has_tail()) tail_edits_.reward(recipe.tail_edit, worth);
   if (worth < 1) return;
   bytes_.reward(change);
-  if (change.size() >= 2 && change.size() <= 16) snippets_.add(change);
+  if (change.size() >= tuning::least_snippet_bytes && change.size() <= tuning::most_snippet_bytes) {
+    snippets_.add(change);
+  }
 }
 
 }  // namespace ijon

@@ -33,8 +33,8 @@ struct Parent {
   std::uint64_t misses = 0;  // its mutants since one last paid; the more, the wider the search
 };
 
-// Havoc and splice, with odds that follow what has paid. What pays differs between goals, so each
-// source of entries has a mutator of its own.
+// Havoc and splice, with odds that follow what has paid. What pays differs between sites, so each
+// site has a mutator of its own.
 class Mutator {
  public:
   explicit Mutator(std::size_t max_length, bool is_for_goal = false);

@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "mutate/tuning.h"
+
 namespace ijon {
-namespace {
 
-// The part of every choice that stays as the priors have it, so that no option dies out.
-constexpr float unlearnt_part = 0.2F;
-// About how many successes are remembered, and how many the priors count as.
-constexpr float memory = 64;
-constexpr float prior_successes = 6;
-
-}  // namespace
+using tuning::prior_successes;
+using tuning::unlearnt_part;
 
 Odds::Odds(std::span<const float> priors)
     : priors_(priors.begin(), priors.end()), scores_(priors.size()), chances_(priors.size()) {
@@ -23,7 +19,7 @@ Odds::Odds(std::span<const float> priors)
 }
 
 void Odds::reward(std::size_t option, float amount) {
-  for (float& score : scores_) score *= 1 - amount / memory;
+  for (float& score : scores_) score *= 1 - amount / tuning::remembered_successes;
   scores_[option] += amount * priors_[option] / chances_[option];
   rebuild();
 }

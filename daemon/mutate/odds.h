@@ -8,9 +8,9 @@
 
 namespace ijon {
 
-// A choice among a few options that learns which of them pay. A draw is one look-up, and a failure
-// costs nothing: a success is weighed by how unlikely its option was, which stands in for counting
-// the tries.
+// A choice among a few options that learns which of them pay. A draw is one look-up in a table.
+// Failures are never counted, since that would cost time at every execution. Instead a success
+// counts for more the less often its option is drawn.
 class Odds {
  public:
   // `priors` are relative weights, of at most 256 options.

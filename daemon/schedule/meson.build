@@ -1,5 +1,6 @@
 daemon_sources += files(
   'power.cpp',
+  'scheduler.cpp',
   'shares.cpp',
   'turn_queue.cpp',
 )

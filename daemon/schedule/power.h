@@ -1,4 +1,4 @@
-// Power schedules: how much of its source's time an entry deserves.
+// Power schedules: how much of its site's time an entry deserves.
 #pragma once
 
 #include <cstdint>

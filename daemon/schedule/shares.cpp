@@ -2,78 +2,78 @@
 
 #include <algorithm>
 
+#include "schedule/tuning.h"
+
 namespace ijon {
-namespace {
 
-// What a source is taken to have paid for, before it has had any time.
-constexpr double benefit_of_doubt = 200'000;
-constexpr double throttled_share = 0.01;
-constexpr double least_share = 0.002;
-
-}  // namespace
-
-void Shares::set_status(SiteIndex source, Status status) {
-  if (sources_[source].status == Status::idle) sources_[source].due = now_;
-  sources_[source].status = status;
+void Shares::set_status(SiteIndex site, Status status) {
+  // A site saves up no time while it is idle.
+  if (accounts_[site].status == Status::idle) accounts_[site].due = now_;
+  accounts_[site].status = status;
 }
 
-// 1 just after a find. It falls as the dry spell outgrows the time that did pay, so a source whose
-// finds were always slow keeps its share longer. A goal has only its one input, and falls faster.
-double Shares::weight_of(const Source& source) {
-  const double paid = std::max(source.spent - source.dry, 0.0) + benefit_of_doubt;
-  const double weight = paid / (paid + source.dry);
-  return source.is_goal ? weight * weight : weight;
+// The weight is 1 just after a find, and a half once the time without a find equals the time that
+// led to finds. So a site whose finds have always come slowly keeps its share longer. A goal's
+// weight falls faster, since each of its slots has only one input to try.
+double Shares::weight_of(const Account& account) {
+  const Cost fruitful = std::max(account.spent - account.dry, Cost{}) + tuning::benefit_of_doubt;
+  const double weight = fruitful / (fruitful + account.dry);
+  return account.is_goal ? weight * weight : weight;
 }
 
-double Shares::share_of(SiteIndex source) const {
-  if (sources_[source].status != Status::active) return throttled_share;
+double Shares::share_of(SiteIndex site) const {
+  if (accounts_[site].status != Status::active) return tuning::throttled_share;
   double annotations = 0;
-  for (std::size_t each = 1; each < sources_.size(); each++) {
-    if (sources_[each].status == Status::active) annotations += weight_of(sources_[each]);
+  for (std::size_t each = 1; each < accounts_.size(); each++) {
+    if (accounts_[each].status == Status::active) annotations += weight_of(accounts_[each]);
   }
-  // In a small program nearly every new edge is a by-product of an annotation's progress.
-  const double size = std::min(static_cast<double>(edge_entries_) / 300, 1.0);
-  const double floor = 0.05 + 0.35 * size;
-  const double edge_weight = (1 + 7 * size) / 8 * weight_of(sources_[edge_site]);
+  const double size =
+      std::min(static_cast<double>(edge_entries_) / tuning::entries_of_a_large_program, 1.0);
+  const double floor = tuning::least_edge_share + tuning::edge_share_for_size * size;
+  constexpr double discount = tuning::small_program_discount;
+  const double edge_weight =
+      (1 + (discount - 1) * size) / discount * weight_of(accounts_[edge_site]);
   const double edges = std::max(edge_weight / (edge_weight + annotations), floor);
-  if (source == edge_site) return edges;
-  return std::max((1 - edges) * weight_of(sources_[source]) / annotations, least_share);
+  if (site == edge_site) return edges;
+  return std::max((1 - edges) * weight_of(accounts_[site]) / annotations, tuning::least_share);
 }
 
 std::optional<SiteIndex> Shares::pick(Random& random) {
   const bool wants_goal = max_queue_share_ && random.below(100) < *max_queue_share_;
-  const auto rank = [&](const Source& source) {
-    return std::pair{max_queue_share_ && source.is_goal != wants_goal, source.due};
+  const auto rank = [&](const Account& account) {
+    return std::pair{max_queue_share_ && account.is_goal != wants_goal, account.due.units()};
   };
   std::optional<SiteIndex> first;
-  for (std::size_t each = 0; each < sources_.size(); each++) {
-    const Source& source = sources_[each];
-    if (source.status == Status::idle || (source.is_goal && max_queue_share_ == 0U)) continue;
-    if (!first || rank(source) < rank(sources_[*first])) first = static_cast<SiteIndex>(each);
+  for (std::size_t each = 0; each < accounts_.size(); each++) {
+    const Account& account = accounts_[each];
+    if (account.status == Status::idle || (account.is_goal && max_queue_share_ == 0U)) continue;
+    if (!first || rank(account) < rank(accounts_[*first])) first = static_cast<SiteIndex>(each);
   }
-  if (first) now_ = sources_[*first].due;
+  if (first) now_ = accounts_[*first].due;
   return first;
 }
 
-void Shares::charge(SiteIndex source, double cost) {
-  Source& charged = sources_[source];
-  charged.due += cost / share_of(source);
+void Shares::charge(SiteIndex site, Cost cost) {
+  Account& charged = accounts_[site];
+  charged.due += cost / share_of(site);
   charged.spent += cost;
-  charged.dry = std::max(charged.dry + cost, 0.0);
+  charged.dry = std::max(charged.dry + cost, Cost{});
   spent_ += cost;
 }
 
-void Shares::note_find(SiteIndex source, double worth) {
-  Source& finder = sources_[source];
+void Shares::note_find(SiteIndex site, double worth) {
+  Account& finder = accounts_[site];
   if (finder.status == Status::throttled) return;
-  // It may have been put far back while it was dry. That debt goes as its share comes back.
-  const double old_share = share_of(source);
-  finder.dry *= 1 - worth;
-  if (finder.due > now_) finder.due = now_ + (finder.due - now_) * old_share / share_of(source);
+  // While its share was small, its last turn may have put it far back in line. That wait is
+  // shortened to what it would have been with the share that it has now.
+  const double old_share = share_of(site);
+  finder.dry = finder.dry * (1 - worth);
+  if (finder.due > now_) finder.due = now_ + (finder.due - now_) * old_share / share_of(site);
 }
 
-bool Shares::is_stalled(SiteIndex source) const {
-  return weight_of({.spent = sources_[source].spent, .dry = sources_[source].dry}) < 0.3;
+bool Shares::is_stalled(SiteIndex site) const {
+  const Account& account = accounts_[site];
+  return weight_of({.spent = account.spent, .dry = account.dry}) < tuning::stalled_weight;
 }
 
 }  // namespace ijon

@@ -10,13 +10,15 @@ std::uint32_t TurnQueue::join() {
   return place;
 }
 
-void TurnQueue::charge(std::uint32_t place, double amount) {
+void TurnQueue::charge(std::uint32_t place, Cost amount) {
   Item item = heap_[indices_[place]];
   item.charged += amount;
   settle(indices_[place], item);
 }
 
-void TurnQueue::refresh(std::uint32_t place) { settle(indices_[place], {0, ++serial_, place}); }
+void TurnQueue::refresh(std::uint32_t place) {
+  settle(indices_[place], {Cost{}, ++serial_, place});
+}
 
 // Moves the gap at `index` up or down to where the item belongs.
 void TurnQueue::settle(std::size_t index, Item item) {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <vector>
+
+#include "model/cost.h"
 
 namespace ijon {
 
@@ -12,7 +13,7 @@ namespace ijon {
 class TurnQueue {
  public:
   std::uint32_t join();
-  void charge(std::uint32_t place, double amount);
+  void charge(std::uint32_t place, Cost amount);
   // As if it had just joined.
   void refresh(std::uint32_t place);
   void retire(std::uint32_t place) { charge(place, retired); }
@@ -21,10 +22,10 @@ class TurnQueue {
   [[nodiscard]] std::uint32_t next() const { return heap_[0].place; }
 
  private:
-  static constexpr double retired = std::numeric_limits<double>::infinity();
+  static constexpr Cost retired = Cost::infinite();
 
   struct Item {
-    double charged = 0;
+    Cost charged;
     std::uint32_t serial = 0;
     std::uint32_t place = 0;
 

@@ -4,13 +4,17 @@
 #include <chrono>
 #include <filesystem>
 #include <memory>
+#include <vector>
 
 #include "search/state/campaign.h"
 
 namespace ijon {
 
-// One worker's hands on one campaign. It owns the target's processes, and ends them when it is
-// destroyed. It is for one thread at a time, and several may serve one campaign.
+class Stage;
+struct Worker;
+
+// Runs the stages for one campaign. It owns its own processes of the target, and ends them when it
+// is destroyed. It is for one thread at a time, and several may serve one campaign.
 //
 // Any call may throw the errors of execute/errors.h, or Failure. The fuzzer is then of no more
 // use, but the campaign is sound; after TargetChanged it must be saved and built anew.
@@ -34,8 +38,8 @@ class Fuzzer {
   void wind_up();
 
  private:
-  class Stages;
-  std::unique_ptr<Stages> stages_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<std::unique_ptr<Stage>> stages_;  // the most urgent first
 };
 
 }  // namespace ijon

@@ -1,20 +1,8 @@
+subdir('formats')
 subdir('running')
 subdir('snapshots')
+subdir('stages')
 subdir('state')
 daemon_sources += files(
-  'bests.cpp',
-  'climb.cpp',
   'fuzzer.cpp',
-  'goal_climb.cpp',
-  'havoc.cpp',
-  'health.cpp',
-  'intake.cpp',
-  'knowledge.cpp',
-  'proof.cpp',
-  'refine.cpp',
-  'replay.cpp',
-  'reporting.cpp',
-  'solver.cpp',
-  'trim.cpp',
-  'turns.cpp',
 )

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "execute/executor.h"
+#include "execute/drivers/process_executor.h"
 #include "test/support/compile.h"
 
 namespace ijon::test {
@@ -41,7 +41,7 @@ class Probe {
 
  private:
   TemporaryFolder folder_;
-  Executor executor_;
+  ProcessExecutor executor_;
 };
 
 // Builds a source of test/targets/ in one of the forms that probe.cpp lists, such as "harness" or

@@ -60,12 +60,12 @@ TEST_CASE("the max-map keeps each slot's greatest value with its shortest input"
   // The greater pair is the better.
   std::map<std::pair<SiteIndex, std::uint64_t>, std::pair<std::uint64_t, long>> model;
   for (int step = 0; step < 5000; step++) {
-    const Score score{.source = static_cast<SiteIndex>(1 + random.below(3)),
+    const Score score{.site = static_cast<SiteIndex>(1 + random.below(3)),
                       .slot = random.below(40),
                       .value = random.below(8)};
     const std::size_t size = random.below(20);
     const std::pair offered{score.value, -static_cast<long>(size)};
-    const auto [known, is_first] = model.try_emplace({score.source, score.slot}, offered);
+    const auto [known, is_first] = model.try_emplace({score.site, score.slot}, offered);
     auto& best = known->second;
     const MaxMap::Change expected = is_first || score.value > best.first ? MaxMap::Change::better
                                     : offered > best                     ? MaxMap::Change::shorter
@@ -83,20 +83,20 @@ TEST_CASE("keys past the max-map's capacity share the slots of their own site") 
   MaxMap map(4);
   for (std::uint64_t key = 0; key < 100; key++) {
     for (const SiteIndex source : {1, 2}) {
-      const Score score{.source = source, .slot = key};
+      const Score score{.site = source, .slot = key};
       const std::uint32_t slot = map.slot_of(score);
-      REQUIRE(map.slots()[slot].source == source);
+      REQUIRE(map.slots()[slot].site == source);
       REQUIRE(map.find(score) == slot);
     }
   }
   CHECK(map.slots().size() == 4);
   CHECK(map.has_shared());
-  CHECK(map.slot_of({.source = 3}) == 4);
+  CHECK(map.slot_of({.site = 3}) == 4);
 }
 
 TEST_CASE("a slot at its limit takes a shorter input, but no better value") {
   MaxMap map(4);
-  const std::uint32_t slot = map.slot_of({.source = 1});
+  const std::uint32_t slot = map.slot_of({.site = 1});
   CHECK(map.offer(slot, {1, true, 0, 10}, 5) == MaxMap::Change::better);
   CHECK(map.offer(slot, {1, true, 0, 11}, 5) == MaxMap::Change::none);
   CHECK(map.offer(slot, {1, true, 0, 10}, 4) == MaxMap::Change::shorter);
@@ -171,7 +171,7 @@ TEST_CASE("an observer dismisses a run exactly when it remembers all of it") {
 TEST_CASE(
     "an observer lets through a better score or a shorter tie, and no ignored or unknown site") {
   Observer observer = lens_with_module_at(IJON_PAGE);
-  observer.remember({.source = 2, .slot = 9}, 50, 10);
+  observer.remember({.site = 2, .slot = 9}, 50, 10);
   const auto passes = [&](ijon_record record, std::size_t size) {
     return observer.may_be_new({.records = {&record, 1}}, size);
   };

@@ -31,7 +31,7 @@ TEST_CASE("the next turn goes to the least charged, and among equals to the newe
       model[place].first = INFINITY;
     } else {
       const double amount = static_cast<double>(random.below(8)) - 2;
-      queue.charge(place, amount);
+      queue.charge(place, Cost{amount});
       model[place].first += amount;
     }
     const auto least = std::ranges::min_element(model);
@@ -41,22 +41,22 @@ TEST_CASE("the next turn goes to the least charged, and among equals to the newe
 }
 
 // Edges, a map site and a goal.
-struct Sources {
-  explicit Sources(std::optional<unsigned> max_queue_share = {}) : shares(max_queue_share) {
-    for (const SiteIndex source : {0, 1, 2}) {
-      shares.add_source(source == 2);
-      shares.set_status(source, Shares::Status::active);
+struct Sites {
+  explicit Sites(std::optional<unsigned> max_queue_share = {}) : shares(max_queue_share) {
+    for (const SiteIndex site : {0, 1, 2}) {
+      shares.add_site(site == 2);
+      shares.set_status(site, Shares::Status::active);
     }
   }
 
-  // Only the source `paying` makes finds, and a pick of the map site costs `slowness` times more.
+  // Only the site `paying` makes finds, and a pick of the map site costs `slowness` times more.
   std::array<int, 3> picks(std::optional<SiteIndex> paying, double slowness = 1) {
     std::array<int, 3> counts{};
     for (int turn = 0; turn < 10'000; turn++) {
-      const SiteIndex source = shares.pick(random).value();
-      counts.at(source)++;
-      shares.charge(source, source == 1 ? slowness * 1e5 : 1e5);
-      if (source == paying) shares.note_find(source, 1);
+      const SiteIndex site = shares.pick(random).value();
+      counts.at(site)++;
+      shares.charge(site, Cost{site == 1 ? slowness * 1e5 : 1e5});
+      if (site == paying) shares.note_find(site, 1);
     }
     return counts;
   }
@@ -65,43 +65,43 @@ struct Sources {
   Random random{1};
 };
 
-TEST_CASE("the source that pays gets the most time, and none starves") {
+TEST_CASE("the site that pays gets the most time, and none starves") {
   const SiteIndex paying = GENERATE(0, 1, 2);
-  Sources sources;
-  const std::array<int, 3> picks = sources.picks(paying);
-  for (const SiteIndex source : {0, 1, 2}) {
-    CHECK(picks.at(source) > 0);
-    CHECK((source == paying || picks.at(source) < picks.at(paying)));
-    CHECK(sources.shares.is_stalled(source) == (source != paying));
+  Sites sites;
+  const std::array<int, 3> picks = sites.picks(paying);
+  for (const SiteIndex site : {0, 1, 2}) {
+    CHECK(picks.at(site) > 0);
+    CHECK((site == paying || picks.at(site) < picks.at(paying)));
+    CHECK(sites.shares.is_stalled(site) == (site != paying));
   }
 }
 
 TEST_CASE("edges get more time the more entries they have, up to 300") {
   const auto edge_picks = [](std::size_t entries) {
-    Sources sources;
-    sources.shares.note_edge_entries(entries);
-    return sources.picks({})[0];
+    Sites sites;
+    sites.shares.note_edge_entries(entries);
+    return sites.picks({})[0];
   };
   CHECK(edge_picks(10) < edge_picks(150));
   CHECK(edge_picks(150) < edge_picks(300));
   CHECK(edge_picks(300) == edge_picks(3000));
 }
 
-TEST_CASE("a slow source pays for its time, a throttled one gets little and an idle one none") {
-  CHECK(Sources().picks({}, 100)[1] < Sources().picks({})[1] / 5);
-  Sources sources;
-  sources.shares.set_status(1, Shares::Status::throttled);
-  sources.shares.set_status(2, Shares::Status::idle);
-  const std::array<int, 3> picks = sources.picks(1);
+TEST_CASE("a slow site pays for its time, a throttled one gets little and an idle one none") {
+  CHECK(Sites().picks({}, 100)[1] < Sites().picks({})[1] / 5);
+  Sites sites;
+  sites.shares.set_status(1, Shares::Status::throttled);
+  sites.shares.set_status(2, Shares::Status::idle);
+  const std::array<int, 3> picks = sites.picks(1);
   CHECK(picks[1] < picks[0] / 10);
   CHECK(picks[2] == 0);
-  for (const SiteIndex source : {0, 1}) sources.shares.set_status(source, Shares::Status::idle);
-  CHECK_FALSE(sources.shares.pick(sources.random));
+  for (const SiteIndex site : {0, 1}) sites.shares.set_status(site, Shares::Status::idle);
+  CHECK_FALSE(sites.shares.pick(sites.random));
 }
 
 TEST_CASE("a fixed share of picks goes to goals, whoever pays") {
   const int percent = GENERATE(0, 30, 100);
-  CHECK(std::abs(Sources(percent).picks(1)[2] - 100 * percent) <= (percent == 30 ? 300 : 0));
+  CHECK(std::abs(Sites(percent).picks(1)[2] - 100 * percent) <= (percent == 30 ? 300 : 0));
 }
 
 TEST_CASE("every schedule gives a finite power, and no less to the favoured or the rare") {

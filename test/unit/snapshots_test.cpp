@@ -1,8 +1,8 @@
 // The choices about snapshots, with no target.
 #include "execute/snapshot_table.h"
-#include "search/knowledge.h"
 #include "search/snapshots/cut_planner.h"
 #include "search/snapshots/snapshot_gauge.h"
+#include "search/state/reporting.h"
 #include "test/support/catch.h"
 
 namespace ijon {
@@ -42,22 +42,22 @@ TEST_CASE("a snapshot that is dear to take again outlasts many cheap ones") {
 
 TEST_CASE("snapshots are tried on slow inputs, and kept only where audits show a gain") {
   SnapshotGauge gauge;
-  gauge.note_whole(200);
-  CHECK_FALSE(gauge.cost_model_for(100, 300));
-  REQUIRE(gauge.cost_model_for(100, 5200));
+  gauge.note_whole(Cost{200});
+  CHECK_FALSE(gauge.cost_model_for(100, Cost{300}));
+  REQUIRE(gauge.cost_model_for(100, Cost{5200}));
   const bool does_pay = GENERATE(true, false);
   for (int audit = 0; audit < 6; audit++)
-    gauge.note_audit({5200, does_pay ? 700.0 : 5200, 90, 100});
-  CHECK(gauge.cost_model_for(100, 5200).has_value() == does_pay);
-  gauge.note_whole(1e9);
-  CHECK(gauge.cost_model_for(100, 5200));
+    gauge.note_audit({Cost{5200}, Cost{does_pay ? 700.0 : 5200}, 90, 100});
+  CHECK(gauge.cost_model_for(100, Cost{5200}).has_value() == does_pay);
+  gauge.note_whole(Cost{1e9});
+  CHECK(gauge.cost_model_for(100, Cost{5200}));
 }
 
 TEST_CASE("a run that was held up is no likelier to be audited than another") {
   SnapshotGauge gauge;
-  gauge.note_audit({5200, 700, 90, 100});
-  CHECK_FALSE(gauge.note_resumed(1e6));
-  CHECK(gauge.note_resumed(700));
+  gauge.note_audit({Cost{5200}, Cost{700}, 90, 100});
+  CHECK_FALSE(gauge.note_resumed(Cost{1e6}));
+  CHECK(gauge.note_resumed(Cost{700}));
 }
 
 TEST_CASE("changes far from the end get a share of the time that follows what they pay") {
@@ -71,10 +71,10 @@ TEST_CASE("changes far from the end get a share of the time that follows what th
     Bytes mutant = *parent.bytes;
     mutant[is_far ? 100 : 990] = 1;
     planner.begin_batch();
-    if (!planner.admit(0, parent, mutant, {200'000, 10'000})) continue;
-    REQUIRE(planner.cuts()[0].offset <= (is_far ? 100U : 990U));
+    if (!planner.admit(0, parent, mutant, {Cost{200'000}, Cost{10'000}})) continue;
+    REQUIRE(planner.all()[0].offset <= (is_far ? 100U : 990U));
     const double cost = is_far ? 9e6 : 3e5;
-    planner.note(0, cost, is_far == do_far_ones_pay);
+    planner.note(0, Cost{cost}, is_far == do_far_ones_pay);
     all_cost += cost;
     far_cost += is_far ? cost : 0;
   }
@@ -82,69 +82,69 @@ TEST_CASE("changes far from the end get a share of the time that follows what th
   CHECK(far_cost / all_cost < (do_far_ones_pay ? 0.95 : 0.15));
 }
 
-// One slot, whose proven input has the value 5.
-struct ProvenSlot {
-  ProvenSlot() {
-    knowledge.finish_replay();
-    offer(proven, 5, true);
-  }
+// One slot, whose verified input has the value 5.
+struct VerifiedSlot {
+  VerifiedSlot() { offer(verified, 5, true); }
 
   void offer(const SharedBytes& bytes, std::uint64_t value, bool is_whole) {
     std::vector<std::uint32_t> improved;
-    knowledge.offer_scores({bytes, {}, 100, 100, is_whole},
-                           std::vector<Score>{{goal, value == limit, 0, value}}, improved);
+    state.offer_scores({bytes, {}, Cost{100}, 100, is_whole},
+                       std::vector<Score>{{goal, value == limit, 0, value}}, improved);
   }
 
   static constexpr std::uint64_t limit = 100;
   SearchSettings settings;
-  Knowledge knowledge{settings, {}};
-  SiteIndex goal = knowledge.source_of({1, "game.c", 7, IJON_KIND_MAX});
-  SharedBytes proven = share(to_bytes("proven"));
+  SharedState state{settings, {}};
+  SiteIndex goal = state.add_site({1, "game.c", 7, IJON_KIND_MAX});
+  SharedBytes verified = share(to_bytes("verified"));
   SharedBytes claimed = share(to_bytes("claimed"));
 };
 
-TEST_CASE_METHOD(ProvenSlot, "a best from a snapshot is saved only once a whole run has it") {
-  CHECK_FALSE(knowledge.next_unproven());
+TEST_CASE_METHOD(VerifiedSlot, "a best from a snapshot is saved only once a whole run has it") {
+  CHECK_FALSE(state.max.next_unverified());
   offer(claimed, 9, false);
-  CHECK(knowledge.best_input(0) == claimed);
-  CHECK(knowledge.take_checkpoint().best.at(0).bytes == proven);
-  REQUIRE(knowledge.next_unproven() == 0U);
+  CHECK(state.max.best_input(0) == claimed);
+  CHECK(take_checkpoint(state).best.at(0).bytes == verified);
+  REQUIRE(state.max.next_unverified() == 0U);
 
   const bool holds = GENERATE(true, false);
   offer(claimed, holds ? 9 : 3, true);
-  CHECK(knowledge.settle_proof(0, claimed) == holds);
-  CHECK(knowledge.best_input(0) == (holds ? claimed : proven));
-  CHECK(knowledge.max_map().slots()[0].value == (holds ? 9U : 5U));
-  CHECK(knowledge.take_checkpoint().best.size() == (holds ? 1U : 0U));
-  CHECK_FALSE(knowledge.next_unproven());
+  CHECK(state.settle_verification(0, claimed) == holds);
+  CHECK(state.max.best_input(0) == (holds ? claimed : verified));
+  CHECK(state.max.map().slots()[0].value == (holds ? 9U : 5U));
+  CHECK(take_checkpoint(state).best.size() == (holds ? 1U : 0U));
+  CHECK_FALSE(state.max.next_unverified());
 }
 
-TEST_CASE_METHOD(ProvenSlot, "the proof of a muted site's best waits until it is heard again") {
+TEST_CASE_METHOD(VerifiedSlot,
+                 "the verification of a muted site's best waits until it is heard again") {
   offer(claimed, 9, false);
-  knowledge.set_mutes({{"game.c", 7}});
-  CHECK_FALSE(knowledge.next_unproven());
-  CHECK(knowledge.settle_proof(0, claimed));
-  knowledge.set_mutes({});
-  CHECK(knowledge.next_unproven() == 0U);
-  CHECK(knowledge.best_input(0) == claimed);
+  state.sites.set_mutes({{"game.c", 7}});
+  state.apply_mutes();
+  CHECK_FALSE(state.max.next_unverified());
+  CHECK(state.settle_verification(0, claimed));
+  state.sites.set_mutes({});
+  state.apply_mutes();
+  CHECK(state.max.next_unverified() == 0U);
+  CHECK(state.max.best_input(0) == claimed);
 }
 
-TEST_CASE_METHOD(ProvenSlot, "a snapshot's false best does not cost the proven one its place") {
+TEST_CASE_METHOD(VerifiedSlot, "a snapshot's false best does not cost the verified one its place") {
   offer(claimed, 9, false);
-  knowledge.doubt_best(0, 1);
+  state.doubt_best(0, 1);
   offer(share(to_bytes("worse")), 2, true);
-  CHECK_FALSE(knowledge.settle_proof(0, claimed));
-  CHECK(knowledge.max_map().slots()[0].value == 5);
-  CHECK(knowledge.take_checkpoint().best.at(0).bytes == proven);
+  CHECK_FALSE(state.settle_verification(0, claimed));
+  CHECK(state.max.map().slots()[0].value == 5);
+  CHECK(take_checkpoint(state).best.at(0).bytes == verified);
 }
 
-TEST_CASE_METHOD(ProvenSlot, "a goal stays at its limit when a snapshot shortens its input") {
+TEST_CASE_METHOD(VerifiedSlot, "a goal stays at its limit when a snapshot shortens its input") {
   offer(claimed, limit, true);
   const SharedBytes shorter = share(to_bytes("short"));
   offer(shorter, limit, false);
-  CHECK(knowledge.max_map().slots()[0].at_limit);
-  CHECK_FALSE(knowledge.settle_proof(0, shorter));
-  CHECK(knowledge.max_map().slots()[0].at_limit);
+  CHECK(state.max.map().slots()[0].at_limit);
+  CHECK_FALSE(state.settle_verification(0, shorter));
+  CHECK(state.max.map().slots()[0].at_limit);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "execute/executor.h"
+#include "execute/drivers/process_executor.h"
 #include "model/search_settings.h"
 
 namespace ijon {
@@ -54,7 +54,7 @@ class Replayer {
  private:
   ScratchFolder scratch_;
   RunLimits limits_;
-  Executor executor_;
+  ProcessExecutor executor_;
 };
 
 }  // namespace ijon

@@ -5,13 +5,12 @@
 #include <optional>
 #include <vector>
 
-#include "schedule/turn.h"
-#include "search/knowledge.h"
+#include "corpus/find.h"
 #include "search/running/runner.h"
 
 namespace ijon {
 
-// An input that seemed to earn a place, and is yet to be run again and trimmed.
+// An input that seemed new, and is yet to be run again and trimmed.
 struct Candidate {
   Find find;
   std::vector<Feature> claims;        // what was new, for the coverage queue
@@ -19,15 +18,16 @@ struct Candidate {
   std::uint64_t value = 0;            // and its value there
 };
 
-// Sorts one bench's runs into the many that are dismissed and the few that become candidates.
+// Decides whether a run is interesting. Nearly every run is dismissed by the observer's cache. The
+// rest are held against the campaign's maps, and wait here as candidates for the calibration stage.
 class Evaluator {
  public:
-  Evaluator(Campaign& campaign, Runner& bench) : campaign_(campaign), bench_(bench) {}
+  Evaluator(Campaign& campaign, Runner& runner) : campaign_(campaign), runner_(runner) {}
 
   // `provenance()` is called only if the run may be new. Returns whether it was.
   template <class MakeProvenance>
   bool consider(const Run& run, ByteView input, MakeProvenance provenance) {
-    return bench_.is_usable(run) && bench_.observer().may_be_new(run, input.size()) &&
+    return runner_.is_usable(run) && runner_.observer().may_be_new(run, input.size()) &&
            examine(run, input, provenance());
   }
 
@@ -38,18 +38,18 @@ class Evaluator {
   Candidate take_candidate();
 
   [[nodiscard]] Find find_of(const Run& run, ByteView input, Provenance provenance) const {
-    return {share(to_bytes(input)), std::move(provenance), bench_.cost_of(run, input.size()),
+    return {share(to_bytes(input)), std::move(provenance), runner_.cost_of(run, input.size()),
             run.nanoseconds, run.is_whole};
   }
 
   // Offers a run's scores to the max-map. A slot that improves makes a candidate.
-  bool offer_scores(Knowledge& knowledge, const Find& find, const Observation& observation);
+  bool offer_scores(SharedState& state, const Find& find, const Observation& observation);
 
  private:
   bool examine(const Run& run, ByteView input, Provenance provenance);
 
   Campaign& campaign_;
-  Runner& bench_;
+  Runner& runner_;
   Observation observation_;
   std::vector<std::uint32_t> improved_;
   std::deque<Candidate> candidates_;

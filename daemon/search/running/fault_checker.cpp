@@ -3,48 +3,46 @@
 #include <algorithm>
 #include <ctime>
 
+#include "search/running/tuning.h"
 #include "search/state/shared_state.h"
 
 namespace ijon {
 namespace {
 
-constexpr std::size_t most_history_bytes = 4 * limits::mebibyte;
-constexpr std::size_t most_history_inputs = 400'000;
-
 void save(SharedState& state, const Run& run, FaultFind find) {
   if (std::exchange(state.faults.contents[content_hash(*find.bytes)], true)) return;
-  const bool is_hang = run.outcome == Outcome::hang;
   find.kind = run.outcome;
   find.signal = run.outcome == Outcome::crash ? run.signal : 0;
   state.faults.unsaved.push_back(std::move(find));
-  Counters& counters = state.knowledge.counters();
-  (is_hang ? counters.last_hang : counters.last_crash) = std::time(nullptr);
-  state.has_new_crash |= !is_hang;
-  state.has_unannounced_fault = true;
+  Counters& counters = state.statistics.counters();
+  (is_hang(run.outcome) ? counters.last_hang : counters.last_crash) = std::time(nullptr);
+  state.faults.has_new_crash |= !is_hang(run.outcome);
+  state.faults.is_unannounced = true;
 }
 
 }  // namespace
 
 bool FaultChecker::is_history_full() const {
-  return history_.bytes() > most_history_bytes || history_.size() > most_history_inputs;
+  return history_.bytes() > tuning::most_history_bytes ||
+         history_.size() > tuning::most_history_inputs;
 }
 
 bool FaultChecker::wants_new_process() const {
-  return is_history_full() && (is_deterministic_ || life_nanoseconds_ > 30 * start_nanoseconds_);
+  return is_history_full() &&
+         (campaign_.settings().deterministic ||
+          life_nanoseconds_ > tuning::least_life_over_start * start_nanoseconds_);
 }
 
-void FaultChecker::note(Campaign& campaign, const Observer& observer, const Exchange& exchange,
+void FaultChecker::note(const Batch& batch, std::size_t first, std::span<const Run> runs,
                         Context context) {
-  is_deterministic_ = campaign.settings().deterministic;
   if (is_history_full()) history_.clear();
   std::size_t recorded = 0;
   const auto record_until = [&](std::size_t end) {
-    if (context.is_persistent)
-      history_.add(exchange.batch, exchange.first + recorded, exchange.first + end);
+    if (context.is_persistent) history_.add(batch, first + recorded, first + end);
     recorded = end;
   };
-  for (std::size_t index = 0; index < exchange.runs.size(); index++) {
-    const Run& run = exchange.runs[index];
+  for (std::size_t index = 0; index < runs.size(); index++) {
+    const Run& run = runs[index];
     life_nanoseconds_ += run.nanoseconds;
     if (run.first_in_process) {
       history_.clear();
@@ -53,68 +51,68 @@ void FaultChecker::note(Campaign& campaign, const Observer& observer, const Exch
     }
     if (!is_fault(run.outcome)) continue;
     record_until(index);
-    examine(campaign, observer, run, exchange.batch[exchange.first + index], context);
+    examine(run, batch[first + index], context);
   }
-  record_until(exchange.runs.size());
+  record_until(runs.size());
 }
 
-void FaultChecker::examine(Campaign& campaign, const Observer& observer, const Run& run,
-                           ByteView input, Context context) {
-  observer.observe(run, observation_);
+void FaultChecker::examine(const Run& run, ByteView input, Context context) {
+  observer_.observe(run, observation_);
   FaultMarks marks = marks_of_path(run, observation_);
-  const Campaign::Access state = campaign.lock();
+  const Campaign::Access state = campaign_.lock();
   FaultMap& known = state->faults.map_for(run.outcome);
   if (context.is_known_fault) {
     known.merge(marks);
     return;
   }
-  if (run.outcome != Outcome::hang) state->knowledge.counters().crashing_runs++;
-  if (!known.is_new(marks) || std::ranges::count(suspects_, marks, &Suspect::marks) != 0) return;
-  Suspect& suspect = suspects_.emplace_back();
-  suspect.input = to_bytes(input);
-  suspect.run = {
+  if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
+  if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)
+    return;
+  Candidate& candidate = candidates_.emplace_back();
+  candidate.input = to_bytes(input);
+  candidate.run = {
       .outcome = run.outcome, .is_whole = run.is_whole, .signal = run.signal, .fault = run.fault};
-  suspect.marks = std::move(marks);
+  candidate.marks = std::move(marks);
   if (run.outcome != Outcome::crash || !state->faults.dependent_crashes.is_new(marks_of_end(run)))
     return;
-  suspect.earlier.reserve(history_.size());
+  candidate.earlier.reserve(history_.size());
   for (std::size_t index = 0; index < history_.size(); index++) {
-    suspect.earlier.push_back(to_bytes(history_[index]));
+    candidate.earlier.push_back(to_bytes(history_[index]));
   }
 }
 
-void FaultChecker::settle(SharedState& state, Suspect& suspect, const Run& again,
+void FaultChecker::settle(SharedState& state, Candidate& candidate, const Run& again,
                           const FaultMarks& marks) {
-  const SharedBytes bytes = share(std::move(suspect.input));
+  const SharedBytes bytes = share(std::move(candidate.input));
   if (is_fault(again.outcome)) {
     if (state.faults.map_for(again.outcome).merge(marks)) save(state, again, {.bytes = bytes});
-    // Cut short sooner, it took another path, which needs no second look either.
-    state.faults.map_for(suspect.run.outcome).merge(suspect.marks);
+    // The first run had a shorter timeout, and so may have taken fewer edges. Its marks are
+    // remembered too, or the same hang would be a candidate again and again.
+    state.faults.map_for(candidate.run.outcome).merge(candidate.marks);
   } else if (again.outcome == Outcome::lost) {
     return;
-  } else if (suspect.run.outcome == Outcome::hang) {
-    // Only slow, and perhaps slow because it gets further.
-    state.inbox.add({bytes, Origin::mutation, ""});
-  } else if (!suspect.run.is_whole) {
-    state.snapshots.note_proof(false);
-  } else if (suspect.run.outcome == Outcome::crash &&
-             state.faults.dependent_crashes.merge(marks_of_end(suspect.run))) {
-    save(state, suspect.run,
-         {.bytes = bytes, .alone = false, .earlier = std::move(suspect.earlier)});
+  } else if (is_hang(candidate.run.outcome)) {
+    // It is only slow, perhaps because it gets further, so it is evaluated with more patience.
+    state.imports.add({bytes, Origin::mutation, ""});
+  } else if (!candidate.run.is_whole) {
+    state.snapshots.note_verification(false);
+  } else if (candidate.run.outcome == Outcome::crash &&
+             state.faults.dependent_crashes.merge(marks_of_end(candidate.run))) {
+    save(state, candidate.run,
+         {.bytes = bytes, .alone = false, .earlier = std::move(candidate.earlier)});
   }
 }
 
-void FaultChecker::confirm(Campaign& campaign, const RunAlone& run_alone,
-                           const Observer& observer) {
-  for (Suspect& suspect : std::exchange(suspects_, {})) {
-    if (!campaign.lock()->faults.map_for(suspect.run.outcome).is_new(suspect.marks)) continue;
-    const std::chrono::milliseconds timeout = campaign.lock()->knowledge.patient_timeout();
+void FaultChecker::confirm(const RunAlone& run_alone) {
+  for (Candidate& candidate : std::exchange(candidates_, {})) {
+    if (!campaign_.lock()->faults.map_for(candidate.run.outcome).is_new(candidate.marks)) continue;
+    const std::chrono::milliseconds timeout = campaign_.lock()->timeouts.patient();
     // A crash is settled even while the daemon stops, so that it is not lost.
-    const Run again = run_alone(suspect.input, timeout, suspect.run.outcome != Outcome::crash);
+    const Run again = run_alone(candidate.input, timeout, candidate.run.outcome != Outcome::crash);
     history_.clear();
-    history_.add(suspect.input);
-    observer.observe(again, observation_);
-    settle(*campaign.lock(), suspect, again, marks_of_path(again, observation_));
+    history_.add(candidate.input);
+    observer_.observe(again, observation_);
+    settle(*campaign_.lock(), candidate, again, marks_of_path(again, observation_));
   }
 }
 

@@ -12,49 +12,49 @@
 
 namespace ijon {
 
-// Picks out the crashes and hangs that may be new, and has each run again alone before it is saved.
-// It keeps what a persistent process has run, for a crash that turns out to need it.
+// Decides which faults to save. A fault that may be new becomes a candidate, and is saved only once
+// it has run again in a process of its own. The checker also keeps the inputs that a persistent
+// process has run, for a crash that turns out to need them.
 class FaultChecker {
  public:
-  struct Exchange {
-    const Batch& batch;
-    std::size_t first;
-    std::span<const Run> runs;
-  };
   struct Context {
     bool is_persistent;
-    bool is_known_fault;  // stored already: only learn to know it again
+    bool is_known_fault;  // it is saved already, and is only to be remembered
   };
   using RunAlone = std::function<Run(ByteView, std::chrono::milliseconds, bool may_interrupt)>;
 
-  void note(Campaign& campaign, const Observer& observer, const Exchange& exchange,
-            Context context);
-  void confirm(Campaign& campaign, const RunAlone& run_alone, const Observer& observer);
+  FaultChecker(Campaign& campaign, const Observer& observer)
+      : campaign_(campaign), observer_(observer) {}
 
-  [[nodiscard]] bool empty() const { return suspects_.empty(); }
+  // `runs` are those of the batch's inputs from `first` on.
+  void note(const Batch& batch, std::size_t first, std::span<const Run> runs, Context context);
+
+  [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
+  void confirm(const RunAlone& run_alone);
+
   // The history is full, and a new process costs little beside the time that this one has served.
   [[nodiscard]] bool wants_new_process() const;
 
  private:
-  struct Suspect {
+  struct Candidate {
     Bytes input;
     Run run;  // without its lists
     FaultMarks marks;
     std::vector<Bytes> earlier;
   };
 
-  void examine(Campaign& campaign, const Observer& observer, const Run& run, ByteView input,
-               Context context);
-  static void settle(SharedState& state, Suspect& suspect, const Run& again,
+  void examine(const Run& run, ByteView input, Context context);
+  static void settle(SharedState& state, Candidate& candidate, const Run& again,
                      const FaultMarks& marks);
   [[nodiscard]] bool is_history_full() const;
 
-  std::vector<Suspect> suspects_;
+  Campaign& campaign_;
+  const Observer& observer_;
+  std::vector<Candidate> candidates_;
   Observation observation_;
   Batch history_;
   double start_nanoseconds_ = 0;  // that the present process took over its first input
   double life_nanoseconds_ = 0;
-  bool is_deterministic_ = false;
 };
 
 }  // namespace ijon

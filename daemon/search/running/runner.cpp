@@ -4,128 +4,137 @@
 #include <functional>
 
 #include "execute/errors.h"
+#include "search/running/tuning.h"
 #include "search/state/shared_state.h"
 
 namespace ijon {
 
-Runner::Runner(Campaign& campaign, ExecutorOptions options, const std::atomic<bool>* interrupt)
+Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor)
     : campaign_(campaign),
-      executor_(std::move(options), interrupt),
+      executor_(std::move(executor)),
       usable_outcome_(campaign.settings().explore_crashes ? Outcome::crash : Outcome::ok),
       is_deterministic_(campaign.settings().deterministic) {
-  if (!is_deterministic_) limits_.batch_time = std::chrono::milliseconds{10};
+  if (!is_deterministic_) limits_.batch_time = tuning::most_batch_time;
   const Campaign::Access state = campaign.lock();
-  if (state->program_stamp.value_or(executor_.program_stamp()) != executor_.program_stamp()) {
+  const std::uint64_t stamp = executor_->program_stamp();
+  if (state->program_stamp.value_or(stamp) != stamp) {
     throw TargetChanged{campaign.settings().command.arguments.front() + " was rebuilt"};
   }
-  state->program_stamp = executor_.program_stamp();
+  state->program_stamp = stamp;
 }
 
-// Brings the observer into line with what the executor has met, and with the sites that are
-// ignored.
-void Runner::catch_up(SharedState& state) {
-  const bool is_anew = std::exchange(generation_, executor_.generation()) != executor_.generation();
-  if (is_anew) observer_ = {};
-  if (observer_.module_count() != executor_.modules().size()) {
-    observer_.set_modules(executor_.modules());
+// Tells the observer of the modules and sites that the executor has met since the last call, and
+// of the sites that the campaign now ignores.
+void Runner::update_observer(SharedState& state) {
+  if (std::exchange(generation_, executor_->generation()) != executor_->generation()) {
+    observer_ = {};
+  }
+  if (observer_.module_count() != executor_->modules().size()) {
+    observer_.set_modules(executor_->modules());
     std::uint64_t edges = 0;
-    for (const Module& module : executor_.modules()) edges += module.edge_count;
+    for (const Module& module : executor_->modules()) edges += module.edge_count;
     state.total_edges = std::max(state.total_edges, edges);
   }
-  Knowledge& knowledge = state.knowledge;
-  if (observer_.site_count() == executor_.sites().size() && revision_ == knowledge.revision())
-    return;
+  if (observer_.site_count() == executor_->sites().size() && revision_ == state.revision) return;
   std::vector<Observer::SiteView> views;
-  for (const Site& site : executor_.sites()) {
-    const SiteIndex id = knowledge.source_of(site);
-    executor_.mute(views.size(), knowledge.source(id).is_silenced());
-    views.push_back({id, site.is_goal(), site.counts_hits(), knowledge.source(id).is_ignored()});
+  for (const Site& site : executor_->sites()) {
+    const SiteIndex index = state.add_site(site);
+    executor_->mute(views.size(), state.sites[index].is_silenced());
+    views.push_back({index, site.is_goal(), site.counts_hits(), state.sites[index].is_ignored()});
   }
   observer_.set_sites(std::move(views));
   observer_.forget_scores();
-  revision_ = knowledge.revision();
+  revision_ = state.revision;
 }
 
-double Runner::cost_of(const Run& run, std::size_t size) const {
-  if (!is_deterministic_) return run.nanoseconds;
-  if (run.outcome == Outcome::hang || run.outcome == Outcome::out_of_memory) return 1e9;
-  const std::uint64_t hits = hits_of(run) + 2 * run.records.size();
-  const double process =
-      run.first_in_process && !executor_.has_trait(IJON_TRAIT_PERSISTENT) ? 2e5 : 0;
-  return process + static_cast<double>(100 + 2 * hits + 2 * size + 20 * run.comparisons.size());
+Cost Runner::counted_cost_of(const Run& run, std::size_t size) const {
+  if (is_cut_short(run.outcome)) return tuning::counted_timeout;
+  const bool has_own_process = run.first_in_process && !executor_->has_trait(IJON_TRAIT_PERSISTENT);
+  return (has_own_process ? tuning::counted_process : Cost{}) + tuning::counted_run +
+         tuning::counted_hit * static_cast<double>(hits_of(run)) +
+         tuning::counted_record * static_cast<double>(run.records.size()) +
+         tuning::counted_byte * static_cast<double>(size) +
+         tuning::counted_comparison * static_cast<double>(run.comparisons.size());
 }
 
-std::span<const Run> Runner::exchange(const Batch& batch, std::size_t first,
-                                      const RunOptions& care) {
-  const Cut cut = first < care.cuts.size() ? care.cuts[first] : Cut{};
-  if (!care.is_whole && (cut.offset != 0 || executor_.has_snapshots())) {
-    return executor_.resume(batch, first, cut, limits_);
+// Returns how many inputs may run. They are set aside first, so that several workers together never
+// pass the budget.
+std::size_t Runner::reserve_executions(std::size_t wanted, const RunOptions& options) {
+  const std::optional<std::uint64_t> budget = campaign_.settings().max_executions;
+  const Campaign::Access state = campaign_.lock();
+  if (budget && !options.is_replay) {
+    wanted = std::min(wanted, *budget - state->executions - state->promised);
+  }
+  if (wanted == 0) return 0;
+  if (!options.is_replay) state->promised += wanted;
+  limits_.timeout = options.is_patient ? state->timeouts.patient() : state->timeouts.ordinary();
+  update_observer(*state);
+  return wanted;
+}
+
+void Runner::count_executions(std::size_t reserved, std::size_t done, const RunOptions& options) {
+  const Campaign::Access state = campaign_.lock();
+  update_observer(*state);
+  if (executor_->has_too_many_sites()) {
+    state->warn_once("sites", "the target has more annotations than the " +
+                                  std::to_string(IJON_MOST_SITES - 1) +
+                                  " that fit, so the rest do nothing");
+  }
+  if (options.is_replay) return;
+  state->promised -= reserved;
+  state->executions += done;
+  state->statistics.counters().executions += done;
+}
+
+std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
+                                     const RunOptions& options) {
+  const Cut cut = first < options.cuts.size() ? options.cuts[first] : Cut{};
+  if (!options.is_whole && (cut.offset != 0 || executor_->has_snapshots())) {
+    return executor_->resume(batch, first, cut, limits_);
   }
   // A batch of whole runs ends before the first that has a cut.
-  for (std::size_t index = first + 1; index < care.cuts.size(); index++) {
-    if (care.cuts[index].offset == 0) continue;
+  for (std::size_t index = first + 1; index < options.cuts.size(); index++) {
+    if (options.cuts[index].offset == 0) continue;
     limits_.most_inputs = std::min(limits_.most_inputs, index - first);
     break;
   }
-  return executor_.run(batch, first, limits_);
+  return executor_->run(batch, first, limits_);
 }
 
-std::span<const Run> Runner::run(const Batch& batch, std::size_t first, RunOptions care) {
-  const std::optional<std::uint64_t> budget = campaign_.settings().max_executions;
-  std::size_t count = std::min(batch.size() - first, most_inputs_);
-  {
-    const Campaign::Access state = campaign_.lock();
-    if (budget && !care.is_replay)
-      count = std::min(count, *budget - state->executions - state->promised);
-    if (count == 0) return {};
-    if (!care.is_replay) state->promised += count;
-    limits_.timeout =
-        care.is_patient ? state->knowledge.patient_timeout() : state->knowledge.timeout();
-    catch_up(*state);
-  }
+std::span<const Run> Runner::run(const Batch& batch, std::size_t first, RunOptions options) {
+  const std::size_t count =
+      reserve_executions(std::min(batch.size() - first, most_inputs_), options);
+  if (count == 0) return {};
   limits_.most_inputs = count;
-  limits_.fresh = suspects_.wants_new_process();
+  limits_.fresh = faults_.wants_new_process();
   std::span<const Run> runs;
   try {
-    runs = exchange(batch, first, care);
+    runs = execute(batch, first, options);
   } catch (...) {
-    if (!care.is_replay) campaign_.lock()->promised -= count;
+    if (!options.is_replay) campaign_.lock()->promised -= count;
     throw;
   }
-  if (limits_.interrupted() && runs.back().outcome == Outcome::lost)
+  if (limits_.interrupted() && runs.back().outcome == Outcome::lost) {
     runs = runs.first(runs.size() - 1);
-  // A run that garbles the segment takes its whole batch with it, so batches shrink around such
-  // runs.
-  most_inputs_ = generation_ != executor_.generation()
-                     ? std::max<std::size_t>(count / 4, 1)
-                     : std::min<std::size_t>(most_inputs_ + most_inputs_ / 8 + 1, IJON_MOST_INPUTS);
-  if (generation_ != executor_.generation() && count > 1) runs = {};
-  {
-    const Campaign::Access state = campaign_.lock();
-    catch_up(*state);
-    if (executor_.has_too_many_sites()) {
-      state->warn_once("sites", "the target has more annotations than the " +
-                                    std::to_string(IJON_MOST_SITES - 1) +
-                                    " that fit, so the rest do nothing");
-    }
-    if (!care.is_replay) {
-      state->promised -= count;
-      state->executions += runs.size();
-      state->knowledge.counters().executions += runs.size();
-    }
   }
+  const bool was_garbled = generation_ != executor_->generation();
+  const std::size_t grown = most_inputs_ + most_inputs_ / tuning::batch_regrowth_divisor + 1;
+  most_inputs_ = std::clamp<std::size_t>(was_garbled ? count / tuning::batch_shrink_factor : grown,
+                                         1, IJON_MOST_INPUTS);
+  if (was_garbled && count > 1) runs = {};
+  count_executions(count, runs.size(), options);
   for (std::size_t index = 0; index < runs.size(); index++) {
     const ByteView input = batch[first + index];
-    const double cost = cost_of(runs[index], input.size());
+    const Cost cost = cost_of(runs[index], input.size());
     spent_ += cost;
     if (runs[index].is_whole) {
-      auditor_.note_whole(cost);
+      snapshots_.note_whole(cost);
     } else {
-      auditor_.note_resumed(*campaign_.lock(), input, {runs[index], cost});
+      snapshots_.note_resumed(*campaign_.lock(), input, {runs[index], cost});
     }
   }
-  suspects_.note(campaign_, observer_, {batch, first, runs},
-                 {executor_.has_trait(IJON_TRAIT_PERSISTENT), care.is_known_fault});
+  faults_.note(batch, first, runs,
+               {executor_->has_trait(IJON_TRAIT_PERSISTENT), options.is_known_fault});
   return runs;
 }
 
@@ -134,18 +143,16 @@ const Run& Runner::run_alone(ByteView input, std::chrono::milliseconds timeout,
   RunLimits limits = limits_;
   limits.timeout = timeout;
   if (!may_interrupt) limits.interrupt = nullptr;
-  const Run& run = executor_.run_alone(input, limits);
-  catch_up(*campaign_.lock());
+  const Run& run = executor_->run_alone(input, limits);
+  update_observer(*campaign_.lock());
   return run;
 }
 
 void Runner::follow_up() {
-  if (!suspects_.empty()) {
-    suspects_.confirm(campaign_, std::bind_front(&Runner::run_alone, this), observer_);
-  }
-  if (!auditor_.is_due() || campaign_.finished()) return;
-  auditor_.audit([&](ByteView input) -> SnapshotMonitor::Priced {
-    const std::chrono::milliseconds timeout = campaign_.lock()->knowledge.patient_timeout();
+  if (faults_.has_candidates()) faults_.confirm(std::bind_front(&Runner::run_alone, this));
+  if (!snapshots_.is_audit_due() || campaign_.finished()) return;
+  snapshots_.audit([&](ByteView input) -> SnapshotMonitor::CostedRun {
+    const std::chrono::milliseconds timeout = campaign_.lock()->timeouts.patient();
     const Run& run = run_alone(input, timeout, true);
     return {run, cost_of(run, input.size())};
   });

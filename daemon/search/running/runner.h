@@ -3,11 +3,13 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 
 #include "execute/executor.h"
 #include "feedback/observer.h"
+#include "model/cost.h"
 #include "search/running/fault_checker.h"
 #include "search/snapshots/snapshot_monitor.h"
 #include "search/state/campaign.h"
@@ -15,75 +17,86 @@
 
 namespace ijon {
 
-// How the search wants a batch run.
+// How a stage wants a batch run.
 struct RunOptions {
-  bool is_patient = false;  // with the timeout that confirms a hang
-  bool is_replay = false;   // it counts as no execution
-  bool is_known_fault = false;
-  bool is_whole = false;      // never from a snapshot
-  std::span<const Cut> cuts;  // by input, where to leave one; the list may end early
+  bool is_patient = false;      // with the longer timeout that confirms a hang
+  bool is_replay = false;       // it does not count as an execution
+  bool is_known_fault = false;  // it is saved already, so its fault is only to be remembered
+  bool is_whole = false;        // never from a snapshot
+  std::span<const Cut> cuts;    // by input, where to leave a snapshot; the list may end early
 };
 
-// An executor at work for a campaign. Whatever runs here is counted against the campaign's budget,
-// and watched for crashes and hangs.
+// Runs batches in one executor, for one campaign. Every run is counted against the campaign's
+// budget and checked for faults, so no stage has to do either.
 class Runner {
  public:
-  Runner(Campaign& campaign, ExecutorOptions options, const std::atomic<bool>* interrupt = nullptr);
+  // Throws TargetChanged if the campaign's other executors run another build.
+  Runner(Campaign& campaign, std::unique_ptr<Executor> executor);
 
-  // For the runs that follow.
-  void attend(int cpu, const std::atomic<bool>* interrupt) {
+  // For the runs that follow: the core to move the target to, or -1, and what interrupts them.
+  void bind(int cpu, const std::atomic<bool>* interrupt) {
     limits_.cpu = cpu;
     limits_.interrupt = interrupt;
   }
 
-  // One exchange with the target: runs some inputs from `first` on. Returns no results if the
-  // budget is used up or the work is interrupted.
-  std::span<const Run> run(const Batch& batch, std::size_t first, RunOptions care = {});
+  // One round trip to the target, which runs some of the inputs from `first` on. Returns no results
+  // if the budget is used up or the work is interrupted.
+  std::span<const Run> run(const Batch& batch, std::size_t first, RunOptions options = {});
 
-  // Runs them all, pausing after each exchange. Calls `see(index, run)`, in which the run's lists
-  // hold.
+  // Runs them all, and pauses after each round trip. Calls `see(index, run)` for each; the run's
+  // lists hold only during that call.
   template <class See>
-  Task run_all(const Batch& batch, See see, RunOptions care = {}) {
+  Task run_all(const Batch& batch, See see, RunOptions options = {}) {
     for (std::size_t done = 0; done < batch.size();) {
-      for (const Run& each : run(batch, done, care)) see(done++, each);
+      for (const Run& each : run(batch, done, options)) see(done++, each);
       co_await Task::Pause{};
     }
   }
 
-  // Runs again what the last exchange left in doubt: crashes, hangs, and now and then a run from a
-  // snapshot. Its results then no longer hold.
+  // Runs again what the last round trip left in doubt: faults, and now and then a run from a
+  // snapshot. The results of that round trip then no longer hold.
   void follow_up();
 
   // Whether the search should learn from a run.
   [[nodiscard]] bool is_usable(const Run& run) const {
     return run.outcome == usable_outcome_ && !run.rejected;
   }
-  [[nodiscard]] double cost_of(const Run& run, std::size_t size) const;
+  // A run that is not usable has no features and no scores.
+  void observe(const Run& run, Observation& observation) const {
+    observer_.observe(is_usable(run) ? run : Run{}, observation);
+  }
+  // `size` is that of the run's input.
+  [[nodiscard]] Cost cost_of(const Run& run, std::size_t size) const {
+    return is_deterministic_ ? counted_cost_of(run, size) : Cost{run.nanoseconds};
+  }
   // Of all that has run here.
-  [[nodiscard]] double spent() const { return spent_; }
+  [[nodiscard]] Cost spent() const { return spent_; }
 
-  Executor& executor() { return executor_; }
-  [[nodiscard]] const SnapshotMonitor& auditor() const { return auditor_; }
+  Executor& executor() { return *executor_; }
+  [[nodiscard]] const SnapshotMonitor& snapshots() const { return snapshots_; }
   Observer& observer() { return observer_; }
   [[nodiscard]] const RunLimits& limits() const { return limits_; }
 
  private:
-  void catch_up(SharedState& state);
-  std::span<const Run> exchange(const Batch& batch, std::size_t first, const RunOptions& care);
+  [[nodiscard]] Cost counted_cost_of(const Run& run, std::size_t size) const;
+  void update_observer(SharedState& state);
+  std::size_t reserve_executions(std::size_t wanted, const RunOptions& options);
+  void count_executions(std::size_t reserved, std::size_t done, const RunOptions& options);
+  std::span<const Run> execute(const Batch& batch, std::size_t first, const RunOptions& options);
   const Run& run_alone(ByteView input, std::chrono::milliseconds timeout, bool may_interrupt);
 
   Campaign& campaign_;
-  Executor executor_;
-  SnapshotMonitor auditor_{campaign_, executor_};
+  std::unique_ptr<Executor> executor_;
+  SnapshotMonitor snapshots_{campaign_, *executor_};
   Observer observer_;
-  FaultChecker suspects_;
+  FaultChecker faults_{campaign_, observer_};
   RunLimits limits_;
   Outcome usable_outcome_;
   bool is_deterministic_;
-  std::uint32_t generation_ = 0;
-  std::uint32_t revision_ = 0;
+  std::uint32_t generation_ = 0;  // of the executor, as the observer knows it
+  std::uint32_t revision_ = 0;    // of the shared state, likewise
   std::size_t most_inputs_ = IJON_MOST_INPUTS;
-  double spent_ = 0;
+  Cost spent_;
 };
 
 }  // namespace ijon

@@ -11,7 +11,7 @@
 namespace ijon {
 
 // Where to cut an input that has `left` bytes to run from `offset` on. Cuts lie on a grid, so that
-// related inputs share them, which is coarser the more is left.
+// related inputs can share a snapshot. The more bytes are left, the coarser the grid is.
 Cut cut_before(std::size_t offset, std::size_t left, CostModel model);
 
 // Steers havoc while snapshots are in use. A mutant that keeps its parent up to near the end is
@@ -26,9 +26,9 @@ class CutPlanner {
                            CostModel model);
 
   // By the place in the batch; the list may end early.
-  [[nodiscard]] std::span<const Cut> cuts() const { return cuts_; }
+  [[nodiscard]] std::span<const Cut> all() const { return cuts_; }
 
-  void note(std::size_t index, double cost, bool has_found);
+  void note(std::size_t index, Cost cost, bool has_found);
 
  private:
   enum class Depth : std::uint8_t { whole, near, far };
@@ -36,10 +36,10 @@ class CutPlanner {
   std::vector<Cut> cuts_;
   std::vector<Depth> depths_;
   unsigned refusals_in_a_row_ = 0;
-  double far_credit_ = 0;
-  double far_planned_ = 0;  // in this batch
-  double near_cost_per_find_ = 0;
-  double far_cost_per_find_ = 0;
+  Cost far_credit_;
+  Cost far_planned_;  // in this batch
+  Cost near_cost_per_find_;
+  Cost far_cost_per_find_;
 };
 
 }  // namespace ijon

@@ -2,30 +2,31 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <optional>
+
+#include "model/cost.h"
 
 namespace ijon {
 
 // What a run costs: a process, and each byte that it does not skip.
 struct CostModel {
-  double process = 0;
-  double byte = 0;
+  Cost process;
+  Cost byte;
 };
 
 // Sums over inputs that ran both whole and from a snapshot, in which the latest weigh most.
 class PairedCosts {
  public:
   struct Pair {
-    double whole = 0;
-    double resumed = 0;
+    Cost whole;
+    Cost resumed;
     double skipped = 0;  // bytes
     double size = 0;
   };
 
   void add(const Pair& pair);
 
-  [[nodiscard]] double saving_per_byte() const;
+  [[nodiscard]] Cost saving_per_byte() const;
   // Of a whole run, by a snapshot at its very end.
   [[nodiscard]] double part_to_save() const { return saving_per_byte() * sum_.size / sum_.whole; }
 
@@ -38,23 +39,23 @@ class PairedCosts {
 class SnapshotGauge {
  public:
   // For an input of that size whose mutants cost `cost`; none if it should run whole.
-  [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, double cost) const;
+  [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
 
-  void note_whole(double cost);
+  void note_whole(Cost cost);
   // Returns whether to audit this run.
-  [[nodiscard]] bool note_resumed(double cost);
+  [[nodiscard]] bool note_resumed(Cost cost);
   void note_audit(const PairedCosts::Pair& pair);
 
-  [[nodiscard]] bool is_resting() const { return rest_ > 0; }
+  [[nodiscard]] bool is_resting() const { return rest_ > Cost{}; }
   [[nodiscard]] bool has_shown_gain() const;
 
  private:
-  double least_cost_ = std::numeric_limits<double>::infinity();
+  Cost least_cost_ = Cost::infinite();
   PairedCosts pairs_;
   std::uint32_t audits_ = 0;  // of this trial
-  double trial_cost_ = 0;
-  double until_audit_ = 0;
-  double rest_ = 0;
+  Cost trial_cost_;
+  Cost until_audit_;
+  Cost rest_;
   double patience_ = 1;  // the next rest, over the cost of the trial before it
 };
 

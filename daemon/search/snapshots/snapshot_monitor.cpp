@@ -2,17 +2,20 @@
 
 #include <array>
 
+#include "search/snapshots/tuning.h"
 #include "search/state/shared_state.h"
 
 namespace ijon {
 namespace {
 
-// Counted work cannot see what a skipped byte would have cost, so a deterministic run assumes it.
-constexpr double counted_byte_cost = 4000;
-
 constexpr std::array<const char*, IJON_REFUSAL_COUNT> refusals = {
     "", "this system allows no seccomp filter", "the program seeks in its input",
     "the program has threads", "the program starts other processes"};
+
+// The feedback of a run that was killed depends on the moment, so it cannot be compared.
+bool has_ended_by_itself(const Run& run) {
+  return run.outcome != Outcome::lost && !is_cut_short(run.outcome);
+}
 
 }  // namespace
 
@@ -25,10 +28,11 @@ std::uint64_t digest_of(const Run& run) {
   return digest;
 }
 
-std::optional<CostModel> SnapshotMonitor::cost_model_for(std::size_t size, double cost) const {
+std::optional<CostModel> SnapshotMonitor::cost_model_for(std::size_t size, Cost cost) const {
   if (is_forbidden_ || !executor_.can_snapshot()) return std::nullopt;
-  const double unseen =
-      campaign_.settings().deterministic ? counted_byte_cost * static_cast<double>(size) : 0;
+  const Cost unseen = campaign_.settings().deterministic
+                          ? tuning::unseen_byte_cost * static_cast<double>(size)
+                          : Cost{};
   return gauge_.cost_model_for(size, cost + unseen);
 }
 
@@ -41,7 +45,7 @@ void SnapshotMonitor::follow(SharedState& state) {
   sample_.reset();
 }
 
-void SnapshotMonitor::note_resumed(SharedState& state, ByteView input, Priced resumed) {
+void SnapshotMonitor::note_resumed(SharedState& state, ByteView input, CostedRun resumed) {
   const ijon_snapshot_order& order = executor_.resumption();
   const Run& run = resumed.run;
   const std::size_t skipped = std::min<std::size_t>(order.skipped, input.size());
@@ -50,41 +54,40 @@ void SnapshotMonitor::note_resumed(SharedState& state, ByteView input, Priced re
     state.snapshots.forbid(refusals.at(order.refusal));
   }
   if (skipped > 0 && gauge_.has_shown_gain()) {
-    constexpr double memory = 0.999;
-    const double saved = times_.saving_per_byte() * static_cast<double>(skipped);
+    constexpr double memory = tuning::gain_memory;
+    const double saved = times_.saving_per_byte().units() * static_cast<double>(skipped);
     lately_saved_ = memory * lately_saved_ + saved;
     lately_spent_ = memory * lately_spent_ + run.nanoseconds;
     state.snapshots.gain = 1 + lately_saved_ / lately_spent_;
-    state.knowledge.counters().resumed_runs++;
-    state.knowledge.counters().seconds_saved += saved / 1e9;
+    state.statistics.counters().resumed_runs++;
+    state.statistics.counters().seconds_saved += saved / 1e9;
   }
-  // Where a run was killed, its feedback depends on the moment.
-  const bool has_ended = run.outcome == Outcome::ok || run.outcome == Outcome::crash;
-  if (gauge_.note_resumed(resumed.cost) && has_ended) {
+  if (gauge_.note_resumed(resumed.cost) && has_ended_by_itself(run)) {
     const bool has_streamed = std::size_t{2} * order.carried >= hits_of(run);
     sample_ = {to_bytes(input), digest_of(run), resumed.cost, run.nanoseconds,
                skipped,         has_streamed,   revision_};
   }
-  revision_ = state.knowledge.revision();
+  revision_ = state.revision;
   follow(state);
 }
 
 void SnapshotMonitor::audit(const RunWhole& run_whole) {
   const Sample sample = *std::exchange(sample_, std::nullopt);
-  const Priced whole = run_whole(sample.input);
-  if (whole.run.outcome != Outcome::ok && whole.run.outcome != Outcome::crash) return;
+  const CostedRun whole = run_whole(sample.input);
+  if (!has_ended_by_itself(whole.run)) return;
   const auto skipped = static_cast<double>(sample.skipped);
   const auto size = static_cast<double>(sample.input.size());
-  const double unseen =
-      campaign_.settings().deterministic && sample.has_streamed ? counted_byte_cost * skipped : 0;
+  const Cost unseen = campaign_.settings().deterministic && sample.has_streamed
+                          ? tuning::unseen_byte_cost * skipped
+                          : Cost{};
   gauge_.note_audit({whole.cost + unseen, sample.cost, skipped, size});
-  times_.add({whole.run.nanoseconds, sample.nanoseconds, skipped, size});
+  times_.add({Cost{whole.run.nanoseconds}, Cost{sample.nanoseconds}, skipped, size});
   const std::uint64_t digest = digest_of(whole.run);
   // A program whose whole runs differ among themselves shows nothing either way.
   const bool differs = digest != sample.digest && digest == digest_of(run_whole(sample.input).run);
   const Campaign::Access state = campaign_.lock();
   // A site that was muted or heard again in between makes any two runs differ.
-  if (differs && sample.revision == state->knowledge.revision())
+  if (differs && sample.revision == state->revision)
     state->snapshots.forbid("the program behaves differently when its input is cut");
   follow(*state);
 }

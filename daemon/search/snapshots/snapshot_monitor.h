@@ -13,38 +13,39 @@ namespace ijon {
 // The same for two runs with the same ending, counts and values.
 std::uint64_t digest_of(const Run& run);
 
-// Watches one executor's snapshots. Now and then it runs a resumed input again, whole, which shows
-// both whether they are exact and what they save.
+// Watches one executor's snapshots. Now and then it audits them: it runs an input that started from
+// a snapshot once more from the start. That shows whether snapshots change what the program does,
+// and how much time they save.
 class SnapshotMonitor {
  public:
-  struct Priced {
+  struct CostedRun {
     const Run& run;
-    double cost;
+    Cost cost;
   };
-  using RunWhole = std::function<Priced(ByteView)>;
+  using RunWhole = std::function<CostedRun(ByteView)>;
 
   SnapshotMonitor(Campaign& campaign, Executor& executor)
       : campaign_(campaign), executor_(executor) {}
 
   // For inputs of about that size and cost; none if they should run whole.
-  [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, double cost) const;
+  [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
 
-  void note_whole(double cost) { gauge_.note_whole(cost); }
+  void note_whole(Cost cost) { gauge_.note_whole(cost); }
   // The executor's last run.
-  void note_resumed(SharedState& state, ByteView input, Priced resumed);
+  void note_resumed(SharedState& state, ByteView input, CostedRun resumed);
 
-  [[nodiscard]] bool is_due() const { return sample_.has_value(); }
+  [[nodiscard]] bool is_audit_due() const { return sample_.has_value(); }
   void audit(const RunWhole& run_whole);
 
  private:
   struct Sample {
     Bytes input;
     std::uint64_t digest = 0;
-    double cost = 0;
+    Cost cost;
     double nanoseconds = 0;
     std::size_t skipped = 0;
     bool has_streamed = false;   // most of its counted work came before the cut
-    std::uint32_t revision = 0;  // of the knowledge, some time before it ran
+    std::uint32_t revision = 0;  // of the shared state, some time before it ran
   };
 
   void follow(SharedState& state);

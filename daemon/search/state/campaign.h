@@ -26,16 +26,16 @@ class Campaign {
     std::function<void()> fault_found;             // a crash or hang waits to be saved
   };
 
-  Campaign(SearchSettings settings, const SavedCampaign& stored, Listeners listeners);
+  Campaign(SearchSettings settings, const SavedCampaign& saved, Listeners listeners);
   Campaign(const Campaign&) = delete;
   Campaign& operator=(const Campaign&) = delete;
   ~Campaign();
 
-  // Runs before further mutation, after the replay. One that is too long is cut. One that is kept
-  // already is passed over, so seeds can be offered at every start. If nothing is kept once all
-  // offers have run, the campaign starts from "a".
-  void offer(Import offer);
-  // Offers and stored inputs that have not been dealt with.
+  // The input runs before further mutation, after the replay. One that is too long is cut. One that
+  // is kept already is passed over, so seeds can be offered at every start. If nothing is kept once
+  // all of them have run, the campaign starts from "a".
+  void offer(Import input);
+  // Imports and saved inputs that have not been dealt with.
   [[nodiscard]] std::size_t waiting_imports() const { return waiting_; }
 
   [[nodiscard]] Checkpoint take_checkpoint();

@@ -16,8 +16,10 @@ struct FaultLog {
   FaultMap dependent_crashes;
   KeyMap<bool> contents;  // of all that were ever saved
   std::vector<FaultFind> unsaved;
+  bool has_new_crash = false;   // in this start
+  bool is_unannounced = false;  // the listeners have not heard of the latest
 
-  FaultMap& map_for(Outcome outcome) { return outcome == Outcome::hang ? hangs : crashes; }
+  FaultMap& map_for(Outcome outcome) { return is_hang(outcome) ? hangs : crashes; }
 };
 
 }  // namespace ijon

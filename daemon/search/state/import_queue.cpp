@@ -4,14 +4,14 @@
 
 namespace ijon {
 
-ImportQueue::ImportQueue(const SavedCampaign& stored) {
+ImportQueue::ImportQueue(const SavedCampaign& saved) {
   using Kind = PendingInput::Kind;
-  for (const BestInput& best : stored.best) waiting_.push_back({Kind::stored_best, {best.bytes}});
-  for (std::uint32_t id = 0; id < stored.queue.size(); id++) {
-    waiting_.push_back({Kind::stored_entry, {stored.queue[id]}, id});
+  for (const BestInput& best : saved.best) waiting_.push_back({Kind::saved_best, {best.bytes}});
+  for (std::uint32_t id = 0; id < saved.queue.size(); id++) {
+    waiting_.push_back({Kind::saved_entry, {saved.queue[id]}, id});
   }
-  for (const SharedBytes& bytes : stored.crashes) waiting_.push_back({Kind::stored_crash, {bytes}});
-  for (const SharedBytes& bytes : stored.hangs) waiting_.push_back({Kind::stored_hang, {bytes}});
+  for (const SharedBytes& bytes : saved.crashes) waiting_.push_back({Kind::saved_crash, {bytes}});
+  for (const SharedBytes& bytes : saved.hangs) waiting_.push_back({Kind::saved_hang, {bytes}});
   replay_left_ = replay_total_ = waiting_.size();
 }
 
@@ -21,9 +21,9 @@ std::vector<PendingInput> ImportQueue::take() {
   for (std::size_t bytes = 0;
        !waiting_.empty() && taken.size() < most && bytes < limits::mebibyte;) {
     PendingInput& next = waiting_.front();
-    if (next.kind == PendingInput::Kind::offer && replay_left_ > 0) break;
+    if (next.kind == PendingInput::Kind::import && replay_left_ > 0) break;
     if (!taken.empty() && next.kind != taken.front().kind) break;
-    bytes += next.offer.bytes->size();
+    bytes += next.input.bytes->size();
     taken.push_back(std::move(next));
     waiting_.pop_front();
   }
@@ -31,14 +31,14 @@ std::vector<PendingInput> ImportQueue::take() {
   return taken;
 }
 
-void ImportQueue::finish(const PendingInput& arrival) {
+void ImportQueue::finish(const PendingInput& pending) {
   taken_--;
-  if (arrival.kind != PendingInput::Kind::offer) replay_left_--;
+  if (pending.kind != PendingInput::Kind::import) replay_left_--;
 }
 
-void ImportQueue::give_back(const PendingInput& arrival) {
+void ImportQueue::give_back(const PendingInput& pending) {
   taken_--;
-  waiting_.push_front(arrival);
+  waiting_.push_front(pending);
 }
 
 }  // namespace ijon

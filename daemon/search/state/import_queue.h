@@ -8,27 +8,27 @@
 
 namespace ijon {
 
-// An input that waits to be run: a stored one, or an offer.
+// An input that waits to be run: a saved one, or an import.
 struct PendingInput {
-  enum class Kind : std::uint8_t { stored_best, stored_entry, stored_crash, stored_hang, offer };
+  enum class Kind : std::uint8_t { saved_best, saved_entry, saved_crash, saved_hang, import };
 
-  Kind kind = Kind::offer;
-  Import offer;
-  std::uint32_t id = 0;  // of a stored entry
+  Kind kind = Kind::import;
+  Import input;
+  std::uint32_t id = 0;  // of a saved entry
 };
 
-// The inputs that wait for a campaign's workers. No offer is handed out before all that was stored
-// has been replayed, since it could not be judged.
+// The inputs that wait for a campaign's workers. No import is handed out before all that was saved
+// has been replayed, since it could not be told whether it is new.
 class ImportQueue {
  public:
-  explicit ImportQueue(const SavedCampaign& stored);
+  explicit ImportQueue(const SavedCampaign& saved);
 
-  void add(Import offer) { waiting_.push_back({.offer = std::move(offer)}); }
+  void add(Import input) { waiting_.push_back({.input = std::move(input)}); }
 
   // Some of the oldest, all of one kind. Each must be finished or given back.
   std::vector<PendingInput> take();
-  void finish(const PendingInput& arrival);
-  void give_back(const PendingInput& arrival);
+  void finish(const PendingInput& pending);
+  void give_back(const PendingInput& pending);
 
   // Waiting or taken.
   [[nodiscard]] std::size_t unfinished() const { return waiting_.size() + taken_; }

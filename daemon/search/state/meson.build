@@ -1,4 +1,9 @@
 daemon_sources += files(
   'campaign.cpp',
   'import_queue.cpp',
+  'reporting.cpp',
+  'resume.cpp',
+  'sampling.cpp',
+  'shared_state.cpp',
+  'statistics.cpp',
 )

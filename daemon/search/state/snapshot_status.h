@@ -15,13 +15,14 @@ struct SnapshotStatus {
     gain = 0;
   }
 
-  // Whether a whole run repeated what a snapshot found. A program that flickers fails a few.
-  void note_proof(bool has_held) {
-    (has_held ? proofs : failures)++;
-    if (failures >= 3 + proofs / 8) forbid("whole runs do not repeat what they find");
+  // Whether a whole run repeated what a snapshot found. A few failures are allowed, and one
+  // more for every eight successes, since a program may not behave the same in every run.
+  void note_verification(bool has_held) {
+    (has_held ? verified : failures)++;
+    if (failures >= 3 + verified / 8) forbid("whole runs do not repeat what they find");
   }
 
-  std::uint64_t proofs = 0;
+  std::uint64_t verified = 0;
   std::uint64_t failures = 0;
 };
 

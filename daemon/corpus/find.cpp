@@ -1,0 +1,23 @@
+#include "corpus/find.h"
+
+#include "corpus/tuning.h"
+
+namespace ijon {
+
+Entry make_entry(const Find& find) {
+  const Provenance& provenance = find.provenance;
+  Entry entry{.bytes = find.bytes,
+              .focus = provenance.focus,
+              .cost = CompactCost{find.cost},
+              .lineage = provenance.lineage};
+  entry.price =
+      entry.cost.units() * static_cast<float>(find.bytes->size() + tuning::price_padding_bytes);
+  if (provenance.parent) {
+    entry.focus.note(
+        Difference(*provenance.parent, *find.bytes).start,
+        provenance.recipe ? static_cast<Placement>(provenance.recipe->placement) : Placement::hot);
+  }
+  return entry;
+}
+
+}  // namespace ijon

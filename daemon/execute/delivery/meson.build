@@ -1,0 +1,5 @@
+daemon_sources += files(
+  'delivery.cpp',
+  'file_delivery.cpp',
+  'stdin_delivery.cpp',
+)

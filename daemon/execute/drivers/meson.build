@@ -1,0 +1,6 @@
+daemon_sources += files(
+  'driver.cpp',
+  'exec_driver.cpp',
+  'fork_server_driver.cpp',
+  'process_executor.cpp',
+)

@@ -1,0 +1,215 @@
+#include "execute/drivers/process_executor.h"
+
+#include <algorithm>
+#include <bit>
+#include <csignal>
+#include <cstring>
+#include <sstream>
+
+#include "execute/startup.h"
+#include "execute/tuning.h"
+
+namespace ijon {
+
+ProcessExecutor::ProcessExecutor(ExecutorOptions options, const std::atomic<bool>* interrupt)
+    : options_(std::move(options)),
+      launcher_(options_.command, options_.input_file, options_.diagnose),
+      snapshots_(options_.memory_limit == 0
+                     ? tuning::most_snapshot_bytes
+                     : std::min(options_.memory_limit, tuning::most_snapshot_bytes)) {
+  if (options_.comparisons) modes_ |= IJON_MODE_COMPARE;
+  if (options_.diagnose) modes_ |= IJON_MODE_DIAGNOSE;
+  start(interrupt);
+  if (has_trait(IJON_TRAIT_THREADS)) {
+    modes_ |= IJON_MODE_EARLY;
+    start(interrupt);
+  }
+}
+
+void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
+  driver_.reset();
+  segment_ = std::make_unique<Segment>(modes_);
+  Segment& segment = *segment_;
+  segment->log.ignored = options_.annotations ? 0 : 1;
+  segment->control.request = 1;
+  generation_++;
+  sites_.assign(1, {});
+  muted_.clear();
+  modules_.clear();
+  snapshots_.clear();
+  driver_ = choose_driver(
+      {launcher_, segment, options_.memory_limit, start_server(launcher_, segment, interrupt)});
+  traits_ = driver_->traits();
+  launcher_.take_errors();
+  // Programs that a header-only target starts must not take themselves for the server.
+  segment->control.traits |= IJON_TRAIT_SHIM;
+}
+
+void ProcessExecutor::mute(std::size_t site, bool muted) {
+  muted_.resize(std::max(muted_.size(), site + 1));
+  // A snapshot holds the records of the sites that were heard then.
+  if (muted_[site] != muted) snapshots_.clear();
+  muted_[site] = muted;
+}
+
+// Sets every field of the log that the target only reads, so that a stray write to one of them
+// lasts for one batch at most.
+void ProcessExecutor::reset_log() {
+  ijon_log& log = (*segment_)->log;
+  const std::uint32_t capacity = segment_->capacities().records;
+  log.serial += log.used;
+  // Once the serial had wrapped around, entries that were never written would look taken.
+  if (log.serial == 0 || log.serial > INT32_MAX) {
+    std::fill_n(log.table, 2 * capacity, 0);
+    log.serial = 1;
+  }
+  log.first = log.used = log.overflow = log.lock = 0;
+  log.capacity = capacity;
+  log.ignored = options_.annotations ? 0 : 1;
+  if (log.mask >= 2 * capacity || !std::has_single_bit(log.mask + 1)) log.mask = capacity - 1;
+  for (std::size_t site = 0; site < sites_.size(); site++) {
+    log.sites[site].muted = site < muted_.size() && muted_[site] ? 1 : 0;
+  }
+}
+
+bool ProcessExecutor::decode(std::uint32_t count, Clock::duration time) {
+  const ijon_segment& segment = **segment_;
+  const Capacities& capacities = segment_->capacities();
+  const std::uint32_t done = read_once(segment.control.done);
+  const std::uint32_t site_count = read_once(segment.log.site_count);
+  const std::uint32_t module_count = read_once(segment.control.module_count);
+  return segment.log.magic == IJON_MAGIC && done > 0 && done <= count &&
+         site_count <= IJON_MOST_SITES && module_count <= IJON_MOST_MODULES &&
+         decode_sites({segment.log.sites, site_count}, segment.log.names, sites_) &&
+         decode_modules({segment.modules, module_count}, modules_) &&
+         decode_results({segment.results, done},
+                        {{segment.edges, capacities.edges},
+                         {segment.log.records, capacities.records},
+                         {segment.comparisons, capacities.comparisons}},
+                        std::chrono::duration<double, std::nano>(time).count(), runs_);
+}
+
+// Lengthens the lists that cut the batch short. Returns true if the last run did not fit, and will.
+bool ProcessExecutor::make_room(std::uint32_t count) {
+  Segment& segment = *segment_;
+  const std::uint32_t overflow = segment->log.overflow;
+  has_too_many_sites_ |= (overflow & IJON_FULL_OF_SITES) != 0;
+  bool has_grown = false;
+  if ((overflow & IJON_FULL_OF_RECORDS) != 0) has_grown |= segment.double_records();
+  if ((overflow & IJON_FULL_OF_EDGES) != 0) has_grown |= segment.double_edges();
+  if (has_grown || runs_.size() == count) return has_grown;
+  const Capacities capacities = segment.capacities();
+  const bool is_few = runs_.size() < tuning::few_runs;
+  if (segment->log.first > capacities.records / 2 &&
+      (is_few || capacities.records < tuning::comfortable_records)) {
+    segment.double_records();
+  }
+  if (segment->control.edge_end > capacities.edges / 2 &&
+      (is_few || capacities.edges < tuning::comfortable_edges)) {
+    segment.double_edges();
+  }
+  return false;
+}
+
+// Starts the target anew after a run wrote over the segment. If `signal` is positive, that run then
+// died of it.
+void ProcessExecutor::recover(int signal, const RunLimits& limits) {
+  Run run{.outcome = Outcome::lost, .first_in_process = true};
+  if (signal > 0 && signal != SIGKILL) {
+    run.outcome = Outcome::crash;
+    run.signal = signal;
+  }
+  runs_.assign(1, run);
+  start(limits.interrupt);
+}
+
+void ProcessExecutor::attempt(const Batch& batch, std::size_t first, const RunLimits& limits,
+                              const ijon_snapshot_order& snapshot) {
+  const Clock::time_point start = Clock::now();
+  reset_log();
+  (*segment_)->control.snapshot = snapshot;
+  (*segment_)->control.watched_place = watched_place_;
+  if (options_.diagnose) {
+    (*segment_)->stack[0] = '\0';
+    launcher_.take_errors();
+  }
+  Watchdog watchdog(limits, options_.memory_limit, start);
+  const auto [count, is_garbled] = driver_->run(batch, first, order_, limits, watchdog);
+  if (is_garbled || !decode(count, Clock::now() - start)) {
+    // Only an input that ran alone can be blamed.
+    recover(count == 1 ? driver_->fatal_signal() : 0, limits);
+    return;
+  }
+  check_for_trouble(launcher_, *segment_);
+  watchdog.explain(runs_);
+  traits_ |= driver_->traits() & IJON_TRAIT_PERSISTENT;
+  if (make_room(count) && runs_.back().outcome == Outcome::ok) runs_.pop_back();
+}
+
+std::span<const Run> ProcessExecutor::run(const Batch& batch, std::size_t first,
+                                          const RunLimits& limits) {
+  do {
+    attempt(batch, first, limits, snapshots_.rest());
+  } while (runs_.empty());
+  return runs_;
+}
+
+bool ProcessExecutor::can_snapshot() const {
+  return driver_->can_snapshot() && !has_trait(IJON_TRAIT_PERSISTENT);
+}
+
+std::span<const Run> ProcessExecutor::resume(const Batch& batch, std::size_t index, Cut cut,
+                                             const RunLimits& limits) {
+  RunLimits single = limits;
+  single.most_inputs = 1;
+  ijon_snapshot_order planned{};
+  do {
+    planned = snapshots_.plan(batch[index], cut);
+    attempt(batch, index, single, planned);
+    resumption_ = (*segment_)->control.snapshot;
+    std::optional<Vitals> taken;
+    if (resumption_.taken_at != 0) taken = driver_->vitals_of(resumption_.taken);
+    if (!taken) resumption_.taken_at = 0;
+    snapshots_.settle(batch[index], planned, resumption_, taken ? taken->resident_bytes : 0);
+  } while (runs_.empty());
+  runs_.front().is_whole = planned.from == 0 && planned.into == 0;
+  return runs_;
+}
+
+bool ProcessExecutor::mutate(const Batch& given, ijon_mutation_order order, const RunLimits& limits,
+                             Batch& made) {
+  order.given = static_cast<std::uint32_t>(given.size());
+  order.wanted = std::min(order.wanted, IJON_MOST_INPUTS - order.given);
+  order.made = 0;
+  const std::size_t room =
+      std::min(std::size_t{order.wanted} * order.max_size, tuning::comfortable_data_bytes);
+  segment_->reserve_data(given.bytes() + room + order.max_size);
+  order.data_capacity = segment_->capacities().data;
+  order_ = order;
+  const bool is_made = run(given, 0, limits).front().outcome == Outcome::ok;
+  order_ = {};
+  const ijon_segment& segment = **segment_;
+  const std::uint32_t count = is_made ? std::min(segment.control.order.made, order.wanted) : 0;
+  for (std::uint32_t index = order.given; index < order.given + count; index++) {
+    const ijon_input input = segment.inputs[index];
+    if (input.size <= order.max_size &&
+        std::size_t{input.offset} + input.size <= order.data_capacity) {
+      made.add({&segment.data[input.offset], input.size});
+    }
+  }
+  return is_made;
+}
+
+std::vector<Frame> ProcessExecutor::crash_stack() const {
+  const char* text = (*segment_)->stack;
+  std::istringstream lines(std::string(text, ::strnlen(text, IJON_STACK_BYTES)));
+  std::vector<Frame> frames;
+  for (Frame frame;
+       lines >> std::hex >> frame.offset && std::getline(lines.ignore(), frame.module);) {
+    frame.module = std::filesystem::absolute(options_.command.directory / frame.module).string();
+    frames.push_back(frame);
+  }
+  return frames;
+}
+
+}  // namespace ijon

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "execute/drivers/driver.h"
+#include "execute/executor.h"
+
+namespace ijon {
+
+// The executor of a real program. It owns the shared segment and checks all that it reads there,
+// and it leaves the program's processes to a Driver.
+class ProcessExecutor final : public Executor {
+ public:
+  // Starts the target.
+  explicit ProcessExecutor(ExecutorOptions options, const std::atomic<bool>* interrupt = nullptr);
+
+  std::span<const Run> run(const Batch& batch, std::size_t first, const RunLimits& limits) override;
+
+  [[nodiscard]] bool can_snapshot() const override;
+  std::span<const Run> resume(const Batch& batch, std::size_t index, Cut cut,
+                              const RunLimits& limits) override;
+  [[nodiscard]] bool has_snapshots() const override { return !snapshots_.empty(); }
+  void drop_snapshots() override { snapshots_.clear(); }
+
+  bool mutate(const Batch& given, ijon_mutation_order order, const RunLimits& limits,
+              Batch& made) override;
+
+  [[nodiscard]] std::uint64_t program_stamp() const override { return launcher_.stamp(); }
+  void mute(std::size_t site, bool muted) override;
+
+  std::string take_errors() override { return launcher_.take_errors(); }
+  [[nodiscard]] std::vector<Frame> crash_stack() const override;
+  [[nodiscard]] bool left_input_unread() const override {
+    return launcher_.delivery().was_left_unread();
+  }
+
+ private:
+  void start(const std::atomic<bool>* interrupt);
+  // One try at `run`. It leaves no result if the input must run again, with longer lists.
+  void attempt(const Batch& batch, std::size_t first, const RunLimits& limits,
+               const ijon_snapshot_order& snapshot);
+  void reset_log();
+  bool decode(std::uint32_t count, Clock::duration time);
+  bool make_room(std::uint32_t count);
+  void recover(int signal, const RunLimits& limits);
+
+  ExecutorOptions options_;
+  Launcher launcher_;
+  std::uint32_t modes_ = 0;
+  std::unique_ptr<Segment> segment_;
+  std::unique_ptr<Driver> driver_;
+  ijon_mutation_order order_{};
+  SnapshotTable snapshots_;
+  std::vector<bool> muted_;
+  std::vector<Run> runs_;
+};
+
+}  // namespace ijon

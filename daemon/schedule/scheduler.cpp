@@ -1,0 +1,126 @@
+#include "schedule/scheduler.h"
+
+#include <algorithm>
+
+#include "schedule/power.h"
+
+namespace ijon {
+
+Scheduler::Scheduler(const SearchSettings& settings, const SiteRegistry& sites,
+                     CoverageCorpus& coverage, MaxCorpus& max)
+    : schedule_(settings.schedule),
+      sites_(sites),
+      coverage_(coverage),
+      max_(max),
+      shares_(settings.max_queue_share) {
+  update_site(edge_site);
+}
+
+void Scheduler::update_site(SiteIndex site) {
+  const SiteState& state = sites_[site];
+  if (site == queues_.size()) {
+    queues_.emplace_back();
+    shares_.add_site(state.site.is_goal());
+  }
+  shares_.set_status(site, state.is_muted || !has_work(site) ? Shares::Status::idle
+                           : state.gate.is_flooding()        ? Shares::Status::throttled
+                                                             : Shares::Status::active);
+}
+
+std::uint32_t Scheduler::join(SiteIndex site, std::uint32_t member) {
+  SiteQueue& queue = queues_[site];
+  queue.members.push_back(member);
+  const std::uint32_t place = queue.turns.join();
+  if (sites_[site].site.is_goal()) places_of_slots_.push_back(place);
+  if (site == edge_site) shares_.note_edge_entries(queue.members.size());
+  update_site(site);
+  return place;
+}
+
+void Scheduler::apply(const CorpusChange::Event& event) {
+  TurnQueue& turns = queues_[event.site].turns;
+  switch (event.kind) {
+    case CorpusChange::Kind::joined: join(event.site, event.member); break;
+    case CorpusChange::Kind::joined_for_count:
+      turns.charge(join(event.site, event.member),
+                   tuning::mutants_before_a_count * entry(event.member, false).cost.value());
+      break;
+    case CorpusChange::Kind::improved: turns.refresh(places_of_slots_[event.member]); break;
+    case CorpusChange::Kind::retired:
+      turns.retire(places_of_slots_[event.member]);
+      update_site(event.site);
+      break;
+  }
+}
+
+void Scheduler::apply(const CorpusChange& change, const Provenance& provenance) {
+  for (const CorpusChange::Event& event : change.events) apply(event);
+  for (const SiteIndex site : change.advanced) shares_.note_find(site, change.worth);
+  if (change.advanced.empty() || change.worth < 1) return;
+  if (provenance.parent_id) entry(*provenance.parent_id).misses = 0;
+  // An annotation is there to reach new code, so new code also pays the site whose entry led to it.
+  if (std::ranges::count(change.advanced, edge_site) != 0) shares_.note_find(provenance.site(), 1);
+}
+
+double Scheduler::power_of(const EntryId& id, const Entry& entry) {
+  if (id.is_slot) {
+    const bool is_leading = max_.map().slots()[id.member].value >= max_.best_value(id.site);
+    return is_leading ? tuning::leading_slot_power : 1;
+  }
+  const double hits = coverage_.map().hits(entry.earned);
+  mean_hits_ += (hits - mean_hits_) / tuning::turns_in_mean_hits;
+  return ijon::power_of(schedule_,
+                        {entry.turns, hits, mean_hits_, entry.is_favoured(), entry.is_major});
+}
+
+SharedBytes Scheduler::choose_partner(SiteIndex site, Random& random) {
+  if (random.one_in(tuning::one_partner_from_edges_in) && !members(edge_site).empty()) {
+    site = edge_site;
+  }
+  const std::uint32_t member = members(site)[random.below(members(site).size())];
+  return entry(member, sites_[site].site.is_goal()).fuzzed();
+}
+
+Turn Scheduler::begin_turn(Cost budget, Random& random) {
+  Turn turn;
+  const std::optional<SiteIndex> site = shares_.pick(random);
+  if (!site) {
+    turn.entry = {.bytes = share(to_bytes(first_input)), .cost = CompactCost{tuning::unknown_cost}};
+    turn.partners.fill(turn.entry.bytes);
+    turn.mutants = tuning::mutants_without_entry;
+    return turn;
+  }
+  SiteQueue& queue = queues_[*site];
+  const std::uint32_t place = queue.turns.next();
+  const EntryId id{*site, place, queue.members[place], sites_[*site].site.is_goal()};
+  Entry& chosen = entry(id);
+  if (chosen.cost.value() == Cost{}) chosen.cost = CompactCost{tuning::unknown_cost};
+  turn = {.id = id, .entry = chosen, .power = power_of(id, chosen)};
+  turn.entry.bytes = chosen.fuzzed();
+  if (!id.is_slot) coverage_.queue().note_turn(id.member);
+  for (SharedBytes& partner : turn.partners) partner = choose_partner(*site, random);
+
+  const double wanted = std::min(
+      tuning::first_turn_mutants + static_cast<double>(chosen.mutants) * tuning::turn_growth,
+      tuning::most_turn_mutants);
+  turn.mutants = static_cast<std::size_t>(std::clamp(budget / chosen.cost.value(), 1.0, wanted));
+  chosen.mutants += turn.mutants;
+  chosen.misses += turn.mutants;
+  queue.turns.charge(place, turn.estimated_cost() / turn.power);
+  shares_.charge(*site, turn.estimated_cost());
+  return turn;
+}
+
+void Scheduler::end_turn(const Turn& turn, std::size_t mutants, Cost cost) {
+  if (!turn.id) return;
+  const EntryId& id = *turn.id;
+  const Cost excess = cost - turn.estimated_cost();
+  shares_.charge(id.site, excess);
+  Entry& fuzzed = entry(id);
+  // A slot may have a new input by now, which must not be charged for the old one's turn.
+  if (mutants == 0 || (id.is_slot && fuzzed.bytes != turn.entry.bytes)) return;
+  queues_[id.site].turns.charge(id.place, excess / turn.power);
+  fuzzed.cost.move_halfway_to(cost / static_cast<double>(mutants));
+}
+
+}  // namespace ijon

@@ -1,0 +1,80 @@
+#include "search/formats/byte_format.h"
+
+#include <algorithm>
+
+#include "search/formats/tuning.h"
+
+namespace ijon {
+namespace {
+
+std::size_t repeats_of_a_recipe(const Turn& turn) {
+  const float wanted = tuning::cost_of_a_recipe.units() / turn.entry.cost.units();
+  return std::min(static_cast<std::size_t>(std::clamp(wanted, 1.0F, tuning::most_recipe_repeats)),
+                  1 + turn.mutants / tuning::least_recipes_in_a_turn);
+}
+
+}  // namespace
+
+Mutator& ByteFormat::mutator_for(const std::optional<EntryId>& parent) {
+  const EntryId id = parent.value_or(EntryId{});
+  return mutators_.try_emplace(id.site, context_.campaign.settings().max_length, id.is_slot)
+      .first->second;
+}
+
+void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
+  Batch& batch = mutants.batch;
+  Random& random = context_.random;
+  const Mutator& mutator = mutator_for(turn.id);
+  const Parent parent{*turn.entry.bytes, turn.entry.focus, turn.entry.misses};
+  Material material{.dictionary = context_.campaign.settings().dictionary,
+                    .operands = context_.operands.all()};
+  const std::size_t repeats = repeats_of_a_recipe(turn);
+  const std::optional<CostModel> model =
+      context_.runner.snapshots().cost_model_for(parent.bytes.size(), turn.entry.cost.value());
+  for (std::size_t count = 0; count < turn.mutants && batch.bytes() < tuning::most_mutant_bytes;) {
+    const Recipe recipe = mutator.choose(parent, random);
+    for (const std::size_t end = std::min(count + repeats, turn.mutants); count < end; count++) {
+      material.partner = *turn.partners[count % turn.partners.size()];
+      mutator.mutate(recipe, parent, material, random, batch);
+      const std::size_t last = batch.size() - 1;
+      if (!model || mutants.cuts.admit(last, turn.entry, batch[last], *model)) continue;
+      batch.remove_last();
+      break;
+    }
+    mutants.recipes.resize(batch.size(), recipe);
+  }
+}
+
+void ByteFormat::reward(const Find& find, float worth) {
+  const Provenance& provenance = find.provenance;
+  if (!provenance.recipe) return;
+  const ByteView bytes = *find.bytes;
+  const Difference changed(*provenance.parent, bytes);
+  mutator_for(provenance.parent_id)
+      .reward(*provenance.recipe, worth, bytes.subspan(changed.start, changed.end - changed.start));
+}
+
+void ByteFormat::add_trimmed(ByteView input, std::span<const ByteRange> removals,
+                             Batch& batch) const {
+  for (const auto& [start, length] : removals) {
+    const auto room = batch.open(input.size() - length);
+    std::copy_n(input.begin(), start, room.begin());
+    std::ranges::copy(input.subspan(start + length), room.subspan(start).begin());
+    batch.close(room.size());
+  }
+}
+
+std::vector<Cut> ByteFormat::cuts_before(const Batch& /*batch*/,
+                                         std::span<const std::size_t> offsets,
+                                         CostModel model) const {
+  std::vector<Cut> cuts;
+  cuts.reserve(offsets.size());
+  for (const std::size_t offset : offsets) cuts.push_back(cut_before(offset, 0, model));
+  return cuts;
+}
+
+std::unique_ptr<InputFormat> make_byte_format(const FormatContext& context) {
+  return std::make_unique<ByteFormat>(context);
+}
+
+}  // namespace ijon

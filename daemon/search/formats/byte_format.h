@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+
+#include "mutate/mutator.h"
+#include "search/formats/input_format.h"
+
+namespace ijon {
+
+// An input is plain bytes: any of them may change, and it may end or be cut anywhere. Another
+// format can derive from this one, and override what differs.
+class ByteFormat : public InputFormat {
+ public:
+  explicit ByteFormat(const FormatContext& context) : context_(context) {}
+
+  void mutate(const Turn& turn, Mutants& mutants) override;
+  void reward(const Find& find, float worth) override;
+
+  [[nodiscard]] std::vector<ByteRange> editable_parts(ByteView input) const override {
+    return {{0, input.size()}};
+  }
+  const Batch& assemble(ByteView /*input*/, ByteRange /*part*/, const Batch& variants,
+                        Batch& /*room*/) const override {
+    return variants;
+  }
+
+  void add_trimmed(ByteView input, std::span<const ByteRange> removals,
+                   Batch& batch) const override;
+  [[nodiscard]] std::vector<Cut> cuts_before(const Batch& batch,
+                                             std::span<const std::size_t> offsets,
+                                             CostModel model) const override;
+
+ protected:
+  // What pays differs from site to site, so each has a mutator that learns for it alone.
+  Mutator& mutator_for(const std::optional<EntryId>& parent);
+
+  FormatContext context_;
+
+ private:
+  std::map<SiteIndex, Mutator> mutators_;
+};
+
+}  // namespace ijon

@@ -1,0 +1,78 @@
+// The format of a harness that has LLVMFuzzerCustomMutator or LLVMFuzzerCustomCrossOver. Only the
+// harness knows it, so its functions make the mutants, inside the target.
+#include <algorithm>
+
+#include "search/formats/byte_format.h"
+#include "search/formats/tuning.h"
+#include "search/state/shared_state.h"
+
+namespace ijon {
+namespace {
+
+class CustomMutatorFormat final : public ByteFormat {
+ public:
+  using ByteFormat::ByteFormat;
+
+  void mutate(const Turn& turn, Mutants& mutants) override {
+    const bool is_its_turn = has_mutator() || context_.random.one_in(tuning::one_crossover_turn_in);
+    if (!is_its_turn || !mutate_in_harness(turn, mutants)) ByteFormat::mutate(turn, mutants);
+  }
+
+  // A harness with its own mutator may rely on getting only what that mutator makes.
+  [[nodiscard]] std::vector<ByteRange> editable_parts(ByteView input) const override {
+    return has_mutator() ? std::vector<ByteRange>{} : ByteFormat::editable_parts(input);
+  }
+
+ private:
+  [[nodiscard]] bool has_mutator() const {
+    return context_.runner.executor().has_trait(IJON_TRAIT_MUTATOR);
+  }
+
+  // The parent, a partner and some tokens, as ijon_mutation_order wants them.
+  Batch gather_material(const Turn& turn) {
+    Batch given;
+    given.add(*turn.entry.bytes);
+    given.add(*turn.partners[0]);
+    for (const std::vector<Bytes>* tokens :
+         {&context_.campaign.settings().dictionary, &context_.operands.all()}) {
+      for (std::size_t count = std::min(tokens->size(), tuning::most_tokens_for_a_harness);
+           count > 0; count--) {
+        const Bytes& token = (*tokens)[context_.random.below(tokens->size())];
+        if (token.size() <= IJON_PAGE) given.add(token);
+      }
+    }
+    return given;
+  }
+
+  // Returns false if the harness made no mutant.
+  bool mutate_in_harness(const Turn& turn, Mutants& mutants) {
+    const Batch given = gather_material(turn);
+    const std::size_t room = std::min(context_.campaign.settings().max_length,
+                                      2 * given.joined(0, 2).size() + tuning::harness_growth_bytes);
+    const ijon_mutation_order order{.wanted = static_cast<std::uint32_t>(turn.mutants),
+                                    .max_size = static_cast<std::uint32_t>(room),
+                                    .seed = static_cast<std::uint32_t>(context_.random.next())};
+    RunLimits limits = context_.runner.limits();
+    limits.timeout = start_limit;
+    limits.most_inputs = IJON_MOST_INPUTS;
+    limits.fresh = false;
+    const std::size_t before = mutants.batch.size();
+    if (!context_.runner.executor().mutate(given, order, limits, mutants.batch) &&
+        !limits.interrupted()) {
+      context_.campaign.lock()->warn_once("mutator", "the harness's own mutator crashed or hung");
+    }
+    mutants.recipes.resize(mutants.batch.size());
+    return mutants.batch.size() > before;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<InputFormat> make_custom_mutator_format(const FormatContext& context) {
+  if (!context.runner.executor().has_trait(IJON_TRAIT_MUTATOR | IJON_TRAIT_CROSSOVER)) {
+    return nullptr;
+  }
+  return std::make_unique<CustomMutatorFormat>(context);
+}
+
+}  // namespace ijon

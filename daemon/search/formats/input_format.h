@@ -1,0 +1,75 @@
+// What the search needs to know about the shape of an input. To add a format, write a file with a
+// function like the two below, and name that function in the list in input_format.cpp.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "mutate/tokens.h"
+#include "schedule/turn.h"
+#include "search/running/runner.h"
+#include "search/snapshots/cut_planner.h"
+
+namespace ijon {
+
+struct ByteRange {
+  std::size_t start = 0;
+  std::size_t length = 0;
+};
+
+// The batch that havoc is building.
+struct Mutants {
+  Batch batch;
+  std::vector<std::optional<Recipe>> recipes;  // by mutant
+  CutPlanner cuts;
+};
+
+// Each function handles a whole turn or a whole batch, so a format costs no virtual call for each
+// execution.
+class InputFormat {
+ public:
+  virtual ~InputFormat() = default;
+
+  // Adds up to `turn.mutants` inputs, made from the turn's entry and spliced with its partners.
+  virtual void mutate(const Turn& turn, Mutants& mutants) = 0;
+  // An input that `mutate` made was kept. `worth` is 1 or more for something wholly new.
+  virtual void reward(const Find& find, float worth) = 0;
+
+  // The stretches of an input that a stage may change as plain bytes, one at a time. If there are
+  // none, the input is not trimmed either.
+  [[nodiscard]] virtual std::vector<ByteRange> editable_parts(ByteView input) const = 0;
+  // Returns the input once for each variant, with that variant in place of `part`. The result may
+  // be `variants` itself, or be built in `room`.
+  virtual const Batch& assemble(ByteView input, ByteRange part, const Batch& variants,
+                                Batch& room) const = 0;
+
+  // Adds the input once for each range, without that range.
+  virtual void add_trimmed(ByteView input, std::span<const ByteRange> removals,
+                           Batch& batch) const = 0;
+
+  // For each offset, where the input at that index of the batch can leave a snapshot at or before
+  // it.
+  [[nodiscard]] virtual std::vector<Cut> cuts_before(const Batch& batch,
+                                                     std::span<const std::size_t> offsets,
+                                                     CostModel model) const = 0;
+};
+
+// What a format works with. All of it belongs to one worker, and outlives the format.
+struct FormatContext {
+  Campaign& campaign;
+  Runner& runner;
+  Random& random;
+  const Tokens& operands;
+};
+
+// The first format in the list that suits the target.
+std::unique_ptr<InputFormat> choose_format(const FormatContext& context);
+
+// Each returns null for a target that it does not suit.
+std::unique_ptr<InputFormat> make_custom_mutator_format(const FormatContext& context);
+std::unique_ptr<InputFormat> make_byte_format(const FormatContext& context);
+
+}  // namespace ijon

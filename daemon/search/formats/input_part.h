@@ -1,0 +1,39 @@
+#pragma once
+
+#include <utility>
+
+#include "search/formats/input_format.h"
+
+namespace ijon {
+
+// One editable part of an input. A stage that knows only plain bytes makes variants of the part,
+// and this runs each as a whole input of the target's format.
+class InputPart {
+ public:
+  InputPart(const InputFormat& format, SharedBytes input, ByteRange range)
+      : format_(format), input_(std::move(input)), range_(range) {}
+
+  [[nodiscard]] ByteView bytes() const {
+    return ByteView(*input_).subspan(range_.start, range_.length);
+  }
+  // How long the part may grow, if the whole input may have `max_length` bytes.
+  [[nodiscard]] std::size_t room(std::size_t max_length) const {
+    return max_length - std::min(max_length, input_->size() - range_.length);
+  }
+
+  // As Runner::run_all, but calls `see(index, run, whole_input)`.
+  template <class See>
+  Task run_all(Runner& runner, const Batch& variants, See see) {
+    const Batch& inputs = format_.assemble(*input_, range_, variants, assembled_);
+    const auto pass_on = [&](std::size_t index, const Run& run) { see(index, run, inputs[index]); };
+    co_await runner.run_all(inputs, pass_on);
+  }
+
+ private:
+  const InputFormat& format_;
+  SharedBytes input_;
+  ByteRange range_;
+  Batch assembled_;
+};
+
+}  // namespace ijon

@@ -1,0 +1,5 @@
+daemon_sources += files(
+  'byte_format.cpp',
+  'custom_mutator_format.cpp',
+  'input_format.cpp',
+)

@@ -1,0 +1,30 @@
+// The numbers that steer how a turn's mutants are made.
+#pragma once
+
+#include <cstddef>
+
+#include "model/cost.h"
+#include "support/limits.h"
+
+namespace ijon::tuning {
+
+// No more mutants are added to a batch of this many bytes. Havoc plans for a quarter of it, from
+// the parents' lengths, but mutants can be much longer than their parents.
+constexpr std::size_t most_mutant_bytes = limits::mebibyte;
+
+// On the fastest targets mutation takes most of the time, and it is twice as quick when the same
+// recipe is used again. So a recipe is repeated until its mutants cost this much, but no more than
+// so many times, and a turn still has at least about so many recipes.
+constexpr CompactCost cost_of_a_recipe{Cost::microseconds(2)};
+constexpr float most_recipe_repeats = 16;
+constexpr std::size_t least_recipes_in_a_turn = 16;
+
+// A harness that has only its own crossover gets one turn in so many.
+constexpr std::size_t one_crossover_turn_in = 8;
+// The tokens from the dictionary, and as many from comparisons, that LLVMFuzzerMutate gets in a
+// turn.
+constexpr std::size_t most_tokens_for_a_harness = 32;
+// A harness's mutant may be twice as long as its parent and partner together, plus these bytes.
+constexpr std::size_t harness_growth_bytes = 4096;
+
+}  // namespace ijon::tuning

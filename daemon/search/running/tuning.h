@@ -1,0 +1,39 @@
+// The numbers that steer how the search runs its batches.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include "model/cost.h"
+#include "support/limits.h"
+
+namespace ijon::tuning {
+
+// A batch that has run this long ends with its present input, so that a worker can leave soon even
+// if the batch turns out slow.
+constexpr std::chrono::milliseconds most_batch_time{10};
+
+// When a run writes over the segment, the results of its whole batch are lost. The next batch is
+// then this many times shorter, and each good one is longer by one part in so many.
+constexpr std::size_t batch_shrink_factor = 4;
+constexpr std::size_t batch_regrowth_divisor = 8;
+
+// What each kind of counted work costs in a seeded campaign. Each is about its time on a desktop
+// processor, so that the other costs mean the same in both kinds of campaign.
+constexpr Cost counted_run{100};
+constexpr Cost counted_hit{2};
+constexpr Cost counted_record{4};
+constexpr Cost counted_byte{2};
+constexpr Cost counted_comparison{20};
+constexpr Cost counted_process = Cost::microseconds(200);
+constexpr Cost counted_timeout = Cost::milliseconds(1000);
+
+// The inputs that a persistent process has run are kept, in case a crash needs them. At these
+// limits the process is replaced, so that the list is always whole.
+constexpr std::size_t most_history_bytes = 4 * limits::mebibyte;
+constexpr std::size_t most_history_inputs = 400'000;
+// But it is replaced only once it has served this many times as long as it took to start. A slow
+// starter lives on, and only its latest inputs are kept.
+constexpr double least_life_over_start = 30;
+
+}  // namespace ijon::tuning

@@ -1,0 +1,58 @@
+// The numbers that decide when snapshots are used, and where they are taken.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "model/cost.h"
+
+namespace ijon::tuning {
+
+// ---- Whether they pay ----
+
+// No shorter input gets a snapshot, in bytes.
+constexpr std::size_t least_snapshot_input = 16;
+// A trial lasts this many audits. Snapshots stay in use if one at an input's very end would save
+// this part of a whole run.
+constexpr std::uint32_t audits_in_a_trial = 6;
+constexpr double least_part_to_save = 0.33;
+// The part of the time that audits take. Trials that fail come to take the same part, since the
+// rest after each is this many times longer than the last.
+constexpr double audit_share = 0.02;
+constexpr double rest_growth = 4;
+// During a trial, the runs between two audits.
+constexpr double runs_between_trial_audits = 2;
+// The weight that earlier audits keep at each new one, and that earlier runs keep in the gain that
+// is shown.
+constexpr double audit_memory = 0.875;
+constexpr double gain_memory = 0.999;
+// The saving for each byte is worked out as if at least one byte in so many had been skipped.
+// Otherwise noise in a run that skipped almost nothing would look like a huge saving.
+constexpr double least_skipped_divisor = 8;
+// Counted work does not show the time that a program takes to read and handle a byte, so a seeded
+// campaign assumes this much.
+constexpr Cost unseen_byte_cost = Cost::microseconds(4);
+
+// ---- Where they are taken ----
+
+// Cuts lie on a grid whose step is at least the bytes that are left to run, divided by this.
+constexpr std::size_t grid_divisor = 4;
+// A mutant is near if it changes only this many bytes at its parent's end. The longer the parent
+// misses, the further back its mistake lies, so that grows by a byte for every so many misses.
+constexpr std::size_t near_bytes = 64;
+constexpr std::size_t misses_per_near_byte = 4;
+// A far mutant runs anyway after this many were refused in a row, so that a batch always fills.
+constexpr unsigned most_refusals = 64;
+// A find leaves this part of the cost for each find that its kind of mutant has run up.
+constexpr double cost_kept_by_a_find = 0.75;
+// Far mutants earn time in proportion to the near ones' cost for each find over their own, which
+// is first multiplied by this. When neither kind finds anything, they settle at a fifth of the
+// time.
+constexpr double far_handicap = 16;
+constexpr double least_far_weight = 0.1;
+constexpr double most_far_weight = 9;
+// Far mutants can save up time for this many runs, each taken to cost at least so much.
+constexpr double most_far_credit_runs = 16;
+constexpr Cost least_far_credit_run = Cost::milliseconds(1);
+
+}  // namespace ijon::tuning

@@ -1,0 +1,219 @@
+#include "search/stages/climb.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "mutate/numbers.h"
+#include "search/stages/tuning.h"
+
+namespace ijon {
+namespace {
+
+struct Step {
+  std::size_t at = 0;
+  std::uint64_t amount = 0;
+  std::size_t width = 0;  // of the number to add to; 0 to XOR one byte
+  bool big_endian = false;
+
+  void apply(Bytes& input) const {
+    input.resize(std::max(input.size(), at + std::max<std::size_t>(width, 1)));
+    if (width == 0) {
+      input[at] ^= static_cast<std::uint8_t>(amount);
+    } else {
+      add_to_number(std::span(input).subspan(at, width), big_endian, amount);
+    }
+  }
+};
+
+struct Trial {
+  const Run& run;
+  ByteView variant;
+  ByteView whole_input;
+};
+
+// Runs `count` variants of an input, each as `change(index, copy)` makes it, and calls
+// `see(index, trial)` for each.
+template <class Change, class See>
+Task run_variants(Runner& runner, InputPart& part, const Bytes& input, std::size_t count,
+                  Change change, See see) {
+  Batch batch;
+  Bytes variant;
+  for (std::size_t first = 0; first < count; first += batch.size()) {
+    batch.clear();
+    while (first + batch.size() < count && batch.bytes() < tuning::climb_batch_bytes) {
+      variant = input;
+      change(first + batch.size(), variant);
+      batch.add(variant);
+    }
+    const auto pass_on = [&](std::size_t index, const Run& run, ByteView whole) {
+      see(first + index, Trial{run, batch[index], whole});
+    };
+    co_await part.run_all(runner, batch, pass_on);
+  }
+}
+
+class Climber {
+ public:
+  Climber(Runner& runner, InputPart& part, Ascent& ascent, Random& random)
+      : runner_(runner), part_(part), ascent_(ascent) {
+    std::vector<std::size_t>& positions = ascent.positions;
+    while (positions.size() > tuning::most_climb_positions) {
+      std::swap(positions[random.below(positions.size())], positions.back());
+      positions.pop_back();
+    }
+    for (const std::size_t position : positions) include(position);
+  }
+
+  Task run() {
+    constexpr int kinds = 3;
+    std::size_t gains = 0;
+    std::size_t fruitless_runs = 0;
+    for (int kind = 0, failures = 0; failures < kinds && ascent_.height < ascent_.summit &&
+                                     fruitless_runs < ascent_.most_runs &&
+                                     gains < tuning::most_climb_gains;) {
+      const std::uint64_t before = ascent_.height;
+      steps_.clear();
+      if (kind == 0) list_small_steps();
+      if (kind == 1) list_sums();
+      if (kind == 2) list_values();
+      co_await take_best_steps();
+      if (ascent_.height > before) {
+        gains++;
+        failures = 0;
+        unswept_ = positions_;
+        continue;
+      }
+      fruitless_runs += steps_.size();
+      if (kind == 2 && !unswept_.empty()) continue;
+      failures++;
+      kind = (kind + 1) % kinds;
+    }
+  }
+
+ private:
+  // The next byte is included too. Where the number is the length of a matching prefix, that byte
+  // is the one to get right, although changing it from one wrong value to another moves nothing.
+  void include(std::size_t position) {
+    for (const std::size_t each : {position, position + 1}) {
+      if (each < ascent_.max_length && positions_.insert(each).second) unswept_.insert(each);
+    }
+  }
+
+  void list_small_steps() {
+    for (const std::size_t at : positions_) {
+      for (unsigned bit = 0; bit < 8; bit++) steps_.push_back({at, 1U << bit});
+      steps_.push_back({at, 1, 1});
+      steps_.push_back({at, UINT64_MAX, 1});
+    }
+  }
+
+  // Reads each stretch of neighbouring positions as numbers, the widest first, and adds and
+  // subtracts every power of two.
+  void list_sums() {
+    for (auto position = positions_.begin(); position != positions_.end();) {
+      const std::size_t at = *position;
+      std::size_t length = 0;
+      while (length < 8 && positions_.contains(at + length)) length++;
+      const std::size_t width = std::bit_floor(length);
+      std::advance(position, width);
+      for (std::size_t bit = 0; bit < 8 * width && width > 1; bit++) {
+        for (const bool big_endian : {false, true}) {
+          steps_.push_back({at, std::uint64_t{1} << bit, width, big_endian});
+          steps_.push_back({at, -(std::uint64_t{1} << bit), width, big_endian});
+        }
+      }
+    }
+  }
+
+  // Every value of one byte. The bytes take turns, from the last.
+  void list_values() {
+    if (unswept_.empty()) return;
+    const std::size_t at = unswept_.extract(std::prev(unswept_.end())).value();
+    for (unsigned change = 0; change < 256; change++) steps_.push_back({at, change});
+  }
+
+  Task take_best_steps() {
+    const Bytes start = ascent_.input;
+    const std::uint64_t base = ascent_.height;
+    std::map<std::size_t, std::pair<std::uint64_t, std::size_t>> best_by_position;
+    const auto measure = [&](const Trial& trial) {
+      const Height height = ascent_.measure(trial.run, trial.whole_input);
+      if (height > ascent_.height) {
+        ascent_.height = *height;
+        ascent_.input = to_bytes(trial.variant);
+      }
+      return height;
+    };
+    const auto take_one = [&](std::size_t index, Bytes& input) { steps_[index].apply(input); };
+    const auto see_one = [&](std::size_t index, const Trial& trial) {
+      const Height height = measure(trial);
+      if (height <= base) return;
+      auto& best = best_by_position[steps_[index].at];
+      best = std::max(best, {*height, index});
+    };
+    co_await run_variants(runner_, part_, start, steps_.size(), take_one, see_one);
+
+    std::vector<std::pair<std::uint64_t, std::size_t>> helpful;
+    for (const auto& [position, best] : best_by_position) {
+      helpful.push_back(best);
+      include(position);
+    }
+    if (helpful.size() < 2) co_return;
+    std::ranges::sort(helpful, std::greater{});
+    const auto take_many = [&](std::size_t index, Bytes& input) {
+      for (std::size_t each = 0; each < index + 2; each++)
+        steps_[helpful[each].second].apply(input);
+    };
+    const auto see_many = [&](std::size_t, const Trial& trial) { measure(trial); };
+    co_await run_variants(runner_, part_, start, helpful.size() - 1, take_many, see_many);
+  }
+
+  Runner& runner_;
+  InputPart& part_;
+  Ascent& ascent_;
+  std::set<std::size_t> positions_;
+  std::set<std::size_t> unswept_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace
+
+Task find_moving_bytes(Runner& runner, InputPart& part, const Bytes& input, const Moved& moved) {
+  const std::size_t block =
+      (input.size() + tuning::most_probe_blocks - 1) / tuning::most_probe_blocks;
+  std::vector<std::size_t> positions;
+  if (block <= 1) {
+    for (std::size_t at = 0; at < input.size(); at++) positions.push_back(at);
+  } else {
+    const auto end_of = [&](std::size_t index) {
+      return std::min((index + 1) * block, input.size());
+    };
+    const auto change = [&](std::size_t index, Bytes& variant) {
+      for (std::size_t at = index * block; at < end_of(index); at++) variant[at] ^= 1U + at % 7;
+    };
+    const auto see = [&](std::size_t index, const Trial& trial) {
+      if (!moved(std::nullopt, trial.run)) return;
+      for (std::size_t at = index * block;
+           at < end_of(index) && positions.size() < 2 * tuning::most_probe_blocks; at++) {
+        positions.push_back(at);
+      }
+    };
+    co_await run_variants(runner, part, input, (input.size() + block - 1) / block, change, see);
+  }
+  // A small change keeps a parser on its path, and a large one gets past a mask or a shift.
+  const auto change = [&](std::size_t index, Bytes& variant) {
+    variant[positions[index / 2]] ^= index % 2 == 0 ? 0x01 : 0xfe;
+  };
+  const auto see = [&](std::size_t index, const Trial& trial) {
+    moved(positions[index / 2], trial.run);
+  };
+  co_await run_variants(runner, part, input, 2 * positions.size(), change, see);
+}
+
+Task climb(Runner& runner, InputPart& part, Ascent& ascent, Random& random) {
+  Climber climber(runner, part, ascent, random);
+  co_await climber.run();
+}
+
+}  // namespace ijon

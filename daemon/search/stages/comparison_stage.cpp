@@ -1,0 +1,339 @@
+// Works on the comparisons that an entry makes, with no annotation's help. A second process of the
+// same program, the tracer, records their operands. An operand that stands in the input is replaced
+// by the other one. One that is computed from the input is climbed towards the other.
+#include <algorithm>
+#include <bit>
+
+#include "mutate/numbers.h"
+#include "mutate/replacements.h"
+#include "search/stages/climb.h"
+#include "search/stages/entry_stage.h"
+#include "support/key_map.h"
+
+namespace ijon {
+namespace {
+
+// The same for two runs that took the same path.
+std::uint64_t path_of(const Run& run, const Observer& observer) {
+  std::uint64_t path = static_cast<std::uint64_t>(run.outcome);
+  for (const std::uint32_t item : run.edges) path += ijon_simple_hash(item);
+  observer.each_record(run, [&](const ijon_record& record, const Observer::SiteView& site) {
+    if (site.counts_hits && !site.is_ignored) path += record.key * record.count;
+  });
+  return path;
+}
+
+std::optional<Comparison> occurrence_in(const Run& run, std::uint64_t place,
+                                        std::size_t occurrence) {
+  for (const ijon_comparison& record : run.comparisons) {
+    if (record.place == place && occurrence-- == 0) return Comparison(record);
+  }
+  return std::nullopt;
+}
+
+// How many bits match, counted from the lowest bit of the first byte. The low bits of a sum or a
+// product depend only on the low bits of its parts, so they can be got right first.
+std::uint64_t matching_bits(const Comparison& comparison) {
+  const auto [a, b] = std::ranges::mismatch(comparison.a(), comparison.b());
+  if (comparison.is_equal()) return UINT64_MAX;
+  const auto bytes = static_cast<std::uint64_t>(a - comparison.a().begin());
+  if (a == comparison.a().end() || b == comparison.b().end()) return 8 * bytes;
+  return 8 * bytes + std::countr_zero(static_cast<unsigned>(*a ^ *b));
+}
+
+std::uint64_t nearness(const Comparison& comparison) {
+  const std::uint64_t difference =
+      load_number(comparison.a(), false) - load_number(comparison.b(), false);
+  const auto distance = static_cast<std::uint64_t>(sign_extend(difference, comparison.a().size()));
+  return ~std::min(distance, -distance);
+}
+
+// Whether the operands are far enough apart to be worth a climb. Havoc soon finds a value that is
+// only one byte away.
+bool is_wide(const Comparison& comparison) {
+  if (comparison.kind() == IJON_COMPARISON_CASE || comparison.kind() == IJON_COMPARISON_SEARCH)
+    return false;
+  if (!comparison.is_numeric()) return comparison.b().size() > 1;
+  return ~nearness(comparison) > UINT8_MAX;
+}
+
+class ComparisonStage final : public EntryStage {
+  using EntryStage::EntryStage;
+
+  // What is known of one thing that the program asks for. See Comparison::question.
+  struct Question {
+    std::uint32_t replacements = 0;  // entries in which that was tried
+    std::uint32_t sightings = 0;     // entries in which it could have been climbed
+    bool is_answered = false;
+  };
+
+  // A comparison to climb: the nth that the run recorded at its place.
+  struct Obstacle {
+    Comparison comparison;
+    std::size_t occurrence = 0;
+    std::vector<std::size_t> positions;  // of the bytes that move an operand
+  };
+
+  bool wants(const Entry& entry, const Site& /*site*/) override {
+    return entry.mutants > tuning::mutants_before_solving &&
+           worker_.runner.executor().has_trait(IJON_TRAIT_SHIM);
+  }
+  Task work_on(Turn turn) override;
+
+  Task collect_operands();
+  Task solve_part();
+  Task colour();
+  Task trace(ByteView input);
+  void note_comparisons(const Run& run);
+  Task replace_operands(ByteView input);
+  void choose_obstacles();
+  Task find_positions(const Bytes& input);
+  Task descend(const Bytes& input, const Obstacle& obstacle);
+
+  KeyMap<Question> questions_;
+
+  // Of the entry in hand.
+  Turn turn_;
+  InputPart* part_ = nullptr;
+  Bytes coloured_;
+  std::vector<Comparison> comparisons_;
+  KeyMap<bool> tried_;
+  KeyMap<bool> found_places_;
+  std::vector<Obstacle> obstacles_;
+  Batch batch_;
+};
+
+// Redqueen's colourisation: fills with random bytes every block that does not change the path. An
+// operand of 0 could have come from any zero in the input, but a random one is found in one place.
+Task ComparisonStage::colour() {
+  Bytes noise = coloured_;
+  for (std::uint8_t& byte : noise) byte ^= 1 + worker_.random.below(255);
+  const std::size_t blocks =
+      std::clamp<std::size_t>(tuning::solver_batch_bytes / (noise.size() + 1), 1,
+                              std::clamp<std::size_t>(noise.size(), 1, tuning::most_colour_blocks));
+  const auto paint = [&](std::span<std::uint8_t> input, std::size_t block) {
+    for (std::size_t at = block * noise.size() / blocks; at < (block + 1) * noise.size() / blocks;
+         at++) {
+      input[at] = noise[at];
+    }
+  };
+  std::vector<std::uint64_t> paths;
+  const auto see = [&](std::size_t, const Run& run, ByteView whole) {
+    paths.push_back(path_of(run, worker_.runner.observer()));
+    worker_.evaluator.consider(run, whole, [&] { return turn_.provenance(); });
+  };
+  batch_.clear();
+  batch_.add(coloured_);
+  for (std::size_t block = 0; block < blocks; block++) paint(batch_.add(coloured_), block);
+  co_await part_->run_all(worker_.runner, batch_, see);
+
+  const std::uint64_t path = paths[0];
+  std::vector<std::size_t> free_blocks;
+  for (std::size_t block = 0; block < blocks; block++) {
+    if (paths[block + 1] == path) free_blocks.push_back(block);
+  }
+  // Two blocks that can each change alone may still change the path together, so ever fewer of them
+  // are tried at once.
+  batch_.clear();
+  paths.clear();
+  for (std::size_t count = free_blocks.size(); count > 0; count /= 2) {
+    const auto input = batch_.add(coloured_);
+    for (const std::size_t block : std::span(free_blocks).last(count)) paint(input, block);
+  }
+  co_await part_->run_all(worker_.runner, batch_, see);
+  const auto same = std::ranges::find(paths, path);
+  if (same != paths.end()) coloured_ = to_bytes(batch_[same - paths.begin()]);
+}
+
+void ComparisonStage::note_comparisons(const Run& run) {
+  comparisons_.clear();
+  for (const ijon_comparison& record : run.comparisons) {
+    const Comparison& comparison = comparisons_.emplace_back(record);
+    if (comparison.is_equal()) questions_[comparison.question()].is_answered = true;
+  }
+}
+
+Task ComparisonStage::trace(ByteView input) {
+  batch_.clear();
+  batch_.add(input);
+  worker_.tracer->executor().watch(0);
+  const auto see = [&](std::size_t, const Run& run, ByteView) { note_comparisons(run); };
+  co_await part_->run_all(*worker_.tracer, batch_, see);
+}
+
+Task ComparisonStage::replace_operands(ByteView input) {
+  // The least tried first, and among those the latest in the run.
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  for (std::size_t index = 0; index < comparisons_.size(); index++) {
+    const Comparison& comparison = comparisons_[index];
+    const std::uint64_t identity =
+        content_hash(comparison.a(), content_hash(comparison.b(), comparison.place()));
+    if (comparison.is_equal() || std::exchange(tried_[identity], true)) continue;
+    order.emplace_back(questions_.get(comparison.question()).replacements, ~index);
+  }
+  std::ranges::sort(order);
+  batch_.clear();
+  Replacer replacer(part_->room(worker_.settings.max_length), worker_.random, batch_,
+                    worker_.operands);
+  std::size_t repeats = 0;
+  for (const auto& [tries, index] : order) {
+    if (repeats > tuning::most_repeated_replacements || batch_.size() > tuning::most_replacements ||
+        batch_.bytes() > tuning::solver_batch_bytes)
+      break;
+    const Comparison& comparison = comparisons_[~index];
+    const std::size_t before = batch_.size();
+    if (replacer.replace(input, comparison))
+      found_places_[ijon_simple_hash(comparison.place())] = true;
+    questions_[comparison.question()].replacements++;
+    if (tries > 0) repeats += batch_.size() - before;
+  }
+  co_await run_and_evaluate(*part_, batch_, turn_);
+}
+
+void ComparisonStage::choose_obstacles() {
+  obstacles_.clear();
+  KeyMap<std::size_t> remaining;
+  for (const Comparison& comparison : comparisons_)
+    remaining[ijon_simple_hash(comparison.place())]++;
+  KeyMap<bool> is_seen;
+  for (std::size_t index = comparisons_.size();
+       index-- > 0 && obstacles_.size() < tuning::most_obstacles;) {
+    const Comparison& comparison = comparisons_[index];
+    const std::uint64_t place = ijon_simple_hash(comparison.place());
+    const std::size_t occurrence = --remaining[place];
+    if (!is_wide(comparison) || std::exchange(is_seen[place], true)) continue;
+    Question& question = questions_[comparison.question()];
+    if (question.is_answered) continue;
+    // A comparison is climbed at its 1st, 4th, 16th... sighting, so a hopeless one costs ever less.
+    // The first is skipped if its operand stood in the input, since the replacement probably
+    // worked.
+    const std::uint32_t sighting = ++question.sightings;
+    const bool is_due = std::has_single_bit(sighting) && std::countr_zero(sighting) % 2 == 0;
+    if (is_due && !(sighting == 1 && found_places_.get(place) && comparison.has_constant())) {
+      obstacles_.push_back({comparison, occurrence, {}});
+    }
+  }
+}
+
+Task ComparisonStage::find_positions(const Bytes& input) {
+  worker_.tracer->executor().watch(obstacles_.size() == 1 ? obstacles_[0].comparison.place() : 0);
+  const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
+    bool has_moved = false;
+    for (Obstacle& obstacle : obstacles_) {
+      const Comparison& before = obstacle.comparison;
+      const std::optional<Comparison> now = occurrence_in(run, before.place(), obstacle.occurrence);
+      if (!now ||
+          (std::ranges::equal(now->a(), before.a()) && std::ranges::equal(now->b(), before.b()))) {
+        continue;
+      }
+      has_moved = true;
+      if (position && (obstacle.positions.empty() || obstacle.positions.back() != *position)) {
+        obstacle.positions.push_back(*position);
+      }
+    }
+    return has_moved;
+  };
+  co_await find_moving_bytes(*worker_.tracer, *part_, input, moved);
+}
+
+Task ComparisonStage::descend(const Bytes& input, const Obstacle& obstacle) {
+  const Comparison& start = obstacle.comparison;
+  worker_.tracer->executor().watch(start.place());
+  for (int way = start.is_numeric() ? 0 : 1; way < 2; way++) {
+    const auto height_of = way == 0 ? nearness : matching_bits;
+    Ascent ascent{.input = input, .height = height_of(start), .positions = obstacle.positions};
+    ascent.max_length = part_->room(worker_.settings.max_length);
+    ascent.most_runs =
+        way == 0 ? tuning::distance_climb_runs
+                 : 256 * std::min(2 * obstacle.positions.size(), tuning::most_swept_bytes);
+    ascent.measure = [&](const Run& run, ByteView) -> Height {
+      const std::optional<Comparison> now = occurrence_in(run, start.place(), obstacle.occurrence);
+      if (!now || now->is_numeric() != start.is_numeric()) return std::nullopt;
+      return height_of(*now);
+    };
+    co_await climb(*worker_.tracer, *part_, ascent, worker_.random);
+    if (ascent.height == height_of(start)) continue;
+
+    // The climb ends at equality, but a test such as `a > b` needs one step more.
+    batch_.clear();
+    batch_.add(ascent.input);
+    for (const std::size_t at :
+         std::span(ascent.positions)
+             .first(std::min(ascent.positions.size(), tuning::most_nudged_bytes))) {
+      batch_.add(ascent.input)[at]++;
+      batch_.add(ascent.input)[at]--;
+    }
+    co_await run_and_evaluate(*part_, batch_, turn_);
+    if (ascent.height != ascent.summit) continue;
+    questions_[start.question()].is_answered = true;
+    break;
+  }
+}
+
+// For an input of which no byte may be changed. Its operands can still serve a harness's own
+// mutator as tokens.
+Task ComparisonStage::collect_operands() {
+  const ByteView input = *turn_.entry.bytes;
+  batch_.clear();
+  batch_.add(input);
+  worker_.tracer->executor().watch(0);
+  const auto see = [&](std::size_t, const Run& run) { note_comparisons(run); };
+  co_await worker_.tracer->run_all(batch_, see);
+  Replacer replacer(0, worker_.random, batch_, worker_.operands);
+  for (const Comparison& comparison : comparisons_) {
+    batch_.clear();
+    replacer.replace(input, comparison);
+  }
+}
+
+Task ComparisonStage::solve_part() {
+  tried_.clear();
+  found_places_.clear();
+  coloured_ = to_bytes(part_->bytes());
+  co_await colour();
+
+  // An entry was trimmed to end where its progress ends. The comparisons that the program would
+  // make next show only if there are more bytes to read.
+  Bytes longer = coloured_;
+  while (longer.size() < std::min(coloured_.size() + tuning::solver_tail_bytes,
+                                  part_->room(worker_.settings.max_length))) {
+    longer.push_back(static_cast<std::uint8_t>(worker_.random.next()));
+  }
+  for (int pass = 0; pass < 2; pass++) {
+    const Bytes& input = pass == 0 ? longer : coloured_;
+    co_await trace(input);
+    co_await replace_operands(input);
+    choose_obstacles();
+    if (obstacles_.empty()) continue;
+    co_await find_positions(input);
+    for (const Obstacle& obstacle : obstacles_) {
+      if (!obstacle.positions.empty()) co_await descend(input, obstacle);
+    }
+  }
+}
+
+Task ComparisonStage::work_on(Turn turn) {
+  if (!worker_.tracer) {
+    ExecutorOptions options = worker_.executor_options("-compare");
+    options.comparisons = true;
+    options.annotations = false;
+    worker_.tracer = std::make_unique<Runner>(
+        worker_.campaign, worker_.start_executor(options, worker_.runner.limits().interrupt));
+    co_await Task::Pause{};
+  }
+  turn_ = std::move(turn);
+  std::vector<InputPart> parts = editable_parts(turn_);
+  if (parts.empty()) co_await collect_operands();
+  for (InputPart& part : parts) {
+    part_ = &part;
+    co_await solve_part();
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Stage> make_comparison_stage(Worker& worker) {
+  return std::make_unique<ComparisonStage>(worker);
+}
+
+}  // namespace ijon

@@ -1,0 +1,60 @@
+#include "search/stages/entry_stage.h"
+
+#include <algorithm>
+#include <cassert>
+
+#include "search/state/shared_state.h"
+
+namespace ijon {
+
+EntryStage::EntryStage(Worker& worker) : worker_(worker), bit_(1U << worker.entry_stages.size()) {
+  assert(bit_ != 0 && "Entry::stages_done needs more bits");
+  worker.entry_stages.push_back(this);
+}
+
+void EntryStage::consider(const Turn& turn, Entry& entry, const Site& site) {
+  if ((entry.stages_done & bit_) != 0 || !task_.done() || credit_ < Cost{} || !wants(entry, site)) {
+    return;
+  }
+  entry.stages_done |= bit_;
+  site_ = turn.id->site;
+  task_ = work_on(turn);
+}
+
+void EntryStage::earn_time(Cost havoc_cost, Cost havoc_cost_since_find) {
+  const double advantage = (havoc_cost_since_find + tuning::stage_doubt) /
+                           (tuning::stage_handicap * cost_since_find_ + tuning::stage_doubt);
+  const double share = std::clamp(advantage * tuning::even_stage_share, tuning::least_stage_share,
+                                  tuning::most_stage_share);
+  credit_ = std::min(credit_ + havoc_cost * share, tuning::most_stage_credit);
+}
+
+bool EntryStage::step() {
+  if (task_.done() || credit_ < Cost{}) return false;
+  const Cost before = worker_.spent();
+  task_.step();
+  const Cost cost = worker_.spent() - before;
+  credit_ -= cost;
+  cost_since_find_ = worker_.evaluator.has_candidates()
+                         ? cost_since_find_ * tuning::dry_spell_kept_by_a_find
+                         : cost_since_find_ + cost;
+  worker_.campaign.lock()->scheduler.charge(site_, cost);
+  return true;
+}
+
+std::vector<InputPart> EntryStage::editable_parts(const Turn& turn) const {
+  std::vector<InputPart> parts;
+  for (const ByteRange range : worker_.format->editable_parts(*turn.entry.bytes)) {
+    parts.emplace_back(*worker_.format, turn.entry.bytes, range);
+  }
+  return parts;
+}
+
+Task EntryStage::run_and_evaluate(InputPart& part, const Batch& variants, const Turn& turn) {
+  const auto see = [&](std::size_t, const Run& run, ByteView input) {
+    worker_.evaluator.consider(run, input, [&] { return turn.provenance(); });
+  };
+  co_await part.run_all(worker_.runner, variants, see);
+}
+
+}  // namespace ijon

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "search/formats/input_part.h"
+#include "search/stages/stage.h"
+#include "support/task.h"
+
+namespace ijon {
+
+// A stage that works through one entry at a time, and takes each entry once. It runs beside havoc,
+// and gets more of the time while it finds more than havoc does. A whole one looks like this:
+//
+//   class ReverseStage final : public EntryStage {
+//     using EntryStage::EntryStage;
+//     bool wants(const Entry& entry, const Site&) override { return entry.misses > 100; }
+//     Task work_on(Turn turn) override {
+//       for (InputPart& part : editable_parts(turn)) {
+//         Batch variants;
+//         std::ranges::reverse(variants.add(part.bytes()));
+//         co_await run_and_evaluate(part, variants, turn);
+//       }
+//     }
+//   };
+//
+//   std::unique_ptr<Stage> make_reverse_stage(Worker& worker) {
+//     return std::make_unique<ReverseStage>(worker);
+//   }
+class EntryStage : public Stage {
+ public:
+  explicit EntryStage(Worker& worker);
+
+  bool step() final;
+
+  // Havoc calls these two. The first is for each turn, with the campaign locked; `entry` is the
+  // corpus's own. The second is for each of havoc's steps.
+  void consider(const Turn& turn, Entry& entry, const Site& site);
+  void earn_time(Cost havoc_cost, Cost havoc_cost_since_find);
+
+ protected:
+  // Whether to take the entry now. It is asked again at the entry's later turns, until it says yes.
+  // The campaign is locked meanwhile, so this must be quick and must not lock it.
+  virtual bool wants(const Entry& entry, const Site& site) = 0;
+  // A coroutine that pauses after each round trip to the target, as Runner::run_all does.
+  virtual Task work_on(Turn turn) = 0;
+
+  // The stretches of the turn's input that may be changed as plain bytes. Most inputs have one.
+  [[nodiscard]] std::vector<InputPart> editable_parts(const Turn& turn) const;
+  // Runs variants of the part. Those that are new go on to be trimmed and kept, as children of the
+  // turn's entry.
+  Task run_and_evaluate(InputPart& part, const Batch& variants, const Turn& turn);
+
+  Worker& worker_;
+
+ private:
+  std::uint16_t bit_;  // in Entry::stages_done
+  Task task_;
+  SiteIndex site_ = edge_site;  // whose entry it works on, and who is charged for the time
+  Cost credit_;                 // what it may still spend
+  Cost cost_since_find_;
+};
+
+}  // namespace ijon

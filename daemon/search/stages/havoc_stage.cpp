@@ -1,0 +1,149 @@
+// The main stage. It asks the scheduler for turns, has the format make their mutants, and runs them
+// as one batch.
+#include <algorithm>
+
+#include "search/stages/entry_stage.h"
+#include "search/stages/health_check.h"
+#include "search/state/shared_state.h"
+
+namespace ijon {
+namespace {
+
+class HavocStage final : public Stage {
+ public:
+  explicit HavocStage(Worker& worker) : worker_(worker), health_(worker) {}
+
+  bool step() override {
+    const Cost before = worker_.runner.spent();
+    // After its last round trip a batch needs one more step, in which it only ends its turns. The
+    // next batch then starts in the same step.
+    if (!task_.done()) task_.step();
+    if (task_.done()) {
+      task_ = run_batch();
+      task_.step();
+    }
+    const Cost cost = worker_.runner.spent() - before;
+    cost_since_find_ = worker_.evaluator.has_candidates()
+                           ? cost_since_find_ * tuning::dry_spell_kept_by_a_find
+                           : cost_since_find_ + cost;
+    for (EntryStage* stage : worker_.entry_stages) stage->earn_time(cost, cost_since_find_);
+    return true;
+  }
+
+ private:
+  // What one turn's mutants came to.
+  struct Tally {
+    std::size_t end = 0;  // of its mutants in the batch
+    std::size_t runs = 0;
+    Cost cost;
+  };
+
+  Task run_batch() {
+    batch_cost_ =
+        std::clamp(batch_cost_ * (has_found_ ? tuning::batch_shrink : tuning::batch_growth),
+                   tuning::least_batch_cost, tuning::most_batch_cost);
+    has_found_ = false;
+    begin_turns();
+    make_mutants();
+    Runner& runner = worker_.runner;
+    const Batch& batch = mutants_.batch;
+    const Cost limit = runner.spent() + tuning::abandoned_batch_cost;
+    for (std::size_t done = 0; done < batch.size() && runner.spent() < limit;) {
+      for (const Run& run : runner.run(batch, done, {.cuts = mutants_.cuts.all()}))
+        see(done++, run);
+      co_await Task::Pause{};
+    }
+    end_turns();
+    health_.check();
+  }
+
+  void begin_turns() {
+    turns_.clear();
+    const Campaign::Access state = worker_.campaign.lock();
+    std::size_t mutants = 0;
+    std::size_t bytes = 0;
+    const bool is_persistent = worker_.runner.executor().has_trait(IJON_TRAIT_PERSISTENT);
+    Cost left = is_persistent ? batch_cost_ : tuning::forking_batch_factor * batch_cost_;
+    while (left > Cost{} && mutants < tuning::most_havoc_mutants &&
+           bytes < tuning::havoc_batch_bytes) {
+      const Turn& turn = turns_.emplace_back(state->scheduler.begin_turn(left, worker_.random));
+      left -= turn.estimated_cost();
+      mutants += turn.mutants;
+      bytes += turn.mutants * turn.entry.bytes->size();
+      if (!turn.id) continue;
+      Counters& counters = state->statistics.counters();
+      (turn.id->is_slot ? counters.max_picks : counters.coverage_picks)++;
+      for (EntryStage* stage : worker_.entry_stages) {
+        stage->consider(turn, state->scheduler.entry(*turn.id), state->sites[turn.id->site].site);
+      }
+    }
+  }
+
+  void make_mutants() {
+    mutants_.batch.clear();
+    mutants_.recipes.clear();
+    mutants_.cuts.begin_batch();
+    tallies_.clear();
+    for (const Turn& turn : turns_) {
+      worker_.format->mutate(turn, mutants_);
+      tallies_.push_back({.end = mutants_.batch.size()});
+    }
+    turn_ = 0;
+  }
+
+  void see(std::size_t index, const Run& run) {
+    while (index >= tallies_[turn_].end) turn_++;
+    const ByteView input = mutants_.batch[index];
+    const Cost cost = worker_.runner.cost_of(run, input.size());
+    tallies_[turn_].runs++;
+    tallies_[turn_].cost += cost;
+    const auto provenance = [&] {
+      Provenance made = turns_[turn_].provenance();
+      made.recipe = mutants_.recipes[index];
+      return made;
+    };
+    // The parent's cost counts here, not the run's own, or slow runs would be sampled more often.
+    until_sample_ -= turns_[turn_].entry.cost.value();
+    if (until_sample_ <= Cost{}) {
+      const auto features = static_cast<double>(run.edges.size() + run.records.size());
+      until_sample_ = tuning::least_sample_gap + tuning::sample_gap_per_feature * features;
+      worker_.evaluator.sample(run, input, provenance());
+    }
+    const bool is_new = worker_.evaluator.consider(run, input, provenance);
+    mutants_.cuts.note(index, cost, is_new);
+    if (is_new) {
+      has_found_ = true;
+      until_sample_ -= tuning::sample_gap_saved_by_a_find;
+    }
+    health_.note(run);
+  }
+
+  void end_turns() {
+    const Campaign::Access state = worker_.campaign.lock();
+    for (std::size_t turn = 0; turn < turns_.size(); turn++) {
+      state->scheduler.end_turn(turns_[turn], tallies_[turn].runs, tallies_[turn].cost);
+    }
+  }
+
+  Worker& worker_;
+  HealthCheck health_;
+  Cost batch_cost_;  // what a batch should cost
+  Cost cost_since_find_;
+  Cost until_sample_;
+
+  // Of the batch in hand.
+  std::vector<Turn> turns_;
+  std::vector<Tally> tallies_;  // by turn
+  std::size_t turn_ = 0;        // whose results are being read
+  Mutants mutants_;
+  bool has_found_ = false;
+  Task task_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_havoc_stage(Worker& worker) {
+  return std::make_unique<HavocStage>(worker);
+}
+
+}  // namespace ijon

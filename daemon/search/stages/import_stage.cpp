@@ -1,0 +1,153 @@
+// Runs the inputs that come from outside the search: saved ones to rebuild their feedback, seeds to
+// be kept as they are, and other fuzzers' finds to be evaluated like our own mutants.
+#include <algorithm>
+#include <thread>
+
+#include "execute/errors.h"
+#include "search/stages/stage.h"
+#include "search/state/resume.h"
+
+namespace ijon {
+namespace {
+
+using Kind = PendingInput::Kind;
+
+std::string_view complaint_about(const Run& run) {
+  if (run.rejected) return "is rejected by the harness, and is left out";
+  if (is_fault(run.outcome)) return fault_kind(run.outcome).seed_warning;
+  // A run that ends well is unusable only with --explore-crashes.
+  return run.outcome == Outcome::ok ? "does not crash, and is left out"
+                                    : "gave no result, and is left out";
+}
+
+class ImportStage final : public Stage {
+ public:
+  explicit ImportStage(Worker& worker) : worker_(worker) {}
+  ImportStage(const ImportStage&) = delete;
+  ImportStage& operator=(const ImportStage&) = delete;
+
+  // What has not run goes back, for another worker.
+  ~ImportStage() override {
+    const Campaign::Access state = worker_.campaign.lock();
+    for (; inputs_.size() > done_; inputs_.pop_back()) state->imports.give_back(inputs_.back());
+  }
+
+  bool step() override {
+    const Cost before = worker_.runner.spent();
+    const bool has_work = worker_.campaign.waiting_imports() > 0 || !task_.done();
+    if (has_started_ && (!has_work || before < next_step_)) return false;
+    if (task_.done()) {
+      const bool must_wait = take_inputs();
+      if (inputs_.empty()) {
+        if (must_wait) std::this_thread::sleep_for(tuning::first_input_wait);
+        return must_wait;
+      }
+      task_ = run_inputs();
+    }
+    task_.step();
+    if (!has_started_) return true;
+    const Cost cost = worker_.runner.spent() - before;
+    constexpr double parts = tuning::import_parts;
+    next_step_ =
+        std::max(next_step_, before - tuning::import_burst / parts) + cost * (parts + 1) / parts;
+    return true;
+  }
+
+ private:
+  // Returns true if mutation cannot begin yet, since the first inputs have not all run.
+  bool take_inputs() {
+    const Campaign::Access state = worker_.campaign.lock();
+    if (!has_started_ && state->imports.unfinished() == 0) start(*state);
+    inputs_ = state->imports.take();
+    done_ = 0;
+    return !has_started_ &&
+           (state->imports.replay_left() > 0 || state->coverage.queue().size() == 0);
+  }
+
+  // Once all first inputs have run. If none was kept, "a" is tried before mutation begins.
+  void start(SharedState& state) {
+    const bool is_empty = state.coverage.queue().size() == 0;
+    if (is_empty && worker_.settings.explore_crashes) {
+      throw TargetUnusable{
+          "--explore-crashes needs a seed that crashes the target; name its folder with -i"};
+    }
+    if (is_empty && !std::exchange(state.has_imported_first_input, true)) {
+      state.imports.add({share(to_bytes(first_input)), Origin::seed, "the first input, \"a\","});
+    } else {
+      has_started_ = true;
+    }
+  }
+
+  Task run_inputs() {
+    Batch batch;
+    for (const PendingInput& pending : inputs_) batch.add(*pending.input.bytes);
+    const Kind kind = inputs_.front().kind;
+    const RunOptions options{
+        .is_patient = kind != Kind::saved_hang,
+        .is_replay = kind != Kind::import,
+        .is_known_fault = kind == Kind::saved_crash || kind == Kind::saved_hang,
+        .is_whole = true};
+    const auto see = [&](std::size_t index, const Run& run) {
+      if (kind == Kind::import) {
+        take_import(inputs_[index].input, run);
+      } else {
+        take_saved(inputs_[index], run);
+      }
+    };
+    co_await worker_.runner.run_all(batch, see, options);
+    // An import counts as finished only now. During the last pause, its find was kept and its fault
+    // was confirmed.
+    const Campaign::Access state = worker_.campaign.lock();
+    for (; done_ < inputs_.size(); done_++) state->imports.finish(inputs_[done_]);
+  }
+
+  Find observe(const Import& input, const Run& run) {
+    worker_.runner.observe(run, observation_);
+    return {input.bytes,
+            {input.origin},
+            worker_.runner.cost_of(run, input.bytes->size()),
+            run.nanoseconds};
+  }
+
+  void take_import(const Import& input, const Run& run) {
+    if (!is_from_user(input.origin)) {
+      worker_.evaluator.consider(run, *input.bytes, [&] { return Provenance{input.origin}; });
+      return;
+    }
+    const Campaign::Access state = worker_.campaign.lock();
+    if (!worker_.runner.is_usable(run)) {
+      state->warn(input.label + " " + std::string(complaint_about(run)));
+      return;
+    }
+    const Find find = observe(input, run);
+    state->keep(find, observation_);
+    worker_.evaluator.offer_scores(*state, find, observation_);
+  }
+
+  void take_saved(const PendingInput& pending, const Run& run) {
+    const Campaign::Access state = worker_.campaign.lock();
+    const bool is_in_corpus = pending.kind == Kind::saved_best || pending.kind == Kind::saved_entry;
+    if (is_in_corpus && worker_.runner.is_usable(run)) {
+      restore_input(*state, pending, observe(pending.input, run), observation_);
+    }
+    done_++;
+    state->imports.finish(pending);
+    if (state->imports.replay_left() == 0) finish_resuming(*state);
+  }
+
+  Worker& worker_;
+  bool has_started_ = false;            // the first inputs have run, and mutation may begin
+  Cost next_step_ = -Cost::infinite();  // by what the runner has spent
+  std::vector<PendingInput> inputs_;
+  std::size_t done_ = 0;  // of those
+  Observation observation_;
+  Task task_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_import_stage(Worker& worker) {
+  return std::make_unique<ImportStage>(worker);
+}
+
+}  // namespace ijon

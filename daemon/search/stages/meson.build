@@ -1,0 +1,25 @@
+# The stages of a worker, the most urgent first. NAME is in NAME_stage.cpp, which defines
+# make_NAME_stage. Havoc always has work, so it comes last. See stage.h.
+stage_names = [
+  'calibration',
+  'import',
+  'verification',
+  'annotation_climb',
+  'comparison',
+  'havoc',
+]
+
+stage_list = []
+foreach name : stage_names
+  daemon_sources += files(name + '_stage.cpp')
+  stage_list += 'apply(@0@)'.format(name)
+endforeach
+configure_file(output: 'stage_list.h',
+  configuration: {'IJON_EACH_STAGE(apply)': ' '.join(stage_list)})
+
+daemon_sources += files(
+  'climb.cpp',
+  'entry_stage.cpp',
+  'health_check.cpp',
+  'trimmer.cpp',
+)

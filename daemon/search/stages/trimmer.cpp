@@ -1,0 +1,156 @@
+#include "search/stages/trimmer.h"
+
+#include <algorithm>
+
+namespace ijon {
+
+Trimmer::Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixScores* known)
+    : worker_(worker),
+      find_(find),
+      repeats_(std::move(repeats)),
+      keeps_(std::move(keeps)),
+      known_(known),
+      width_(static_cast<std::size_t>(
+          std::clamp(tuning::round_trip_cost / find.cost, 1.0, tuning::most_trim_width))),
+      block_rounds_(known == nullptr && width_ > 1 && find.provenance.parent ? tuning::block_rounds
+                                                                             : 0) {
+  // A prefix that the parent shares cannot have brought anything new.
+  if (find.provenance.parent) least_ = Difference(*find.provenance.parent, *find.bytes).start + 1;
+  // A shared input stays as it is, or each daemon would publish its own cut of it.
+  if (worker.format->editable_parts(*find.bytes).empty() ||
+      find.provenance.origin == Origin::shared) {
+    least_ = find.bytes->size();
+    block_rounds_ = 0;
+  }
+}
+
+void Trimmer::allow_slack() {
+  if (width_ == 1)
+    slack_ = std::min(find_.bytes->size() / tuning::slack_divisor, tuning::most_slack_bytes);
+}
+
+// Lists ends to remove, evenly spread, the longest first. This is a bisection, but one that tries
+// as many lengths at once as a round trip is worth.
+void Trimmer::list_ends(std::size_t size, bool is_first) {
+  if (least_ + slack_ >= size) return;
+  const std::size_t open = size - least_;
+  const std::size_t count = std::min(width_, open);
+  for (std::size_t index = 1; index <= count; index++) {
+    const std::size_t kept = least_ + open * index / (count + 1);
+    removals_.push_back({kept, size - kept});
+  }
+  if (is_first && count < open && open <= tuning::short_change_bytes * width_) {
+    removals_.push_back({size - 1, 1});
+  }
+}
+
+// Lists a few bytes at the start, and then ever shorter blocks of what the mutation changed.
+void Trimmer::list_blocks(ByteView whole) {
+  const std::size_t most = removals_.size() + 2 * width_;
+  for (std::size_t length = 1; length <= width_ / 4 && length < whole.size(); length++) {
+    removals_.push_back({0, length});
+  }
+  const Difference changed(*find_.provenance.parent, whole);
+  for (std::size_t length = (changed.end - changed.start) / 2; length > 0; length /= 2) {
+    for (std::size_t start = changed.start; start + length < changed.end; start += length) {
+      if (removals_.size() == most) return;
+      removals_.push_back({start, length});
+    }
+  }
+}
+
+void Trimmer::plan_cuts(std::size_t first_prefix, std::size_t prefix_end, CostModel model) {
+  // The frontier most often lies a little past the parent's end.
+  const SharedBytes& parent = find_.provenance.parent;
+  std::vector<std::size_t> offsets(first_prefix, parent ? parent->size() : 0);
+  // Whether or not a prefix is long enough, the next one to try ends near it.
+  for (std::size_t index = first_prefix; index < prefix_end; index++) {
+    offsets.push_back(batch_[index].size());
+  }
+  cuts_ = worker_.format->cuts_before(batch_, offsets, model);
+}
+
+void Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
+                  std::size_t prefix_end) {
+  const ByteView input = batch_[index];
+  const bool is_whole = index < first_prefix;
+  if (!is_whole && (!has_repeated_ || input.size() >= find_.bytes->size())) return;
+  Runner& runner = worker_.runner;
+  runner.observe(run, trial_);
+  if (known_ != nullptr) {
+    known_->trials.push_back({worker_.evaluator.find_of(run, input, {}), trial_.scores});
+  }
+  if (is_whole) {
+    has_repeated_ = repeats_(trial_);
+  } else if (keeps_(trial_)) {
+    // A block that goes moves the frontier back by its length.
+    if (index >= prefix_end) least_ -= std::min(least_ - 1, find_.bytes->size() - input.size());
+    find_.bytes = share(to_bytes(input));
+  } else {
+    if (index < prefix_end) least_ = input.size() + 1;
+    return;
+  }
+  std::swap(observation_, trial_);
+  adopt(runner.cost_of(run, input.size()), run.nanoseconds, run.is_whole);
+}
+
+void Trimmer::adopt(Cost cost, double nanoseconds, bool is_whole) {
+  find_.is_whole = is_whole;
+  // The lowest measurement is the truest, since any run may have been held up.
+  find_.cost = std::min(find_.cost, cost);
+  find_.nanoseconds = std::min(find_.nanoseconds, nanoseconds);
+}
+
+bool Trimmer::recall() {
+  if (known_ == nullptr) return false;
+  if (known_->input != find_.bytes || known_->trials.empty()) {
+    *known_ = {find_.bytes};
+    return false;
+  }
+  for (const auto& [find, scores] : known_->trials) {
+    const std::size_t size = find.bytes->size();
+    const bool is_whole = &find == &known_->trials.front().find;
+    if (!is_whole && (!has_repeated_ || size < least_ || size >= find_.bytes->size())) continue;
+    trial_.scores = scores;
+    if (is_whole) has_repeated_ = repeats_(trial_);
+    if (!is_whole && !keeps_(trial_)) {
+      least_ = size + 1;
+      continue;
+    }
+    observation_.scores = scores;
+    if (!is_whole) find_.bytes = find.bytes;
+    adopt(find.cost, find.nanoseconds, find.is_whole);
+  }
+  return true;
+}
+
+Task Trimmer::run() {
+  const std::optional<CostModel> model =
+      worker_.runner.snapshots().cost_model_for(find_.bytes->size(), find_.cost);
+  for (bool is_first = !recall(), has_shrunk = true; is_first || has_repeated_; is_first = false) {
+    const SharedBytes whole = find_.bytes;
+    // The first input of all is the find itself, with nothing removed.
+    removals_.assign(is_first ? 1 : 0, {});
+    const std::size_t first_prefix = removals_.size();
+    list_ends(whole->size(), is_first);
+    const std::size_t prefix_end = removals_.size();
+    if (least_ + width_ >= whole->size() && has_shrunk && block_rounds_ > 0) {
+      block_rounds_--;
+      has_shrunk = false;
+      list_blocks(*whole);
+    }
+    if (removals_.empty()) break;
+    batch_.clear();
+    worker_.format->add_trimmed(*whole, removals_, batch_);
+    const auto see_run = [&](std::size_t index, const Run& run) {
+      see(index, run, first_prefix, prefix_end);
+    };
+    if (model) plan_cuts(first_prefix, prefix_end, *model);
+    const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds,
+                             .cuts = cuts_};
+    co_await worker_.runner.run_all(batch_, see_run, options);
+    has_shrunk |= find_.bytes != whole;
+  }
+}
+
+}  // namespace ijon

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "search/worker.h"
+#include "support/task.h"
+
+namespace ijon {
+
+// The scores of one input and of prefixes of it, as they ran. An input often wins several slots,
+// and the trimming for each then starts from what the others have shown.
+struct PrefixScores {
+  struct Trial {
+    Find find;
+    std::vector<Score> scores;
+  };
+
+  SharedBytes input;
+  std::vector<Trial> trials;  // the whole input's comes first
+};
+
+// Runs a find again, then shortens it while it keeps what earned it a place. Its end is then its
+// frontier: the offset at which it got there.
+class Trimmer {
+ public:
+  using Test = std::function<bool(const Observation&)>;
+
+  // `repeats` sees the second run, and says whether to go on. `keeps` judges each shorter input.
+  // With `known`, both look at scores only, and only the end may go. Without it, stretches of the
+  // mutation and of the start may go too.
+  Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixScores* known = nullptr);
+
+  // Where runs are slow, a few bytes may then stay past the frontier of a long input.
+  void allow_slack();
+
+  // Changes the find as it goes.
+  Task run();
+
+  // Both once it has run. The observation is that of the find as it then is.
+  [[nodiscard]] bool has_repeated() const { return has_repeated_; }
+  [[nodiscard]] const Observation& observation() const { return observation_; }
+
+ private:
+  void list_ends(std::size_t size, bool is_first);
+  void list_blocks(ByteView whole);
+  void plan_cuts(std::size_t first_prefix, std::size_t prefix_end, CostModel model);
+  void see(std::size_t index, const Run& run, std::size_t first_prefix, std::size_t prefix_end);
+  void adopt(Cost cost, double nanoseconds, bool is_whole);
+  // Goes through the trials that are known, as if they had just run. Returns false if there are
+  // none for this input.
+  bool recall();
+
+  Worker& worker_;
+  Find& find_;
+  Test repeats_;
+  Test keeps_;
+  PrefixScores* known_;
+  std::size_t width_;      // runs that are worth one round trip to the target
+  std::size_t least_ = 1;  // no shorter prefix will do
+  std::size_t slack_ = 0;
+  int block_rounds_;  // that are left
+  bool has_repeated_ = false;
+  std::vector<ByteRange> removals_;  // by input of the batch
+  Batch batch_;
+  std::vector<Cut> cuts_;
+  Observation observation_;
+  Observation trial_;
+};
+
+}  // namespace ijon

@@ -1,0 +1,142 @@
+// The numbers that steer the stages.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "execute/layout.h"
+#include "model/cost.h"
+#include "support/limits.h"
+
+namespace ijon::tuning {
+
+// ---- Havoc ----
+
+// What a batch should cost. While finds come quickly, a short batch lets the search go on from each
+// at once. A long one wakes the target less often. So the cost shrinks after a batch with a find,
+// and grows after one without.
+constexpr Cost least_batch_cost = Cost::microseconds(80);
+constexpr Cost most_batch_cost = Cost::milliseconds(2);
+constexpr double batch_shrink = 0.5;
+constexpr double batch_growth = 1.2;
+// A target that forks for each input takes longer over one input than the least batch may cost.
+// Its batches cost this many times more, so that they still share one wake-up among a few inputs.
+constexpr double forking_batch_factor = 8;
+// The rest of a batch is dropped once it has cost this much, since its estimate was far too low.
+constexpr Cost abandoned_batch_cost = 16 * most_batch_cost;
+// No turn is added to a batch that has this many mutants, which leaves room for the longest turn,
+// or this many bytes, which keeps it in the processor's cache.
+constexpr std::size_t most_havoc_mutants = IJON_MOST_INPUTS - 256;
+constexpr std::size_t havoc_batch_bytes = limits::mebibyte / 4;
+
+// The cost between two sampled runs. It grows with a run's features, as the work of a sample does,
+// which holds sampling to about a hundredth of the time.
+constexpr Cost least_sample_gap = Cost::microseconds(40);
+constexpr Cost sample_gap_per_feature{600};
+// Each find brings the next sample this much nearer. Keeping a find costs far more than a sample,
+// so a flood of finds must be noticed early.
+constexpr Cost sample_gap_saved_by_a_find = least_sample_gap / 8;
+
+// The health check judges a target after this many runs. A hang takes long, so it counts as many.
+constexpr std::uint32_t runs_before_health_check = 200;
+constexpr std::uint32_t runs_in_a_hang = 32;
+
+// ---- The time of an entry stage, as a part of havoc's ----
+
+// The share is `even_stage_share` times havoc's dry spell over the stage's own. The stage's is
+// first multiplied by the handicap, and both are padded by the doubt, so that short spells decide
+// little.
+constexpr double even_stage_share = 0.25;
+constexpr double stage_handicap = 4;
+constexpr Cost stage_doubt = Cost::milliseconds(2);
+constexpr double least_stage_share = 0.15;
+constexpr double most_stage_share = 1;
+// What a stage can save up while it has no work.
+constexpr Cost most_stage_credit = Cost::milliseconds(2);
+// A find leaves this part of a dry spell.
+constexpr double dry_spell_kept_by_a_find = 0.5;
+
+// ---- Importing ----
+
+// Other fuzzers may find inputs faster than this target can run them. Imports may take all the
+// time for one burst, and after that so many parts of it to mutation's one.
+constexpr Cost import_burst = Cost::milliseconds(2000);
+constexpr double import_parts = 3;
+// How long to wait for the worker that has the last of the first inputs.
+constexpr std::chrono::milliseconds first_input_wait{1};
+
+// ---- Verifying the best inputs that came from snapshots ----
+
+// Best values improve far more often than whole runs could follow, so those get this part of the
+// time, and at least this much passes between two looks for work.
+constexpr double verification_share = 0.05;
+constexpr Cost least_verification_gap = Cost::milliseconds(10);
+// They get this long when the target stops.
+constexpr std::chrono::seconds last_verification_time{2};
+
+// ---- Calibrating and trimming ----
+
+// A mutation that improves a goal is worth 1 for every so many bytes that the trimmed input is
+// longer than its parent, from 1 up to the most. An input ends where its progress does, so one
+// that grew by more has got further.
+constexpr float bytes_of_progress = 4;
+constexpr float most_progress_worth = 8;
+
+// About what one round trip to the target costs. The trimmer tries as many inputs at once as cost
+// that much together, up to the most.
+constexpr Cost round_trip_cost = Cost::microseconds(30);
+constexpr double most_trim_width = 16;
+// The rounds in which it tries to remove blocks from inside an input.
+constexpr int block_rounds = 4;
+// Where the bytes in doubt are at most so many for each input of a round, it first tries to remove
+// just one. That often fails, which ends the search at once.
+constexpr std::size_t short_change_bytes = 32;
+// A run that took this long might meet the ordinary timeout, so it is trimmed with the patient one.
+constexpr double slow_run_nanoseconds = 5e6;
+// Where slack is allowed, one byte in so many may stay past the frontier, up to the most.
+constexpr std::size_t slack_divisor = 32;
+constexpr std::size_t most_slack_bytes = 12;
+
+// ---- Climbing ----
+
+// An entry's annotation is climbed after this many misses, plus two for each of its first so many
+// bytes. By then havoc has probably tried each byte.
+constexpr std::size_t misses_before_a_climb = 64;
+constexpr std::size_t bytes_that_delay_a_climb = 256;
+// The runs without a gain after which that climb ends.
+constexpr std::size_t annotation_climb_runs = 4096;
+// An input is probed in at most this many blocks, and then in twice as many single bytes.
+constexpr std::size_t most_probe_blocks = 256;
+// A climb starts with at most this many of the bytes that move its number, and ends after this many
+// gains, so that one entry cannot hold the stage for ever.
+constexpr std::size_t most_climb_positions = 64;
+constexpr std::size_t most_climb_gains = 256;
+// The variants of a long input run in batches of about this many bytes.
+constexpr std::size_t climb_batch_bytes = 4 * limits::mebibyte;
+
+// ---- Solving comparisons ----
+
+// An entry's comparisons are solved once it has had more mutants than this. Most new entries are
+// overtaken by a child before then.
+constexpr std::uint64_t mutants_before_solving = 48;
+// The operands that are kept as tokens for mutation.
+constexpr std::size_t most_operands = 512;
+// The blocks in which an input is colourised.
+constexpr std::size_t most_colour_blocks = 48;
+// Random bytes that are added to an entry, to show what the program would read next.
+constexpr std::size_t solver_tail_bytes = 48;
+// The replacements for one trace: for comparisons that were tried on other entries, and in all.
+constexpr std::size_t most_repeated_replacements = 192;
+constexpr std::size_t most_replacements = 2048;
+constexpr std::size_t solver_batch_bytes = 8 * limits::mebibyte;
+// The comparisons of one trace that are climbed.
+constexpr std::size_t most_obstacles = 3;
+// The runs without a gain after which such a climb ends. One by distance has a fixed number. One
+// bit by bit may try every value of two bytes for each that moves the operand, up to the most.
+constexpr std::size_t distance_climb_runs = 512;
+constexpr std::size_t most_swept_bytes = 48;
+// After a climb, this many of the moving bytes are each tried one higher and one lower.
+constexpr std::size_t most_nudged_bytes = 16;
+
+}  // namespace ijon::tuning

@@ -1,0 +1,74 @@
+// Gives a whole run to each best input that came from a snapshot. Until then it is fuzzed, but is
+// not saved.
+#include <algorithm>
+
+#include "search/stages/stage.h"
+#include "search/state/shared_state.h"
+
+namespace ijon {
+namespace {
+
+class VerificationStage final : public Stage {
+ public:
+  explicit VerificationStage(Worker& worker) : worker_(worker) {}
+
+  bool step() override {
+    const Cost before = worker_.runner.spent();
+    if (before < next_step_) return false;
+    const bool has_run = verify_next();
+    next_step_ = before + std::max((worker_.runner.spent() - before) / tuning::verification_share,
+                                   tuning::least_verification_gap);
+    return has_run;
+  }
+
+  void wind_up() override {
+    const Clock::time_point end = Clock::now() + tuning::last_verification_time;
+    while ((worker_.settings.deterministic || Clock::now() < end) && verify_next()) {
+      worker_.runner.follow_up();
+    }
+    const Campaign::Access state = worker_.campaign.lock();
+    if (!state->max.next_unverified()) return;
+    state->warn(
+        "some best inputs from snapshots had no time for a whole run, so max/ "
+        "keeps earlier ones for their slots");
+  }
+
+ private:
+  // Runs the input that has waited longest. The run counts for every slot that it reaches. Returns
+  // false if no input waits.
+  bool verify_next() {
+    std::optional<std::uint32_t> slot;
+    SharedBytes input;
+    {
+      const Campaign::Access state = worker_.campaign.lock();
+      slot = state->max.next_unverified();
+      if (!slot) return false;
+      input = state->max.best_input(*slot);
+    }
+    Batch batch;
+    batch.add(*input);
+    Runner& runner = worker_.runner;
+    const std::span<const Run> runs =
+        runner.run(batch, 0, {.is_patient = true, .is_replay = true, .is_whole = true});
+    if (runs.empty()) return true;
+    const Run& run = runs.front();
+    Observation observation;
+    runner.observe(run, observation);
+    const Campaign::Access state = worker_.campaign.lock();
+    const Find find{input, {}, runner.cost_of(run, input->size()), run.nanoseconds};
+    worker_.evaluator.offer_scores(*state, find, observation);
+    state->snapshots.note_verification(state->settle_verification(*slot, input));
+    return true;
+  }
+
+  Worker& worker_;
+  Cost next_step_;  // by what the runner has spent
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_verification_stage(Worker& worker) {
+  return std::make_unique<VerificationStage>(worker);
+}
+
+}  // namespace ijon

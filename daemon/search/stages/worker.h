@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mutate/tokens.h"
+#include "search/formats/input_format.h"
+#include "search/running/evaluator.h"
+#include "search/running/runner.h"
+#include "search/stages/tuning.h"
+#include "support/random.h"
+
+namespace ijon {
+
+class EntryStage;
+
+// What the stages of one fuzzer share. Only `campaign` is shared with other threads.
+struct Worker {
+  // Starts the target. `lane` numbers the campaign's workers, and gives each other random numbers.
+  Worker(Campaign& shared, unsigned lane, std::filesystem::path file, ExecutorFactory factory,
+         const std::atomic<bool>* interrupt = nullptr)
+      : campaign(shared),
+        settings(shared.settings()),
+        input_file(std::move(file)),
+        start_executor(std::move(factory)),
+        random(ijon_simple_hash(settings.seed) + lane * 0x9e3779b9U),
+        runner(shared, start_executor(executor_options(""), interrupt)) {}
+
+  // Each executor needs an input file of its own, which `suffix` tells apart.
+  [[nodiscard]] ExecutorOptions executor_options(const std::string& suffix) const {
+    return {settings.command, input_file.string() + suffix, settings.memory_limit,
+            settings.annotations};
+  }
+
+  template <class Visit>
+  void each_runner(Visit visit) {
+    visit(runner);
+    if (tracer) visit(*tracer);
+  }
+
+  // By all its runners.
+  Cost spent() {
+    Cost total;
+    each_runner([&](const Runner& each) { total += each.spent(); });
+    return total;
+  }
+
+  Campaign& campaign;
+  const SearchSettings& settings;
+  std::filesystem::path input_file;
+  ExecutorFactory start_executor;
+  Random random;
+  Runner runner;
+  std::unique_ptr<Runner> tracer;  // records comparisons; null until a stage has started it
+  Evaluator evaluator{campaign, runner};
+  Tokens operands{tuning::most_operands};  // from comparisons, for mutation
+  std::unique_ptr<InputFormat> format = choose_format({campaign, runner, random, operands});
+  std::vector<EntryStage*> entry_stages;  // havoc shows them its turns, and shares its time
+};
+
+}  // namespace ijon

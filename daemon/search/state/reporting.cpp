@@ -1,0 +1,106 @@
+#include "search/state/reporting.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ijon {
+namespace {
+
+Verdict verdict_on(const SharedState& state, SiteIndex index) {
+  const SiteState& known = state.sites[index];
+  const Site& site = known.site;
+  const std::size_t members = state.scheduler.members(index).size();
+  const std::uint64_t distinct = state.coverage.distinct_keys(index);
+  if (known.is_muted) return Verdict::muted;
+  if (known.gate.is_flooding()) return Verdict::flooding;
+  if (site.is_goal() && members > 0 && !state.scheduler.has_work(index)) return Verdict::reached;
+  const bool has_varied = site.is_goal()  ? state.max.has_varied(index) || members > 1
+                          : site.is_map() ? distinct > 1 || state.statistics.of(index).finds > 1
+                                          : distinct > 0;
+  if (!has_varied) return Verdict::constant;
+  return state.scheduler.shares().is_stalled(index) ? Verdict::stalled : Verdict::helping;
+}
+
+std::vector<SlotSummary> summarise_slots(const SharedState& state, SiteIndex index) {
+  std::vector<std::pair<std::int64_t, std::uint64_t>> values;
+  for (const std::uint32_t slot : state.scheduler.members(index)) {
+    if (const std::optional<std::uint64_t> value = state.max.verified_value(slot)) {
+      values.emplace_back(state.max.map().slots()[slot].key, *value);
+    }
+  }
+  std::ranges::sort(values);
+  const Site& site = state.sites[index].site;
+  std::vector<SlotSummary> slots;
+  slots.reserve(values.size());
+  for (const auto& [key, value] : values) {
+    slots.push_back({site.slot_text(key), site.value_text(value)});
+  }
+  return slots;
+}
+
+SiteSummary summarise_site(const SharedState& state, SiteIndex index) {
+  const Site& site = state.sites[index].site;
+  const Statistics::SiteFigures& figures = state.statistics.of(index);
+  const Shares& shares = state.scheduler.shares();
+  const double share = shares.spent(index) / std::max(shares.spent(), Cost{1});
+  return {.file = site.file,
+          .line = site.line,
+          .kind = std::string(site.kind_name()),
+          .distinct = state.coverage.distinct_keys(index),
+          .slots = site.is_goal() ? summarise_slots(state, index) : std::vector<SlotSummary>{},
+          .verdict = verdict_on(state, index),
+          .finds = figures.finds,
+          .last_find = figures.last_find,
+          .descendant_edges = figures.descendant_edges,
+          .time_share = state.statistics.time_share(index, std::clamp(share, 0.0, 1.0))};
+}
+
+std::size_t count_best_inputs(const SharedState& state) {
+  if (state.resuming) return state.resuming->size();
+  std::size_t count = 0;
+  for (std::uint32_t slot = 0; slot < state.max.size(); slot++) {
+    count += state.max.verified_value(slot) ? 1 : 0;
+  }
+  return count;
+}
+
+Summary summarise(SharedState& state) {
+  const CoverageQueue& queue = state.coverage.queue();
+  Summary summary{
+      .counters = state.statistics.counters(),
+      .total_edges = state.total_edges,
+      .queue = queue.size(),
+      .favoured = queue.favoured(),
+      .pending = queue.pending(),
+      .max_queue = count_best_inputs(state),
+      .timeout_milliseconds = static_cast<std::uint64_t>(state.timeouts.ordinary().count()),
+      .replay_left = state.imports.replay_left(),
+      .replay_total = state.imports.replay_total(),
+      .snapshot_gain = state.snapshots.gain,
+      .snapshot_obstacle = state.snapshots.obstacle};
+  for (std::size_t index = 0; index < state.sites.size(); index++) {
+    if (state.sites[index].site.has_edges()) summary.edges += state.coverage.distinct_keys(index);
+    if (index != edge_site) summary.sites.push_back(summarise_site(state, index));
+  }
+  if (state.resuming) summary.sites = state.statistics.saved_sites();
+  std::ranges::sort(summary.sites, {}, [](const SiteSummary& site) {
+    return std::tie(site.file, site.line, site.kind);
+  });
+  return summary;
+}
+
+}  // namespace
+
+Checkpoint take_checkpoint(SharedState& state) {
+  Checkpoint checkpoint;
+  checkpoint.faults = std::exchange(state.faults.unsaved, {});
+  checkpoint.queue = state.coverage.take_unsaved();
+  // No file in max/ is replaced during the replay, since its input may still have to move to the
+  // queue.
+  if (!state.resuming) checkpoint.best = state.max.take_unsaved();
+  checkpoint.retired_best = std::exchange(state.retired_bests, {});
+  checkpoint.summary = summarise(state);
+  return checkpoint;
+}
+
+}  // namespace ijon

@@ -1,0 +1,46 @@
+#include "search/state/sampling.h"
+
+#include <algorithm>
+
+namespace ijon {
+namespace {
+
+struct ReachedSite {
+  SiteIndex index = edge_site;
+  std::size_t features = 0;
+  std::size_t new_features = 0;
+};
+
+std::vector<ReachedSite> annotations_in(const Observation& observation, const CoverageMap& map) {
+  std::vector<ReachedSite> reached;
+  for (const Feature& feature : observation.features) {
+    if (feature.site == edge_site) continue;
+    auto site = std::ranges::find(reached, feature.site, &ReachedSite::index);
+    if (site == reached.end()) site = reached.insert(site, {feature.site});
+    site->features++;
+    site->new_features += map.novelty(feature) == Novelty::new_key ? 1 : 0;
+  }
+  return reached;
+}
+
+}  // namespace
+
+std::optional<SiteIndex> take_sample(SharedState& state, const Observation& observation) {
+  CoverageMap& map = state.coverage.map();
+  for (const Feature& feature : observation.features) map.count_hits(feature, 1);
+  for (const Score& score : observation.scores) state.max.note_sample(score);
+  std::optional<SiteIndex> let_through;
+  for (const auto& [index, features, new_features] : annotations_in(observation, map)) {
+    SiteState& site = state.sites[index];
+    if (site.gate.note_sample(features, new_features)) state.note_site_change(index);
+    if (!site.gate.is_flooding() || site.is_muted) continue;
+    if (new_features > 0 && site.gate.lets_one_through()) let_through = index;
+    if (std::exchange(site.has_warned_of_flood, true)) continue;
+    state.warn(
+        site.site.place() + ": IJON_" + std::string(site.site.kind_name()) +
+        " is flooding the queue, and is throttled; give it fewer distinct values, or use IJON_MAX");
+  }
+  return let_through;
+}
+
+}  // namespace ijon

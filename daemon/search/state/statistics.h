@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "corpus/corpus_change.h"
+#include "corpus/find.h"
+#include "feedback/site_registry.h"
+#include "model/checkpoint.h"
+
+namespace ijon {
+
+// The figures of a campaign that no replay can rebuild. They only inform the user: no decision of
+// the search depends on them.
+class Statistics {
+ public:
+  // The fields are those of SiteSummary.
+  struct SiteFigures {
+    std::uint64_t finds = 0;
+    std::int64_t last_find = 0;
+    std::uint64_t descendant_edges = 0;
+    double earlier_time_share = 0;
+  };
+
+  explicit Statistics(const SavedCampaign& saved)
+      : counters_(saved.counters),
+        earlier_executions_(saved.counters.executions),
+        saved_sites_(saved.sites) {}
+
+  void add_site() { sites_.emplace_back(); }
+  void count(const CorpusChange& change, const Provenance& provenance, const SiteRegistry& sites);
+
+  // Gives each site the figures that were saved for it. A site whose line has moved takes those of
+  // the nearest saved site of its file and kind that no other site has taken.
+  void restore_sites(const SiteRegistry& sites);
+  // Those that no site has taken.
+  [[nodiscard]] const std::vector<SiteSummary>& saved_sites() const { return saved_sites_; }
+
+  Counters& counters() { return counters_; }
+  [[nodiscard]] const SiteFigures& of(SiteIndex site) const { return sites_[site]; }
+  // The site's part of the time over all starts, given its part in this one. Each start weighs as
+  // much as its executions.
+  [[nodiscard]] double time_share(SiteIndex site, double present_share) const;
+  // Of this start, and without those of ignored sites.
+  [[nodiscard]] std::uint64_t finds() const { return finds_; }
+
+ private:
+  Counters counters_;
+  std::uint64_t earlier_executions_;
+  std::uint64_t finds_ = 0;
+  std::vector<SiteFigures> sites_{SiteFigures{}};
+  std::vector<SiteSummary> saved_sites_;
+};
+
+}  // namespace ijon

@@ -1,0 +1,172 @@
+// The comparison solver, the climb, the trimmer and the checking of faults, each on a fake target.
+#include <algorithm>
+
+#include "search/stages/climb.h"
+#include "search/stages/entry_stage.h"
+#include "search/stages/trimmer.h"
+#include "test/support/catch.h"
+#include "test/unit/fake_executor.h"
+
+namespace ijon {
+namespace {
+
+std::uint32_t word_at(std::string_view input, std::size_t offset) {
+  std::uint32_t word = 0;
+  if (input.size() >= offset + sizeof word) std::memcpy(&word, &input[offset], sizeof word);
+  return word;
+}
+
+Batch batch_of(std::initializer_list<std::string_view> inputs) {
+  Batch batch;
+  for (const std::string_view input : inputs) batch.add(as_bytes(input));
+  return batch;
+}
+
+// Gives one entry to the stage, and runs only that stage and calibration, to their end.
+Checkpoint work_through(FakeCampaign& fake, std::unique_ptr<Stage> (*make)(Worker&),
+                        std::string_view input, const Site& site = {}) {
+  const std::unique_ptr<Stage> calibration = make_calibration_stage(fake.worker);
+  const std::unique_ptr<Stage> stage = make(fake.worker);
+  EntryStage& entry_stage = *fake.worker.entry_stages.at(0);
+  const SharedBytes bytes = share(to_bytes(input));
+  Turn turn;
+  {
+    const Campaign::Access state = fake.campaign.lock();
+    const SiteIndex index = state->add_site(site);
+    const Find find{bytes, {Origin::seed}, Cost{1000}};
+    std::vector<std::uint32_t> improved;
+    if (site.is_goal()) {
+      state->offer_scores(find, std::vector<Score>{{index}}, improved);
+    } else {
+      state->keep(find, {{{.key = ijon_simple_hash(1), .bucket = 1}}});
+    }
+    turn = state->scheduler.begin_turn(Cost{1}, fake.worker.random);
+    Entry& entry = state->scheduler.entry(*turn.id);
+    entry.mutants = entry.misses = 1000;
+    entry_stage.consider(turn, entry, site);
+  }
+  do {
+    entry_stage.earn_time(Cost::milliseconds(1000), {});
+  } while (calibration->step() || stage->step());
+  return fake.campaign.take_checkpoint();
+}
+
+TEST_CASE("solver: an operand is replaced where it stands, or climbed where it is computed") {
+  const std::uint32_t factor = GENERATE(1U, 40503U);
+  constexpr std::uint32_t wanted = 0x5be1c0de;
+  FakeCampaign fake([&](std::string_view input, FakeRun& run) {
+    if (run.compare(7, word_at(input, 5) * factor, wanted)) run.take_edge(1);
+  });
+  const Checkpoint found = work_through(fake, make_comparison_stage, std::string(12, '\0'));
+  REQUIRE(found.queue.size() == 2);
+  CHECK(word_at(as_text(*found.queue[1].bytes), 5) * factor == wanted);
+  CHECK(found.queue[1].parent == 0U);
+  CHECK(found.summary.counters.executions < (factor == 1 ? 300U : 5000U));
+}
+
+TEST_CASE("solver: it sees a comparison that needs more bytes than the entry has") {
+  FakeCampaign fake([](std::string_view input, FakeRun& run) {
+    if (run.compare(7, word_at(input, 20), 0xfeedface)) run.take_edge(1);
+  });
+  const Checkpoint found = work_through(fake, make_comparison_stage, "ab");
+  CHECK(word_at(as_text(*found.queue.back().bytes), 20) == 0xfeedface);
+}
+
+TEST_CASE("climb: it finds just the bytes that move a number, in a long input too") {
+  const std::size_t size = GENERATE(40, 5000);
+  FakeCampaign fake([](std::string_view input, FakeRun& run) { run.maximise(word_at(input, 30)); });
+  const SharedBytes input = share(Bytes(size));
+  InputPart part(*fake.worker.format, input, {0, size});
+  std::set<std::size_t> moving;
+  const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
+    const bool has_moved = run.records.back().value != 0;
+    if (position && has_moved) moving.insert(*position);
+    return has_moved;
+  };
+  FakeCampaign::finish(find_moving_bytes(fake.worker.runner, part, *input, moved));
+  CHECK(moving == std::set<std::size_t>{30, 31, 32, 33});
+  CHECK(fake.campaign.take_checkpoint().summary.counters.executions < 400);
+}
+
+TEST_CASE("climb: the stage takes a goal to its summit, across carries") {
+  constexpr std::int64_t summit = 0x12340000;
+  FakeCampaign fake([](std::string_view input, FakeRun& run) {
+    run.maximise(UINT32_MAX - std::abs(word_at(input, 2) - summit));
+  });
+  const Checkpoint found =
+      work_through(fake, make_annotation_climb_stage, "..\xff\xff\x01\x01..",
+                   fake.worker.runner.executor().sites().at(FakeRun::goal_site));
+  CHECK(word_at(as_text(*found.best.at(0).bytes), 2) == summit);
+}
+
+struct Trimming {
+  std::string trim(const std::string& input, const std::string& parent, Origin origin = {}) {
+    Find find{
+        share(to_bytes(input)), {.origin = origin, .parent = share(to_bytes(parent))}, Cost{1000}};
+    const auto has_edge = [](const Observation& seen) { return seen.features.size() == 2; };
+    Trimmer trimmer(fake.worker, find, has_edge, has_edge);
+    FakeCampaign::finish(trimmer.run());
+    return trimmer.has_repeated() ? std::string(as_text(*find.bytes)) : "did not repeat";
+  }
+
+  FakeCampaign fake{[](std::string_view input, FakeRun& run) {
+    if (input.find('Z', input.find('A')) != std::string_view::npos) run.take_edge(1);
+  }};
+};
+
+TEST_CASE_METHOD(Trimming, "trimmer: a find loses its end, and blocks of what its mutation added") {
+  CHECK(trim("AZ" + std::string(3000, '.'), "A") == "AZ");
+  const std::string trimmed = trim("A" + std::string(64, '.') + "Z", "A");
+  CHECK((trimmed.starts_with('A') && trimmed.ends_with('Z')));
+  CHECK(trimmed.size() < 12);
+}
+
+TEST_CASE_METHOD(Trimming, "trimmer: a shared input stays whole, and one that flickers is told") {
+  CHECK(trim("AZ....", "A", Origin::shared) == "AZ....");
+  CHECK(trim("A.....", "A") == "did not repeat");
+}
+
+std::vector<FaultFind> faults_after(FakeCampaign& fake, const Batch& batch) {
+  Runner& runner = fake.worker.runner;
+  FakeCampaign::finish(runner.run_all(batch, [](std::size_t, const Run&) {}));
+  runner.follow_up();
+  return fake.campaign.take_checkpoint().faults;
+}
+
+TEST_CASE("fault checker: each place of a crash is saved once") {
+  FakeCampaign fake([](std::string_view input, FakeRun& run) {
+    if (input[0] != '.') run.crash(input[0]);
+  });
+  const std::vector<FaultFind> faults = faults_after(fake, batch_of({".", "a1", "a2", "b1"}));
+  REQUIRE(faults.size() == 2);
+  CHECK(as_text(*faults[0].bytes) == "a1");
+  CHECK(as_text(*faults[1].bytes) == "b1");
+  CHECK(faults[0].alone);
+  CHECK(faults_after(fake, batch_of({"a3", "b2"})).empty());
+}
+
+TEST_CASE("fault checker: a crash that needs earlier inputs is saved with them") {
+  bool is_open = false;
+  FakeCampaign fake([&](std::string_view input, FakeRun& run) {
+    if (run.run.first_in_process) is_open = false;
+    if (input == "use" && is_open) run.crash(1);
+    is_open |= input == "open";
+  });
+  const std::vector<FaultFind> faults = faults_after(fake, batch_of({"open", "other", "use"}));
+  REQUIRE(faults.size() == 1);
+  CHECK_FALSE(faults[0].alone);
+  CHECK(faults[0].earlier == std::vector<Bytes>{to_bytes("open"), to_bytes("other")});
+}
+
+TEST_CASE("fault checker: a hang is saved only if it hangs again, and is otherwise evaluated") {
+  const int hangs = GENERATE(1, 2);
+  int runs = 0;
+  FakeCampaign fake([&](std::string_view, FakeRun& run) {
+    if (runs++ < hangs) run.run.outcome = Outcome::hang;
+  });
+  CHECK(faults_after(fake, batch_of({"slow"})).size() == (hangs == 2 ? 1U : 0U));
+  CHECK(fake.campaign.waiting_imports() == (hangs == 2 ? 0U : 1U));
+}
+
+}  // namespace
+}  // namespace ijon
