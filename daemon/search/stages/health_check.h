@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "search/worker.h"
+#include "search/stages/worker.h"
 
 namespace ijon {
 
