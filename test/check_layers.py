@@ -22,6 +22,8 @@ TREES = (Path("daemon"), Path("instrument/shim"))
 INCLUDE_PATH = (Path("daemon"), Path("instrument"), Path("include"))
 SOURCE_SUFFIXES = (".c", ".cpp", ".h")
 MOST_FILES_IN_FOLDER = 30
+# Meson writes these into the build folder.
+GENERATED = ("search/stages/stage_list.h",)
 
 # For each folder, the folders that its row names. All paths are relative to the project's root.
 Table = dict[Path, set[Path]]
@@ -82,7 +84,7 @@ def include_faults(root: Path, source: Path, table: Table) -> Iterator[str]:
     usable = usable_from(source.parent, table)
     for number, line in enumerate((root / source).read_text("utf-8").splitlines(), 1):
         include = re.match(r'\s*#\s*include\s*"([^"]+)"', line)
-        if not include:
+        if not include or include[1] in GENERATED:
             continue
         included = find_included(root, source, include[1])
         if included is None:

@@ -29,18 +29,18 @@ Seen seen_in(const Run& run, const Executor& executor) {
 
   Seen seen{run.outcome, run.signal, run.exit_status};
   for (const Feature& feature : observation.features) {
-    (sites[feature.source].is_map() ? seen.cells : seen.edges).insert(feature.key);
+    (sites[feature.site].is_map() ? seen.cells : seen.edges).insert(feature.key);
     seen.buckets[feature.key] = feature.bucket;
   }
   for (const Score& score : observation.scores) {
-    const Site& site = sites[score.source];
+    const Site& site = sites[score.site];
     seen.slots[std::string(site.kind_name())][site.slot_text(score.slot)] =
         site.value_text(score.value);
     seen.rank = score.value;
     seen.at_limit = score.at_limit;
   }
   observer.each_record(run, [&](const ijon_record& record, const Observer::SiteView& view) {
-    if (sites[view.source].is_map()) seen.measures.insert(record.value);
+    if (sites[view.index].is_map()) seen.measures.insert(record.value);
   });
   return seen;
 }

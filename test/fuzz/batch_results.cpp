@@ -50,7 +50,7 @@ void use_feedback(const Run& run, const std::vector<Site>& sites, Observer& obse
     if (!observer.remembers(feature)) std::abort();
   }
   for (const Score& score : observation.scores) {
-    const Site& site = sites.at(score.source);
+    const Site& site = sites.at(score.site);
     if (site.slot_text(score.slot).empty() || site.value_text(score.value).empty()) std::abort();
     observer.remember(score, score.value, 1);
   }

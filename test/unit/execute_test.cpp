@@ -150,8 +150,8 @@ TEST_CASE("a launcher gives a process its input, variables and folder, and keeps
                      {{"NAME", "value"}},
                      folder.path()},
                     folder / "input", false);
-  launcher.deliver(as_bytes("a longer input"));
-  launcher.deliver(as_bytes("input"));
+  launcher.delivery().deliver(as_bytes("a longer input"));
+  launcher.delivery().deliver(as_bytes("input"));
   CHECK(describe_status(launcher.start("/segment", true)->wait(60s).value()) == "exit status 3");
   CHECK(launcher.take_errors() == "input-value/segment");
   CHECK(launcher.take_errors().empty());
