@@ -5,9 +5,9 @@
  *
  * A batch. ijond writes the inputs, clears `done` and the list ends, and raises `request`. The
  * server forks a child for an input; a harness's child stays, and takes the next inputs itself.
- * After each run, whoever is left alive appends its edges to `edges`, fills in its result and
- * raises `done`. When the batch is over, or `stop` is set, or a list is half full, that process
- * sets `answer` to `request`. Both words are futexes, so a target may close every descriptor.
+ * After each run the child, or the server if the child has ended, appends the run's edges to
+ * `edges`, fills in its result and raises `done`. When the batch is over, `stop` is set or a list
+ * is half full, it sets `answer` to `request`. Both are futexes, so a target may close any file.
  *
  * Counters live in the segment, mapped over each module's own section, so they outlast any death
  * of the child. ijond watches the time and the memory, and kills the child to end a run.
@@ -15,7 +15,7 @@
  * The segment is sparse. ijond puts memory behind the first `capacity` items of each list, and
  * adds more when a run reports an overflow. It trusts nothing that it reads here.
  *
- * Any change to this file or to the layout in ijon.h needs a new IJON_LAYOUT_VERSION. */
+ * Any change to a layout or its meaning, here or in ijon.h, needs a new IJON_LAYOUT_VERSION. */
 #ifndef IJON_PROTOCOL_H
 #define IJON_PROTOCOL_H
 
@@ -41,7 +41,7 @@ enum {
 
 /* Bits of ijon_control.modes, fixed before the target starts. */
 enum {
-  IJON_MODE_EARLY = 1,   /* fork before any constructor: they start threads, which fork loses */
+  IJON_MODE_EARLY = 1,   /* fork before the constructors, since a fork would lose their threads */
   IJON_MODE_COMPARE = 2, /* record comparisons; otherwise their hooks are patched out */
   IJON_MODE_DIAGNOSE = 4 /* leave stderr open, and record the stack of a crash */
 };
@@ -75,7 +75,7 @@ enum ijon_phase { IJON_PHASE_IDLE, IJON_PHASE_STARTING, IJON_PHASE_RUNNING };
 enum ijon_module_kind {
   IJON_MODULE_COUNTERS, /* clang, inline */
   IJON_MODULE_GUARDS,   /* clang, a call for each edge */
-  IJON_MODULE_BLOCKS    /* gcc: no table, so its edges are records */
+  IJON_MODULE_BLOCKS    /* gcc, which numbers no edges, so each is logged as a record */
 };
 
 /* An edge's number is its counter's index. Numbers depend on the order of loading, so an edge's
@@ -95,8 +95,8 @@ IJON_CONSTANT_ uint64_t ijon_edge_key(uint64_t identity, uint64_t salt) {
   return ijon_simple_hash(identity ^ salt);
 }
 
-/* The value of an edge's record is its number or, for gcc, this bit, the module's index times 2^32,
- * and the offset in the module at which the block's hook returns. */
+/* The value of an edge's record is the edge's number. For gcc it is the sum of this bit, the
+ * module's index times 2^32, and the offset in the module to which the block's hook returns. */
 #define IJON_BLOCK_BIT ((uint64_t)1 << 63)
 
 struct ijon_input {
@@ -110,7 +110,7 @@ enum {
   IJON_RESULT_REJECTED = 2 /* the harness returned -1 */
 };
 
-/* A run's items start where the previous run's end. */
+/* In each list, a run's items lie between the previous result's `_end` and its own. */
 struct ijon_result {
   uint64_t ticks; /* of any steady clock; only their ratios count */
   uint32_t edge_end;
@@ -127,7 +127,7 @@ enum ijon_comparison_kind {
   IJON_COMPARISON_CASE,     /* a switch's value and one of its cases */
   IJON_COMPARISON_REALS,
   IJON_COMPARISON_MEMORY,
-  IJON_COMPARISON_STRINGS, /* each size takes in the final zero, where that was reached */
+  IJON_COMPARISON_STRINGS, /* a size includes the final zero, if the record reaches it */
   IJON_COMPARISON_SEARCH   /* `b` was sought in `a` */
 };
 
@@ -156,7 +156,7 @@ struct ijon_mutation_order {
 /* Why a run could not become a snapshot. */
 enum ijon_refusal {
   IJON_REFUSAL_NONE,
-  IJON_REFUSAL_SYSTEM, /* it allows no seccomp filter */
+  IJON_REFUSAL_SYSTEM, /* the system allows no seccomp filter */
   IJON_REFUSAL_SEEKS,
   IJON_REFUSAL_THREADS,
   IJON_REFUSAL_PROCESSES,
@@ -174,14 +174,14 @@ struct ijon_snapshot_order {
 
   /* From the shim. */
   uint32_t skipped;  /* bytes that `from` had read; 0 if it was gone */
-  uint32_t carried;  /* the sum of its counts */
-  uint32_t taken_at; /* at most `cut`; 0 if no snapshot was taken */
-  int32_t taken;     /* its process */
+  uint32_t carried;  /* the sum of the hit counts that the run inherited from it */
+  uint32_t taken_at; /* the offset of the new snapshot, at most `cut`; 0 if none was taken */
+  int32_t taken;     /* the new snapshot's process */
   uint32_t refusal;
 
   /* Between the server and a snapshot. */
-  int32_t woken;
-  int32_t copy;
+  int32_t woken; /* the snapshot that is to copy itself; it clears this */
+  int32_t copy;  /* the copy that it made */
 };
 
 struct ijon_control {
@@ -193,7 +193,7 @@ struct ijon_control {
   uint32_t input_count;
   uint32_t stop;
   uint32_t fresh; /* the batch starts in a new child */
-  int32_t cpu;    /* to move to, or -1 */
+  int32_t cpu;    /* the core to which the target is to move, or -1 */
   uint32_t edge_capacity;
   uint64_t watched_place; /* the only comparison to record, or 0 */
   struct ijon_mutation_order order;
@@ -212,7 +212,7 @@ struct ijon_control {
   uint32_t module_count;
   uint32_t run_flags; /* of the run in progress */
   uint32_t run_fault;
-  uint32_t run_folded;
+  uint32_t run_folded; /* some of its counters have been turned into records */
   uint64_t run_started;
 };
 

@@ -38,13 +38,13 @@ Words coverage_flags(const Compiler& compiler, Instrumentation instrumentation) 
     if (compiler.version >= first_clang_with_control_flow) features += ",control-flow";
   }
   Words flags{"-fsanitize-coverage=" + features};
-  // Keeps the optimiser from merging branches, which would hide their edges. The driver's own flag
-  // would also add hooks that we do not use.
+  // This keeps the optimiser from merging branches, which would hide their edges. It goes through
+  // -Xclang because clang's driver, given the same flag, would also add hooks that we do not use.
   if (clang) flags.insert(flags.end(), {"-Xclang", "-fsanitize=fuzzer-no-link"});
   if (instrumentation.context) {
     flags.emplace_back(clang ? "-finstrument-functions-after-inlining" : "-finstrument-functions");
   }
-  // The shim sees these comparisons only if they stay calls.
+  // The shim sees these comparisons only if the compiler does not replace the calls by inline code.
   for (const char* function : {"bcmp", "memcmp", "memmem", "strcmp", "strncmp", "strcasecmp",
                                "strncasecmp", "strstr", "strcasestr"}) {
     flags.push_back(std::string("-fno-builtin-") + function);
@@ -52,7 +52,8 @@ Words coverage_flags(const Compiler& compiler, Instrumentation instrumentation) 
   return flags;
 }
 
-// An expression that calls the shim with no header: the label gives the function C linkage.
+// An expression that declares a function of the shim and calls it, so that no header is needed.
+// The __asm__ label gives the symbol's name, which C++ would otherwise mangle.
 std::string shim_call(const std::string& result, const std::string& function,
                       const std::string& parameters, const std::string& values) {
   return "(__extension__({ extern " + result + " __" + function + "(" + parameters +
@@ -64,7 +65,8 @@ Words macro_flags() {
       "-DIJON_COMPILER=1",
       "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION=1",
       "-D__AFL_HAVE_MANUAL_CONTROL=1",
-      // Nothing needs declaring. The keyword keeps -pedantic quiet about a semicolon after it.
+      // Our macros need no declarations, so this one could be empty. But -pedantic would then warn
+      // of the lone semicolon in `__AFL_FUZZ_INIT();`, and __extension__ prevents that.
       "-D__AFL_FUZZ_INIT()=__extension__",
       "-D__AFL_INIT()=" + shim_call("void", "ijon_afl_init", "void", ""),
       "-D__AFL_LOOP(count)=" + shim_call("int", "ijon_afl_loop", "unsigned", "count"),
@@ -73,14 +75,16 @@ Words macro_flags() {
   };
 }
 
-// -Xlinker keeps its place among the inputs, is deaf to an earlier -x, and allows commas in a path.
+// Passes words to the linker, in their place among the inputs. A bare file name would be compiled
+// as source after the user's `-x c`, and -Wl would split a path at its commas.
 Words for_linker(const Words& words) {
   Words flags;
   for (const auto& word : words) append(flags, {"-Xlinker", word});
   return flags;
 }
 
-// Whole, since a sanitizer's weak hooks would otherwise keep the linker from opening the archive.
+// Links every object of an archive. A linker normally takes only those that define a missing
+// symbol, and a sanitizer's runtime has weak definitions of our hooks, so none would be missing.
 Words whole_archive(const std::string& file) {
   return for_linker({"--whole-archive", file, "--no-whole-archive"});
 }
@@ -102,7 +106,8 @@ Words last_link_inputs(const Request& request, const std::string& folder) {
   return flags;
 }
 
-// clang warns of each flag that a step does not use, which -Werror makes fatal. gcc does not.
+// Marks flags that a step may leave unused, such as -D when it only links. clang would warn of
+// each, which -Werror makes fatal. gcc does not warn.
 Words unless_unused(const Compiler& compiler, Words flags) {
   if (compiler.family == Family::clang) {
     flags.insert(flags.begin(), "--start-no-unused-arguments");

@@ -9,7 +9,7 @@ enum class Language { c, cpp };
 enum class Family { clang, gcc };
 
 struct Compiler {
-  Words command;  // more than one word for such as "ccache clang"
+  Words command;  // may be several words, as in "ccache clang"
   Family family = Family::clang;
   int version = 0;  // the major one
 };

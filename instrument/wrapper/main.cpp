@@ -29,7 +29,8 @@ Environment read_environment() {
   return environment;
 }
 
-// Relative to this program, so that an installation can be moved.
+// Finds the folder with the shim and ijon.h. It is sought relative to this program, so that an
+// installation can be moved.
 fs::path find_support_folder() {
   const fs::path here = fs::canonical("/proc/self/exe").parent_path();
   const fs::path in_build_tree = here.parent_path() / "shim";
@@ -42,7 +43,8 @@ fs::path find_support_folder() {
                            "; install ijon again, or link to this program rather than copy it");
 }
 
-// Returns the argument that names the file. It lives in memory, so nobody has to remove it.
+// Writes the arguments to a response file, and returns the `@FILE` argument for it. The file lives
+// in memory, so nobody has to remove it.
 std::string as_response_file(const Words& arguments) {
   const std::string text = format_response_file(arguments);
   const int file = ::memfd_create("ijon-arguments", 0);

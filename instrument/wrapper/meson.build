@@ -30,7 +30,7 @@ foreach name : archivers
     install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 endforeach
 
-# The wrappers put a folder on the include path that holds ijon.h and nothing else, beside the shim.
+# Beside the shim is a folder that holds only ijon.h. The wrappers put it on the include path.
 install_data('../../include/ijon.h', install_dir: support_install_dir / 'include')
 run_command('ln', '-sfn', meson.project_source_root() / 'include',
   meson.current_build_dir() / '../shim/include', check: true)

@@ -71,7 +71,7 @@ class Reader {
         note_option(word, value);
         append(request_.arguments, {word, value});
       } else if (word != "--" && !take_sanitizer_list(word)) {
-        // After "--", what the wrappers add would be read as file names.
+        // A "--" is dropped, because the flags that we add after it would be read as file names.
         note_word(word);
         request_.arguments.push_back(word);
       }
@@ -118,7 +118,8 @@ class Reader {
     }
   }
 
-  // If the word is a list of sanitizers or of coverage features, passes on what remains of it.
+  // Returns whether the word is a list of sanitizers or of coverage features. If so, it is passed
+  // on without the items that the wrappers replace: -fsanitize=address,fuzzer loses `fuzzer`.
   bool take_sanitizer_list(const std::string& word) {
     const std::string option = word.substr(0, word.find('=') + 1);
     if (!is_any(option,

@@ -13,12 +13,12 @@ enum class Product {
 };
 
 struct Request {
-  Words arguments;  // the user's, less the instrumentation that the wrappers replace
+  Words arguments;  // the user's, without the instrumentation flags that the wrappers replace
   Product product = Product::answer;
   bool only_assembler = false;  // every input is an assembler file
   bool harness = false;         // -fsanitize=fuzzer
   bool sanitizer_runtime = false;
-  bool debug_option = false;  // some -g
+  bool debug_option = false;  // the user gave an option that starts with -g
 };
 
 // Response files must be expanded already.
