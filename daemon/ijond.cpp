@@ -42,6 +42,7 @@ void fill_standard_descriptors() {
 HostEnvironment read_host_environment() {
   HostEnvironment environment;
   environment.usable_cpus = std::max(1U, static_cast<unsigned>(usable_cpus().size()));
+  environment.cgroup = read_cgroup_limits();
   std::uint32_t seed = 0;
   if (::getrandom(&seed, sizeof seed, 0) < 0) throw system_failure("cannot draw a seed");
   environment.drawn_seed = seed;
@@ -94,6 +95,10 @@ int run(const std::vector<std::string>& arguments, Log& log) {
   }
   Plan plan = make_plan(line, read_host_environment());
   if (plan.redis) RedisConnection::require_support();
+  if (plan.memory_limit) {
+    log.say("--memory-limit defaults to " + std::to_string(*plan.memory_limit) +
+            " MiB, to fit this cgroup's memory");
+  }
   for (TargetPlan& target : plan.targets) {
     try {
       load_named_files(target.settings, [&](const std::string& text) { log.say(text); });

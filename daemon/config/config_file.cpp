@@ -2,10 +2,10 @@
 
 #include <toml++/toml.h>
 
-#include <algorithm>
 #include <sstream>
 
 #include "config/options.h"
+#include "config/toml_depth.h"
 #include "model/target_name.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -98,11 +98,6 @@ class Reader {
     if (line.find('\0') != std::string::npos || !is_utf8(line)) {
       refuse(number, "not UTF-8 text; save a config file as UTF-8, or put -- before a program");
     }
-    // toml++ recurses once for each dot of a key.
-    constexpr std::ptrdiff_t most_dots = 2000;
-    if (!line.starts_with('#') && std::count(line.begin(), line.end(), '.') > most_dots) {
-      refuse(number, "past the limit of " + counted(most_dots, "dot") + " in a line");
-    }
   }
 
   [[nodiscard]] toml::table parse() const {
@@ -112,6 +107,10 @@ class Reader {
     for (std::string line; std::getline(stream, line); lines.push_back(line)) {
       if (line.ends_with('\r')) line.pop_back();
       check_line(lines.size() + 1, line);
+    }
+    if (const std::optional<std::size_t> line = line_nested_too_deeply(text)) {
+      refuse(*line, "past the limit of " + counted(most_dots_in_setting, "dot") +
+                        " in the keys of one setting");
     }
     try {
       return toml::parse(text);

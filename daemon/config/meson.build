@@ -1,7 +1,9 @@
 daemon_sources += files(
+  'cgroup.cpp',
   'command_line.cpp',
   'config_file.cpp',
   'options.cpp',
   'plan.cpp',
   'redis_address.cpp',
+  'toml_depth.cpp',
 )

@@ -69,11 +69,24 @@ OptionValues limits_of_the_run(OptionValues values) {
   return values;
 }
 
+// Keeps the runs of all workers together inside the cgroup, where the kernel would otherwise kill
+// some process of its own choice, perhaps ijond. A quarter is left for ijond and the page cache.
+std::optional<std::uint64_t> memory_limit_within(const CgroupLimits& cgroup, unsigned jobs) {
+  if (!cgroup.memory_bytes) return std::nullopt;
+  // With many workers, an equal share would be too little for ordinary runs under a sanitizer.
+  const std::uint64_t least = std::min(512 * limits::mebibyte, *cgroup.memory_bytes / 2);
+  const std::uint64_t share = std::max(*cgroup.memory_bytes / 4 * 3 / jobs, least);
+  if (share >= SearchSettings{}.memory_limit) return std::nullopt;
+  return std::max<std::uint64_t>(share / limits::mebibyte, 1);
+}
+
 TargetPlan plan_target(const Plan& plan, const TargetEntry& entry, OptionValues values) {
   std::erase_if(values, [](const auto& value) {
     const Option* const option = find_option(all_options(), value.first);
     return option == nullptr || option->scope != Option::Scope::target;
   });
+  // It is stored like a flag, so that the commands that replay inputs use the same limit.
+  if (plan.memory_limit) values.insert({"memory-limit", {std::to_string(*plan.memory_limit)}});
   Settings settings = settings_for(entry.arguments, entry.base, values);
   const bool seeded = values.contains("seed");
   if (!seeded) settings.search.seed = plan.drawn_seed;
@@ -91,7 +104,11 @@ Plan make_plan(const CommandLine& line, const HostEnvironment& environment) {
 
   Plan plan;
   plan.output = absolute_from(fs::current_path(), settings.output);
-  plan.jobs = settings.jobs.value_or(environment.usable_cpus);
+  plan.jobs = settings.jobs.value_or(
+      std::min(environment.usable_cpus, environment.cgroup.cpus.value_or(UINT32_MAX)));
+  if (!shared.contains("memory-limit")) {
+    plan.memory_limit = memory_limit_within(environment.cgroup, plan.jobs);
+  }
   plan.redis = settings.redis;
   if (plan.redis && plan.redis->password.empty()) plan.redis->password = environment.redis_password;
   plan.drawn_seed = environment.drawn_seed;

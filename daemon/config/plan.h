@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "config/cgroup.h"
 #include "config/command_line.h"
 #include "config/config_file.h"
 #include "config/options.h"
@@ -26,6 +27,8 @@ struct Plan {
   std::uint64_t drawn_seed = 0;     // for the targets that are given none
   std::optional<Seconds> max_time;  // of the whole daemon
   OptionValues inherited;           // what an attached target starts from
+  // In MiB, for the targets that are given none. Set if the usual default would not fit the cgroup.
+  std::optional<std::uint64_t> memory_limit;
   std::vector<TargetPlan> targets;
 };
 
@@ -35,6 +38,7 @@ struct HostEnvironment {
   std::uint64_t drawn_seed = 0;
   std::optional<std::string> schedule_maxmap;  // the variable IJON_SCHEDULE_MAXMAP
   std::string redis_password;                  // for a URL that has none
+  CgroupLimits cgroup;
 };
 
 // A flag beats a target's key, which beats a top-level key. Throws `UsageError`.

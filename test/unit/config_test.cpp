@@ -117,7 +117,15 @@ TEST_CASE("a config file past a limit is refused by name") {
         "ijon.toml is past the limit of 1 MiB");
   std::string deep_key = "a";
   while (deep_key.size() < 800000) deep_key += ".a";
-  CHECK(complaint_about(deep_key + " = 1") == "ijon.toml:1: past the limit of 2000 dots in a line");
+  const std::string too_deep = ": past the limit of 2000 dots in the keys of one setting";
+  CHECK(complaint_about(deep_key + " = 1") == "ijon.toml:1" + too_deep);
+  CHECK(complaint_about("[" + deep_key + "]") == "ijon.toml:1" + too_deep);
+  CHECK(complaint_about("a = {b = '''\n#'''', " + deep_key + " = 1}") == "ijon.toml:2" + too_deep);
+  std::string nested = "a = [\n";
+  for (int level = 0; level < 120; level++) nested += "{" + deep_key.substr(0, 3981) + " = [\n";
+  CHECK(complaint_about(nested) == "ijon.toml:3" + too_deep);
+  CHECK(complaint_about("group = \"\\\"" + deep_key.substr(0, 9000) + "\" # it's\n# " + deep_key) ==
+        "accepted");
   std::string targets;
   for (std::size_t count = 0; count < limits::targets; ++count) {
     targets += "target.t" + std::to_string(count) + ".command = ['./t']\n";
