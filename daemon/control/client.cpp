@@ -18,8 +18,18 @@ namespace {
 // A daemon answers a request for its status at once, unless it is suspended.
 constexpr int status_timeout_seconds = 10;
 
-// Unset if no daemon runs, or if it ends before it answers.
-std::optional<std::string> send_request(const OutputFolder& output, const Request& request) {
+enum class Peer : std::uint8_t { any_user, same_user };
+
+bool is_same_user(const Descriptor& socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+         peer.uid == ::geteuid();
+}
+
+// Unset if no such daemon runs, or if it ends before it answers.
+std::optional<std::string> send_request(const OutputFolder& output, const Request& request,
+                                        Peer peer = Peer::any_user) {
   const Descriptor socket = unix_socket();
   if (!connect_socket(socket, Folder{output.path()}.short_path(OutputFolder::socket_file))) {
     if (errno == ENOENT || errno == ECONNREFUSED) return std::nullopt;
@@ -29,6 +39,7 @@ std::optional<std::string> send_request(const OutputFolder& output, const Reques
     throw system_failure("only its own user may connect to the daemon of " + output.path().string(),
                          cause);
   }
+  if (peer == Peer::same_user && !is_same_user(socket)) return std::nullopt;
   // Only these two requests get a time limit. The others may have to wait for a slow target.
   if (request.action == Action::status || request.action == Action::outline) {
     const timeval patience{status_timeout_seconds, 0};
@@ -82,6 +93,10 @@ std::vector<TargetRecord> fetch_records(const OutputFolder& output, Action detai
     }
   }
   return records;
+}
+
+std::vector<TargetRecord> fetch_trusted_records(const OutputFolder& output) {
+  return decode_records(send_request(output, {Action::outline}, Peer::same_user).value_or("[]"));
 }
 
 TargetRecord fetch_record(const OutputFolder& output, const std::string& name) {

@@ -20,4 +20,8 @@ std::string ask_daemon(const OutputFolder& output, const Request& request);
                                                       Action detail = Action::status);
 [[nodiscard]] TargetRecord fetch_record(const OutputFolder& output, const std::string& name);
 
+// Outlines from a running daemon of this same user, and none otherwise. Unlike a folder's files,
+// they cannot have been written by somebody else.
+[[nodiscard]] std::vector<TargetRecord> fetch_trusted_records(const OutputFolder& output);
+
 }  // namespace ijon

@@ -13,12 +13,16 @@
 namespace ijon {
 namespace {
 
-// The server that --redis names, or else the one that the output folder's daemon was given.
+// The server that --redis names, or else the one that the output folder's daemon was given. Anybody
+// may have written the folder, so a server that only its files name never gets the password.
 RedisAddress fleet_server(const Invocation& invocation) {
   if (const auto given = settings_from(invocation.line.values).redis) return *given;
   const std::string advice = "; name the fleet's server with --redis URL";
   std::vector<TargetRecord> records;
   try {
+    for (const TargetRecord& record : fetch_trusted_records(invocation.output())) {
+      if (!record.fleet_server.empty()) return parse_redis_url(record.fleet_server);
+    }
     records = fetch_records(invocation.output(), Action::outline);
   } catch (const Failure& failure) {
     throw UsageError{failure.what() + advice};
@@ -26,7 +30,13 @@ RedisAddress fleet_server(const Invocation& invocation) {
   std::stable_partition(records.begin(), records.end(),
                         [](const TargetRecord& it) { return it.state != TargetState::stopped; });
   for (const TargetRecord& record : records) {
-    if (!record.fleet_server.empty()) return parse_redis_url(record.fleet_server);
+    if (record.fleet_server.empty()) continue;
+    RedisAddress server = parse_redis_url(record.fleet_server);
+    if (invocation.redis_password.empty()) return server;
+    throw UsageError{
+        "the password is not sent to a server that only a folder's files name; if you trust this "
+        "one, add --redis " +
+        shell_quote(server.public_url())};
   }
   throw UsageError{"this campaign is in no fleet" + advice};
 }

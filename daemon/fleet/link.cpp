@@ -105,7 +105,9 @@ void FleetLink::attempt(const std::string& subject, const std::function<void()>&
   } catch (const ServerRefusal& refusal) {
     const std::string text = refusal.what();
     is_on_replica_ = is_on_replica_ || text.starts_with("READONLY");
-    note_trouble(text.substr(0, text.find(' ')), subject + ": " + text);
+    // Errors of many kinds have the code ERR, and one of them must not hide the next.
+    const std::string code = text.substr(0, text.find(' '));
+    note_trouble(code == "ERR" ? text : code, subject + ": " + text);
   }
 }
 

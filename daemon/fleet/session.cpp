@@ -1,5 +1,6 @@
 #include "fleet/session.h"
 
+#include <algorithm>
 #include <iterator>
 
 #include "support/text.h"
@@ -14,10 +15,10 @@ constexpr std::size_t run_id_field_bytes = 47;
 
 RedisWords accepted(RedisReply reply, std::size_t least = 1) {
   if (reply.is_error) {
-    const std::string text = reply.texts.front().substr(0, longest_error_bytes);
+    const std::string text = unwrapped_error(reply.texts.front()).substr(0, longest_error_bytes);
     const std::string advice =
         text.starts_with("NOAUTH") ? " Give the password in IJON_REDIS_PASSWORD" : "";
-    throw ServerRefusal{printable(text.substr(0, text.find(" script: "))) + advice};
+    throw ServerRefusal{printable(text) + advice};
   }
   if (reply.texts.size() < least) throw ConnectionLost{"its reply is too short"};
   return std::move(reply.texts);
@@ -34,6 +35,25 @@ std::string login_trouble(std::string_view error) {
 }
 
 }  // namespace
+
+// Redis 7 adds to the end: "READONLY ... script: DIGEST, on @user_script:5."
+// Redis 6.2 adds to the start, with the place once or twice:
+// "ERR Error running script (call to f_DIGEST): @user_script:5: @user_script: 5: -READONLY ..."
+std::string unwrapped_error(std::string_view error) {
+  constexpr std::size_t nowhere = std::string_view::npos;
+  if (!error.starts_with("ERR Error running script")) {
+    return std::string{error.substr(0, error.find(" script: "))};
+  }
+  constexpr std::string_view place = "user_script:";
+  if (const std::size_t last = error.rfind(place); last != nowhere) {
+    error.remove_prefix(last + place.size());
+    error.remove_prefix(std::min(error.find_first_not_of("0123456789: -"), error.size()));
+  }
+  error = error.substr(0, error.find_last_not_of(' ') + 1);
+  const std::string_view code = error.substr(0, error.find(' '));
+  const bool has_code = code.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == nowhere;
+  return (has_code ? "" : "ERR ") + std::string{error};
+}
 
 RedisSession::RedisSession(const RedisAddress& address, const Wakeup& cancel)
     : connection_(address, cancel) {

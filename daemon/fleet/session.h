@@ -13,6 +13,10 @@ struct ServerRefusal : Failure {
   using Failure::Failure;
 };
 
+// An error as the failed command gave it, without what the server adds when that command ran in a
+// script. It starts with its code.
+[[nodiscard]] std::string unwrapped_error(std::string_view error);
+
 // A connection that has logged in and chosen its database. Everything throws `ConnectionLost` or
 // `ServerRefusal`.
 class RedisSession {

@@ -399,10 +399,19 @@ TEST_CASE("fleet: a password opens the server, and shows nowhere") {
     }
   }
   CHECK(contains(seen, "IJON_SEGMENT"));
+  const Words status = {"ijonctl", "-o", daemon.output(), "status", "--fleet"};
+  CHECK(eventually([&] { return contains(run_checked(status, secret).output, "gate"); }));
   seen += daemon.stop().errors;
   CHECK_FALSE(contains(seen, "fuzzing goes on"));
-  CHECK(contains(
-      run_checked({"ijonctl", "-o", daemon.output(), "status", "--fleet"}, secret).output, "gate"));
+  // Now only state.json names the server, which gets no password unless the user names it too.
+  fleet.server.order({"CONFIG", "RESETSTAT"});
+  const Outcome withheld = run(status, secret);
+  CHECK(withheld.status == 2);
+  CHECK(contains(withheld.errors, "add --redis "));
+  CHECK(contains(withheld.errors, "redis://f%40z:" + place));
+  CHECK_FALSE(contains(fleet.server.ask({"INFO", "commandstats"}), "cmdstat_auth"));
+  CHECK(contains(run_checked(status + Words{"--redis", "redis://f%40z:" + place}, secret).output,
+                 "gate"));
   CHECK(run({"grep", "-r", "hush", daemon.output()}).status == 1);
 
   const std::string wrong = "redis://f%40z:hush" + place;
