@@ -7,6 +7,7 @@ daemon_sources += files(
   'crashes/minimize.cpp',
   'crashes/triage.cpp',
   'distill.cpp',
+  'lcov.cpp',
   'listings.cpp',
   'replay/progress.cpp',
   'replay/replayer.cpp',

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 
 #include "store/target_folder.h"
 #include "support/error.h"
@@ -73,38 +75,40 @@ std::vector<Import> SyncFolder::take(Instant now) {
   return imports;
 }
 
-std::vector<fs::path> SyncFolder::corpus_folders() const {
-  if (has_queue(folder_)) return {folder_ / "queue", folder_ / "max"};
-  std::error_code error;
-  const bool is_own = fs::equivalent(folder_, own_output_, error);
-  bool has_instances = is_own;
-  std::vector<fs::path> folders;
-  for (const fs::path& instance : visible_entries(folder_)) {
-    if (!has_queue(instance)) continue;
-    has_instances = true;
-    const bool is_ours = is_own && TargetFolder{instance}.is_ours();
-    if (!is_ours) folders.insert(folders.end(), {instance / "queue", instance / "max"});
+// What may be an input in a folder, or hold some. In a fuzzer's own folder that is only its corpus,
+// and not its crashes or statistics.
+std::vector<fs::path> SyncFolder::candidates_in(const fs::path& folder) const {
+  if (has_queue(folder)) return {folder / "queue", folder / "max"};
+  std::vector<fs::path> entries = visible_entries(folder);
+  std::error_code absent;
+  const bool is_own = fs::equivalent(folder, own_output_, absent);
+  if (is_own || fs::exists(folder / "ijon.format", absent)) {
+    std::erase_if(entries, [&](const fs::path& entry) {
+      return entry.filename().native().starts_with("ijon.") || !has_queue(entry) ||
+             (is_own && TargetFolder{entry}.is_ours());
+    });
   }
-  if (!has_instances) folders.push_back(folder_);
-  return folders;
+  return entries;
 }
 
 void SyncFolder::scan() {
   std::unordered_set<std::uint64_t> present;  // forgetting what is gone keeps memory flat
-  for (const fs::path& folder : corpus_folders()) {
-    for (fs::path& file : visible_entries(folder)) {
-      struct stat status{};
-      if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
-        continue;
-      }
-      std::uint64_t identity = 0;
-      for (const auto fact : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}) {
-        identity =
-            content_hash(as_bytes(file.native()), identity + static_cast<std::uint64_t>(fact));
-      }
-      present.insert(identity);
-      if (!seen_.contains(identity)) fresh_.push_back(std::move(file));
+  std::set<std::pair<dev_t, ino_t>> visited;  // a link can lead in a circle
+  for (std::vector<fs::path> stack{folder_}; !stack.empty();) {
+    fs::path path = std::move(stack.back());
+    stack.pop_back();
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) continue;
+    if (S_ISDIR(status.st_mode) && visited.emplace(status.st_dev, status.st_ino).second) {
+      std::ranges::move(candidates_in(path), std::back_inserter(stack));
     }
+    if (!S_ISREG(status.st_mode) || status.st_size == 0) continue;
+    std::uint64_t identity = 0;
+    for (const auto fact : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}) {
+      identity = content_hash(as_bytes(path.native()), identity + static_cast<std::uint64_t>(fact));
+    }
+    present.insert(identity);
+    if (!seen_.contains(identity)) fresh_.push_back(std::move(path));
   }
   std::sort(fresh_.begin(), fresh_.end());
   seen_ = std::move(present);

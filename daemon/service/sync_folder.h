@@ -13,9 +13,9 @@
 
 namespace ijon {
 
-// Watches another fuzzer's folder: an AFL++ output folder, one instance in it, or a flat corpus. A
-// file is imported when it appears, and again if it changes, since it may have been half written.
-// Nothing is thrown, because the folder is not ours and may come and go.
+// Watches another fuzzer's folder: an AFL++ output folder, one instance in it, or a corpus with
+// any subfolders. A file is imported when it appears, and again if it changes, since it may have
+// been half written. Nothing is thrown, because the folder is not ours and may come and go.
 class SyncFolder {
  public:
   // This daemon's own targets in `own_output` are skipped, since they share inputs through groups.
@@ -27,7 +27,8 @@ class SyncFolder {
   [[nodiscard]] std::vector<Import> take(Instant now);
 
  private:
-  [[nodiscard]] std::vector<std::filesystem::path> corpus_folders() const;
+  [[nodiscard]] std::vector<std::filesystem::path> candidates_in(
+      const std::filesystem::path& folder) const;
   void scan();
 
   std::filesystem::path folder_;

@@ -1,5 +1,6 @@
 daemon_sources += files(
   'afl_files.cpp',
+  'best_export.cpp',
   'input_pack.cpp',
   'output_folder.cpp',
   'record.cpp',
