@@ -33,7 +33,7 @@ RedisAddress fleet_server(const Invocation& invocation) {
     if (record.fleet_server.empty()) continue;
     RedisAddress server = parse_redis_url(record.fleet_server);
     if (invocation.redis_password.empty()) return server;
-    throw UsageError{
+    throw Failure{
         "the password is not sent to a server that only a folder's files name; if you trust this "
         "one, add --redis " +
         shell_quote(server.public_url())};

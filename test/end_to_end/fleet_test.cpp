@@ -406,7 +406,7 @@ TEST_CASE("fleet: a password opens the server, and shows nowhere") {
   // Now only state.json names the server, which gets no password unless the user names it too.
   fleet.server.order({"CONFIG", "RESETSTAT"});
   const Outcome withheld = run(status, secret);
-  CHECK(withheld.status == 2);
+  CHECK(withheld.status == 1);
   CHECK(contains(withheld.errors, "add --redis "));
   CHECK(contains(withheld.errors, "redis://f%40z:" + place));
   CHECK_FALSE(contains(fleet.server.ask({"INFO", "commandstats"}), "cmdstat_auth"));
