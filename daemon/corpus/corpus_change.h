@@ -24,7 +24,7 @@ struct CorpusChange {
   };
 
   std::vector<Event> events;  // in the order in which they happened
-  bool holds_input = false;   // an entry now has the input, or a slot has it as its proven best
+  bool holds_input = false;   // an entry now has the input, or a slot has it as its verified best
 
   // The sites for which the input is progress, and how much: 1 for a new key or a better value,
   // less for a new count.

@@ -18,7 +18,7 @@ struct Entry {
   CompactCost cost;          // of running one of its mutants
   float price = 0;           // among the entries that reach a feature, the cheapest is favoured
   std::uint64_t mutants = 0;
-  std::uint64_t misses = 0;  // mutants since the last one that was kept
+  std::uint64_t misses = 0;  // mutants since the last that brought a new key or a better value
   std::uint32_t turns = 0;
   std::uint32_t championships = 0;  // features for which it has the lowest price
   SiteIndex lineage = edge_site;    // the latest annotation that it or an ancestor was kept for

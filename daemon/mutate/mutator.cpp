@@ -42,8 +42,11 @@ std::size_t draw_position(Placement placement, const Parent& parent, std::size_t
     case Placement::hot:
       if (parent.focus.hot_count > 0) {
         const std::size_t hot = parent.focus.hot[random.below(parent.focus.hot_count)];
-        const std::size_t away = random.one_in(2) ? 0 : random.mostly_small(tuning::hot_reach + 1);
-        const std::size_t position = random.one_in(3) ? hot - away : hot + away;
+        const std::size_t away = random.one_in(tuning::one_exactly_hot_in)
+                                     ? 0
+                                     : random.mostly_small(tuning::hot_reach + 1);
+        const std::size_t position =
+            random.one_in(tuning::one_before_hot_in) ? hot - away : hot + away;
         if (position <= size) return position;
       }
       [[fallthrough]];

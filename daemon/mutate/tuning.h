@@ -56,6 +56,10 @@ constexpr std::size_t rewind_extension = 64;
 constexpr std::size_t head_bytes = 64;
 // How far an edit may lie from an offset at which an earlier one paid.
 constexpr std::size_t hot_reach = 8;
+// One such edit in so many lies exactly on the offset. Of the others, one in so many lies before
+// it.
+constexpr std::size_t one_exactly_hot_in = 2;
+constexpr std::size_t one_before_hot_in = 3;
 // Room in a mutant for edits whose length is not known beforehand, such as tokens.
 constexpr std::size_t spare_bytes = 256;
 

@@ -82,10 +82,10 @@ TEST_CASE("the max-map keeps each slot's greatest value with its shortest input"
 TEST_CASE("keys past the max-map's capacity share the slots of their own site") {
   MaxMap map(4);
   for (std::uint64_t key = 0; key < 100; key++) {
-    for (const SiteIndex source : {1, 2}) {
-      const Score score{.site = source, .slot = key};
+    for (const SiteIndex site : {1, 2}) {
+      const Score score{.site = site, .slot = key};
       const std::uint32_t slot = map.slot_of(score);
-      REQUIRE(map.slots()[slot].site == source);
+      REQUIRE(map.slots()[slot].site == site);
       REQUIRE(map.find(score) == slot);
     }
   }
@@ -132,7 +132,7 @@ TEST_CASE("a fault's marks are its end and its edges, not its counts and values"
   CHECK(marks_of_end(crash) != marks_of_end({.outcome = Outcome::crash, .signal = 11}));
 }
 
-Observer lens_with_module_at(std::uint32_t first_edge) {
+Observer observer_with_module_at(std::uint32_t first_edge) {
   Observer observer;
   observer.set_modules(
       std::vector<Module>{{.id = 77, .first_edge = first_edge, .edge_count = 100}});
@@ -142,7 +142,7 @@ Observer lens_with_module_at(std::uint32_t first_edge) {
 
 TEST_CASE("an observer dismisses a run exactly when it remembers all of it") {
   Random random(1);
-  Observer observer = lens_with_module_at(IJON_PAGE);
+  Observer observer = observer_with_module_at(IJON_PAGE);
   Observation observation;
   std::set<std::pair<std::uint64_t, int>> model;
   for (int step = 0; step < 3000; step++) {
@@ -170,7 +170,7 @@ TEST_CASE("an observer dismisses a run exactly when it remembers all of it") {
 
 TEST_CASE(
     "an observer lets through a better score or a shorter tie, and no ignored or unknown site") {
-  Observer observer = lens_with_module_at(IJON_PAGE);
+  Observer observer = observer_with_module_at(IJON_PAGE);
   observer.remember({.site = 2, .slot = 9}, 50, 10);
   const auto passes = [&](ijon_record record, std::size_t size) {
     return observer.may_be_new({.records = {&record, 1}}, size);
@@ -188,7 +188,7 @@ TEST_CASE("an edge has the same key wherever its module's counters lie") {
   const auto key = [](std::uint32_t first_edge, std::uint32_t edge) {
     const std::uint32_t item = (first_edge + edge) << 8 | 1;
     Observation observation;
-    lens_with_module_at(first_edge).observe({.edges = {&item, 1}}, observation);
+    observer_with_module_at(first_edge).observe({.edges = {&item, 1}}, observation);
     return observation.features.at(0).key;
   };
   CHECK(key(IJON_PAGE, 5) == key(3 * IJON_PAGE, 5));

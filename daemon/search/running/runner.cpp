@@ -50,11 +50,11 @@ void Runner::update_observer(SharedState& state) {
 Cost Runner::counted_cost_of(const Run& run, std::size_t size) const {
   if (is_cut_short(run.outcome)) return tuning::counted_timeout;
   const bool has_own_process = run.first_in_process && !executor_->has_trait(IJON_TRAIT_PERSISTENT);
-  return (has_own_process ? tuning::counted_process : Cost{}) + tuning::counted_run +
-         tuning::counted_hit * static_cast<double>(hits_of(run)) +
-         tuning::counted_record * static_cast<double>(run.records.size()) +
-         tuning::counted_byte * static_cast<double>(size) +
-         tuning::counted_comparison * static_cast<double>(run.comparisons.size());
+  const std::uint64_t work = tuning::counted_run + tuning::counted_hit * hits_of(run) +
+                             tuning::counted_record * run.records.size() +
+                             tuning::counted_byte * size +
+                             tuning::counted_comparison * run.comparisons.size();
+  return Cost{static_cast<double>(work)} + (has_own_process ? tuning::counted_process : Cost{});
 }
 
 // Returns how many inputs may run. They are set aside first, so that several workers together never

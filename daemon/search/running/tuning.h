@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 
 #include "model/cost.h"
 #include "support/limits.h"
@@ -18,13 +19,14 @@ constexpr std::chrono::milliseconds most_batch_time{10};
 constexpr std::size_t batch_shrink_factor = 4;
 constexpr std::size_t batch_regrowth_divisor = 8;
 
-// What each kind of counted work costs in a seeded campaign. Each is about its time on a desktop
-// processor, so that the other costs mean the same in both kinds of campaign.
-constexpr Cost counted_run{100};
-constexpr Cost counted_hit{2};
-constexpr Cost counted_record{4};
-constexpr Cost counted_byte{2};
-constexpr Cost counted_comparison{20};
+// What each kind of counted work costs in a seeded campaign. Each is about its nanoseconds on a
+// desktop processor, so that the other costs mean the same in both kinds of campaign. The first
+// five are whole numbers, since they are summed for every execution.
+constexpr std::uint64_t counted_run = 100;
+constexpr std::uint64_t counted_hit = 2;
+constexpr std::uint64_t counted_record = 4;
+constexpr std::uint64_t counted_byte = 2;
+constexpr std::uint64_t counted_comparison = 20;
 constexpr Cost counted_process = Cost::microseconds(200);
 constexpr Cost counted_timeout = Cost::milliseconds(1000);
 

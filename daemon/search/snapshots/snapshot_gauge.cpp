@@ -37,8 +37,7 @@ void SnapshotGauge::note_whole(Cost cost) {
 
 bool SnapshotGauge::note_resumed(Cost cost) {
   if (!has_shown_gain()) trial_cost_ += cost;
-  // The audit goes to the run after the one that uses up the wait. That one is most often a run
-  // that was held up, and would make snapshots look slow.
+  // The next run is audited, since the one that uses up the wait is often unusually slow.
   const bool is_due = until_audit_ <= Cost{};
   until_audit_ -= cost;
   return is_due;

@@ -43,10 +43,11 @@ constexpr std::size_t near_bytes = 64;
 constexpr std::size_t misses_per_near_byte = 4;
 // A far mutant runs anyway after this many were refused in a row, so that a batch always fills.
 constexpr unsigned most_refusals = 64;
-// A find leaves this part of the cost for each find that its kind of mutant has run up.
+// Near and far mutants each have a sum of what they have cost. A find multiplies its kind's by
+// this.
 constexpr double cost_kept_by_a_find = 0.75;
-// Far mutants earn time in proportion to the near ones' cost for each find over their own, which
-// is first multiplied by this. When neither kind finds anything, they settle at a fifth of the
+// For each unit of time that near mutants take, far ones earn the near sum / (handicap * far sum),
+// within the least and the most. When neither kind finds anything, that comes to a fifth of the
 // time.
 constexpr double far_handicap = 16;
 constexpr double least_far_weight = 0.1;

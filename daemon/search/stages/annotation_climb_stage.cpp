@@ -43,7 +43,8 @@ class AnnotationClimbStage final : public EntryStage {
   bool wants(const Entry& entry, const Site& site) override {
     const std::size_t patience =
         tuning::misses_before_a_climb +
-        2 * std::min(entry.bytes->size(), tuning::bytes_that_delay_a_climb);
+        tuning::misses_per_byte_before_a_climb *
+            std::min(entry.bytes->size(), tuning::bytes_that_delay_a_climb);
     return entry.misses > patience && has_slope(site) &&
            !worker_.format->editable_parts(*entry.bytes).empty();
   }

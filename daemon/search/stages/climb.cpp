@@ -66,17 +66,17 @@ class Climber {
   }
 
   Task run() {
-    constexpr int kinds = 3;
+    enum : std::uint8_t { small_steps, sums, values, kinds };
     std::size_t gains = 0;
     std::size_t fruitless_runs = 0;
-    for (int kind = 0, failures = 0; failures < kinds && ascent_.height < ascent_.summit &&
-                                     fruitless_runs < ascent_.most_runs &&
-                                     gains < tuning::most_climb_gains;) {
+    for (int kind = small_steps, failures = 0;
+         failures < kinds && ascent_.height < ascent_.summit &&
+         fruitless_runs < ascent_.most_runs && gains < tuning::most_climb_gains;) {
       const std::uint64_t before = ascent_.height;
       steps_.clear();
-      if (kind == 0) list_small_steps();
-      if (kind == 1) list_sums();
-      if (kind == 2) list_values();
+      if (kind == small_steps) list_small_steps();
+      if (kind == sums) list_sums();
+      if (kind == values) list_values();
       co_await take_best_steps();
       if (ascent_.height > before) {
         gains++;
@@ -85,7 +85,7 @@ class Climber {
         continue;
       }
       fruitless_runs += steps_.size();
-      if (kind == 2 && !unswept_.empty()) continue;
+      if (kind == values && !unswept_.empty()) continue;
       failures++;
       kind = (kind + 1) % kinds;
     }

@@ -12,6 +12,11 @@ namespace ijon {
 // A stage that works through one entry at a time, and takes each entry once. It runs beside havoc,
 // and gets more of the time while it finds more than havoc does. A whole one looks like this:
 //
+//   #include <algorithm>
+//   #include "search/stages/entry_stage.h"
+//
+//   namespace ijon {
+//
 //   class ReverseStage final : public EntryStage {
 //     using EntryStage::EntryStage;
 //     bool wants(const Entry& entry, const Site&) override { return entry.misses > 100; }
@@ -27,6 +32,8 @@ namespace ijon {
 //   std::unique_ptr<Stage> make_reverse_stage(Worker& worker) {
 //     return std::make_unique<ReverseStage>(worker);
 //   }
+//
+//   }  // namespace ijon
 class EntryStage : public Stage {
  public:
   explicit EntryStage(Worker& worker);
@@ -42,7 +49,8 @@ class EntryStage : public Stage {
   // Whether to take the entry now. It is asked again at the entry's later turns, until it says yes.
   // The campaign is locked meanwhile, so this must be quick and must not lock it.
   virtual bool wants(const Entry& entry, const Site& site) = 0;
-  // A coroutine that pauses after each round trip to the target, as Runner::run_all does.
+  // A coroutine that pauses after each round trip to the target, as Runner::run_all does. A paused
+  // one is destroyed after the stage's own members, so no destructor in it may use them.
   virtual Task work_on(Turn turn) = 0;
 
   // The stretches of the turn's input that may be changed as plain bytes. Most inputs have one.

@@ -9,6 +9,8 @@ stage_names = [
   'havoc',
 ]
 
+assert(stage_names[-1] == 'havoc', 'a stage that comes after havoc would never run')
+
 stage_list = []
 foreach name : stage_names
   daemon_sources += files(name + '_stage.cpp')

@@ -17,10 +17,12 @@ class Stage {
   virtual ~Stage() = default;
 
   // Makes at most one round trip to the target. Returns false if the stage has nothing to do now;
-  // the next stage in the list is then asked.
+  // the next stage in the list is then asked. A stage that always returns true starves those after
+  // it, havoc included.
   virtual bool step() = 0;
 
-  // Before the last checkpoint: finishes the work whose results would otherwise be lost.
+  // Finishes work that waits in the campaign's shared state, before the last checkpoint. Only one
+  // of a campaign's fuzzers is asked, and none if the target has failed.
   virtual void wind_up() {}
 };
 

@@ -46,8 +46,9 @@ void Trimmer::list_ends(std::size_t size, bool is_first) {
 
 // Lists a few bytes at the start, and then ever shorter blocks of what the mutation changed.
 void Trimmer::list_blocks(ByteView whole) {
-  const std::size_t most = removals_.size() + 2 * width_;
-  for (std::size_t length = 1; length <= width_ / 4 && length < whole.size(); length++) {
+  const std::size_t most = removals_.size() + tuning::block_trials_per_width * width_;
+  for (std::size_t length = 1;
+       length <= width_ / tuning::width_per_head_trial && length < whole.size(); length++) {
     removals_.push_back({0, length});
   }
   const Difference changed(*find_.provenance.parent, whole);

@@ -27,8 +27,8 @@ class Trimmer {
   using Test = std::function<bool(const Observation&)>;
 
   // `repeats` sees the second run, and says whether to go on. `keeps` judges each shorter input.
-  // With `known`, both look at scores only, and only the end may go. Without it, stretches of the
-  // mutation and of the start may go too.
+  // With `known`, the two tests get only scores, and only the input's end is removed. Without it,
+  // stretches of the mutation and of the start may go too.
   Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixScores* known = nullptr);
 
   // Where runs are slow, a few bytes may then stay past the frontier of a long input.

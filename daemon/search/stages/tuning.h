@@ -7,6 +7,7 @@
 
 #include "execute/layout.h"
 #include "model/cost.h"
+#include "schedule/tuning.h"
 #include "support/limits.h"
 
 namespace ijon::tuning {
@@ -27,7 +28,7 @@ constexpr double forking_batch_factor = 8;
 constexpr Cost abandoned_batch_cost = 16 * most_batch_cost;
 // No turn is added to a batch that has this many mutants, which leaves room for the longest turn,
 // or this many bytes, which keeps it in the processor's cache.
-constexpr std::size_t most_havoc_mutants = IJON_MOST_INPUTS - 256;
+constexpr std::size_t most_havoc_mutants = IJON_MOST_INPUTS - most_turn_mutants;
 constexpr std::size_t havoc_batch_bytes = limits::mebibyte / 4;
 
 // The cost between two sampled runs. It grows with a run's features, as the work of a sample does,
@@ -44,9 +45,9 @@ constexpr std::uint32_t runs_in_a_hang = 32;
 
 // ---- The time of an entry stage, as a part of havoc's ----
 
-// The share is `even_stage_share` times havoc's dry spell over the stage's own. The stage's is
-// first multiplied by the handicap, and both are padded by the doubt, so that short spells decide
-// little.
+// A dry spell is the cost that has been spent since the last find. The stage's share is
+//   even_stage_share * (havoc's dry spell + doubt) / (handicap * the stage's dry spell + doubt),
+// within the least and the most. The doubt keeps short spells from deciding much.
 constexpr double even_stage_share = 0.25;
 constexpr double stage_handicap = 4;
 constexpr Cost stage_doubt = Cost::milliseconds(2);
@@ -59,8 +60,8 @@ constexpr double dry_spell_kept_by_a_find = 0.5;
 
 // ---- Importing ----
 
-// Other fuzzers may find inputs faster than this target can run them. Imports may take all the
-// time for one burst, and after that so many parts of it to mutation's one.
+// Other fuzzers may find inputs faster than this target can run them. So after the first two
+// seconds of a burst, imports get three parts of the time and mutation gets one.
 constexpr Cost import_burst = Cost::milliseconds(2000);
 constexpr double import_parts = 3;
 // How long to wait for the worker that has the last of the first inputs.
@@ -89,8 +90,11 @@ constexpr Cost round_trip_cost = Cost::microseconds(30);
 constexpr double most_trim_width = 16;
 // The rounds in which it tries to remove blocks from inside an input.
 constexpr int block_rounds = 4;
-// Where the bytes in doubt are at most so many for each input of a round, it first tries to remove
-// just one. That often fails, which ends the search at once.
+// Such a round tries up to this many times the width, of which one in so many starts at byte 0.
+constexpr std::size_t block_trials_per_width = 2;
+constexpr std::size_t width_per_head_trial = 4;
+// If few bytes could still be trimmed (this many for each input of a round), the trimmer also tries
+// to remove only the last one. If that fails, no shorter prefix is tried.
 constexpr std::size_t short_change_bytes = 32;
 // A run that took this long might meet the ordinary timeout, so it is trimmed with the patient one.
 constexpr double slow_run_nanoseconds = 5e6;
@@ -103,6 +107,7 @@ constexpr std::size_t most_slack_bytes = 12;
 // An entry's annotation is climbed after this many misses, plus two for each of its first so many
 // bytes. By then havoc has probably tried each byte.
 constexpr std::size_t misses_before_a_climb = 64;
+constexpr std::size_t misses_per_byte_before_a_climb = 2;
 constexpr std::size_t bytes_that_delay_a_climb = 256;
 // The runs without a gain after which that climb ends.
 constexpr std::size_t annotation_climb_runs = 4096;
@@ -132,8 +137,9 @@ constexpr std::size_t most_replacements = 2048;
 constexpr std::size_t solver_batch_bytes = 8 * limits::mebibyte;
 // The comparisons of one trace that are climbed.
 constexpr std::size_t most_obstacles = 3;
-// The runs without a gain after which such a climb ends. One by distance has a fixed number. One
-// bit by bit may try every value of two bytes for each that moves the operand, up to the most.
+// The runs without a gain after which such a climb ends. A climb by distance gets a fixed number.
+// A bitwise one gets 256 runs for each byte that it may sweep: two for each byte that moves the
+// operand, up to the most.
 constexpr std::size_t distance_climb_runs = 512;
 constexpr std::size_t most_swept_bytes = 48;
 // After a climb, this many of the moving bytes are each tried one higher and one lower.

@@ -1,6 +1,6 @@
 #include "search/state/import_queue.h"
 
-#include "support/limits.h"
+#include "search/state/tuning.h"
 
 namespace ijon {
 
@@ -16,10 +16,9 @@ ImportQueue::ImportQueue(const SavedCampaign& saved) {
 }
 
 std::vector<PendingInput> ImportQueue::take() {
-  constexpr std::size_t most = 256;
   std::vector<PendingInput> taken;
-  for (std::size_t bytes = 0;
-       !waiting_.empty() && taken.size() < most && bytes < limits::mebibyte;) {
+  for (std::size_t bytes = 0; !waiting_.empty() && taken.size() < tuning::most_imports_at_once &&
+                              bytes < tuning::most_import_bytes;) {
     PendingInput& next = waiting_.front();
     if (next.kind == PendingInput::Kind::import && replay_left_ > 0) break;
     if (!taken.empty() && next.kind != taken.front().kind) break;

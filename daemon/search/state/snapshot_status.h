@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "search/state/tuning.h"
+
 namespace ijon {
 
 // What all the workers of a campaign know about its snapshots.
@@ -15,11 +17,12 @@ struct SnapshotStatus {
     gain = 0;
   }
 
-  // Whether a whole run repeated what a snapshot found. A few failures are allowed, and one
-  // more for every eight successes, since a program may not behave the same in every run.
+  // Whether a whole run repeated what a snapshot found.
   void note_verification(bool has_held) {
     (has_held ? verified : failures)++;
-    if (failures >= 3 + verified / 8) forbid("whole runs do not repeat what they find");
+    if (failures >=
+        tuning::most_failed_verifications + verified / tuning::verifications_per_failure)
+      forbid("whole runs do not repeat what they find");
   }
 
   std::uint64_t verified = 0;
