@@ -28,7 +28,8 @@ constexpr double forking_batch_factor = 8;
 constexpr Cost abandoned_batch_cost = 16 * most_batch_cost;
 // No turn is added to a batch that has this many mutants, which leaves room for the longest turn,
 // or this many bytes, which keeps it in the processor's cache.
-constexpr std::size_t most_havoc_mutants = IJON_MOST_INPUTS - most_turn_mutants;
+constexpr std::size_t most_havoc_mutants =
+    IJON_MOST_INPUTS - static_cast<std::size_t>(most_turn_mutants);
 constexpr std::size_t havoc_batch_bytes = limits::mebibyte / 4;
 
 // The cost between two sampled runs. It grows with a run's features, as the work of a sample does,
