@@ -6,8 +6,8 @@
  *
  * It works copied alone, as C99 or C++11 and later, with gcc or clang, and has nothing to link.
  * Without ijond an annotation costs one call and changes nothing. -DIJON_OFF removes even that, as
- * does any platform but 64-bit Linux. Arguments are evaluated exactly once in every case, and
- * helpers that return a value still return it.
+ * does any platform but Linux (64-bit or i386). Arguments are evaluated exactly once in every case,
+ * and helpers that return a value still return it.
  *
  * With -DIJON_LIBFUZZER the annotations guide libFuzzer instead of ijond, and under afl-clang-fast
  * they guide AFL++. Both get a map of 2 to the power of IJON_MAP_BITS cells.
@@ -21,7 +21,7 @@
  *
  * Copyright (c) The ijon authors. SPDX-License-Identifier: MIT
  */
-#ifndef IJON_H
+#if !defined(IJON_H) && !defined(__ASSEMBLER__)
 #define IJON_H
 
 /* Treat this file as a system header, so that the warnings that a program turns on for its own code
@@ -31,7 +31,20 @@
 #endif
 
 #include <stddef.h>
+#ifdef IJON_BEFORE_SOURCE_
+/* ijon-cc has put this file before the first line of a source. A header of libc would settle which
+ * of libc's features are visible, before the source could define _GNU_SOURCE or the like. */
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __UINT64_TYPE__ uint64_t;
+typedef __INT32_TYPE__ int32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __INTPTR_TYPE__ intptr_t;
+typedef __UINTPTR_TYPE__ uintptr_t;
+#else
 #include <stdint.h>
+#endif
 #ifdef __linux__
 #include <sys/syscall.h>
 #endif
@@ -217,7 +230,9 @@ struct ijon_log {
  * The macros that turn an annotation into a call, and the attributes of the functions that they
  * call. An annotation is one call and no branch, since a branch would show up as coverage. */
 
-#if !defined(IJON_OFF) && !(defined(__linux__) && defined(__LP64__))
+#if defined(__linux__) && (defined(__LP64__) || defined(__i386__))
+#define IJON_PLATFORM_IS_KNOWN_
+#elif !defined(IJON_OFF)
 #define IJON_OFF
 #endif
 
@@ -250,7 +265,7 @@ struct ijon_log {
 #if defined(__clang__)
 #define IJON_UNWATCHED_   \
   no_instrument_function, \
-      no_sanitize("coverage", "address", "thread", "memory", "undefined", "integer")
+      no_sanitize("coverage", "address", "thread", "memory", "undefined", "integer", "cfi")
 #elif __GNUC__ >= 12
 #define IJON_UNWATCHED_ \
   no_instrument_function, no_sanitize_coverage, no_sanitize("address", "thread", "undefined")
@@ -315,21 +330,23 @@ IJON_INLINE_ uint64_t ijon_word_of_real(double real) {
 
 extern "C++" {
 #define IJON_VALUE_(v) ijon_value_of(v)
+#define IJON_IF_WIDE_(from, type) (sizeof(from) > 4 ? type : IJON_TYPE_NARROW)
 #define IJON_OVERLOAD_(from, word, type) \
   IJON_CONSTANT_ ijon_value ijon_value_of(from v) { return ijon_value{word, type}; }
 IJON_OVERLOAD_(int, static_cast<uint64_t>(v), IJON_TYPE_NARROW)
 IJON_OVERLOAD_(unsigned, v, IJON_TYPE_NARROW)
-IJON_OVERLOAD_(long, static_cast<uint64_t>(v), IJON_TYPE_SIGNED)
+IJON_OVERLOAD_(long, static_cast<uint64_t>(v), IJON_IF_WIDE_(long, IJON_TYPE_SIGNED))
 IJON_OVERLOAD_(long long, static_cast<uint64_t>(v), IJON_TYPE_SIGNED)
-IJON_OVERLOAD_(unsigned long, v, IJON_TYPE_UNSIGNED)
+IJON_OVERLOAD_(unsigned long, v, IJON_IF_WIDE_(long, IJON_TYPE_UNSIGNED))
 IJON_OVERLOAD_(unsigned long long, v, IJON_TYPE_UNSIGNED)
 IJON_OVERLOAD_(double, IJON_AT_RUN_TIME_(ijon_word_of_real(v)), IJON_TYPE_REAL)
 IJON_OVERLOAD_(long double, IJON_AT_RUN_TIME_(ijon_word_of_real(static_cast<double>(v))),
                IJON_TYPE_REAL)
 template <class Type>
-IJON_OVERLOAD_(Type*, IJON_AT_RUN_TIME_(reinterpret_cast<uintptr_t>(v)), IJON_TYPE_UNSIGNED)
+IJON_OVERLOAD_(Type*, IJON_AT_RUN_TIME_(reinterpret_cast<uintptr_t>(v)),
+               IJON_IF_WIDE_(void*, IJON_TYPE_UNSIGNED))
 IJON_CONSTANT_ ijon_value ijon_value_of(decltype(nullptr)) {
-  return ijon_value{0, IJON_TYPE_UNSIGNED};
+  return ijon_value{0, IJON_IF_WIDE_(void*, IJON_TYPE_UNSIGNED)};
 }
 
 template <class Type, bool = __is_enum(Type)>
@@ -354,12 +371,14 @@ IJON_CONSTANT_ ijon_value ijon_value_of(Type v) {
        default: sizeof(__builtin_choose_expr(IJON_IS_POINTER_(v), 0UL, (v)) + 0) > 4  \
            ? IJON_TYPE_SIGNED                                                         \
            : IJON_TYPE_NARROW))
+/* gcc would fill the high half of a 32-bit pointer with its top bit. */
+#define IJON_INTEGER_(v) __builtin_choose_expr(IJON_IS_POINTER_(v), (uintptr_t)(v), (v))
 #define IJON_VALUE_(v)                                                                            \
   __builtin_choose_expr(                                                                          \
       IJON_IS_REAL_(v),                                                                           \
       ijon_value_of(ijon_word_of_real((double)__builtin_choose_expr(IJON_IS_REAL_(v), (v), 0.0)), \
                     IJON_TYPE_REAL),                                                              \
-      ijon_value_of((uint64_t)(v), IJON_INTEGER_TYPE_(v)))
+      ijon_value_of((uint64_t)IJON_INTEGER_(v), IJON_INTEGER_TYPE_(v)))
 
 IJON_INLINE_ struct ijon_value ijon_value_of(uint64_t word, uint64_t type) {
   struct ijon_value value;
@@ -388,6 +407,14 @@ IJON_CONSTANT_ uint32_t ijon_hashint(uint64_t old, uint64_t value) {
   return (uint32_t)ijon_simple_hash(ijon_simple_hash(~old) + value);
 }
 
+/* This file calls no strlen or memcpy, since a program may have instrumented ones of its own. A
+ * volatile access keeps the compiler from turning a loop into such a call. */
+IJON_INLINE_ size_t ijon_text_size(const volatile char* text) {
+  size_t size = 0;
+  while (text[size]) size++;
+  return size;
+}
+
 IJON_INLINE_ uint64_t ijon_hash_bytes(uint64_t old, const void* memory, size_t size) {
   const unsigned char* bytes = (const unsigned char*)memory;
   uint64_t hash = ijon_simple_hash(~old) + size;
@@ -405,7 +432,7 @@ IJON_FUNCTION_(uint32_t, ijon_hashmem, (uint64_t old, const void* memory, size_t
 }
 
 IJON_FUNCTION_(uint32_t, ijon_hashstr, (uint64_t old, const void* text)) {
-  return (uint32_t)ijon_hash_bytes(old, text, text ? __builtin_strlen((const char*)text) : 0);
+  return (uint32_t)ijon_hash_bytes(old, text, text ? ijon_text_size((const char*)text) : 0);
 }
 
 IJON_FUNCTION_(uint32_t, ijon_memdist, (const void* a, const void* b, size_t size)) {
@@ -428,12 +455,16 @@ IJON_FUNCTION_(uint32_t, ijon_leading_zeros, (struct ijon_value value)) {
   return word ? (uint32_t)__builtin_clzll(word) : width;
 }
 
-#if defined(__linux__) && defined(__LP64__)
+#ifdef IJON_PLATFORM_IS_KNOWN_
 /* libc's functions and structures are declared here under names of our own. Including its headers
  * would add names that could clash with the program's. */
 struct ijon_program_header {
+#ifdef __LP64__
   uint32_t type, flags;
   uint64_t offset, address, physical_address, file_size, size, alignment;
+#else
+  uint32_t type, offset, address, physical_address, file_size, size, flags, alignment;
+#endif
 };
 struct ijon_loaded_object {
   uintptr_t base;
@@ -525,9 +556,25 @@ IJON_CONSTANT_ int ijon_note(int (*function)(const char*, uint64_t, uint64_t, ui
                                     a.word, b.word, c.word));
 }
 
-extern char* ijon_libc_getenv(const char*) __asm__("getenv");
+extern char** ijon_libc_environment __asm__("environ");
 extern int* ijon_libc_errno(void) __asm__("__errno_location");
 extern long ijon_libc_syscall(long, ...) __asm__("syscall");
+
+/* The mmap of i386 takes its arguments in memory, and its mmap2 as other machines' mmap does. */
+#ifdef SYS_mmap2
+#define IJON_SYS_MMAP_ SYS_mmap2
+#else
+#define IJON_SYS_MMAP_ SYS_mmap
+#endif
+
+/* As getenv, which a program may have replaced. */
+IJON_INLINE_ const char* ijon_libc_getenv(const char* name) {
+  for (char** entry = ijon_libc_environment; entry && *entry; entry++) {
+    const uint32_t size = ijon_strdist(name, *entry);
+    if (!name[size] && (*entry)[size] == '=') return *entry + size + 1;
+  }
+  return NULL;
+}
 
 #define IJON_NOTE_FUNCTION_(name) \
   IJON_FUNCTION_(int, name, (const char* file, uint64_t tag, uint64_t a, uint64_t b, uint64_t c))
@@ -565,10 +612,8 @@ IJON_INLINE_ int ijon_is_nan(uint64_t word, uint64_t type) {
   return type == IJON_TYPE_REAL && word << 1 > (uint64_t)0x7ff << 53;
 }
 
-__extension__ typedef __int128 ijon_wide;
-
-IJON_INLINE_ ijon_wide ijon_widen(uint64_t word, uint64_t type) {
-  return type == IJON_TYPE_UNSIGNED ? (ijon_wide)word : (ijon_wide)(int64_t)word;
+IJON_INLINE_ int ijon_is_negative(uint64_t word, uint64_t type) {
+  return type != IJON_TYPE_UNSIGNED && word >> 63;
 }
 
 /* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
@@ -582,10 +627,12 @@ IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t 
     distance.word = ijon_word_of_real(__builtin_fabs(difference));
     distance.type = IJON_TYPE_REAL;
   } else {
-    const ijon_wide difference = ijon_widen(b, b_type) - ijon_widen(c, c_type);
-    const ijon_wide size = difference < 0 ? -difference : difference;
-    *lesser = difference < 0;
-    distance.word = size >> 64 ? ~(uint64_t)0 : (uint64_t)size;
+    const int b_negative = ijon_is_negative(b, b_type), c_negative = ijon_is_negative(c, c_type);
+    const int is_less = b_negative == c_negative ? b < c : b_negative;
+    const uint64_t low = is_less ? b : c, high = is_less ? c : b;
+    *lesser = is_less;
+    /* From a negative number to a large unsigned one, the distance may not fit in 64 bits. */
+    distance.word = b_negative != c_negative && high >= low ? ~(uint64_t)0 : high - low;
     distance.type = IJON_TYPE_UNSIGNED;
   }
   return distance;
@@ -666,7 +713,7 @@ struct ijon_module_memory {
   struct ijon_engine* engine;
   /* A cache of file names. An entry has the hash of a name in its high half, and the low 32 bits of
    * the name's address in its low half. */
-  uint64_t files[IJON_KNOWN_FILES_];
+  uint64_t files[IJON_KNOWN_FILES_] __attribute__((aligned(8)));
 };
 
 /* Modules find each other's memory through an ELF note, because a linker's version script can hide
@@ -682,7 +729,7 @@ struct ijon_elf_note {
 #ifdef IJON_FOR_AFL_
 #define IJON_NOTE_TYPE_ 1
 #define IJON_ENGINE_SECTION_ ".data.ijon_engine"
-#define IJON_ENGINE_DATA_ ".quad __afl_area_ptr, __sanitizer_cov_trace_pc_guard_init\n"
+#define IJON_ENGINE_DATA_ ".dc.a __afl_area_ptr, __sanitizer_cov_trace_pc_guard_init\n"
 #else
 #define IJON_NOTE_TYPE_ 2
 #define IJON_ENGINE_SECTION_ "__libfuzzer_extra_counters"
@@ -746,8 +793,8 @@ IJON_FUNCTION_(int, ijon_search_in, (struct ijon_loaded_object * object, size_t 
 /* Zeroed memory that outlives the module. */
 IJON_INLINE_ void* ijon_allocate(size_t size, int shared) {
   const long may_read_write = 3, anonymous = 0x20;
-  const long address =
-      ijon_libc_syscall(SYS_mmap, 0L, size, may_read_write, anonymous | (shared ? 1 : 2), -1L, 0L);
+  const long address = ijon_libc_syscall(IJON_SYS_MMAP_, 0L, size, may_read_write,
+                                         anonymous | (shared ? 1 : 2), -1L, 0L);
   if (address == -1) __builtin_trap();
   return (void*)address;
 }
@@ -841,11 +888,11 @@ IJON_INLINE_ struct ijon_engine* ijon_running_engine(void) {
 /* A site's id. It comes from the text of the file's name and not from its address, so that it is
  * the same after a restart. */
 IJON_INLINE_ uint64_t ijon_site_id(const char* file, uint64_t tag) {
-  uint64_t* entry = &ijon_engine_module.files[(uintptr_t)file * 0x9e3779b97f4a7c15U >> 56];
-  uint64_t known = __atomic_load_n(entry, __ATOMIC_RELAXED);
+  const uint64_t index = (uintptr_t)file * 0x9e3779b97f4a7c15U >> 56;
+  uint64_t known = __atomic_load_n(&ijon_engine_module.files[index], __ATOMIC_RELAXED);
   if (__builtin_expect((uint32_t)known != (uint32_t)(uintptr_t)file, 0)) {
     known = (uint64_t)ijon_hashstr(0, file) << 32 | (uint32_t)(uintptr_t)file;
-    __atomic_store_n(entry, known, __ATOMIC_RELAXED);
+    __atomic_store_n(&ijon_engine_module.files[index], known, __ATOMIC_RELAXED);
   }
   return ijon_simple_hash((known >> 32 << 32) + tag);
 }
@@ -984,7 +1031,7 @@ IJON_FUNCTION_(void*, ijon_map_segment, (size_t size)) {
   const long file = path ? ijon_libc_syscall(SYS_openat, -1L, path, read_write) : -1;
   long address = -1;
   if (file >= 0) {
-    address = ijon_libc_syscall(SYS_mmap, 0L, size, may_read_write, shared, file, 0L);
+    address = ijon_libc_syscall(IJON_SYS_MMAP_, 0L, size, may_read_write, shared, file, 0L);
     ijon_libc_syscall(SYS_close, file);
   }
   *ijon_libc_errno() = saved_errno;
@@ -1018,7 +1065,7 @@ IJON_INLINE_ uint64_t ijon_known_index(const char* file, uint64_t tag) {
 /* Returns the number of the site with this id, which it adds if need be; 0 when there is no room.
  */
 IJON_INLINE_ uint32_t ijon_register(struct ijon_log* log, const char* file, uint64_t tag) {
-  const uint32_t size = (uint32_t)__builtin_strlen(file) + 1;
+  const uint32_t size = (uint32_t)ijon_text_size(file) + 1;
   const uint64_t id = ijon_hash_bytes(tag, file, size);
   const uint32_t count = log->site_count;
   uint32_t name = log->name_bytes;
@@ -1032,7 +1079,7 @@ IJON_INLINE_ uint32_t ijon_register(struct ijon_log* log, const char* file, uint
     return 0;
   }
   if (name == log->name_bytes) {
-    __builtin_memcpy(&log->names[name], file, size);
+    for (uint32_t at = 0; at < size; at++) ((volatile char*)log->names)[name + at] = file[at];
     log->name_bytes += size;
   }
   log->sites[count].id = id;

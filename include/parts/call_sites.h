@@ -2,7 +2,9 @@
  * The macros that turn an annotation into a call, and the attributes of the functions that they
  * call. An annotation is one call and no branch, since a branch would show up as coverage. */
 
-#if !defined(IJON_OFF) && !(defined(__linux__) && defined(__LP64__))
+#if defined(__linux__) && (defined(__LP64__) || defined(__i386__))
+#define IJON_PLATFORM_IS_KNOWN_
+#elif !defined(IJON_OFF)
 #define IJON_OFF
 #endif
 
@@ -35,7 +37,7 @@
 #if defined(__clang__)
 #define IJON_UNWATCHED_   \
   no_instrument_function, \
-      no_sanitize("coverage", "address", "thread", "memory", "undefined", "integer")
+      no_sanitize("coverage", "address", "thread", "memory", "undefined", "integer", "cfi")
 #elif __GNUC__ >= 12
 #define IJON_UNWATCHED_ \
   no_instrument_function, no_sanitize_coverage, no_sanitize("address", "thread", "undefined")

@@ -13,6 +13,14 @@ IJON_CONSTANT_ uint32_t ijon_hashint(uint64_t old, uint64_t value) {
   return (uint32_t)ijon_simple_hash(ijon_simple_hash(~old) + value);
 }
 
+/* This file calls no strlen or memcpy, since a program may have instrumented ones of its own. A
+ * volatile access keeps the compiler from turning a loop into such a call. */
+IJON_INLINE_ size_t ijon_text_size(const volatile char* text) {
+  size_t size = 0;
+  while (text[size]) size++;
+  return size;
+}
+
 IJON_INLINE_ uint64_t ijon_hash_bytes(uint64_t old, const void* memory, size_t size) {
   const unsigned char* bytes = (const unsigned char*)memory;
   uint64_t hash = ijon_simple_hash(~old) + size;
@@ -30,7 +38,7 @@ IJON_FUNCTION_(uint32_t, ijon_hashmem, (uint64_t old, const void* memory, size_t
 }
 
 IJON_FUNCTION_(uint32_t, ijon_hashstr, (uint64_t old, const void* text)) {
-  return (uint32_t)ijon_hash_bytes(old, text, text ? __builtin_strlen((const char*)text) : 0);
+  return (uint32_t)ijon_hash_bytes(old, text, text ? ijon_text_size((const char*)text) : 0);
 }
 
 IJON_FUNCTION_(uint32_t, ijon_memdist, (const void* a, const void* b, size_t size)) {
@@ -53,12 +61,16 @@ IJON_FUNCTION_(uint32_t, ijon_leading_zeros, (struct ijon_value value)) {
   return word ? (uint32_t)__builtin_clzll(word) : width;
 }
 
-#if defined(__linux__) && defined(__LP64__)
+#ifdef IJON_PLATFORM_IS_KNOWN_
 /* libc's functions and structures are declared here under names of our own. Including its headers
  * would add names that could clash with the program's. */
 struct ijon_program_header {
+#ifdef __LP64__
   uint32_t type, flags;
   uint64_t offset, address, physical_address, file_size, size, alignment;
+#else
+  uint32_t type, offset, address, physical_address, file_size, size, flags, alignment;
+#endif
 };
 struct ijon_loaded_object {
   uintptr_t base;

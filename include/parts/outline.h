@@ -6,8 +6,8 @@
  *
  * It works copied alone, as C99 or C++11 and later, with gcc or clang, and has nothing to link.
  * Without ijond an annotation costs one call and changes nothing. -DIJON_OFF removes even that, as
- * does any platform but 64-bit Linux. Arguments are evaluated exactly once in every case, and
- * helpers that return a value still return it.
+ * does any platform but Linux (64-bit or i386). Arguments are evaluated exactly once in every case,
+ * and helpers that return a value still return it.
  *
  * With -DIJON_LIBFUZZER the annotations guide libFuzzer instead of ijond, and under afl-clang-fast
  * they guide AFL++. Both get a map of 2 to the power of IJON_MAP_BITS cells.
@@ -21,7 +21,7 @@
  *
  * Copyright (c) The ijon authors. SPDX-License-Identifier: MIT
  */
-#ifndef IJON_H
+#if !defined(IJON_H) && !defined(__ASSEMBLER__)
 #define IJON_H
 
 /* Treat this file as a system header, so that the warnings that a program turns on for its own code
@@ -31,7 +31,20 @@
 #endif
 
 #include <stddef.h>
+#ifdef IJON_BEFORE_SOURCE_
+/* ijon-cc has put this file before the first line of a source. A header of libc would settle which
+ * of libc's features are visible, before the source could define _GNU_SOURCE or the like. */
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __UINT64_TYPE__ uint64_t;
+typedef __INT32_TYPE__ int32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __INTPTR_TYPE__ intptr_t;
+typedef __UINTPTR_TYPE__ uintptr_t;
+#else
 #include <stdint.h>
+#endif
 #ifdef __linux__
 #include <sys/syscall.h>
 #endif

@@ -26,9 +26,25 @@ IJON_CONSTANT_ int ijon_note(int (*function)(const char*, uint64_t, uint64_t, ui
                                     a.word, b.word, c.word));
 }
 
-extern char* ijon_libc_getenv(const char*) __asm__("getenv");
+extern char** ijon_libc_environment __asm__("environ");
 extern int* ijon_libc_errno(void) __asm__("__errno_location");
 extern long ijon_libc_syscall(long, ...) __asm__("syscall");
+
+/* The mmap of i386 takes its arguments in memory, and its mmap2 as other machines' mmap does. */
+#ifdef SYS_mmap2
+#define IJON_SYS_MMAP_ SYS_mmap2
+#else
+#define IJON_SYS_MMAP_ SYS_mmap
+#endif
+
+/* As getenv, which a program may have replaced. */
+IJON_INLINE_ const char* ijon_libc_getenv(const char* name) {
+  for (char** entry = ijon_libc_environment; entry && *entry; entry++) {
+    const uint32_t size = ijon_strdist(name, *entry);
+    if (!name[size] && (*entry)[size] == '=') return *entry + size + 1;
+  }
+  return NULL;
+}
 
 #define IJON_NOTE_FUNCTION_(name) \
   IJON_FUNCTION_(int, name, (const char* file, uint64_t tag, uint64_t a, uint64_t b, uint64_t c))
@@ -66,10 +82,8 @@ IJON_INLINE_ int ijon_is_nan(uint64_t word, uint64_t type) {
   return type == IJON_TYPE_REAL && word << 1 > (uint64_t)0x7ff << 53;
 }
 
-__extension__ typedef __int128 ijon_wide;
-
-IJON_INLINE_ ijon_wide ijon_widen(uint64_t word, uint64_t type) {
-  return type == IJON_TYPE_UNSIGNED ? (ijon_wide)word : (ijon_wide)(int64_t)word;
+IJON_INLINE_ int ijon_is_negative(uint64_t word, uint64_t type) {
+  return type != IJON_TYPE_UNSIGNED && word >> 63;
 }
 
 /* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
@@ -83,10 +97,12 @@ IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t 
     distance.word = ijon_word_of_real(__builtin_fabs(difference));
     distance.type = IJON_TYPE_REAL;
   } else {
-    const ijon_wide difference = ijon_widen(b, b_type) - ijon_widen(c, c_type);
-    const ijon_wide size = difference < 0 ? -difference : difference;
-    *lesser = difference < 0;
-    distance.word = size >> 64 ? ~(uint64_t)0 : (uint64_t)size;
+    const int b_negative = ijon_is_negative(b, b_type), c_negative = ijon_is_negative(c, c_type);
+    const int is_less = b_negative == c_negative ? b < c : b_negative;
+    const uint64_t low = is_less ? b : c, high = is_less ? c : b;
+    *lesser = is_less;
+    /* From a negative number to a large unsigned one, the distance may not fit in 64 bits. */
+    distance.word = b_negative != c_negative && high >= low ? ~(uint64_t)0 : high - low;
     distance.type = IJON_TYPE_UNSIGNED;
   }
   return distance;

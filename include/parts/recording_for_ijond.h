@@ -33,7 +33,7 @@ IJON_FUNCTION_(void*, ijon_map_segment, (size_t size)) {
   const long file = path ? ijon_libc_syscall(SYS_openat, -1L, path, read_write) : -1;
   long address = -1;
   if (file >= 0) {
-    address = ijon_libc_syscall(SYS_mmap, 0L, size, may_read_write, shared, file, 0L);
+    address = ijon_libc_syscall(IJON_SYS_MMAP_, 0L, size, may_read_write, shared, file, 0L);
     ijon_libc_syscall(SYS_close, file);
   }
   *ijon_libc_errno() = saved_errno;
@@ -67,7 +67,7 @@ IJON_INLINE_ uint64_t ijon_known_index(const char* file, uint64_t tag) {
 /* Returns the number of the site with this id, which it adds if need be; 0 when there is no room.
  */
 IJON_INLINE_ uint32_t ijon_register(struct ijon_log* log, const char* file, uint64_t tag) {
-  const uint32_t size = (uint32_t)__builtin_strlen(file) + 1;
+  const uint32_t size = (uint32_t)ijon_text_size(file) + 1;
   const uint64_t id = ijon_hash_bytes(tag, file, size);
   const uint32_t count = log->site_count;
   uint32_t name = log->name_bytes;
@@ -81,7 +81,7 @@ IJON_INLINE_ uint32_t ijon_register(struct ijon_log* log, const char* file, uint
     return 0;
   }
   if (name == log->name_bytes) {
-    __builtin_memcpy(&log->names[name], file, size);
+    for (uint32_t at = 0; at < size; at++) ((volatile char*)log->names)[name + at] = file[at];
     log->name_bytes += size;
   }
   log->sites[count].id = id;

@@ -38,7 +38,7 @@ struct ijon_module_memory {
   struct ijon_engine* engine;
   /* A cache of file names. An entry has the hash of a name in its high half, and the low 32 bits of
    * the name's address in its low half. */
-  uint64_t files[IJON_KNOWN_FILES_];
+  uint64_t files[IJON_KNOWN_FILES_] __attribute__((aligned(8)));
 };
 
 /* Modules find each other's memory through an ELF note, because a linker's version script can hide
@@ -54,7 +54,7 @@ struct ijon_elf_note {
 #ifdef IJON_FOR_AFL_
 #define IJON_NOTE_TYPE_ 1
 #define IJON_ENGINE_SECTION_ ".data.ijon_engine"
-#define IJON_ENGINE_DATA_ ".quad __afl_area_ptr, __sanitizer_cov_trace_pc_guard_init\n"
+#define IJON_ENGINE_DATA_ ".dc.a __afl_area_ptr, __sanitizer_cov_trace_pc_guard_init\n"
 #else
 #define IJON_NOTE_TYPE_ 2
 #define IJON_ENGINE_SECTION_ "__libfuzzer_extra_counters"
@@ -118,8 +118,8 @@ IJON_FUNCTION_(int, ijon_search_in, (struct ijon_loaded_object * object, size_t 
 /* Zeroed memory that outlives the module. */
 IJON_INLINE_ void* ijon_allocate(size_t size, int shared) {
   const long may_read_write = 3, anonymous = 0x20;
-  const long address =
-      ijon_libc_syscall(SYS_mmap, 0L, size, may_read_write, anonymous | (shared ? 1 : 2), -1L, 0L);
+  const long address = ijon_libc_syscall(IJON_SYS_MMAP_, 0L, size, may_read_write,
+                                         anonymous | (shared ? 1 : 2), -1L, 0L);
   if (address == -1) __builtin_trap();
   return (void*)address;
 }
@@ -213,11 +213,11 @@ IJON_INLINE_ struct ijon_engine* ijon_running_engine(void) {
 /* A site's id. It comes from the text of the file's name and not from its address, so that it is
  * the same after a restart. */
 IJON_INLINE_ uint64_t ijon_site_id(const char* file, uint64_t tag) {
-  uint64_t* entry = &ijon_engine_module.files[(uintptr_t)file * 0x9e3779b97f4a7c15U >> 56];
-  uint64_t known = __atomic_load_n(entry, __ATOMIC_RELAXED);
+  const uint64_t index = (uintptr_t)file * 0x9e3779b97f4a7c15U >> 56;
+  uint64_t known = __atomic_load_n(&ijon_engine_module.files[index], __ATOMIC_RELAXED);
   if (__builtin_expect((uint32_t)known != (uint32_t)(uintptr_t)file, 0)) {
     known = (uint64_t)ijon_hashstr(0, file) << 32 | (uint32_t)(uintptr_t)file;
-    __atomic_store_n(entry, known, __ATOMIC_RELAXED);
+    __atomic_store_n(&ijon_engine_module.files[index], known, __ATOMIC_RELAXED);
   }
   return ijon_simple_hash((known >> 32 << 32) + tag);
 }

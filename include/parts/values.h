@@ -23,21 +23,23 @@ IJON_INLINE_ uint64_t ijon_word_of_real(double real) {
 
 extern "C++" {
 #define IJON_VALUE_(v) ijon_value_of(v)
+#define IJON_IF_WIDE_(from, type) (sizeof(from) > 4 ? type : IJON_TYPE_NARROW)
 #define IJON_OVERLOAD_(from, word, type) \
   IJON_CONSTANT_ ijon_value ijon_value_of(from v) { return ijon_value{word, type}; }
 IJON_OVERLOAD_(int, static_cast<uint64_t>(v), IJON_TYPE_NARROW)
 IJON_OVERLOAD_(unsigned, v, IJON_TYPE_NARROW)
-IJON_OVERLOAD_(long, static_cast<uint64_t>(v), IJON_TYPE_SIGNED)
+IJON_OVERLOAD_(long, static_cast<uint64_t>(v), IJON_IF_WIDE_(long, IJON_TYPE_SIGNED))
 IJON_OVERLOAD_(long long, static_cast<uint64_t>(v), IJON_TYPE_SIGNED)
-IJON_OVERLOAD_(unsigned long, v, IJON_TYPE_UNSIGNED)
+IJON_OVERLOAD_(unsigned long, v, IJON_IF_WIDE_(long, IJON_TYPE_UNSIGNED))
 IJON_OVERLOAD_(unsigned long long, v, IJON_TYPE_UNSIGNED)
 IJON_OVERLOAD_(double, IJON_AT_RUN_TIME_(ijon_word_of_real(v)), IJON_TYPE_REAL)
 IJON_OVERLOAD_(long double, IJON_AT_RUN_TIME_(ijon_word_of_real(static_cast<double>(v))),
                IJON_TYPE_REAL)
 template <class Type>
-IJON_OVERLOAD_(Type*, IJON_AT_RUN_TIME_(reinterpret_cast<uintptr_t>(v)), IJON_TYPE_UNSIGNED)
+IJON_OVERLOAD_(Type*, IJON_AT_RUN_TIME_(reinterpret_cast<uintptr_t>(v)),
+               IJON_IF_WIDE_(void*, IJON_TYPE_UNSIGNED))
 IJON_CONSTANT_ ijon_value ijon_value_of(decltype(nullptr)) {
-  return ijon_value{0, IJON_TYPE_UNSIGNED};
+  return ijon_value{0, IJON_IF_WIDE_(void*, IJON_TYPE_UNSIGNED)};
 }
 
 template <class Type, bool = __is_enum(Type)>
@@ -62,12 +64,14 @@ IJON_CONSTANT_ ijon_value ijon_value_of(Type v) {
        default: sizeof(__builtin_choose_expr(IJON_IS_POINTER_(v), 0UL, (v)) + 0) > 4  \
            ? IJON_TYPE_SIGNED                                                         \
            : IJON_TYPE_NARROW))
+/* gcc would fill the high half of a 32-bit pointer with its top bit. */
+#define IJON_INTEGER_(v) __builtin_choose_expr(IJON_IS_POINTER_(v), (uintptr_t)(v), (v))
 #define IJON_VALUE_(v)                                                                            \
   __builtin_choose_expr(                                                                          \
       IJON_IS_REAL_(v),                                                                           \
       ijon_value_of(ijon_word_of_real((double)__builtin_choose_expr(IJON_IS_REAL_(v), (v), 0.0)), \
                     IJON_TYPE_REAL),                                                              \
-      ijon_value_of((uint64_t)(v), IJON_INTEGER_TYPE_(v)))
+      ijon_value_of((uint64_t)IJON_INTEGER_(v), IJON_INTEGER_TYPE_(v)))
 
 IJON_INLINE_ struct ijon_value ijon_value_of(uint64_t word, uint64_t type) {
   struct ijon_value value;
