@@ -15,13 +15,16 @@
  * The segment is sparse. ijond puts memory behind the first `capacity` items of each list, and
  * adds more when a run reports an overflow. It trusts nothing that it reads here.
  *
+ * A 32-bit target shares these structures with the 64-bit ijond. So they hold no pointer, and any
+ * padding before or after a 64-bit field is written out, since i386 would not add it.
+ *
  * Any change to a layout or its meaning, here or in ijon.h, needs a new IJON_LAYOUT_VERSION. */
 #ifndef IJON_PROTOCOL_H
 #define IJON_PROTOCOL_H
 
 #include <ijon.h>
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__i386__)
 #define IJON_PAGE 4096
 #else
 #define IJON_PAGE 65536
@@ -78,6 +81,14 @@ enum ijon_module_kind {
   IJON_MODULE_BLOCKS    /* gcc, which numbers no edges, so each is logged as a record */
 };
 
+/* Why some or all of a module's feedback does not reach ijond. */
+enum ijon_loss {
+  IJON_LOSS_NONE,
+  IJON_LOSS_UNFENCED, /* its counters are copied at the end of a run, so a crash or _exit loses them
+                       */
+  IJON_LOSS_CUT_OFF   /* it is a library, and the program does not export the shim's symbols */
+};
+
 /* An edge's number is its counter's index. Numbers depend on the order of loading, so an edge's
  * lasting key is ijon_edge_key(module id + number - first_edge, state's salt). */
 struct ijon_module {
@@ -87,7 +98,7 @@ struct ijon_module {
   uint32_t kind;
   uint32_t first_edge;
   uint32_t edge_count;
-  uint32_t unused;
+  uint32_t loss;
   char path[IJON_PATH_BYTES];
 };
 
@@ -213,6 +224,7 @@ struct ijon_control {
   uint32_t run_flags; /* of the run in progress */
   uint32_t run_fault;
   uint32_t run_folded; /* some of its counters have been turned into records */
+  uint32_t unused;
   uint64_t run_started;
 };
 

@@ -37,6 +37,7 @@ struct Module {
   std::uint32_t first_edge = 0;
   std::uint32_t edge_count = 0;
   std::string path;
+  ijon_loss loss = IJON_LOSS_NONE;
 };
 
 // Appends the modules past those already known, which lie in the order of their edges.
