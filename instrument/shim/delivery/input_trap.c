@@ -13,19 +13,40 @@
 
 #include "shim/base/segment.h"
 
-#if defined(__x86_64__) || defined(__aarch64__)
+#if defined(__x86_64__) || defined(__aarch64__) || defined(__i386__)
 
-#ifdef __x86_64__
+/* The registers of a system call: its second to fifth arguments, and its result. */
+#if defined(__x86_64__)
 #define ARCHITECTURE AUDIT_ARCH_X86_64
-#define REGISTER(context, name, number) (context)->uc_mcontext.gregs[name]
+#define REGISTER(context, index) (context)->uc_mcontext.gregs[index]
+enum { SECOND = REG_RSI, THIRD = REG_RDX, FOURTH = REG_R10, FIFTH = REG_R8, RESULT = REG_RAX };
+#elif defined(__i386__)
+#define ARCHITECTURE AUDIT_ARCH_I386
+#define REGISTER(context, index) (context)->uc_mcontext.gregs[index]
+enum { SECOND = REG_ECX, THIRD = REG_EDX, FOURTH = REG_ESI, FIFTH = REG_EDI, RESULT = REG_EAX };
 #else
 #define ARCHITECTURE AUDIT_ARCH_AARCH64
-#define REGISTER(context, name, number) (context)->uc_mcontext.regs[number]
+#define REGISTER(context, index) (context)->uc_mcontext.regs[index]
+enum { SECOND = 1, THIRD, FOURTH, FIFTH, RESULT = 0 };
 #endif
 
-/* A name for stdin that the filter lets through. The kernel uses only the low 32 bits of a
- * descriptor, which are 0 here, while the filter compares all 64. */
-#define FREE_STDIN (1L << 32)
+/* The filter lets the shim's own calls through by a pass: a value in 32 bits of the arguments that
+ * the kernel ignores. On a 64-bit machine those are the high half of the descriptor. On i386 they
+ * are the sixth argument, which none of the trapped calls has. */
+enum { PASS = 0x4e4f4a49 };
+#ifdef __i386__
+#define FREE_STDIN 0L
+#define PASS_OFFSET offsetof(struct seccomp_data, args[5])
+#define LONG_SEEK SYS__llseek
+#else
+#define FREE_STDIN ((long)PASS << 32)
+#define PASS_OFFSET (offsetof(struct seccomp_data, args) + 4)
+#define LONG_SEEK SYS_lseek
+#endif
+
+static long call_on_stdin(long number, long second, long third, long fourth, long fifth) {
+  return syscall(number, FREE_STDIN, second, third, fourth, fifth, (long)PASS);
+}
 
 /* A read of at least this many bytes is taken to fill a buffer, and may be shortened to end at the
  * cut. A smaller one probably asks for a record, and the program may not cope with half of it. */
@@ -39,14 +60,14 @@ static void (*cut_handler)(uint32_t offset);
  * because stdio also seeks when a program exits. */
 static bool has_sought;
 
-void ijon_seek_input(uint32_t offset) { syscall(SYS_lseek, FREE_STDIN, (long)offset, SEEK_SET); }
+void ijon_seek_input(uint32_t offset) { call_on_stdin(SYS_lseek, (long)offset, SEEK_SET, 0, 0); }
 
 /* Returns how many of the wanted bytes to read now. This is a loop because the handler may set a
  * further cut: it makes a snapshot, and returns in each copy, of which another may be wanted. */
 static size_t approach_cut(size_t wanted) {
   if (next_cut && has_sought) ijon_segment->control.snapshot.refusal = IJON_REFUSAL_SEEKS;
   while (next_cut && !has_sought) {
-    const uint32_t offset = (uint32_t)syscall(SYS_lseek, FREE_STDIN, 0L, SEEK_CUR);
+    const uint32_t offset = (uint32_t)call_on_stdin(SYS_lseek, 0, SEEK_CUR, 0, 0);
     const size_t left = offset < next_cut ? next_cut - offset : 0;
     if (wanted <= left) break;
     if (left > 0 && wanted >= LEAST_BUFFER) return left;
@@ -59,16 +80,17 @@ static size_t approach_cut(size_t wanted) {
 static void serve_call(int number, siginfo_t* information, void* data) {
   ucontext_t* context = data;
   const int saved_errno = errno;
-  long size = (long)REGISTER(context, REG_RDX, 2);
+  long size = (long)REGISTER(context, THIRD);
   (void)number;
   if (information->si_syscall == SYS_read) {
     size = (long)approach_cut((size_t)size);
   } else {
     has_sought = true;
   }
-  const long result = syscall(information->si_syscall, FREE_STDIN, REGISTER(context, REG_RSI, 1),
-                              size, REGISTER(context, REG_R10, 3));
-  REGISTER(context, REG_RAX, 0) = result < 0 ? -errno : result;
+  const long result =
+      call_on_stdin(information->si_syscall, (long)REGISTER(context, SECOND), size,
+                    (long)REGISTER(context, FOURTH), (long)REGISTER(context, FIFTH));
+  REGISTER(context, RESULT) = result < 0 ? -errno : result;
   errno = saved_errno;
 }
 
@@ -79,15 +101,16 @@ static void serve_call(int number, siginfo_t* information, void* data) {
 static bool install(void) {
   struct sock_filter steps[] = {
       LOAD(offsetof(struct seccomp_data, arch)),
-      SKIP(ARCHITECTURE, 0, 9),
+      SKIP(ARCHITECTURE, 0, 10),
       LOAD(offsetof(struct seccomp_data, nr)),
-      SKIP(SYS_read, 2, 0),
-      SKIP(SYS_pread64, 1, 0),
+      SKIP(SYS_read, 3, 0),
+      SKIP(SYS_pread64, 2, 0),
+      SKIP(LONG_SEEK, 1, 0),
       SKIP(SYS_lseek, 0, 5),
       LOAD(offsetof(struct seccomp_data, args)),
       SKIP(STDIN_FILENO, 0, 3),
-      LOAD(offsetof(struct seccomp_data, args) + 4),
-      SKIP(0, 0, 1),
+      LOAD(PASS_OFFSET),
+      SKIP(PASS, 1, 0),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
   };

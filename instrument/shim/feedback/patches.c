@@ -10,7 +10,7 @@
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__i386__)
 
 /* The two opcodes, and the length in bytes of either instruction. */
 enum { CALL = 0xe8, MOVE = 0xb8, CALL_SIZE = 5 };

@@ -1,5 +1,5 @@
 /* Removes the calls of comparison hooks from a process that records no comparisons, to make it
- * faster. This works on x86-64 only. Elsewhere, or where the system forbids writing to code, the
+ * faster. This works on x86 only. Elsewhere, or where the system forbids writing to code, the
  * calls stay. */
 #ifndef IJON_SHIM_FEEDBACK_PATCHES_H
 #define IJON_SHIM_FEEDBACK_PATCHES_H

@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__i386__)
+#define IJON_HAS_WIDE_SCAN
 #include <immintrin.h>
 #endif
 
@@ -40,7 +41,7 @@ static inline uint32_t* ijon_scan_plain(uint8_t* counters, uint32_t index, uint3
   return list;
 }
 
-#ifdef __x86_64__
+#ifdef IJON_HAS_WIDE_SCAN
 __attribute__((target("avx2,bmi"))) static inline uint32_t* ijon_scan_wide(uint8_t* counters,
                                                                            uint32_t index,
                                                                            uint32_t end,
@@ -63,7 +64,7 @@ __attribute__((target("avx2,bmi"))) static inline uint32_t* ijon_scan_wide(uint8
  * `index` and the address of `counters` must be multiples of IJON_SCAN_BLOCK, and `list` must have
  * room for every counter in those blocks. */
 static inline uint32_t* ijon_scan(uint8_t* counters, uint32_t index, uint32_t end, uint32_t* list) {
-#ifdef __x86_64__
+#ifdef IJON_HAS_WIDE_SCAN
   if (__builtin_cpu_supports("avx2")) return ijon_scan_wide(counters, index, end, list);
 #endif
   return ijon_scan_plain(counters, index, end, list);
