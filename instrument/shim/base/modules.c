@@ -3,6 +3,7 @@
 #include "shim/base/modules.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,17 +67,19 @@ static struct ijon_module* add_module(uint64_t id, const char* name, uint32_t ki
   struct ijon_module* module = &ijon_segment->modules[count];
   *module = (struct ijon_module){
       .id = id, .kind = kind, .first_edge = first_edge, .edge_count = (uint32_t)edges};
-  char* path = realpath(*name ? name : "/proc/self/exe", NULL);
-  snprintf(module->path, sizeof module->path, "%s", path ? path : name);
-  free(path);
+  /* The buffer saves a call of malloc, which may be the program's own and not yet initialised. */
+  char buffer[PATH_MAX];
+  const char* path = realpath(*name ? name : "/proc/self/exe", buffer);
+  snprintf(module->path, sizeof module->path, "%.*s", IJON_PATH_BYTES - 1, path ? path : name);
   __atomic_store_n(&ijon_segment->control.module_count, count + 1, __ATOMIC_RELEASE);
   return module;
 }
 
-struct ijon_module* ijon_enter_module(uintptr_t address, enum ijon_module_kind kind, size_t edges) {
+/* `role` tells apart the modules of one file. */
+static struct ijon_module* enter(uintptr_t address, uint32_t kind, uint8_t role, size_t edges) {
   struct ijon_code code = {.name = ""};
   ijon_find_code(address, &code);
-  const uint64_t id = ijon_hash_bytes(edges << 8 | kind, code.name, strlen(code.name));
+  const uint64_t id = ijon_hash_bytes((uint64_t)edges << 8 | role, code.name, strlen(code.name));
   struct ijon_module* module = NULL;
   for (uint32_t index = 0; index < ijon_segment->control.module_count && !module; index++)
     if (ijon_segment->modules[index].id == id) module = &ijon_segment->modules[index];
@@ -84,4 +87,12 @@ struct ijon_module* ijon_enter_module(uintptr_t address, enum ijon_module_kind k
   module->base = code.base;
   module->code_end = code.end;
   return module;
+}
+
+struct ijon_module* ijon_enter_module(uintptr_t address, enum ijon_module_kind kind, size_t edges) {
+  return enter(address, kind, (uint8_t)kind, edges);
+}
+
+struct ijon_module* ijon_enter_extra_counters(uintptr_t address, size_t count) {
+  return enter(address, IJON_MODULE_COUNTERS, UINT8_MAX, count);
 }

@@ -25,6 +25,10 @@ bool ijon_find_code(uintptr_t address, struct ijon_code* code);
  * table is added, with `edges` edge numbers of its own. Ends the process if there is no room. */
 struct ijon_module* ijon_enter_module(uintptr_t address, enum ijon_module_kind kind, size_t edges);
 
+/* The same for libFuzzer's extra counters at `address`. They are a module of their own, beside the
+ * one for the edges of their file. */
+struct ijon_module* ijon_enter_extra_counters(uintptr_t address, size_t count);
+
 #pragma GCC visibility pop
 
 #endif

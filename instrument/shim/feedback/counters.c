@@ -23,8 +23,12 @@ enum {
   FOLD_STRETCH = 512
 };
 
-/* The modules that our wrappers did not link. They lack fence.c, so their counters share pages with
- * other data and cannot be mapped onto the segment. They are copied there when a run ends normally,
+/* The linker defines these if the program has libFuzzer's extra counters. */
+extern uint8_t __start___libfuzzer_extra_counters[] __attribute__((weak, visibility("hidden")));
+extern uint8_t __stop___libfuzzer_extra_counters[] __attribute__((weak, visibility("hidden")));
+
+/* Counters that share pages with other data, and so cannot be mapped onto the segment: the extra
+ * counters, and those of modules that lack fence.c. They are copied there when a run ends normally,
  * which means that a crash or _exit loses them. */
 static struct {
   uint8_t* counters;
@@ -32,10 +36,11 @@ static struct {
 } unfenced[IJON_MOST_MODULES];
 static size_t unfenced_count;
 
-static bool is_fenced(const uint8_t* start, size_t page_bytes) {
+static bool is_fenced(const uint8_t* start, size_t count, size_t page_bytes) {
   struct ijon_code code;
-  return (uintptr_t)start % IJON_PAGE == 0 &&
-         ijon_find_code((uintptr_t)start + page_bytes + sizeof IJON_FENCE_MARK - 1, &code) &&
+  if ((uintptr_t)start % IJON_PAGE != 0) return false;
+  if (count == page_bytes) return true;
+  return ijon_find_code((uintptr_t)start + page_bytes + sizeof IJON_FENCE_MARK - 1, &code) &&
          ijon_memdist(start + page_bytes, IJON_FENCE_MARK, sizeof IJON_FENCE_MARK) ==
              sizeof IJON_FENCE_MARK;
 }
@@ -59,20 +64,40 @@ void ijon_shim_add_counters(uint8_t* start, const uint8_t* end) {
       ijon_enter_module((uintptr_t)start, IJON_MODULE_COUNTERS, count);
   ijon_segment->log.per_thread = 0;
   /* With an old size of 0, mremap makes a second view of shared pages. */
-  if (!is_fenced(start, page_bytes) ||
+  if (!is_fenced(start, count, page_bytes) ||
       mremap(&ijon_segment->counters[module->first_edge], 0, page_bytes,
              MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED)
     add_unfenced(start, module);
 }
 
+/* Priority 101 puts this after the compiler's constructors, so that the program's edges come first
+ * in the table of modules, and before the start of the fork server. */
+__attribute__((constructor(101))) static void add_extra_counters(void) {
+  uint8_t* start = __start___libfuzzer_extra_counters;
+  const size_t count = (uintptr_t)__stop___libfuzzer_extra_counters - (uintptr_t)start;
+  if (ijon_segment && count > 0)
+    add_unfenced(start, ijon_enter_extra_counters((uintptr_t)start, count));
+}
+
+/* Adds counters to those in the segment, and clears them. Most are zero, so they are read by words.
+ */
+static void move_counters(uint8_t* to, uint8_t* from, uint32_t count) {
+  for (uint32_t first = 0; first < count; first += sizeof(uint64_t)) {
+    uint64_t word = 1;
+    if (count - first >= sizeof word) memcpy(&word, &from[first], sizeof word);
+    for (uint32_t edge = first; word && edge < first + sizeof word && edge < count; edge++) {
+      to[edge] += from[edge];
+      from[edge] = 0;
+    }
+  }
+}
+
 /* Priority 101 makes this the last destructor, so the edges of the others are copied too. */
 __attribute__((destructor(101))) static void copy_unfenced(void) {
   for (size_t index = 0; index < unfenced_count; index++) {
-    uint8_t* from = unfenced[index].counters;
-    uint8_t* to = &ijon_segment->counters[unfenced[index].module->first_edge];
-    const uint32_t count = unfenced[index].module->edge_count;
-    for (uint32_t edge = 0; edge < count; edge++) to[edge] += from[edge];
-    memset(from, 0, count);
+    const struct ijon_module* module = unfenced[index].module;
+    move_counters(&ijon_segment->counters[module->first_edge], unfenced[index].counters,
+                  module->edge_count);
   }
 }
 
