@@ -1,5 +1,6 @@
 # The layers, from the lowest up. A file uses only its own layer and those before it.
 shim_sources = files(
+  'base/libc.c',
   'base/modules.c',
   'base/process.c',
   'base/segment.c',
@@ -15,6 +16,7 @@ shim_sources = files(
 
   'faults/signals.c',
 
+  'delivery/cpp_streams.c',
   'delivery/delivery.c',
   'delivery/file.c',
   'delivery/input_trap.c',
@@ -30,29 +32,64 @@ shim_sources = files(
   'running/snapshots.c',
 
   'entry/afl_loop.c',
+  'entry/afl_macros.c',
   'entry/attach.c',
 )
 
-# These archives go into users' programs, so they are built the same way whatever the options are.
+harness_sources = files(
+  'entry/harness.c',
+  'entry/mutators.c',
+)
+
+c_compiler = meson.get_compiler('c')
+merge = [find_program('merge'), '@OUTPUT@', '@INPUT@', find_program('objcopy'),
+  files('base/libc.names'), c_compiler.cmd_array()]
+
+# Each part is also built for i386, with -32 in its name, where the compiler has a C library for it.
+# Meson would remember the answer of an ordinary check, even after that library has been installed.
+machines = {'': []}
+if host_machine.cpu_family() == 'x86_64' and run_command(c_compiler.cmd_array(), '-m32',
+    '-fsyntax-only', '-include', 'errno.h', '-x', 'c', '/dev/null', check: false).returncode() == 0
+  machines += {'-32': ['-m32']}
+endif
+
+# The parts go into users' programs, so they are built the same way whatever the options are.
 # IJON_OFF leaves only the layout of ijon.h, so that not every object has a copy of its functions.
 # A file that needs them undefines it.
 shim_archives = []
-foreach name, parts : {
-  'shim': [[], shim_sources],
-  'library': [['-DIJON_IN_LIBRARY'], files('feedback/hooks.c')],
-  'harness': [[], files('entry/harness.c', 'entry/mutators.c')],
-  'deferred': [[], files('entry/afl_init.c')],
-  'fence': [[], files('feedback/fence.c')],
-}
-  shim_archives += static_library('ijon-' + name, parts[1],
-    c_args: ['-D_GNU_SOURCE', '-DIJON_OFF', '-g0', '-U_FORTIFY_SOURCE', '-fno-stack-protector',
-      '-fno-semantic-interposition', parts[0]],
-    include_directories: [ijon_include, instrument_include],
-    override_options: ['optimization=2', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
-    pic: true,
-    install: true,
-    install_dir: support_install_dir,
-  )
+foreach suffix, machine : machines
+  flags = ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DIJON_OFF', '-g0', '-U_FORTIFY_SOURCE',
+    '-fno-stack-protector', '-fno-semantic-interposition', machine]
+  settings = {
+    'include_directories': [ijon_include, instrument_include],
+    'override_options': ['optimization=2', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
+    'pic': true,
+  }
+  installed = {'install': true, 'install_dir': support_install_dir}
+
+  # These two are linked as single objects, whose calls of libc are redirected to base/libc.c.
+  objects = []
+  foreach name, sources : {'harness': harness_sources, 'shim': shim_sources}
+    objects += custom_target('ijon-' + name + suffix,
+      input: static_library(name + suffix, sources, c_args: flags, kwargs: settings),
+      output: 'ijon-' + name + suffix + '.o',
+      command: [merge, machine],
+      kwargs: installed,
+    )
+  endforeach
+  shim_archives += objects
+
+  # The engine is for a plain compiler. Its `main` draws in the harness, and that draws in the shim.
+  foreach name, parts : {
+    'library': [['-DIJON_IN_LIBRARY'], files('feedback/hooks.c')],
+    'deferred': [[], files('entry/afl_init.c')],
+    'fallback': [[], files('entry/fallback_main.c')],
+    'fence': [[], files('feedback/fence.c')],
+    'engine': [[], [files('entry/engine_main.c'), objects]],
+  }
+    shim_archives += static_library('ijon-' + name + suffix, parts[1], c_args: [flags, parts[0]],
+      kwargs: settings + installed)
+  endforeach
 endforeach
 
 shim_archives += import('fs').copyfile('exports.list', install: true,

@@ -1,5 +1,4 @@
 // ijon-cc and ijon-c++: become the real compiler, with instrumentation and the shim added.
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,7 +9,11 @@
 
 #include "wrapper/command.h"
 #include "wrapper/compiler.h"
+#include "wrapper/first_ijon.h"
+#include "wrapper/link.h"
+#include "wrapper/memory_file.h"
 #include "wrapper/response_file.h"
+#include "wrapper/version_script.h"
 
 namespace ijon::wrapper {
 namespace {
@@ -43,24 +46,34 @@ fs::path find_support_folder() {
                            "; install ijon again, or link to this program rather than copy it");
 }
 
-// Writes the arguments to a response file, and returns the `@FILE` argument for it. The file lives
-// in memory, so nobody has to remove it.
-std::string as_response_file(const Words& arguments) {
-  const std::string text = format_response_file(arguments);
-  const int file = ::memfd_create("ijon-arguments", 0);
-  if (file < 0 || ::write(file, text.data(), text.size()) != static_cast<ssize_t>(text.size())) {
-    throw std::system_error(errno, std::generic_category(), "cannot write a response file");
+// Adds to the request what depends on the contents of files: of the sources, of a version script,
+// and of the support folder.
+Request completed(Request request, const std::string& folder) {
+  if (request.product == Product::answer) return request;
+  if (request.links() && request.is_32_bit &&
+      !fs::exists(shim_part(request, folder, "ijon-shim", ".o"))) {
+    throw std::runtime_error(
+        "this ijon was built without its 32-bit shim; install the 32-bit C library (on Debian, "
+        "g++-multilib), then configure and build ijon again");
   }
-  return "@/proc/self/fd/" + std::to_string(file);
+  if (request.product == Product::executable) {
+    request.arguments = with_shim_in_version_script(request.arguments, folder + "/exports.list");
+  }
+  // These go first, so that the user's -U_USE_IJON overrules them.
+  const Words flags = first_ijon_flags(request, folder);
+  request.arguments.insert(request.arguments.begin(), flags.begin(), flags.end());
+  return request;
 }
 
 [[noreturn]] void become_compiler(const Words& given) {
   const Environment environment = read_environment();
   const Compiler compiler = find_compiler(language, environment);
   const Words expanded = expand_response_files(given);
-  Words arguments = instrumented_arguments(expanded, environment, compiler, find_support_folder());
+  const std::string folder = find_support_folder();
+  const Request request = completed(read_request(expanded), folder);
+  Words arguments = instrumented_arguments(request, environment, compiler, folder);
   // What came in a response file may be too long for a command line.
-  if (expanded != given) arguments = {as_response_file(arguments)};
+  if (expanded != given) arguments = {"@" + as_memory_file(format_response_file(arguments))};
 
   Words command = compiler.command;
   append(command, arguments);

@@ -4,8 +4,12 @@ wrapper_dep = declare_dependency(
     files(
       'command.cpp',
       'compiler.cpp',
+      'first_ijon.cpp',
+      'link.cpp',
+      'macros.cpp',
       'request.cpp',
       'response_file.cpp',
+      'version_script.cpp',
     ),
     include_directories: instrument_include,
   ),

@@ -61,13 +61,39 @@ bool is_probe(std::string_view word) {
                 {"--version", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-dumpspecs"});
 }
 
+// Whether `-lNAME` stands for the fuzzing engine. OSS-Fuzz's scripts know it by the second name.
+bool is_engine(std::string_view name) { return is_any(name, {"ijon-engine", "FuzzingEngine"}); }
+
+// Whether the word names the engine's archive, which the wrappers replace by its parts.
+bool names_engine(std::string_view word) {
+  if (word.starts_with("-l")) return is_engine(word.substr(2));
+  const std::string_view file = word.substr(word.rfind('/') + 1);
+  return !word.starts_with('-') && file.starts_with("lib") && file.ends_with(".a") &&
+         is_engine(file.substr(3, file.size() - 5));
+}
+
+bool is_for_i386(std::string_view target) {
+  return is_any(target.substr(0, target.find('-')), {"i386", "i486", "i586", "i686"});
+}
+
+bool bars_coverage(std::string_view sanitizer) {
+  return sanitizer.starts_with("cfi") ||
+         is_any(sanitizer, {"pointer-compare", "pointer-subtract", "realtime", "scudo", "type"});
+}
+
 class Reader {
  public:
   Request read(const Words& arguments) {
     for (std::size_t at = 0; at < arguments.size(); ++at) {
       const std::string& word = arguments[at];
-      if (takes_value(word) && at + 1 < arguments.size()) {
+      if (names_engine(word)) {
+        request_.harness = true;
+      } else if (takes_value(word) && at + 1 < arguments.size()) {
         const std::string& value = arguments[++at];
+        if (word == "-l" && is_engine(value)) {
+          request_.harness = true;
+          continue;
+        }
         note_option(word, value);
         append(request_.arguments, {word, value});
       } else if (word != "--" && !take_sanitizer_list(word)) {
@@ -78,15 +104,25 @@ class Reader {
     }
     request_.product = product();
     request_.only_assembler = inputs_ > 0 && assembler_inputs_ == inputs_;
+    request_.is_32_bit = word_size_.empty() ? targets_i386_ : word_size_ == "-m32";
     request_.sanitizer_runtime = needs_runtime();
+    request_.sanitizer_bars_coverage = std::ranges::any_of(sanitizers_, bars_coverage);
+    if (request_.sanitizer_bars_coverage &&
+        std::erase(request_.arguments, "-fsanitize-coverage=no-prune") > 0) {
+      append(request_.arguments, {"-Xclang", "-fsanitize-coverage-no-prune"});
+    }
     return request_;
   }
 
  private:
   void note_word(const std::string& word) {
     if (word == "-" || !word.starts_with('-')) return note_input(word);
-    if (word.starts_with("-x") || word.starts_with("-l")) {
+    if (is_any(word.substr(0, 2), {"-x", "-l", "-I", "-D"})) {
       note_option(word.substr(0, 2), word.substr(2));
+    } else if (word.starts_with("--target=")) {
+      note_option("-target", word.substr(word.find('=') + 1));
+    } else if (is_any(word, {"-m32", "-m64"})) {
+      word_size_ = word;
     } else if (word.starts_with("-Wl,")) {
       for (const auto& part : split(word.substr(4), ',')) note_option("-Xlinker", part);
     }
@@ -94,12 +130,18 @@ class Reader {
     shared_ |= is_any(word, {"-shared", "--shared"});
     unlinked_ |= is_any(
         word, {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", "--analyze", "--precompile"});
+    cfi_runtime_ |= word == "-fsanitize-cfi-cross-dso" || word.starts_with("-fno-sanitize-trap");
+    request_.default_cpp_library &= !is_any(word, {"-nostdlib", "-nostdlib++", "-nodefaultlibs"});
     request_.debug_option |= word.starts_with("-g");
   }
 
   void note_option(const std::string& option, const std::string& value) {
     if (option == "-x") language_ = value == "none" ? "" : value;
     if (option == "-l") ++linker_inputs_;
+    if (option == "-D") request_.definitions.push_back(value);
+    if (option == "-include") request_.sources.push_back(value);
+    if (option == "-target") targets_i386_ = is_for_i386(value);
+    if (is_any(option, {"-I", "-iquote"})) request_.include_folders.push_back(value);
     if (option != "-Xlinker") return;
     if (!value.starts_with('-')) ++linker_inputs_;
     shared_ |= is_any(value, {"-shared", "--shared", "-Bshareable"});
@@ -115,6 +157,10 @@ class Reader {
     if (language_.empty() ? is_any(suffix, {".h", ".H", ".hh", ".hpp", ".hxx"})
                           : language_.ends_with("-header")) {
       ++header_inputs_;
+    }
+    if (language_.empty() ? is_any(suffix, {".c", ".C", ".cc", ".cpp", ".cxx", ".c++"})
+                          : is_any(language_, {"c", "c++"})) {
+      request_.sources.push_back(file);
     }
   }
 
@@ -154,8 +200,10 @@ class Reader {
   }
 
   [[nodiscard]] bool needs_runtime() const {
-    return !std::includes(trapping_.begin(), trapping_.end(), sanitizers_.begin(),
-                          sanitizers_.end());
+    return std::ranges::any_of(sanitizers_, [&](const std::string& name) {
+      // CFI traps unless it is told otherwise.
+      return name.starts_with("cfi") ? cfi_runtime_ : !trapping_.contains(name);
+    });
   }
 
   [[nodiscard]] Product product() const {
@@ -165,13 +213,16 @@ class Reader {
   }
 
   Request request_;
-  std::string language_;  // of the last -x
+  std::string language_;   // of the last -x
+  std::string word_size_;  // the last of -m32 and -m64
   std::set<std::string> sanitizers_;
   std::set<std::string> trapping_;
   int inputs_ = 0;
   int assembler_inputs_ = 0;
   int header_inputs_ = 0;
   int linker_inputs_ = 0;
+  bool targets_i386_ = false;
+  bool cfi_runtime_ = false;
   bool probe_ = false;
   bool shared_ = false;
   bool unlinked_ = false;

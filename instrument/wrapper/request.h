@@ -15,10 +15,20 @@ enum class Product {
 struct Request {
   Words arguments;  // the user's, without the instrumentation flags that the wrappers replace
   Product product = Product::answer;
-  bool only_assembler = false;  // every input is an assembler file
-  bool harness = false;         // -fsanitize=fuzzer
+  bool only_assembler = false;      // every input is an assembler file
+  bool harness = false;             // -fsanitize=fuzzer, or the archive for $LIB_FUZZING_ENGINE
+  bool is_32_bit = false;           // for i386
+  bool default_cpp_library = true;  // not turned off, as by -nostdlib++
   bool sanitizer_runtime = false;
-  bool debug_option = false;  // the user gave an option that starts with -g
+  bool sanitizer_bars_coverage = false;  // one that clang lets have no -fsanitize-coverage=
+  bool debug_option = false;             // the user gave an option that starts with -g
+  Words sources;                         // the files in C or C++, with those of -include
+  Words include_folders;
+  Words definitions;  // the values of -D
+
+  [[nodiscard]] bool links() const {
+    return product == Product::shared_library || product == Product::executable;
+  }
 };
 
 // Response files must be expanded already.

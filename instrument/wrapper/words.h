@@ -2,7 +2,9 @@
 // message that names cause and remedy.
 #pragma once
 
+#include <fstream>
 #include <map>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +29,13 @@ inline Words split(std::string_view text, char separator) {
     text.remove_prefix(part.size() < text.size() ? part.size() + 1 : part.size());
   }
   return parts;
+}
+
+// A file that cannot be read gives no text.
+inline std::string read_text(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
 }
 
 inline void append(Words& words, const Words& more) {

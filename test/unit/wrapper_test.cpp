@@ -14,7 +14,7 @@ Compiler gcc() { return {{"gcc"}, Family::gcc, 12}; }
 
 Words wrap(std::string_view line, const Environment& environment = {},
            const Compiler& compiler = clang()) {
-  return instrumented_arguments(split(line, ' '), environment, compiler, "/ijon");
+  return instrumented_arguments(read_request(split(line, ' ')), environment, compiler, "/ijon");
 }
 
 Request request(std::string_view line) { return read_request(split(line, ' ')); }
@@ -58,14 +58,14 @@ TEST_CASE("wrapper: what a command line produces") {
 
 TEST_CASE("wrapper: the archives surround the user's inputs") {
   CHECK(link_inputs(wrap("a.o b.a")) == Words{"/ijon/libijon-fence.a", "a.o", "b.a",
-                                              "/ijon/libijon-deferred.a", "/ijon/libijon-shim.a"});
+                                              "/ijon/libijon-deferred.a", "/ijon/ijon-shim.o"});
   CHECK(link_inputs(wrap("-shared -fsanitize=fuzzer a.o")) ==
         Words{"/ijon/libijon-fence.a", "a.o", "/ijon/libijon-library.a"});
   CHECK(link_inputs(wrap("-r a.o")) == Words{"a.o"});
 }
 
 TEST_CASE("wrapper: only the link flag makes a harness") {
-  CHECK(has(wrap("-fsanitize=address,fuzzer a.o"), "/ijon/libijon-harness.a"));
+  CHECK(has(wrap("-fsanitize=address,fuzzer a.o"), "/ijon/ijon-harness.o"));
   CHECK(has(wrap("-fsanitize=fuzzer a.o"), "--wrap=main"));
   for (const char* line : {"a.o", "-fsanitize=fuzzer-no-link a.o", "-fsanitize=fuzzer -c a.c",
                            "-fsanitize=fuzzer -fno-sanitize=fuzzer a.o"}) {

@@ -5,6 +5,7 @@
 
 #include "shim/base/process.h"
 #include "shim/delivery/channel.h"
+#include "shim/delivery/cpp_streams.h"
 #include "shim/delivery/overwrite.h"
 
 static bool choose(void) { return true; }
@@ -13,9 +14,13 @@ static bool deliver(const uint8_t* input, size_t size) {
   const bool is_written =
       ijon_overwrite(STDIN_FILENO, input, size) && lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
   if (ijon_is_persistent) {
-    /* stdio may still hold the rest of the previous input, or remember that it ended. */
+    /* stdio may still hold the rest of the previous input, or remember that it ended. The flush
+     * makes it forget its offset, from which a later fseek would find its way into the old buffer.
+     */
     __fpurge(stdin);
+    fflush(stdin);
     clearerr(stdin);
+    ijon_rewind_cpp_streams();
   }
   return is_written;
 }

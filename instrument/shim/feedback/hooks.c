@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol.h"
+#include "shim/feedback/afl_macros.h"
 #include "shim/feedback/exports.h"
 
 #ifdef IJON_IN_LIBRARY
@@ -79,6 +80,24 @@ REAL_HOOK(__sanitizer_cov_trace_cmpd, double, uint64_t)
 
 HOOK void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t* cases) {
   FORWARD(ijon_shim_switch, value, cases, PLACE, ADDRESS_OF(__sanitizer_cov_trace_switch));
+}
+
+/* What AFL++'s macros call. Weak, since a program may have stand-ins for other compilers. */
+#define AFL_HOOK(name, action) \
+  HOOK __attribute__((weak)) void name(void) { FORWARD(ijon_shim_afl_act, action); }
+
+AFL_HOOK(__afl_coverage_on, IJON_AFL_COVERAGE_ON)
+AFL_HOOK(__afl_coverage_off, IJON_AFL_COVERAGE_OFF)
+AFL_HOOK(__afl_coverage_discard, IJON_AFL_COVERAGE_DISCARD)
+AFL_HOOK(__afl_coverage_skip, IJON_AFL_COVERAGE_SKIP)
+AFL_HOOK(ijon_afl_leak_check, IJON_AFL_LEAK_CHECK)
+AFL_HOOK(ijon_afl_leaks_off, IJON_AFL_LEAKS_OFF)
+AFL_HOOK(ijon_afl_leaks_on, IJON_AFL_LEAKS_ON)
+
+/* AFL++'s compiler overwrites `id` with a number for the call, so the place stands in for it. */
+HOOK __attribute__((weak)) void __afl_coverage_interesting(uint8_t value, uint32_t id) {
+  (void)id;
+  FORWARD(ijon_shim_afl_interesting, value, PLACE);
 }
 
 /* Objects that plain clang built for libFuzzer refer to these too. */
