@@ -1,5 +1,6 @@
 daemon_sources = []
 subdir('support')
+subdir('archive')
 subdir('config')
 subdir('store')
 subdir('execute')
@@ -28,7 +29,7 @@ daemon_needs = declare_dependency(
 
 daemon_dep = declare_dependency(
   link_with: static_library('daemon', daemon_sources,
-    dependencies: daemon_needs, link_with: connection_library),
+    dependencies: daemon_needs, link_with: [archive_library, connection_library]),
   dependencies: daemon_needs,
 )
 

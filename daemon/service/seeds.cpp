@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "archive/reader.h"
 #include "store/target_folder.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -12,6 +13,17 @@ namespace ijon {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Whether a member of an archive lies in a hidden folder, or is one of the files of attributes
+// that macOS packs beside each real file.
+bool is_clutter(const fs::path& name) {
+  const auto is_hidden = [](const std::string& folder) {
+    return folder == "__MACOSX" || (folder.starts_with('.') && folder != "." && folder != "..");
+  };
+  const fs::path folders = name.parent_path();
+  return name.filename().string().starts_with("._") ||
+         std::any_of(folders.begin(), folders.end(), is_hidden);
+}
 
 class SeedReader {
  public:
@@ -25,7 +37,9 @@ class SeedReader {
       stack.pop_back();
       try {
         const fs::file_status status = fs::status(path);
-        if (fs::is_regular_file(status)) {
+        if (fs::is_regular_file(status) && path == root && has_archive_name(path)) {
+          unpack(path);
+        } else if (fs::is_regular_file(status)) {
           take(path);
         } else if (!fs::is_directory(status)) {
           remark("seed " + path.string() + " is no regular file; skipped");
@@ -71,6 +85,20 @@ class SeedReader {
     // An empty file stays unopened: it may be our own lock, which closing it would drop.
     Bytes bytes = size == 0 ? Bytes{} : read_file_start(file, max_length_);
     seeds_.push_back({share(std::move(bytes)), Origin::seed, file.string()});
+  }
+
+  void unpack(const fs::path& archive) {
+    std::vector<ArchiveMember> members = read_archive(archive, {.member_bytes = max_length_},
+                                                      [&](const auto& text) { remark(text); });
+    std::erase_if(members, [](const ArchiveMember& member) { return is_clutter(member.name); });
+    std::ranges::stable_sort(members, {}, &ArchiveMember::name);
+    // These come after the remarks on damage, which matter more and must not be crowded out.
+    for (ArchiveMember& member : members) {
+      std::string label = member.name + " in " + archive.string();
+      if (member.is_cut)
+        remark("seed " + label + " is cut to --max-len, " + byte_size(max_length_));
+      seeds_.push_back({share(std::move(member.bytes)), Origin::seed, std::move(label)});
+    }
   }
 
   void remark(const std::string& text) {
