@@ -75,7 +75,10 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) {
          to.search.max_length = whole(value, 1, limits::input_bytes,
                                       " (the limit is " + byte_size(limits::input_bytes) + ")");
+         to.search.is_max_length_given = true;
        }},
+      {"only-ascii", 0, Type::toggle, "", "make only inputs of printable ASCII and white space",
+       [](Settings& to, Text value) { to.search.only_ascii = value == "true"; }},
       {"max-time", 0, Type::real, "S", "stop after this many seconds of this start",
        [](Settings& to, Text value) { to.max_time = Seconds{positive(value, 1e9)}; }},
       {"max-execs", 0, Type::whole, "N", "stop a target after this many executions of this start",

@@ -20,6 +20,8 @@ struct SearchSettings {
   std::optional<std::chrono::milliseconds> timeout;    // unset: follows the slowest kept input
   std::size_t memory_limit = 2048 * limits::mebibyte;  // resident bytes of a run; 0: no limit
   std::size_t max_length = limits::mebibyte;
+  bool is_max_length_given = false;  // by the user
+  bool only_ascii = false;           // new inputs hold only printable ASCII and white space
   std::size_t slots = 512;
   std::optional<std::uint64_t> max_executions;  // of this start; never exceeded
   std::optional<unsigned> max_queue_share;      // percent of picks; unset: adapts

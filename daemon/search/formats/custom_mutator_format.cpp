@@ -44,11 +44,17 @@ class CustomMutatorFormat final : public ByteFormat {
     return given;
   }
 
+  [[nodiscard]] std::size_t room_for_a_mutant(const Batch& given) const {
+    const SearchSettings& settings = context_.campaign.settings();
+    if (settings.is_max_length_given) return settings.max_length;
+    return std::min(settings.max_length,
+                    2 * given.joined(0, 2).size() + tuning::harness_growth_bytes);
+  }
+
   // Returns false if the harness made no mutant.
   bool mutate_in_harness(const Turn& turn, Mutants& mutants) {
     const Batch given = gather_material(turn);
-    const std::size_t room = std::min(context_.campaign.settings().max_length,
-                                      2 * given.joined(0, 2).size() + tuning::harness_growth_bytes);
+    const std::size_t room = room_for_a_mutant(given);
     const ijon_mutation_order order{.wanted = static_cast<std::uint32_t>(turn.mutants),
                                     .max_size = static_cast<std::uint32_t>(room),
                                     .seed = static_cast<std::uint32_t>(context_.random.next())};

@@ -18,6 +18,7 @@ std::unique_ptr<InputFormat> choose_format(const FormatContext& context) {
   for (const auto make : formats) {
     if (!format) format = make(context);
   }
+  if (context.campaign.settings().only_ascii) return restrict_to_ascii(std::move(format));
   return format;
 }
 

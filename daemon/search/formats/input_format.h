@@ -72,4 +72,7 @@ std::unique_ptr<InputFormat> choose_format(const FormatContext& context);
 std::unique_ptr<InputFormat> make_custom_mutator_format(const FormatContext& context);
 std::unique_ptr<InputFormat> make_byte_format(const FormatContext& context);
 
+// `format`, but all that it makes is printable ASCII and white space.
+std::unique_ptr<InputFormat> restrict_to_ascii(std::unique_ptr<InputFormat> format);
+
 }  // namespace ijon

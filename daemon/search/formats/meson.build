@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'ascii_format.cpp',
   'byte_format.cpp',
   'custom_mutator_format.cpp',
   'input_format.cpp',

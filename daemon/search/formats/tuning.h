@@ -24,7 +24,8 @@ constexpr std::size_t one_crossover_turn_in = 8;
 // The tokens from the dictionary, and as many from comparisons, that LLVMFuzzerMutate gets in a
 // turn.
 constexpr std::size_t most_tokens_for_a_harness = 32;
-// A harness's mutant may be twice as long as its parent and partner together, plus these bytes.
+// Without --max-len, a harness's mutant may be twice as long as its parent and partner together,
+// plus these bytes. Many mutators fill whatever room they get, and a mebibyte would make them slow.
 constexpr std::size_t harness_growth_bytes = 4096;
 
 }  // namespace ijon::tuning
