@@ -1,10 +1,12 @@
 #include "config/command_line.h"
 
 #include <algorithm>
+#include <array>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <sstream>
 
+#include "libfuzzer.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -37,6 +39,25 @@ UsageError unknown_flag(const std::string& flag, std::span<const Option> options
   return UsageError{"unknown option " + name + "; " + advice};
 }
 
+// A word such as -only_ascii=1 or -output=x would otherwise be read as -o with the rest of the word
+// for its value.
+void refuse_long_name_after_one_dash(const std::string& word, std::span<const Option> options) {
+#define IJON_NAME(name, ...) #name,
+#define IJON_ONLY_NAME(name) #name,
+  constexpr std::array libfuzzer_flags = {
+      IJON_EACH_LIBFUZZER_FLAG(IJON_NAME, IJON_NAME, IJON_ONLY_NAME)};
+#undef IJON_NAME
+#undef IJON_ONLY_NAME
+  const std::string name = word.substr(0, word.find('=')).substr(1);
+  if (find_option(options, name) != nullptr) {
+    throw UsageError{"unknown option -" + name + "; did you mean --" + name + "?"};
+  }
+  if (word.find('=') != std::string::npos && std::ranges::count(libfuzzer_flags, name) != 0) {
+    throw UsageError{"-" + name + " is a flag of libFuzzer; give it to the harness itself, as in " +
+                     "./harness " + word + " corpus, or see --help for the options of ijond"};
+  }
+}
+
 std::vector<boost_options::option> split(const std::vector<std::string>& arguments,
                                          std::span<const Option> options) {
   namespace style = boost_options::command_line_style;
@@ -64,6 +85,9 @@ CommandLine parse_command_line(std::span<const std::string> arguments,
     if (line.target.empty()) throw UsageError{"name the target's program after --"};
   }
   const std::filesystem::path here = std::filesystem::current_path();
+  for (auto word = arguments.begin(); word != dashes; ++word) {
+    if (word->starts_with('-')) refuse_long_name_after_one_dash(*word, options);
+  }
   for (const boost_options::option& given : split({arguments.begin(), dashes}, options)) {
     if (given.position_key >= 0) {
       line.words.push_back(given.value.at(0));

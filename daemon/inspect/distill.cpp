@@ -1,67 +1,44 @@
 #include "inspect/distill.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
-#include <unordered_map>
 
 #include "feedback/buckets.h"
 #include "inspect/replay/replayer.h"
 
 namespace ijon {
-namespace {
 
-// Numbers the features as they turn up.
-class FeatureTable {
- public:
-  explicit FeatureTable(std::size_t inputs) : lists_(inputs) {}
-
-  void add(std::size_t input, const Run& run, std::span<const Site> sites) {
-    for (const std::uint32_t item : run.edges) {
-      note(input, ijon_simple_hash(edge_number(item)), bucket_of(edge_count(item)));
-    }
-    for (const ijon_record record : run.records) {
-      if (record.site >= sites.size()) continue;
-      const Site& site = sites[record.site];
-      if (site.is_goal()) {
-        Best& best =
-            best_.try_emplace({site.id, record.key}, Best{record.value, input}).first->second;
-        if (record.value > best.value) best = {record.value, input};
-      } else {
-        note(input, record.key, site.counts_hits() ? bucket_of(record.count) : 0);
-      }
+void FeatureTable::add(std::size_t input, const Run& run, std::span<const Site> sites) {
+  for (const std::uint32_t item : run.edges) {
+    note(input, ijon_simple_hash(edge_number(item)), bucket_of(edge_count(item)));
+  }
+  for (const ijon_record record : run.records) {
+    if (record.site >= sites.size()) continue;
+    const Site& site = sites[record.site];
+    if (site.is_goal()) {
+      Best& best =
+          best_.try_emplace({site.id, record.key}, Best{record.value, input}).first->second;
+      if (record.value > best.value) best = {record.value, input};
+    } else {
+      note(input, record.key, site.counts_hits() ? bucket_of(record.count) : 0);
     }
   }
+}
 
-  [[nodiscard]] std::size_t size() const { return numbers_.size() + best_.size(); }
-
-  std::vector<FeatureList> finish() {
-    std::uint32_t number = numbers_.size();
-    for (const auto& [slot, best] : best_) lists_[best.input].push_back(number++);
-    for (FeatureList& list : lists_) {
-      std::ranges::sort(list);
-      list.erase(std::unique(list.begin(), list.end()), list.end());
-    }
-    return std::move(lists_);
+std::vector<FeatureList> FeatureTable::finish() {
+  std::uint32_t number = numbers_.size();
+  for (const auto& [slot, best] : best_) lists_[best.input].push_back(number++);
+  for (FeatureList& list : lists_) {
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
   }
+  return std::move(lists_);
+}
 
- private:
-  struct Best {
-    std::uint64_t value = 0;
-    std::size_t input = 0;
-  };
-
-  // Keys are hashes, so adding the bucket to one is very unlikely to give another.
-  void note(std::size_t input, std::uint64_t key, std::uint8_t bucket) {
-    lists_[input].push_back(numbers_.try_emplace(key + bucket, numbers_.size()).first->second);
-  }
-
-  std::unordered_map<std::uint64_t, std::uint32_t> numbers_;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, Best> best_;
-  std::vector<FeatureList> lists_;
-};
-
-}  // namespace
+// Keys are hashes, so adding the bucket to one is very unlikely to give another.
+void FeatureTable::note(std::size_t input, std::uint64_t key, std::uint8_t bucket) {
+  lists_[input].push_back(numbers_.try_emplace(key + bucket, numbers_.size()).first->second);
+}
 
 std::vector<std::size_t> cover(std::span<const FeatureList> lists) {
   std::vector<std::uint32_t> holders;

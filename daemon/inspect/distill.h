@@ -3,15 +3,44 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
+#include "execute/run.h"
+#include "execute/site.h"
 #include "inspect/replay/progress.h"
 #include "inspect/replay/stored_target.h"
 
 namespace ijon {
 
 using FeatureList = std::vector<std::uint32_t>;
+
+// Numbers the features of some inputs, from 0, as they turn up. A slot's best value is a feature
+// of the first input that is added with it.
+class FeatureTable {
+ public:
+  explicit FeatureTable(std::size_t inputs) : lists_(inputs) {}
+
+  void add(std::size_t input, const Run& run, std::span<const Site> sites);
+  [[nodiscard]] std::size_t size() const { return numbers_.size() + best_.size(); }
+
+  // The sorted features of each input. Call it once.
+  std::vector<FeatureList> finish();
+
+ private:
+  struct Best {
+    std::uint64_t value = 0;
+    std::size_t input = 0;
+  };
+
+  void note(std::size_t input, std::uint64_t key, std::uint8_t bucket);
+
+  std::unordered_map<std::uint64_t, std::uint32_t> numbers_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Best> best_;
+  std::vector<FeatureList> lists_;
+};
 
 // The indices, in order, of lists that together hold every feature, and of which none can be
 // spared. It prefers the earlier lists.

@@ -14,6 +14,9 @@ class TimeoutPolicy {
   explicit TimeoutPolicy(const SearchSettings& settings) : settings_(settings) {}
 
   void note_kept_input(double nanoseconds) { slowest_ = std::max(slowest_, nanoseconds); }
+  [[nodiscard]] std::chrono::duration<double, std::nano> slowest_kept_input() const {
+    return std::chrono::duration<double, std::nano>{slowest_};
+  }
 
   // For ordinary runs.
   [[nodiscard]] std::chrono::milliseconds ordinary() const {
