@@ -16,12 +16,13 @@ int main(int argc, char** argv) {
     hide_redis_password({argv + 1, argv + argc});
     std::vector<Subcommand> commands = daemon_commands();
     for (Subcommand& command : inspect_commands()) commands.push_back(std::move(command));
-    const std::string text = run_subcommand(commands, arguments, log);
+    int status = exit_status::success;
+    const std::string text = run_subcommand(commands, arguments, log, &status);
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
         std::fflush(stdout) != 0) {
       throw system_failure("cannot write the output");
     }
-    return exit_status::success;
+    return status;
   } catch (const UsageError& error) {
     log.say(without_credentials(error.what()));
     return exit_status::wrong_usage;

@@ -18,11 +18,15 @@
  * A 32-bit target shares these structures with the 64-bit ijond. So they hold no pointer, and any
  * padding before or after a 64-bit field is written out, since i386 would not add it.
  *
- * Any change to a layout or its meaning, here or in ijon.h, needs a new IJON_LAYOUT_VERSION. */
+ * A program from an earlier release must keep working. So new parts go at the segment's end, and a
+ * trait says that the shim knows of them. Any other change to a layout or its meaning, here or in
+ * ijon.h, needs a new IJON_LAYOUT_VERSION. */
 #ifndef IJON_PROTOCOL_H
 #define IJON_PROTOCOL_H
 
 #include <ijon.h>
+
+#include "protocol/faults.h"
 
 #if defined(__x86_64__) || defined(__i386__)
 #define IJON_PAGE 4096
@@ -56,7 +60,11 @@ enum {
   IJON_TRAIT_PERSISTENT = 4,
   IJON_TRAIT_IN_MEMORY = 8, /* the program takes inputs from the shim, not from a file */
   IJON_TRAIT_MUTATOR = 16,
-  IJON_TRAIT_CROSSOVER = 32
+  IJON_TRAIT_CROSSOVER = 32,
+  IJON_TRAIT_FAULTS = 1 << 16,    /* the shim uses ijon_segment.faults */
+  IJON_TRAIT_SANITIZER = 1 << 17, /* the program has a sanitizer's runtime */
+  IJON_TRAIT_LEAKS = 1 << 18,     /* and that one can check for leaks */
+  IJON_TRAIT_HARNESS = 1 << 19    /* a run must not exit */
 };
 
 /* ijon_control.trouble: why the shim gave up. */
@@ -117,8 +125,11 @@ struct ijon_input {
 
 /* Bits of ijon_result.flags. */
 enum {
-  IJON_RESULT_FIRST = 1,   /* its process had run no other input */
-  IJON_RESULT_REJECTED = 2 /* the harness returned -1 */
+  IJON_RESULT_FIRST = 1,       /* its process had run no other input */
+  IJON_RESULT_REJECTED = 2,    /* the harness returned -1 */
+  IJON_RESULT_SURPLUS = 4,     /* it allocated more blocks than it freed; `fault` says how many */
+  IJON_RESULT_MODIFIED = 8,    /* the harness wrote to its input */
+  IJON_RESULT_CAUSE_SHIFT = 24 /* the bits from this one on are an ijon_cause */
 };
 
 /* In each list, a run's items lie between the previous result's `_end` and its own. */
@@ -129,7 +140,7 @@ struct ijon_result {
   uint32_t comparison_end;
   uint32_t status; /* as from wait; 0 when the process lives on */
   uint32_t flags;
-  uint32_t fault; /* tells apart the instructions at which runs crash */
+  uint32_t fault; /* a hash of the stack of a crash */
 };
 
 enum ijon_comparison_kind {
@@ -234,11 +245,13 @@ struct ijon_segment {
   struct ijon_input inputs[IJON_MOST_INPUTS];
   struct ijon_result results[IJON_MOST_INPUTS];
   struct ijon_module modules[IJON_MOST_MODULES];
-  char stack[IJON_STACK_BYTES]; /* a line for each frame: hexadecimal offset, space, module */
+  /* A line for each frame: hexadecimal offset, space, module. The line "0 " ends a stack. */
+  char stack[IJON_STACK_BYTES];
   struct ijon_comparison comparisons[IJON_MOST_COMPARISONS];
   uint8_t counters[IJON_MOST_EDGES] __attribute__((aligned(IJON_PAGE)));
   uint32_t edges[2 * IJON_MOST_EDGES]; /* the edge's number times 256, plus its count */
   uint8_t data[IJON_MOST_DATA_BYTES];
+  struct ijon_faults faults;
 };
 
 /* When IJON_TABLES names a file, the shim appends each of clang's tables to it as its module loads:

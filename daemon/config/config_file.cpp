@@ -29,6 +29,7 @@ std::string wanted_for(Type type) {
     case Type::toggle: return "true or false, without quotes";
     case Type::whole: return "a whole number, without quotes";
     case Type::real: return "a number, without quotes";
+    case Type::words: return "a string in quotes, or an array of them";
     case Type::paths: return "a path in quotes, or an array of them";
     case Type::variables: return "a table such as { NAME = \"value\" }";
     case Type::path: return "a path in quotes";
@@ -148,7 +149,8 @@ class Reader {
   }
 
   void read_option(OptionValues& values, const Option& option, const toml::node& node) const {
-    const bool is_list = option.type == Type::paths || option.type == Type::variables;
+    const bool is_list =
+        option.type == Type::words || option.type == Type::paths || option.type == Type::variables;
     if (const auto* array = node.as_array(); array != nullptr && is_list) {
       values[option.name] = {};  // an empty array overrides too
       for (const toml::node& element : *array) {

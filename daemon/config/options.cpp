@@ -36,6 +36,18 @@ PowerSchedule schedule_named(Text text) {
   return static_cast<PowerSchedule>(found - names.begin());
 }
 
+void ignore_fault(Settings& settings, Text text) {
+  std::vector<std::string> names;
+  for (const FaultKind& kind : fault_kinds) {
+    if (!kind.is_ignorable) continue;
+    names.emplace_back(kind.name);
+    if (kind.name != text) continue;
+    settings.search.faults.ignored.insert(outcome_of(kind));
+    return;
+  }
+  throw UsageError{"one of " + join(names, ", ")};
+}
+
 void set_variable(Settings& settings, Text text) {
   const std::size_t equals = text.find('=');
   const std::string name = text.substr(0, equals);
@@ -71,6 +83,11 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) {
          to.search.memory_limit = whole(value, 0, 16 * limits::mebibyte) * limits::mebibyte;
        }},
+      {"malloc-limit", 0, Type::whole, "MIB",
+       "size of one allocation, under a sanitizer; 0 for no limit (default: the memory limit)",
+       [](Settings& to, Text value) {
+         to.search.faults.malloc_limit = whole(value, 0, 16 * limits::mebibyte) * limits::mebibyte;
+       }},
       {"max-len", 0, Type::whole, "N", "bytes of the longest input (default: 1048576)",
        [](Settings& to, Text value) {
          to.search.max_length = whole(value, 1, limits::input_bytes,
@@ -83,8 +100,12 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) { to.max_time = Seconds{positive(value, 1e9)}; }},
       {"max-execs", 0, Type::whole, "N", "stop a target after this many executions of this start",
        [](Settings& to, Text value) { to.search.max_executions = whole(value, 1, unbounded); }},
-      {"stop-on-crash", 0, Type::toggle, "", "stop with status 3 once a crash is saved",
+      {"stop-on-crash", 0, Type::toggle, "", "stop with status 3 at the first new crash",
        [](Settings& to, Text value) { to.search.stop_on_crash = value == "true"; }},
+      {"stop-on-hang", 0, Type::toggle, "", "stop with status 3 at the first new hang",
+       [](Settings& to, Text value) { to.search.stop_on_hang = value == "true"; }},
+      {"ignore-fault", 0, Type::words, "KIND",
+       "leak, exit, out-of-memory or modified-input is no finding", ignore_fault},
       {"seed", 0, Type::whole, "N",
        "of the random choices; with -j 1 and --max-execs, a run repeats exactly",
        [](Settings& to, Text value) { to.search.seed = whole(value, 0, unbounded); }},
@@ -154,7 +175,8 @@ void add_value(OptionValues& values, const Option& option, std::string value,
   Settings trial;
   apply(option, trial, value, spelling);
   std::vector<std::string>& list = values[option.name];
-  if (option.type != Type::paths && option.type != Type::variables) list.clear();
+  if (option.type != Type::paths && option.type != Type::words && option.type != Type::variables)
+    list.clear();
   list.push_back(std::move(value));
 }
 

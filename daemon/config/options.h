@@ -31,7 +31,7 @@ struct Settings {
 };
 
 struct Option {
-  enum class Type : std::uint8_t { toggle, whole, real, word, path, paths, variables };
+  enum class Type : std::uint8_t { toggle, whole, real, word, words, path, paths, variables };
   enum class Scope : std::uint8_t {
     target,   // a flag, a top-level key or a target's key
     daemon,   // a flag or a top-level key

@@ -64,7 +64,8 @@ ConfigFile config_from(const CommandLine& line) {
 OptionValues limits_of_the_run(OptionValues values) {
   std::erase_if(values, [](const auto& entry) {
     const std::string& name = entry.first;
-    return name != "seed" && name != "max-len" && name != "max-execs" && name != "stop-on-crash";
+    return name != "seed" && name != "max-len" && name != "max-execs" && name != "stop-on-crash" &&
+           name != "stop-on-hang";
   });
   return values;
 }

@@ -52,7 +52,7 @@ const Subcommand& find_command(std::span<const Subcommand> table, const std::str
 OutputFolder Invocation::output() const { return OutputFolder{settings_from(line.values).output}; }
 
 std::string run_subcommand(std::span<const Subcommand> table,
-                           std::span<const std::string> arguments, Log& log) {
+                           std::span<const std::string> arguments, Log& log, int* status) {
   // Flags may come before the command's name. So the line is first parsed with the flags of all
   // commands, only to find that name.
   std::vector<Option> flags = common_flags();
@@ -80,7 +80,7 @@ std::string run_subcommand(std::span<const Subcommand> table,
       (command.takes_target && line.target.empty())) {
     throw UsageError{"usage: " + usage};
   }
-  return command.run({std::move(line), log, take_redis_password()});
+  return command.run({std::move(line), log, take_redis_password(), status});
 }
 
 }  // namespace ijon

@@ -17,6 +17,7 @@ struct Invocation {
   CommandLine line;            // its words are those after the command's name
   Log& log;                    // stderr
   std::string redis_password;  // from the environment, which no longer has it
+  int* status = nullptr;       // the exit status, for a command that ends well and still fails
 
   [[nodiscard]] bool json() const { return line.values.contains("json"); }
 
@@ -38,6 +39,7 @@ struct Subcommand {
 
 // Finds the command, checks its operands and runs it. Returns what goes to stdout.
 [[nodiscard]] std::string run_subcommand(std::span<const Subcommand> table,
-                                         std::span<const std::string> arguments, Log& log);
+                                         std::span<const std::string> arguments, Log& log,
+                                         int* status = nullptr);
 
 }  // namespace ijon

@@ -36,16 +36,18 @@ CorpusChange MaxCorpus::offer(const Find& find, std::span<const Score> scores,
     Best& best = bests_[slot];
     Goal& goal = goals_[score.site];
     goal.has_varied |= map_.differs(slot, score);
-    // A slot that reaches its limit is never fuzzed again, so only a whole run may take it there.
-    score.at_limit &= find.is_whole || map_.slots()[slot].at_limit;
+    const bool is_verified = verify(slot, find, score.value);
+    change.holds_input |= is_verified;
+    // A slot that reaches its limit is never fuzzed again, so only a verified value may take it
+    // there.
+    score.at_limit &=
+        map_.slots()[slot].at_limit || (find.is_whole && best.is_settled(find.bytes, score.value));
     if (score.at_limit && !map_.slots()[slot].at_limit) map_.clear(slot);
     const MaxMap::Change won = map_.offer(slot, score, find.bytes->size());
-    if (find.is_whole && (won != MaxMap::Change::none || beats_verified(slot, find, score.value))) {
-      set_verified(slot, find, score.value);
-      change.holds_input = true;
-    }
     if (won == MaxMap::Change::none) continue;
-    if (!find.is_whole && !std::exchange(best.awaits_verification, true)) {
+    best.is_from_snapshot = !find.is_whole;
+    if (!best.is_settled(find.bytes, score.value) &&
+        !std::exchange(best.awaits_verification, true)) {
       unverified_.push_back(slot);
     }
     if (won == MaxMap::Change::shorter) {
@@ -62,20 +64,28 @@ CorpusChange MaxCorpus::offer(const Find& find, std::span<const Score> scores,
   return change;
 }
 
-// A whole run that does not win the slot may still be better than the slot's verified input.
-bool MaxCorpus::beats_verified(std::uint32_t slot, const Find& find, std::uint64_t value) const {
-  const Best& best = bests_[slot];
-  const std::uint64_t claimed = map_.slots()[slot].value;
-  if (best.verified == best.entry.bytes || value > claimed) return false;
-  return !best.verified || value > best.verified_value ||
-         (value == claimed && find.bytes == best.entry.bytes);
-}
-
-void MaxCorpus::set_verified(std::uint32_t slot, const Find& find, std::uint64_t value) {
+// Call it before the score is offered to the map. Returns whether the input became the verified
+// one.
+bool MaxCorpus::verify(std::uint32_t slot, const Find& find, std::uint64_t value) {
   Best& best = bests_[slot];
+  const bool is_repeat = find.bytes == best.entry.bytes && map_.has_value(slot);
+  if (!find.is_whole || (best.verified && !is_repeat)) return false;
+  if (is_repeat) value = std::min(value, map_.slots()[slot].value);
+  if (best.verified && (value < best.verified_value || best.is_settled(find.bytes, value)))
+    return false;
   best.verified = find.bytes;
   best.verified_value = value;
   if (!std::exchange(best.is_unsaved, true)) unsaved_.push_back(slot);
+  return true;
+}
+
+void MaxCorpus::fall_back(std::uint32_t slot) {
+  Best& best = bests_[slot];
+  const bool was_at_limit = map_.slots()[slot].at_limit;
+  map_.clear(slot);
+  if (!best.verified) return;
+  map_.offer(slot, {.at_limit = was_at_limit, .value = best.verified_value}, best.verified->size());
+  best.entry.bytes = best.verified;
 }
 
 CorpusChange MaxCorpus::confirm(std::uint32_t slot, Origin origin) const {
@@ -89,13 +99,25 @@ CorpusChange MaxCorpus::confirm(std::uint32_t slot, Origin origin) const {
 bool MaxCorpus::doubt(std::uint32_t slot, std::uint64_t value) {
   Best& best = bests_[slot];
   // A value from a snapshot is settled by its whole run, and says nothing of the verified input.
-  if (best.verified != best.entry.bytes) return false;
+  if (best.is_from_snapshot) return false;
   // If a value that came by luck stayed, no input that earns a lower one could win the slot. A slot
   // that keeps flickering is left as it is, or it would be won and lost for ever.
   if (++best.flickers >= tuning::most_slot_flickers) return false;
-  map_.lower(slot, value);
-  best.verified_value = std::min(best.verified_value, value);
+  if (best.is_settled(best.entry.bytes, map_.slots()[slot].value)) {
+    best.verified_value = std::min(best.verified_value, value);
+  }
+  fall_back(slot);
   return true;
+}
+
+std::vector<SharedBytes> MaxCorpus::unverified_inputs() const {
+  std::vector<SharedBytes> inputs;
+  for (const std::uint32_t slot : unverified_) {
+    const Best& best = bests_[slot];
+    if (map_.has_value(slot) && best.verified != best.entry.bytes)
+      inputs.push_back(best.entry.bytes);
+  }
+  return inputs;
 }
 
 std::optional<std::uint32_t> MaxCorpus::next_unverified() {
@@ -103,7 +125,8 @@ std::optional<std::uint32_t> MaxCorpus::next_unverified() {
     const std::uint32_t slot = unverified_.front();
     unverified_.pop_front();
     Best& best = bests_[slot];
-    best.awaits_verification = best.verified != best.entry.bytes && map_.has_value(slot);
+    best.awaits_verification =
+        map_.has_value(slot) && !best.is_settled(best.entry.bytes, map_.slots()[slot].value);
     if (!best.awaits_verification) continue;
     // It stays in line, since its run may be interrupted.
     unverified_.push_back(slot);
@@ -114,17 +137,13 @@ std::optional<std::uint32_t> MaxCorpus::next_unverified() {
 }
 
 bool MaxCorpus::settle_verification(std::uint32_t slot, const SharedBytes& input) {
-  Best& best = bests_[slot];
+  const Best& best = bests_[slot];
   const MaxMap::Slot claim = map_.slots()[slot];
-  if (best.entry.bytes != input || best.verified == input || sites_[claim.site].is_muted) {
+  if (best.entry.bytes != input || best.is_settled(input, claim.value) ||
+      sites_[claim.site].is_muted) {
     return true;
   }
-  map_.clear(slot);
-  if (best.verified) {
-    map_.offer(slot, {.at_limit = claim.at_limit, .value = best.verified_value},
-               best.verified->size());
-    best.entry.bytes = best.verified;
-  }
+  fall_back(slot);
   return false;
 }
 

@@ -17,9 +17,10 @@ namespace ijon {
 
 // The best input of each slot of each goal. This is what max/ holds.
 //
-// A slot has up to two inputs. The one with the best value is fuzzed at once. If that value came
-// from a run that started in a snapshot, it is unverified, and what is saved and shown is still
-// the best input that a whole run has verified.
+// A slot has up to two inputs. The one with the best value is fuzzed at once. But that value may
+// have come by chance, or from a snapshot. So it is unverified until a second, whole run of the
+// input has had it too. What is saved and shown meanwhile is the best input that has been verified.
+// A slot's very first whole run has nothing to replace, and counts as verified.
 class MaxCorpus {
  public:
   // `saved` are the best inputs of an earlier start. A slot is held back for each until
@@ -36,6 +37,10 @@ class MaxCorpus {
   // When the slot's new input ran again it had only `value`. Returns whether the slot's value fell.
   bool doubt(std::uint32_t slot, std::uint64_t value);
 
+  [[nodiscard]] std::vector<SharedBytes> unverified_inputs() const;
+  [[nodiscard]] bool is_from_snapshot(std::uint32_t slot) const {
+    return bests_[slot].is_from_snapshot;
+  }
   // The slot that has waited longest for a whole run of its input.
   std::optional<std::uint32_t> next_unverified();
   // Call this once the scores of that run were offered. If the input fell short, the slot goes back
@@ -72,8 +77,13 @@ class MaxCorpus {
     SharedBytes verified;  // null until a whole run has reached the slot
     std::uint64_t verified_value = 0;
     std::uint8_t flickers = 0;
+    bool is_from_snapshot = false;  // of `entry`
     bool awaits_verification = false;
     bool is_unsaved = false;
+
+    [[nodiscard]] bool is_settled(const SharedBytes& input, std::uint64_t value) const {
+      return verified == input && verified_value == value;
+    }
   };
 
   struct Goal {
@@ -85,9 +95,8 @@ class MaxCorpus {
     return site < goals_.size() ? goals_[site] : Goal{};
   }
   std::uint32_t slot_of(const Score& score, CorpusChange& change);
-  [[nodiscard]] bool beats_verified(std::uint32_t slot, const Find& find,
-                                    std::uint64_t value) const;
-  void set_verified(std::uint32_t slot, const Find& find, std::uint64_t value);
+  bool verify(std::uint32_t slot, const Find& find, std::uint64_t value);
+  void fall_back(std::uint32_t slot);
 
   const SiteRegistry& sites_;
   MaxMap map_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <csignal>
+#include <sstream>
+#include <utility>
 
 namespace ijon {
 namespace {
@@ -18,13 +20,21 @@ bool take(std::span<const Item> list, std::uint32_t& start, std::uint32_t end,
   return true;
 }
 
+// SIGKILL is how a container enforces its memory limit. The watchdog puts its own kills right.
 void read_status(int status, Run& run) {
   if (WIFSIGNALED(status)) {
     run.signal = WTERMSIG(status);
-    run.outcome = run.signal == SIGKILL ? Outcome::lost : Outcome::crash;
+    run.outcome = run.signal == SIGKILL ? Outcome::out_of_memory : Outcome::crash;
   } else {
     run.exit_status = WEXITSTATUS(status);
   }
+}
+
+void read_faults(const ijon_result& result, Run& run) {
+  run.has_modified_input = (result.flags & IJON_RESULT_MODIFIED) != 0;
+  if ((result.flags & IJON_RESULT_SURPLUS) != 0) run.surplus = std::exchange(run.fault, 0);
+  const Outcome outcome = outcome_of_cause(result.flags >> IJON_RESULT_CAUSE_SHIFT);
+  if (outcome != Outcome::ok) run.outcome = outcome;
 }
 
 std::string text_in(std::span<const char> room) {
@@ -32,6 +42,31 @@ std::string text_in(std::span<const char> room) {
 }
 
 }  // namespace
+
+Outcome outcome_of_cause(std::uint32_t cause) {
+  switch (cause) {
+    case IJON_CAUSE_EXIT: return Outcome::exit;
+    case IJON_CAUSE_MEMORY: return Outcome::out_of_memory;
+    case IJON_CAUSE_LEAK: return Outcome::leak;
+    case IJON_CAUSE_MODIFIED_INPUT: return Outcome::modified_input;
+    default: return Outcome::ok;
+  }
+}
+
+std::vector<Stack> decode_stacks(std::span<const char> text) {
+  std::istringstream lines(text_in(text));
+  std::vector<Stack> stacks(1);
+  for (Frame frame;
+       lines >> std::hex >> frame.offset && std::getline(lines.ignore(), frame.module);) {
+    if (frame.module.empty()) {
+      stacks.emplace_back();
+    } else {
+      stacks.back().push_back(frame);
+    }
+  }
+  std::erase_if(stacks, [](const Stack& stack) { return stack.empty(); });
+  return stacks;
+}
 
 bool decode_results(std::span<const ijon_result> results, const ResultLists& lists,
                     double nanoseconds, std::vector<Run>& runs) {
@@ -53,6 +88,7 @@ bool decode_results(std::span<const ijon_result> results, const ResultLists& lis
     run.rejected = (result.flags & IJON_RESULT_REJECTED) != 0;
     run.first_in_process = (result.flags & IJON_RESULT_FIRST) != 0;
     run.fault = result.fault;
+    if (result.flags >= IJON_RESULT_SURPLUS) read_faults(result, run);
     // A clock that stepped back between two cores reads as the shortest time.
     run.nanoseconds =
         static_cast<float>(std::max<std::int64_t>(static_cast<std::int64_t>(result.ticks), 1));

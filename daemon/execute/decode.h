@@ -20,9 +20,22 @@ struct ResultLists {
   std::span<const ijon_comparison> comparisons;
 };
 
-// Replaces `runs`, and shares `nanoseconds` among them. A run that was killed comes out as lost.
+// Replaces `runs`, and shares `nanoseconds` among them.
 [[nodiscard]] bool decode_results(std::span<const ijon_result> results, const ResultLists& lists,
                                   double nanoseconds, std::vector<Run>& runs);
+
+// The fault that an ijon_cause stands for; `ok` if the wait status tells it.
+[[nodiscard]] Outcome outcome_of_cause(std::uint32_t cause);
+
+// One frame of a crash: an address inside an instruction, as an offset in a program or library.
+struct Frame {
+  std::string module;
+  std::uint64_t offset = 0;
+};
+using Stack = std::vector<Frame>;  // innermost first
+
+// Reads ijon_segment.stack, up to the first line that makes no sense.
+[[nodiscard]] std::vector<Stack> decode_stacks(std::span<const char> text);
 
 // Appends the sites past those already known.
 [[nodiscard]] bool decode_sites(std::span<const ijon_site> table, std::span<const char> names,

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "execute/batch.h"
@@ -15,6 +16,7 @@
 #include "execute/snapshot_table.h"
 #include "execute/watchdog.h"
 #include "model/command.h"
+#include "model/fault_policy.h"
 
 namespace ijon {
 
@@ -25,12 +27,7 @@ struct ExecutorOptions {
   bool annotations = true;
   bool comparisons = false;  // record their operands, which is slower
   bool diagnose = false;     // keep stderr, full sanitizer reports and the stack of a crash
-};
-
-// One frame of a crash: an address inside an instruction, as an offset in a program or library.
-struct Frame {
-  std::string module;
-  std::uint64_t offset = 0;
+  FaultPolicy faults;
 };
 
 // Runs inputs in one target, a batch at a time. ProcessExecutor is the real one, and the unit tests
@@ -83,6 +80,11 @@ class Executor {
   // The traits are those of protocol.h. A program that has the header alone has none.
   [[nodiscard]] bool has_trait(std::uint32_t trait) const { return (traits_ & trait) != 0; }
   [[nodiscard]] bool has_too_many_sites() const { return has_too_many_sites_; }
+  // The program has a leak checker, and leaks are not ignored.
+  [[nodiscard]] virtual bool checks_leaks() const { return false; }
+  [[nodiscard]] virtual bool records_comparisons() const { return false; }
+  // What the user should be told about the target, since the last call. A line may come again.
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
   // Differs between two builds of the program.
   [[nodiscard]] virtual std::uint64_t program_stamp() const { return 0; }
 
@@ -93,12 +95,13 @@ class Executor {
 
   // With `diagnose`, these three are about the last batch.
   virtual std::string take_errors() { return {}; }
-  [[nodiscard]] virtual std::vector<Frame> crash_stack() const { return {}; }
+  [[nodiscard]] virtual std::vector<Stack> crash_stacks() const { return {}; }
   [[nodiscard]] virtual bool left_input_unread() const { return false; }
 
  protected:
   std::vector<Site> sites_{Site{}};
   std::vector<Module> modules_;
+  std::vector<std::string> warnings_;
   std::uint32_t generation_ = 0;
   std::uint32_t traits_ = 0;
   bool has_too_many_sites_ = false;

@@ -16,7 +16,6 @@ namespace ijon {
 namespace {
 
 namespace fs = std::filesystem;
-using Environment = std::map<std::string, std::string>;
 
 constexpr off_t kept_error_bytes = 1 << 16;
 
@@ -30,25 +29,6 @@ Environment inherited_environment() {
     }
   }
   return environment;
-}
-
-// Sanitizers read each other's variables, and the last value wins. So the user's settings go
-// between our defaults and what we cannot do without, and each variable has all that is common to
-// them.
-void set_sanitizer_options(Environment& environment, bool diagnose) {
-  const std::string defaults =
-      std::string("detect_leaks=0:allocator_may_return_null=1:detect_odr_violation=0:") +
-      (diagnose ? "symbolize=1:print_stacktrace=1:color=never:"
-                : "symbolize=0:malloc_context_size=0:");
-  const std::array<std::string, 5> names = {"ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS",
-                                            "TSAN_OPTIONS", "UBSAN_OPTIONS"};
-  std::string chosen;
-  for (const std::string& name : names) {
-    if (environment.contains(name)) chosen += environment[name] + ":";
-  }
-  for (const std::string& name : names) {
-    environment[name] = defaults + chosen + "abort_on_error=1:halt_on_error=1";
-  }
 }
 
 bool is_runnable(const fs::path& file) {
@@ -95,9 +75,11 @@ std::uint64_t file_stamp(const fs::path& file) {
   return content_hash({reinterpret_cast<const std::uint8_t*>(facts.data()), sizeof facts});
 }
 
-Launcher::Launcher(const Command& command, const fs::path& input_file, bool diagnose)
+Launcher::Launcher(const Command& command, const fs::path& input_file, bool diagnose,
+                   FaultPolicy policy)
     : delivery_(choose_delivery(command, input_file)),
       diagnoses_(diagnose),
+      policy_(std::move(policy)),
       errors_(memory_file("ijon-errors")) {
   ::fcntl(errors_.get(), F_SETFL, O_APPEND);
   launch_.program = find_program(command);
@@ -109,15 +91,27 @@ Launcher::Launcher(const Command& command, const fs::path& input_file, bool diag
   environment.merge(inherited_environment());
   environment.erase("IJON_SEGMENT");
   environment.erase("IJON_INPUT");
+  environment.erase("IJON_EARLIER");
   // The fork server then binds every symbol once, where otherwise each child would do it again.
   if (!environment.contains("LD_BIND_LAZY")) environment.emplace("LD_BIND_NOW", "1");
-  set_sanitizer_options(environment, diagnose);
   delivery_->prepare(prepared);
 
   launch_.arguments = prepared.arguments;
   launch_.input = delivery_->stdin_descriptor();
-  for (const auto& [name, value] : environment) launch_.environment.push_back(name + "=" + value);
+  environment_ = std::move(environment);
+  respect({});
+}
+
+bool Launcher::respect(const CompiledInOptions& compiled_in) {
+  Environment environment = environment_;
+  add_sanitizer_options(environment, diagnoses_ ? RunPurpose::diagnosis : RunPurpose::fuzzing,
+                        policy_, compiled_in);
+  std::vector<std::string> entries;
+  for (const auto& [name, value] : environment) entries.push_back(name + "=" + value);
+  if (!launch_.environment.empty()) launch_.environment.pop_back();
+  const bool has_changed = std::exchange(launch_.environment, entries) != entries;
   launch_.environment.emplace_back();  // for the segment
+  return has_changed;
 }
 
 std::unique_ptr<Process> Launcher::start(const std::string& segment_path, bool keep_errors) {

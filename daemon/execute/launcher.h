@@ -7,6 +7,7 @@
 
 #include "execute/delivery/delivery.h"
 #include "execute/process.h"
+#include "execute/sanitizer_options.h"
 #include "model/command.h"
 #include "support/descriptor.h"
 
@@ -21,9 +22,13 @@ std::uint64_t file_stamp(const std::filesystem::path& file);
 // Turns a command into processes: their environment, their input and their stderr.
 class Launcher {
  public:
-  // `input_file` is for the delivery. With `diagnose`, sanitizers write
-  // full reports.
-  Launcher(const Command& command, const std::filesystem::path& input_file, bool diagnose);
+  // `input_file` is for the delivery. With `diagnose`, sanitizers write full reports.
+  Launcher(const Command& command, const std::filesystem::path& input_file, bool diagnose,
+           FaultPolicy policy = {});
+
+  // Keeps our sanitizer options out of the way of the program's own. Returns whether that changes
+  // how the next process starts.
+  bool respect(const CompiledInOptions& compiled_in);
 
   // Throws TargetChanged if the program is not the file that it was at construction.
   std::unique_ptr<Process> start(const std::string& segment_path, bool keep_errors);
@@ -44,6 +49,8 @@ class Launcher {
   std::uint64_t stamp_ = 0;
   std::unique_ptr<Delivery> delivery_;
   bool diagnoses_;
+  FaultPolicy policy_;
+  Environment environment_;  // without our sanitizer options
   Descriptor errors_;
 };
 

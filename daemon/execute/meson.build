@@ -4,6 +4,7 @@ daemon_sources += files(
   'decode.cpp',
   'launcher.cpp',
   'process.cpp',
+  'sanitizer_options.cpp',
   'segment.cpp',
   'site.cpp',
   'snapshot_table.cpp',

@@ -143,13 +143,14 @@ ReportedChild::ReportedChild(pid_t id, pid_t parent) : handle_(open_handle(id)) 
     if (line.starts_with("PPid:")) is_child = number == parent;
     if (line.starts_with("RssAnon:"))
       vitals.resident_bytes = static_cast<std::size_t>(number) * 1024;
+    if (line.starts_with("VmHWM:")) vitals.peak_bytes = static_cast<std::size_t>(number) * 1024;
     if (line.starts_with("CoreDumping:")) vitals.is_dumping_core = number != 0;
   }
   if (is_child && handle_) vitals_ = vitals;
 }
 
-void ReportedChild::kill() const {
-  if (vitals_) ::syscall(SYS_pidfd_send_signal, handle_.get(), SIGKILL, nullptr, 0);
+void ReportedChild::kill(int signal) const {
+  if (vitals_) ::syscall(SYS_pidfd_send_signal, handle_.get(), signal, nullptr, 0);
 }
 
 }  // namespace ijon

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -51,7 +52,8 @@ class Process {
 std::string describe_status(int wait_status);
 
 struct Vitals {
-  std::size_t resident_bytes = 0;
+  std::size_t resident_bytes = 0;  // of its heap and stacks
+  std::size_t peak_bytes = 0;      // the most that was ever resident, however it was mapped
   bool is_dumping_core = false;
 };
 
@@ -62,7 +64,7 @@ class ReportedChild {
 
   // Unless that process is alive and a child of `parent`, it has no vitals and is never killed.
   [[nodiscard]] const std::optional<Vitals>& vitals() const { return vitals_; }
-  void kill() const;
+  void kill(int signal = SIGKILL) const;
 
  private:
   Descriptor handle_;

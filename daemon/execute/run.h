@@ -13,12 +13,14 @@ namespace ijon {
 struct Run {
   Outcome outcome = Outcome::ok;
   bool rejected = false;  // the harness returned -1
+  bool has_modified_input = false;
   bool first_in_process = false;
   bool is_whole = true;  // it neither started from a snapshot nor left one
   int signal = 0;        // of a crash
   int exit_status = 0;
-  std::uint32_t fault = 0;               // tells apart the instructions at which runs crash
-  float nanoseconds = 0;                 // with its share of the batch's overhead
+  std::uint32_t fault = 0;    // a hash of the stack of a crash
+  std::uint32_t surplus = 0;  // blocks that it allocated and did not free, if leaks can be checked
+  float nanoseconds = 0;      // with its share of the batch's overhead
   std::span<const std::uint32_t> edges;  // read with edge_number and edge_count
   std::span<const ijon_record> records;  // annotations, and the edges that are not in `edges`
   std::span<const ijon_comparison> comparisons;

@@ -40,6 +40,7 @@ Segment::Segment(std::uint32_t modes) : mapping_(std::make_unique<Mapping>()) {
   capacities_.comparisons = (modes & IJON_MODE_COMPARE) != 0 ? IJON_MOST_COMPARISONS : 0;
   reserve(&view_->control, offsetof(ijon_segment, comparisons) - offsetof(ijon_segment, control) +
                                capacities_.comparisons * sizeof(ijon_comparison));
+  reserve(&view_->faults, sizeof view_->faults);
   capacities_.records = 1 << 11;
   capacities_.edges = 1 << 13;
   double_records();

@@ -24,6 +24,8 @@ struct RunLimits {
   const std::atomic<bool>* interrupt = nullptr;  // when set, the batch ends at once
   bool fresh = false;                            // the first input runs in a new process
   int cpu = -1;                                  // for the target to move to
+  bool is_thorough = false;    // each run ends with the slow checks, such as that for leaks
+  unsigned stack_samples = 0;  // to take of a hang before it is killed, with `diagnose`
 
   [[nodiscard]] bool interrupted() const { return interrupt != nullptr && *interrupt; }
 };
@@ -38,9 +40,9 @@ class Watchdog {
   [[nodiscard]] std::chrono::milliseconds pause() const;
 
   // `run` and `phase` are where the batch stands, and `child` is the process that runs it, if there
-  // is one. Returns true if that process is to be killed now.
-  [[nodiscard]] bool look(std::uint32_t run, std::uint32_t phase,
-                          const std::optional<Vitals>& child, Clock::time_point now);
+  // is one. Returns the signal to send to that process now, or 0.
+  [[nodiscard]] int look(std::uint32_t run, std::uint32_t phase, const std::optional<Vitals>& child,
+                         Clock::time_point now);
 
   // The batch should end after the present run.
   [[nodiscard]] bool wants_stop(Clock::time_point now) const;
@@ -51,6 +53,8 @@ class Watchdog {
   void explain(std::span<Run> runs) const;
 
  private:
+  int next_signal();
+
   const RunLimits& limits_;
   std::size_t memory_limit_;
   Clock::time_point start_;
@@ -58,6 +62,8 @@ class Watchdog {
   std::uint32_t run_ = 0;
   bool starting_ = false;
   std::optional<std::uint32_t> killed_;
+  unsigned samples_left_ = 0;  // of the run that is to be killed
+  bool owes_kill_ = false;
   Outcome cause_ = Outcome::lost;
 };
 

@@ -39,8 +39,6 @@ class MaxMap {
     return has_value(slot) && slots_[slot].value != score.value;
   }
 
-  // For a value that turned out not to repeat.
-  void lower(std::uint32_t slot, std::uint64_t value) { slots_[slot].value = value; }
   // The next offer then wins it.
   void clear(std::uint32_t slot) { slots_[slot] = {slots_[slot].site, slots_[slot].key}; }
 

@@ -8,6 +8,7 @@
 #include "inspect/report/report.h"
 #include "inspect/trace.h"
 #include "support/error.h"
+#include "support/exit_status.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -71,6 +72,13 @@ std::string run_crashes(const Invocation& invocation) {
   Progress progress(invocation.log);
   const std::vector<Crash> crashes = list_crashes(named_target(invocation), progress);
   return invocation.json() ? crashes_json(crashes) : crashes_text(crashes);
+}
+
+std::string run_regress(const Invocation& invocation) {
+  Progress progress(invocation.log);
+  const Regression result = regress(named_target(invocation), progress);
+  if (!result.failing.empty()) *invocation.status = exit_status::crash_saved;
+  return invocation.json() ? regression_json(result) : regression_text(result);
 }
 
 std::string run_minimize(const Invocation& invocation) {
@@ -140,6 +148,7 @@ std::vector<Subcommand> inspect_commands() {
        false,
        {limit}},
       {"crashes", "NAME", "list each fault once, with its report", run_crashes, 1, 1},
+      {"regress", "NAME", "run all that is stored; status 3 if any fails", run_regress, 1, 1},
       {"minimize",
        "INPUT -- ./target",
        "shrink an input, and keep its fault",

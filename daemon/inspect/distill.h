@@ -10,8 +10,8 @@
 
 #include "execute/run.h"
 #include "execute/site.h"
-#include "inspect/replay/progress.h"
 #include "inspect/replay/stored_target.h"
+#include "support/progress.h"
 
 namespace ijon {
 

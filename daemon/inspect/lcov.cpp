@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "inspect/source/symbolizer.h"
 #include "support/error.h"
 #include "support/json.h"
 #include "support/text.h"
+#include "triage/symbolizer.h"
 
 namespace ijon {
 namespace {

@@ -1,6 +1,7 @@
 #include "inspect/listings.h"
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "support/json.h"
@@ -58,6 +59,21 @@ std::string roadblock_text(const Roadblock& roadblock, std::size_t rank) {
          paragraph("   try:    ", roadblock.suggestion.advice);
 }
 
+std::string diagnosis_text(const Diagnosis& diagnosis, const std::string& command) {
+  std::string text;
+  for (const Place& frame :
+       std::span(diagnosis.frames).first(std::min(diagnosis.frames.size(), frames_shown))) {
+    text += "   in " + printable(frame.function + " " + place_text(frame)) + "\n";
+  }
+  text += "   run: " + command + "\n";
+  // The sanitizer's map of shadow memory is left out. It is long, and --json still gives it.
+  std::istringstream report(
+      diagnosis.report.substr(0, diagnosis.report.find("Shadow bytes around")));
+  for (std::string line; std::getline(report, line);)
+    text += "   | " + printable_lines(line) + "\n";
+  return text;
+}
+
 std::string crash_text(const Crash& crash, std::size_t rank) {
   const Diagnosis& diagnosis = crash.diagnosis;
   std::string text = std::to_string(rank) + ". " + printable(diagnosis.kind) + ", " +
@@ -65,18 +81,7 @@ std::string crash_text(const Crash& crash, std::size_t rank) {
   if (!crash.reproducible) text += "; it does not happen again in this build";
   if (crash.earlier_inputs > 0)
     text += "; it needs " + counted(crash.earlier_inputs, "earlier input");
-  text += "\n";
-  for (const Place& frame :
-       std::span(diagnosis.frames).first(std::min(diagnosis.frames.size(), frames_shown))) {
-    text += "   in " + printable(frame.function + " " + place_text(frame)) + "\n";
-  }
-  text += "   run: " + crash.command + "\n";
-  // The sanitizer's map of shadow memory is left out. It is long, and --json still gives it.
-  std::istringstream report(
-      diagnosis.report.substr(0, diagnosis.report.find("Shadow bytes around")));
-  for (std::string line; std::getline(report, line);)
-    text += "   | " + printable_lines(line) + "\n";
-  return text;
+  return text + "\n" + diagnosis_text(diagnosis, crash.command);
 }
 
 Json frames_json(const Diagnosis& diagnosis) {
@@ -144,6 +149,33 @@ std::string crashes_json(std::span<const Crash> crashes) {
     item["report"] = crash.diagnosis.report;
   }
   return json_listing({{"crashes", std::move(list)}});
+}
+
+std::string regression_text(const Regression& regression) {
+  std::string text;
+  std::set<std::string> shown;
+  for (const FailingInput& failing : regression.failing) {
+    text += shell_quote(near_path(failing.input)) + ": " + printable(failing.diagnosis.summary()) +
+            "\n";
+    if (shown.insert(failing.diagnosis.identity()).second) {
+      text += diagnosis_text(failing.diagnosis, failing.command);
+    }
+  }
+  return text + "ran " + counted(regression.inputs, "input") + "; " +
+         (shown.empty() ? "none" : std::to_string(regression.failing.size())) + " failed\n";
+}
+
+std::string regression_json(const Regression& regression) {
+  Json list = Json::array();
+  for (const FailingInput& failing : regression.failing) {
+    Json& item = list.emplace_back();
+    item["input"] = failing.input.string();
+    item["kind"] = failing.diagnosis.kind;
+    item["frames"] = frames_json(failing.diagnosis);
+    item["command"] = failing.command;
+    item["report"] = failing.diagnosis.report;
+  }
+  return json_listing({{"failing", std::move(list)}, {"inputs", regression.inputs}});
 }
 
 std::string minimized_json(const Minimized& minimized, std::size_t old_size,

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "inspect/crashes/minimize.h"
+#include "inspect/crashes/regress.h"
 #include "inspect/crashes/triage.h"
 #include "inspect/distill.h"
 #include "inspect/roadblocks/roadblocks.h"
@@ -17,6 +18,9 @@ namespace ijon {
 
 [[nodiscard]] std::string crashes_text(std::span<const Crash> crashes);
 [[nodiscard]] std::string crashes_json(std::span<const Crash> crashes);
+
+[[nodiscard]] std::string regression_text(const Regression& regression);
+[[nodiscard]] std::string regression_json(const Regression& regression);
 
 [[nodiscard]] std::string minimized_json(const Minimized& minimized, std::size_t old_size,
                                          const std::string& file);

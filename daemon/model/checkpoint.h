@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/outcome.h"
@@ -51,14 +52,37 @@ struct FaultFind {
   SharedBytes bytes;
   bool alone = true;           // it also fails in a process that ran nothing else
   std::vector<Bytes> earlier;  // if not: what that process ran before it, oldest first
+  bool is_new = true;          // and not just another input for a known fault
+  std::string summaries;       // see SavedFault::last_seen
+};
+
+// A file of crashes/ or hangs/.
+struct SavedFault {
+  static constexpr std::string_view mended = "mended\n";
+
+  std::string name;
+  SharedBytes bytes;
+  std::vector<Bytes> earlier;
+  bool is_hang = false;
+  // What it did in the last build that was tried: a line for each Diagnosis::summary, or `mended`.
+  // Empty if it has never been diagnosed.
+  std::string last_seen;
+};
+
+// A saved fault does something else in this build than in the last.
+struct FaultUpdate {
+  std::string name;
+  bool is_hang = false;
+  std::string last_seen;
+  Outcome kind = Outcome::ok;
+  bool is_new_again = false;  // it had been mended, or it now fails in another way
 };
 
 // What an earlier start left. Replay rebuilds the feedback from it.
 struct SavedCampaign {
   std::vector<SharedBytes> queue;  // by id
   std::vector<BestInput> best;
-  std::vector<SharedBytes> crashes;  // replayed so that the same fault is not saved again
-  std::vector<SharedBytes> hangs;
+  std::vector<SavedFault> faults;  // replayed, to learn which of them this build has
   Counters counters;
   std::vector<SiteSummary> sites;
 };
@@ -67,6 +91,7 @@ struct SavedCampaign {
 // any moment loses no input, and the summary never claims more than is on disk.
 struct Checkpoint {
   std::vector<FaultFind> faults;
+  std::vector<FaultUpdate> fault_updates;
   std::vector<QueueFind> queue;
   std::vector<BestInput> best;            // each replaces the file of its name
   std::vector<std::string> retired_best;  // files to remove; their inputs are kept elsewhere

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/command.h"
+#include "model/fault_policy.h"
 #include "model/power_schedule.h"
 #include "support/bytes.h"
 #include "support/limits.h"
@@ -32,6 +33,12 @@ struct SearchSettings {
   bool snapshots = true;
   bool explore_crashes = false;  // keep only inputs that crash
   bool stop_on_crash = false;    // the campaign is finished once it has a new crash
+  bool stop_on_hang = false;
+  FaultPolicy faults;
+
+  [[nodiscard]] bool stops_on(Outcome kind) const {
+    return is_hang(kind) ? stop_on_hang : stop_on_crash;
+  }
 };
 
 }  // namespace ijon

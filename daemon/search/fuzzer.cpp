@@ -38,6 +38,7 @@ void Fuzzer::work(std::chrono::milliseconds slice, int cpu, const std::atomic<bo
 void Fuzzer::wind_up() {
   worker_->each_runner([](Runner& runner) { runner.bind(-1, nullptr); });
   for (const std::unique_ptr<Stage>& stage : stages_) stage->wind_up();
+  worker_->runner.wind_up();
 }
 
 }  // namespace ijon

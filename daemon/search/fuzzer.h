@@ -33,8 +33,8 @@ class Fuzzer {
   // sliced never changes what a deterministic campaign finds.
   void work(std::chrono::milliseconds slice, int cpu, const std::atomic<bool>& interrupt);
 
-  // Before the last checkpoint: gives the best inputs that came from snapshots the whole runs that
-  // they need to be saved, for about two seconds at most.
+  // Before the last checkpoint: gives the latest best inputs the runs that they need to be saved,
+  // for about two seconds at most, and makes the checks for leaks that have been put off.
   void wind_up();
 
  private:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "store/input_pack.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -31,6 +32,25 @@ void drain(std::vector<Item>& items, Write write) {
   items.clear();
 }
 
+template <class Item>
+void append(std::vector<Item>& items, std::vector<Item>& later) {
+  std::ranges::move(later, std::back_inserter(items));
+}
+
+// A slot's later best replaces its earlier one, so that a long wait for room takes no more memory.
+void merge(Checkpoint& unwritten, Checkpoint later) {
+  const auto is_replaced = [&](const std::string& name) {
+    return std::ranges::count(later.best, name, &BestInput::name) != 0;
+  };
+  std::erase_if(unwritten.best, [&](const BestInput& best) { return is_replaced(best.name); });
+  std::erase_if(unwritten.retired_best, is_replaced);
+  append(unwritten.faults, later.faults);
+  append(unwritten.fault_updates, later.fault_updates);
+  append(unwritten.queue, later.queue);
+  append(unwritten.best, later.best);
+  append(unwritten.retired_best, later.retired_best);
+}
+
 std::string hexadecimal(ByteView bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
@@ -49,16 +69,7 @@ CheckpointWriter::CheckpointWriter(const TargetFolder& folder, TargetRecord reco
       run_seconds_(record_.run_seconds),
       recent_{{run_seconds_, record_.summary.counters.executions}} {}
 
-CheckpointWriter::~CheckpointWriter() {
-  writer_.clean_up();
-  if (!unwritten_) return;
-  // These crashes could not be written to disk. They go to the log, so that they are not lost.
-  constexpr std::size_t longest_shown_bytes = 65536;
-  for (const FaultFind& fault : unwritten_->faults) {
-    if (is_hang(fault.kind) || fault.bytes->size() > longest_shown_bytes) continue;
-    listeners_.warn("an unsaved crash, for `xxd -r -p`: " + hexadecimal(*fault.bytes));
-  }
-}
+CheckpointWriter::~CheckpointWriter() { writer_.clean_up(); }
 
 SavedCampaign CheckpointWriter::restore() {
   SavedCampaign saved = writer_.restore(listeners_.warn);
@@ -70,7 +81,9 @@ SavedCampaign CheckpointWriter::restore() {
   if (group_ != nullptr) {
     for (const SharedBytes& input : saved.queue) group_->publish(record_.name, input);
     for (const BestInput& best : saved.best) group_->publish(record_.name, best);
-    for (const SharedBytes& input : saved.crashes) group_->publish_crash(input);
+    for (const SavedFault& fault : saved.faults) {
+      if (!fault.is_hang) group_->publish_crash(fault.bytes);
+    }
   }
   return saved;
 }
@@ -83,12 +96,11 @@ bool CheckpointWriter::save(const std::function<Checkpoint()>& take_checkpoint,
     run_seconds_ += passed.count();
   }
   try {
-    if (unwritten_) write_inputs(*unwritten_);
-    Checkpoint& checkpoint = unwritten_.emplace(take_checkpoint());
+    Checkpoint checkpoint = take_checkpoint();
     publish(checkpoint);
-    write_inputs(checkpoint);
     Summary summary = std::move(checkpoint.summary);
-    unwritten_.reset();
+    merge(unwritten_, std::move(checkpoint));
+    write_inputs();
     if (record_is_behind_ || context.urgent || context.state != record_.state ||
         run_seconds_ >= record_.run_seconds + record_interval_seconds ||
         summary.replay_left != record_.summary.replay_left) {
@@ -100,6 +112,7 @@ bool CheckpointWriter::save(const std::function<Checkpoint()>& take_checkpoint,
                       std::string{"; finds are kept in memory until they can be written"});
     }
     trouble_ = failure.what();
+    print_unsaved_faults();
     return false;
   }
   if (!trouble_.empty()) listeners_.warn("all finds are saved again");
@@ -116,16 +129,36 @@ void CheckpointWriter::publish(const Checkpoint& checkpoint) const {
   }
 }
 
-void CheckpointWriter::write_inputs(Checkpoint& checkpoint) {
-  if (!checkpoint.faults.empty() || !checkpoint.queue.empty() || !checkpoint.best.empty()) {
+void CheckpointWriter::write_inputs() {
+  using Kind = FaultNews::Kind;
+  if (!unwritten_.faults.empty() || !unwritten_.queue.empty() || !unwritten_.best.empty()) {
     record_is_behind_ = true;
   }
-  drain(checkpoint.faults, [this](const FaultFind& fault) {
-    listeners_.fault_saved(fault.kind, writer_.write(fault));
+  drain(unwritten_.faults, [this](const FaultFind& fault) {
+    listeners_.fault_saved({fault.is_new ? Kind::first : Kind::known, fault.kind,
+                            writer_.write(fault), fault.summaries});
+    if (printed_faults_ > 0) printed_faults_--;
   });
-  drain(checkpoint.queue, [this](const QueueFind& find) { writer_.write(find); });
-  drain(checkpoint.best, [this](const BestInput& best) { writer_.write(best); });
-  drain(checkpoint.retired_best, [this](const std::string& name) { writer_.retire_best(name); });
+  drain(unwritten_.fault_updates, [this](const FaultUpdate& update) {
+    const std::filesystem::path file = writer_.write(update);
+    if (update.is_new_again)
+      listeners_.fault_saved({Kind::back, update.kind, file, update.last_seen});
+  });
+  drain(unwritten_.queue, [this](const QueueFind& find) { writer_.write(find); });
+  drain(unwritten_.best, [this](const BestInput& best) { writer_.write(best); });
+  drain(unwritten_.retired_best, [this](const std::string& name) { writer_.retire_best(name); });
+}
+
+// The daemon may be killed before there is room, so a fault goes to the log without delay.
+void CheckpointWriter::print_unsaved_faults() {
+  for (; printed_faults_ < unwritten_.faults.size(); printed_faults_++) {
+    const FaultFind& fault = unwritten_.faults[printed_faults_];
+    const std::string noun = is_hang(fault.kind) ? "hang" : "crash";
+    listeners_.warn("an unsaved " + noun + ", for `xxd -r -p`: " + hexadecimal(*fault.bytes));
+    if (fault.earlier.empty()) continue;
+    listeners_.warn("the file for IJON_EARLIER that this " + noun +
+                    " needs, likewise: " + hexadecimal(pack_inputs(fault.earlier)));
+  }
 }
 
 void CheckpointWriter::write_record(Summary summary, const SaveContext& context) {

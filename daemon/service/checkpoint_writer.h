@@ -18,9 +18,17 @@ namespace ijon {
 // Only one thread may use it at a time.
 class CheckpointWriter {
  public:
+  struct FaultNews {
+    enum class Kind : std::uint8_t { first, known, back };  // `back`: it had been mended
+    Kind kind = Kind::first;
+    Outcome outcome = Outcome::crash;
+    std::filesystem::path file;
+    std::string summaries;  // see SavedFault::last_seen
+  };
+
   struct Listeners {
     std::function<void(const std::string&)> warn;
-    std::function<void(Outcome, const std::filesystem::path&)> fault_saved;
+    std::function<void(const FaultNews&)> fault_saved;
   };
 
   // What goes into the record besides the campaign's own figures.
@@ -45,7 +53,7 @@ class CheckpointWriter {
   [[nodiscard]] SavedCampaign restore();
 
   // Takes a checkpoint and writes it. If that fails it warns once and returns false; the rest of
-  // the checkpoint is kept, and is written first by the next call.
+  // the checkpoint is kept for the next call, and its faults are printed at once.
   bool save(const std::function<Checkpoint()>& take_checkpoint, const SaveContext& context);
 
   // The record as it was last written. It never counts an input that is not on disk.
@@ -58,7 +66,8 @@ class CheckpointWriter {
 
  private:
   void publish(const Checkpoint& checkpoint) const;
-  void write_inputs(Checkpoint& checkpoint);
+  void write_inputs();
+  void print_unsaved_faults();
   void write_record(Summary summary, const SaveContext& context);
   void write_stats_and_history(bool is_last);
   [[nodiscard]] double measure_speed(std::uint64_t executions);
@@ -67,7 +76,8 @@ class CheckpointWriter {
   TargetRecord record_;
   Group* group_;
   Listeners listeners_;
-  std::optional<Checkpoint> unwritten_;
+  Checkpoint unwritten_;
+  std::size_t printed_faults_ = 0;  // at the front of its faults
   std::string trouble_;
   bool record_is_behind_ = true;
   bool running_ = true;

@@ -33,7 +33,7 @@ constexpr std::size_t title_path_columns = 45;
 // The descriptors that the daemon may need: for itself, for each target, and for each fuzzer.
 constexpr rlim_t descriptors_of_daemon = 1024;
 constexpr rlim_t descriptors_per_target = 4;
-constexpr rlim_t descriptors_per_fuzzer = 8;
+constexpr rlim_t descriptors_per_fuzzer = 24;
 
 // Returns a descriptor that is readable once a signal asks us to stop.
 Descriptor take_over_signals() {

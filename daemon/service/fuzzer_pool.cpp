@@ -87,12 +87,12 @@ void FuzzerPool::work(PooledFuzzer& pooled, std::chrono::milliseconds slice, int
 }
 
 void FuzzerPool::wind_up() {
-  const auto pooled = std::find_if(fuzzers_.begin(), fuzzers_.end(), is_idle);
   try {
-    if (pooled != fuzzers_.end()) pooled->fuzzer->wind_up();
+    for (const PooledFuzzer& pooled : fuzzers_) {
+      if (is_idle(pooled)) pooled.fuzzer->wind_up();
+    }
   } catch (const std::exception& trouble) {
-    listeners_.warn(std::string{"the latest best inputs could not be confirmed: "} +
-                    trouble.what());
+    listeners_.warn(std::string{"the latest finds could not be confirmed: "} + trouble.what());
   }
 }
 

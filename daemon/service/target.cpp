@@ -1,6 +1,9 @@
 #include "service/target.h"
 
+#include <sstream>
+
 #include "execute/errors.h"
+#include "execute/sanitizer_options.h"
 #include "service/mutes.h"
 #include "support/error.h"
 #include "support/limits.h"
@@ -25,6 +28,8 @@ TargetRecord opening_record(const TargetPlan& plan, const TargetFolder& folder, 
   record.state = TargetState::running;
   record.trouble.clear();
   record.command = plan.settings.search.command;
+  // A fault may depend on these, and a later shell may not have them.
+  record.command.environment.merge(inherited_sanitizer_options());
   record.options = plan.values;
   record.attached = plan.attached;
   record.seed = plan.settings.search.seed;
@@ -144,16 +149,23 @@ void Target::require_running() const {
 
 // The rest of this file runs on the supervisor thread, or wakes it.
 
+void Target::announce(const CheckpointWriter::FaultNews& news) {
+  using Kind = CheckpointWriter::FaultNews::Kind;
+  const std::string noun = is_hang(news.outcome) ? "hang" : "crash";
+  say(noun + (news.kind == Kind::back ? " is back: " : " saved as ") + news.file.string());
+  std::istringstream summaries(news.summaries);
+  for (std::string line; std::getline(summaries, line);) {
+    say((news.kind == Kind::known ? "it is a known " : "it is a new ") + line);
+  }
+  has_fault_to_stop_on_ |= news.kind != Kind::known && plan_.settings.search.stops_on(news.outcome);
+  if (!is_hang(news.outcome) && services_.crash_saved) services_.crash_saved(plan_.name, news.file);
+}
+
 void Target::supervise() {
   std::string failure;
   bool all_saved = true;
   try {
-    const auto fault_saved = [this](Outcome kind, const std::filesystem::path& file) {
-      say((is_hang(kind) ? "hang saved as " : "crash saved as ") + file.string());
-      if (is_hang(kind)) return;
-      crash_saved_ = true;
-      if (services_.crash_saved) services_.crash_saved(plan_.name, file);
-    };
+    const auto fault_saved = [this](const CheckpointWriter::FaultNews& news) { announce(news); };
     CheckpointWriter checkpoint_writer{
         folder_, record(), group_, {[this](const std::string& text) { say(text); }, fault_saved}};
     const auto executions = [&] { return checkpoint_writer.record().summary.counters.executions; };
@@ -176,7 +188,7 @@ void Target::supervise() {
   std::unique_lock lock{mutex_};
   record_.state = failure.empty() ? TargetState::stopped : TargetState::failed;
   if (!failure.empty()) record_.trouble = failure;
-  if (crash_saved_ && plan_.settings.search.stop_on_crash) {
+  if (has_fault_to_stop_on_) {
     ending_ = Ending::crashed;
   } else if (!all_saved) {
     ending_ = Ending::unsaved;
@@ -226,10 +238,13 @@ FuzzerPool::Status Target::fuzz_one_build(CheckpointWriter& checkpoint_writer,
       // not make the pool give up on the target, or its unsaved finds would be lost.
       if (!save(checkpoint_writer, campaign, feeder, requests, {state})) pool.reset_failure_count();
     } else if (status.condition == Condition::program_changed && !must_stop) {
-      if (save(checkpoint_writer, campaign, feeder, requests, {.urgent = true})) return status;
+      campaign.keep_unverified_bests();
+      if (!save(checkpoint_writer, campaign, feeder, requests, {.urgent = true})) continue;
+      if (!has_fault_to_stop_on_) return status;
+      request_stop();
     } else {
-      // Under --stop-on-crash the user is waiting for the crash, so the final work is skipped.
-      if (!has_failed && !campaign.has_stopped_on_crash()) pool.wind_up();
+      if (!has_failed) pool.wind_up();
+      campaign.keep_unverified_bests();
       if (!has_failed) status = {};
       save(checkpoint_writer, campaign, feeder, requests,
            {has_failed ? TargetState::failed : TargetState::stopped, status.failure});

@@ -49,7 +49,7 @@ class Target {
   // Its present state, with the figures that were last saved. Never waits for the disk.
   [[nodiscard]] TargetRecord record() const;
 
-  // `crashed` is a crash saved under --stop-on-crash.
+  // `crashed` is a new crash under --stop-on-crash, or a new hang under --stop-on-hang.
   [[nodiscard]] Ending ending() const;
 
   // Waits until the target has run and been saved once. If it cannot run, throws the reason.
@@ -79,6 +79,7 @@ class Target {
   };
 
   void supervise();
+  void announce(const CheckpointWriter::FaultNews& news);
   FuzzerPool::Status fuzz_one_build(CheckpointWriter& checkpoint_writer, SearchSettings settings,
                                     bool has_worked);
   [[nodiscard]] bool start_first_fuzzer(FuzzerPool& pool);
@@ -98,7 +99,7 @@ class Target {
   const Instant deadline_;
   std::atomic<bool> give_up_start_ = false;
   // Only the supervisor thread uses these two.
-  bool crash_saved_ = false;
+  bool has_fault_to_stop_on_ = false;
   std::vector<SiteSummary> sites_before_replay_;
 
   mutable std::mutex mutex_;

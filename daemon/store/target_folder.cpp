@@ -77,6 +77,12 @@ std::vector<Bytes> TargetFolder::earlier_inputs(const std::string& fault) const 
   return unpack_inputs(read_file(file, own_file_limit));
 }
 
+std::string TargetFolder::last_seen(const std::string& fault) const {
+  const fs::path file = path_ / last_seen_folder / fault;
+  if (!fs::exists(file)) return {};
+  return std::string(as_text(read_file(file, own_file_limit)));
+}
+
 std::string TargetFolder::deposit(ByteView input) const {
   std::string name = std::to_string(content_hash(input));
   make_folder(path(Subfolder::added));

@@ -28,6 +28,7 @@ class TargetFolder {
   static constexpr const char* record_file = "state.json";
   static constexpr const char* history_file = "history.jsonl";
   static constexpr const char* earlier_folder = "earlier";
+  static constexpr const char* last_seen_folder = "last_seen";
   static constexpr const char* scratch_folder = ".scratch";
 
   explicit TargetFolder(std::filesystem::path path) : path_(std::move(path)) {}
@@ -51,6 +52,9 @@ class TargetFolder {
   // The inputs that must run first, in the same process, for the crash or hang of this file name to
   // happen. For most faults there are none.
   [[nodiscard]] std::vector<Bytes> earlier_inputs(const std::string& fault) const;
+
+  // As SavedFault::last_seen, for the crash or hang of this file name.
+  [[nodiscard]] std::string last_seen(const std::string& fault) const;
 
   // Writes an input to added/, where each start of the target finds it. Returns its file's name.
   [[nodiscard]] std::string deposit(ByteView input) const;

@@ -84,8 +84,8 @@ SavedCampaign TargetWriter::restore(const std::function<void(const std::string&)
   for (StoredInput& input : folder_.inputs(Subfolder::max)) {
     saved.best.push_back({std::move(input.name), std::move(input.bytes)});
   }
-  saved.crashes = restore_faults(Subfolder::crashes, crashes_);
-  saved.hangs = restore_faults(Subfolder::hangs, hangs_);
+  restore_faults(Subfolder::crashes, crashes_, saved.faults);
+  restore_faults(Subfolder::hangs, hangs_, saved.faults);
   return saved;
 }
 
@@ -115,16 +115,29 @@ std::vector<SharedBytes> TargetWriter::restore_queue(
   return queue;
 }
 
-std::vector<SharedBytes> TargetWriter::restore_faults(Subfolder subfolder, Tally& tally) const {
-  std::vector<SharedBytes> faults;
+void TargetWriter::restore_faults(Subfolder subfolder, Tally& tally,
+                                  std::vector<SavedFault>& faults) const {
+  tally.count = 0;
   for (StoredInput& input : folder_.inputs(subfolder)) {
     const auto id = id_in(input.name);
     if (!id) continue;
     tally.next_id = std::max(tally.next_id, std::uint64_t{*id} + 1);
-    faults.push_back(std::move(input.bytes));
+    ++tally.count;
+    faults.push_back({input.name, std::move(input.bytes), folder_.earlier_inputs(input.name),
+                      subfolder == Subfolder::hangs, folder_.last_seen(input.name)});
   }
-  tally.count = faults.size();
-  return faults;
+}
+
+// An empty file is removed instead, since it may be left from a fault that had the same name.
+void TargetWriter::put_beside(const std::string& folder, const std::string& name, ByteView bytes,
+                              Durability durability) {
+  if (bytes.empty()) {
+    std::error_code ignored;
+    fs::remove(folder_.path() / folder / name, ignored);
+    return;
+  }
+  make_folder(folder_.path() / folder);
+  put(folder + "/" + name, bytes, durability);
 }
 
 fs::path TargetWriter::write(const FaultFind& fault) {
@@ -133,15 +146,18 @@ fs::path TargetWriter::write(const FaultFind& fault) {
   const Durability durability = is_hang ? Durability::cached : Durability::synced;
   Tally& tally = is_hang ? hangs_ : crashes_;
   const std::string name = file_name(fault, tally.next_id);
-  if (!fault.alone) {
-    make_folder(folder_.path() / TargetFolder::earlier_folder);
-    put(TargetFolder::earlier_folder + ("/" + name), pack_inputs(fault.earlier), durability);
-  }
+  put_beside(TargetFolder::earlier_folder, name, pack_inputs(fault.earlier), durability);
+  put_beside(TargetFolder::last_seen_folder, name, as_bytes(fault.summaries));
   make_folder(folder_.path(subfolder));  // people clear it out while the daemon runs
   put(name_of(subfolder) + "/" + name, *fault.bytes, durability);
   ++tally.count;
   ++tally.next_id;
   return folder_.path(subfolder) / name;
+}
+
+fs::path TargetWriter::write(const FaultUpdate& update) {
+  put_beside(TargetFolder::last_seen_folder, update.name, as_bytes(update.last_seen));
+  return folder_.path(update.is_hang ? Subfolder::hangs : Subfolder::crashes) / update.name;
 }
 
 void TargetWriter::write(const QueueFind& find) {

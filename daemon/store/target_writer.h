@@ -28,6 +28,7 @@ class TargetWriter {
 
   // Returns the file's path. A crash has reached the disk by then.
   std::filesystem::path write(const FaultFind& fault);
+  std::filesystem::path write(const FaultUpdate& update);
   void write(const QueueFind& find);
   void write(const BestInput& best);
   void retire_best(const std::string& name);
@@ -55,7 +56,9 @@ class TargetWriter {
 
   [[nodiscard]] std::vector<SharedBytes> restore_queue(
       const std::function<void(const std::string&)>& warn);
-  [[nodiscard]] std::vector<SharedBytes> restore_faults(Subfolder subfolder, Tally& tally) const;
+  void restore_faults(Subfolder subfolder, Tally& tally, std::vector<SavedFault>& faults) const;
+  void put_beside(const std::string& folder, const std::string& name, ByteView bytes,
+                  Durability durability = Durability::cached);
   void put(const std::string& name, ByteView bytes, Durability durability = Durability::cached);
 
   TargetFolder folder_;

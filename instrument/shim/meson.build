@@ -14,7 +14,11 @@ shim_sources = files(
   'feedback/strings.c',
   'feedback/tables.c',
 
+  'faults/leaks.c',
+  'faults/report.c',
+  'faults/sanitizers.c',
   'faults/signals.c',
+  'faults/watch.c',
 
   'delivery/cpp_streams.c',
   'delivery/delivery.c',
@@ -34,6 +38,7 @@ shim_sources = files(
   'entry/afl_loop.c',
   'entry/afl_macros.c',
   'entry/attach.c',
+  'entry/earlier.c',
 )
 
 harness_sources = files(

@@ -34,7 +34,7 @@ TEST_CASE("results are cut from their lists, and share the batch's time") {
   CHECK(runs[1].nanoseconds == 60);
   CHECK(runs[2].edges.data() == &edges[2]);
   CHECK((runs[2].outcome == Outcome::crash && runs[2].signal == SIGSEGV && runs[2].fault == 9));
-  CHECK(runs[3].outcome == Outcome::lost);
+  CHECK(runs[3].outcome == Outcome::out_of_memory);
   CHECK((runs[4].outcome == Outcome::ok && runs[4].exit_status == 4));
 
   SECTION("an end past its list") { results[4].edge_end = 4; }
@@ -86,10 +86,10 @@ struct Watched {
 
   bool kills(std::chrono::milliseconds time, std::uint32_t run, Vitals child = {},
              ijon_phase phase = IJON_PHASE_RUNNING) {
-    return watchdog.look(run, phase, child, start + time);
+    return watchdog.look(run, phase, child, start + time) == SIGKILL;
   }
   [[nodiscard]] Outcome verdict(std::size_t run, Outcome outcome = Outcome::lost) const {
-    std::vector<Run> runs(run + 1, {.outcome = outcome});
+    std::vector<Run> runs(run + 1, {.outcome = outcome, .signal = outcome == Outcome::lost ? SIGKILL : 0});
     watchdog.explain(runs);
     return runs[run].outcome;
   }
@@ -120,8 +120,8 @@ TEST_CASE_METHOD(Watched, "the watchdog takes neither a slow core dump nor a sta
 }
 
 TEST_CASE_METHOD(Watched, "the watchdog blames an input for its memory, but not for an interrupt") {
-  CHECK_FALSE(kills(1ms, 0, {.resident_bytes = 1000}));
-  CHECK(kills(2ms, 0, {.resident_bytes = 1001}));
+  CHECK_FALSE(kills(1ms, 0, {.peak_bytes = 1000}));
+  CHECK(kills(2ms, 0, {.peak_bytes = 1001}));
   CHECK(verdict(0) == Outcome::out_of_memory);
   limits.timeout = 60s;
   CHECK_FALSE(kills(3ms, 1));

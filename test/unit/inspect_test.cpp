@@ -2,10 +2,10 @@
 #include <random>
 
 #include "inspect/coverage/coverage.h"
-#include "inspect/crashes/diagnosis.h"
 #include "inspect/crashes/minimize.h"
 #include "inspect/roadblocks/suggestion.h"
 #include "test/support/catch.h"
+#include "triage/diagnosis.h"
 
 namespace ijon {
 namespace {

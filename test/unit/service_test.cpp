@@ -152,7 +152,7 @@ TEST_CASE("a checkpoint that cannot be written is kept, and is not reported befo
   const TargetFolder folder{scratch.path()};
   int faults_reported = 0;
   CheckpointWriter checkpoint_writer{
-      folder, {}, nullptr, {ignore, [&](Outcome, const fs::path&) { ++faults_reported; }}};
+      folder, {}, nullptr, {ignore, [&](const auto&) { ++faults_reported; }}};
   Checkpoint checkpoint{.faults = {{Outcome::crash, 6, input("crash")}},
                         .queue = {{0, input("find")}}};
   const auto take = [&] { return std::exchange(checkpoint, {}); };

@@ -19,8 +19,9 @@ namespace ijon {
 class Driver {
  public:
   struct Attempt {
-    std::uint32_t count = 0;  // of the inputs that were handed over
-    bool is_garbled = false;  // the target wrote over the segment, so it holds no results
+    std::uint32_t count = 0;    // of the inputs that were handed over
+    bool is_garbled = false;    // the target wrote over the segment, so it holds no results
+    bool has_outgrown = false;  // a persistent process had kept too much memory, and was replaced
   };
 
   virtual ~Driver() = default;

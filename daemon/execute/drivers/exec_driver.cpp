@@ -21,7 +21,7 @@ class ExecDriver final : public Driver {
     std::optional<int> status;
     while (!(status = process->wait(watchdog.pause()))) {
       const ReportedChild child(process->id(), ::getpid());
-      if (watchdog.look(0, IJON_PHASE_RUNNING, child.vitals(), Clock::now())) child.kill();
+      if (watchdog.look(0, IJON_PHASE_RUNNING, child.vitals(), Clock::now()) != 0) child.kill();
       launcher_.bound_errors();
     }
     status_ = *status;

@@ -33,8 +33,9 @@ class ForkServerDriver final : public Driver {
     } else {
       count = load(batch, first, limits.most_inputs, tuning::comfortable_data_bytes);
     }
-    send_request(count, order, limits);
-    return {count, !await_answer(watchdog)};
+    const bool has_outgrown = has_grown_too_large(Clock::now());
+    send_request(count, order, limits, has_outgrown || limits.fresh);
+    return {count, !await_answer(watchdog), has_outgrown};
   }
 
   // The server exits with 128 plus the signal, since the segment can no longer carry it.
@@ -79,13 +80,13 @@ class ForkServerDriver final : public Driver {
     return child && child->resident_bytes > memory_limit_ / 4 * 3;
   }
 
-  void send_request(std::uint32_t count, const ijon_mutation_order& order,
-                    const RunLimits& limits) {
+  void send_request(std::uint32_t count, const ijon_mutation_order& order, const RunLimits& limits,
+                    bool is_fresh) {
     ijon_control& control = segment_->control;
     control.input_count = count;
     control.done = control.stop = control.edge_end = control.comparison_end = 0;
     control.edge_capacity = segment_.capacities().edges;
-    control.fresh = has_grown_too_large(Clock::now()) || limits.fresh ? 1 : 0;
+    control.fresh = is_fresh ? 1 : 0;
     control.cpu = limits.cpu;
     control.order = order;
     __atomic_store_n(&control.request, ++request_, __ATOMIC_RELEASE);
@@ -115,11 +116,11 @@ class ForkServerDriver final : public Driver {
     ijon_control& control = segment_->control;
     const ReportedChild child(control.child, server_);
     const Clock::time_point now = Clock::now();
-    const bool must_kill =
+    const int signal =
         watchdog.look(read_once(control.done), read_once(control.phase), child.vitals(), now);
     // This comes before the kill, or the server might already have begun the next input.
     if (watchdog.wants_stop(now)) control.stop = 1;
-    if (must_kill) child.kill();
+    if (signal != 0) child.kill(signal);
     if (watchdog.has_given_up(now)) throw TargetLost{"the fork server stopped answering"};
     launcher_.bound_errors();
   }

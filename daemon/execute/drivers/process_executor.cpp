@@ -4,8 +4,8 @@
 #include <bit>
 #include <csignal>
 #include <cstring>
-#include <sstream>
 
+#include "execute/errors.h"
 #include "execute/startup.h"
 #include "execute/tuning.h"
 
@@ -13,17 +13,45 @@ namespace ijon {
 
 ProcessExecutor::ProcessExecutor(ExecutorOptions options, const std::atomic<bool>* interrupt)
     : options_(std::move(options)),
-      launcher_(options_.command, options_.input_file, options_.diagnose),
+      launcher_(options_.command, options_.input_file, options_.diagnose, options_.faults),
       snapshots_(options_.memory_limit == 0
                      ? tuning::most_snapshot_bytes
                      : std::min(options_.memory_limit, tuning::most_snapshot_bytes)) {
   if (options_.comparisons) modes_ |= IJON_MODE_COMPARE;
   if (options_.diagnose) modes_ |= IJON_MODE_DIAGNOSE;
-  start(interrupt);
-  if (has_trait(IJON_TRAIT_THREADS)) {
-    modes_ |= IJON_MODE_EARLY;
+  try {
+    start(interrupt);
+  } catch (const TargetUnusable&) {
+    // It may have failed on something that its own suppressions would have hidden.
+    if (!respect_compiled_in_options()) throw;
     start(interrupt);
   }
+  if (has_trait(IJON_TRAIT_THREADS)) modes_ |= IJON_MODE_EARLY;
+  if (respect_compiled_in_options() || has_trait(IJON_TRAIT_THREADS)) start(interrupt);
+  if (has_trait(IJON_TRAIT_SHIM) && !has_trait(IJON_TRAIT_FAULTS)) {
+    warnings_.push_back(launcher_.program().string() +
+                        " was built with an earlier ijon-cc, so leaks, calls of exit and faults in "
+                        "child processes go unseen; rebuild it");
+  }
+}
+
+bool ProcessExecutor::respect_compiled_in_options() {
+  const ijon_faults& faults = (*segment_)->faults;
+  return launcher_.respect({{faults.own_options, ::strnlen(faults.own_options, IJON_OPTIONS_BYTES)},
+                            faults.has_suppressions != 0});
+}
+
+void ProcessExecutor::state_fault_policy(bool is_thorough) {
+  const FaultPolicy& policy = options_.faults;
+  ijon_faults& faults = (*segment_)->faults;
+  faults.memory_limit = policy.ignores(Outcome::out_of_memory) ? 0 : options_.memory_limit;
+  faults.malloc_limit = policy.allocation_limit(options_.memory_limit);
+  faults.is_thorough = is_thorough ? 1 : 0;
+  std::uint32_t ignored = 0;
+  for (std::uint32_t cause = 0; cause < IJON_CAUSE_COUNT && !policy.ignored.empty(); cause++) {
+    if (policy.ignores(outcome_of_cause(cause))) ignored |= 1U << cause;
+  }
+  faults.ignored = ignored;
 }
 
 void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
@@ -32,6 +60,7 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   Segment& segment = *segment_;
   segment->log.ignored = options_.annotations ? 0 : 1;
   segment->control.request = 1;
+  state_fault_policy(false);
   generation_++;
   sites_.assign(1, {});
   muted_.clear();
@@ -123,18 +152,28 @@ void ProcessExecutor::recover(int signal, const RunLimits& limits) {
   start(limits.interrupt);
 }
 
-void ProcessExecutor::attempt(const Batch& batch, std::size_t first, const RunLimits& limits,
+void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits limits,
                               const ijon_snapshot_order& snapshot) {
   const Clock::time_point start = Clock::now();
   reset_log();
+  state_fault_policy(limits.is_thorough);
+  // Any other program would die of the signal.
+  if (!options_.diagnose || !has_trait(IJON_TRAIT_FAULTS)) limits.stack_samples = 0;
   (*segment_)->control.snapshot = snapshot;
   (*segment_)->control.watched_place = watched_place_;
   if (options_.diagnose) {
-    (*segment_)->stack[0] = '\0';
+    std::ranges::fill((*segment_)->stack, '\0');
     launcher_.take_errors();
   }
   Watchdog watchdog(limits, options_.memory_limit, start);
-  const auto [count, is_garbled] = driver_->run(batch, first, order_, limits, watchdog);
+  const auto [count, is_garbled, has_outgrown] =
+      driver_->run(batch, first, order_, limits, watchdog);
+  if (has_outgrown) {
+    warnings_.assign(
+        1,
+        "the target keeps memory from input to input, so its process is replaced "
+        "near --memory-limit; if it leaks, a build with -fsanitize=address shows where");
+  }
   if (is_garbled || !decode(count, Clock::now() - start)) {
     // Only an input that ran alone can be blamed.
     recover(count == 1 ? driver_->fatal_signal() : 0, limits);
@@ -200,16 +239,14 @@ bool ProcessExecutor::mutate(const Batch& given, ijon_mutation_order order, cons
   return is_made;
 }
 
-std::vector<Frame> ProcessExecutor::crash_stack() const {
-  const char* text = (*segment_)->stack;
-  std::istringstream lines(std::string(text, ::strnlen(text, IJON_STACK_BYTES)));
-  std::vector<Frame> frames;
-  for (Frame frame;
-       lines >> std::hex >> frame.offset && std::getline(lines.ignore(), frame.module);) {
-    frame.module = std::filesystem::absolute(options_.command.directory / frame.module).string();
-    frames.push_back(frame);
+std::vector<Stack> ProcessExecutor::crash_stacks() const {
+  std::vector<Stack> stacks = decode_stacks((*segment_)->stack);
+  for (Stack& stack : stacks) {
+    for (Frame& frame : stack) {
+      frame.module = std::filesystem::absolute(options_.command.directory / frame.module).string();
+    }
   }
-  return frames;
+  return stacks;
 }
 
 }  // namespace ijon

@@ -30,10 +30,14 @@ class ProcessExecutor final : public Executor {
               Batch& made) override;
 
   [[nodiscard]] std::uint64_t program_stamp() const override { return launcher_.stamp(); }
+  [[nodiscard]] bool checks_leaks() const override {
+    return has_trait(IJON_TRAIT_LEAKS) && !options_.faults.ignores(Outcome::leak);
+  }
+  [[nodiscard]] bool records_comparisons() const override { return options_.comparisons; }
   void mute(std::size_t site, bool muted) override;
 
   std::string take_errors() override { return launcher_.take_errors(); }
-  [[nodiscard]] std::vector<Frame> crash_stack() const override;
+  [[nodiscard]] std::vector<Stack> crash_stacks() const override;
   [[nodiscard]] bool left_input_unread() const override {
     return launcher_.delivery().was_left_unread();
   }
@@ -41,8 +45,10 @@ class ProcessExecutor final : public Executor {
  private:
   void start(const std::atomic<bool>* interrupt);
   // One try at `run`. It leaves no result if the input must run again, with longer lists.
-  void attempt(const Batch& batch, std::size_t first, const RunLimits& limits,
+  void attempt(const Batch& batch, std::size_t first, RunLimits limits,
                const ijon_snapshot_order& snapshot);
+  bool respect_compiled_in_options();
+  void state_fault_policy(bool is_thorough);
   void reset_log();
   bool decode(std::uint32_t count, Clock::duration time);
   bool make_room(std::uint32_t count);

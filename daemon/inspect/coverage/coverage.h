@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "inspect/coverage/graph.h"
-#include "inspect/replay/progress.h"
 #include "inspect/replay/stored_target.h"
+#include "support/progress.h"
 
 namespace ijon {
 

@@ -1,7 +1,8 @@
 #include "inspect/crashes/minimize.h"
 
 #include <algorithm>
-#include <array>
+
+#include "inspect/crashes/reproducer.h"
 
 namespace ijon {
 namespace {
@@ -32,14 +33,14 @@ Bytes shrink(Bytes input, const std::function<bool(ByteView)>& holds) {
 
 std::optional<Minimized> minimize(const SearchSettings& settings, ByteView input,
                                   Progress& progress) {
-  Diagnoser diagnoser(settings);
-  std::optional<Diagnosis> fault = diagnoser.diagnose(std::array{input});
-  if (!fault) return std::nullopt;
+  Reproducer reproducer(settings, [&](const std::string& text) { progress.warn(text); });
+  std::optional<Diagnosis> fault = reproducer.reproduce({}, input);
+  if (!fault || is_hang(fault->outcome)) return std::nullopt;
   const std::string identity = fault->identity();
   std::size_t size = input.size();
   Bytes shortest = shrink(to_bytes(input), [&](ByteView trial) {
     progress.show("bytes left", size, input.size());
-    std::optional<Diagnosis> found = diagnoser.diagnose(std::array{trial});
+    std::optional<Diagnosis> found = reproducer.diagnose({}, trial);
     if (!found || found->identity() != identity) return false;
     fault = std::move(found);
     size = trial.size();

@@ -2,8 +2,9 @@
 
 #include <functional>
 
-#include "inspect/crashes/diagnosis.h"
-#include "inspect/replay/progress.h"
+#include "model/search_settings.h"
+#include "support/progress.h"
+#include "triage/diagnosis.h"
 
 namespace ijon {
 

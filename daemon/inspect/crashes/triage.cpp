@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "execute/errors.h"
+#include "inspect/crashes/replay_command.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/json.h"
@@ -29,6 +30,7 @@ struct JsonLayout<CrashReport> {
     visit("kind", value.diagnosis.kind);
     visit("frames", value.diagnosis.frames);
     visit("report", value.diagnosis.report);
+    visit("other_leaks", value.diagnosis.other_leaks);
   }
 };
 
@@ -36,15 +38,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int tries = 3;
-
-// The kind of fault that the file's name records. For a crash that does not reproduce, nothing else
-// is known.
-std::string kind_in_name(const std::string& name) {
-  if (name.find("out-of-memory") != std::string::npos) return "out-of-memory";
+// The fault that the file's name records. For a crash that does not reproduce, nothing else is
+// known.
+Diagnosis diagnosis_in_name(const std::string& name) {
+  for (const FaultKind& kind : fault_kinds) {
+    if (!kind.cause.empty() && name.find("," + std::string(kind.name)) != std::string::npos) {
+      return diagnosis_of_ending(outcome_of(kind), 0);
+    }
+  }
   const std::size_t mark = name.find("sig:");
-  if (mark == std::string::npos) return "unknown";
-  return signal_name(parse_number<int>(name.substr(mark + 4, 2)).value_or(0));
+  if (mark == std::string::npos) return {"unknown"};
+  return diagnosis_of_ending(Outcome::crash,
+                             parse_number<int>(name.substr(mark + 4, 2)).value_or(0));
 }
 
 std::optional<CrashReport> load_report(const fs::path& file) {
@@ -55,65 +60,12 @@ std::optional<CrashReport> load_report(const fs::path& file) {
   }
 }
 
-// Whether the program is a libFuzzer harness, which runs the files named on its command line in
-// order. The test looks for a message of the shim's `main`. Looking for the entry point would not
-// do, since a program with its own `main` may define that too.
-bool is_harness(const std::string& program) {
-  try {
-    const Bytes code = read_file(program, SIZE_MAX / 2);
-    return as_text(code).find("This harness defines no LLVMFuzzerTestOneInput") !=
-           std::string_view::npos;
-  } catch (const Failure&) {
-    return false;
-  }
-}
-
-// Writes each input that must run before the crash to a file of its own, and returns the paths.
-// They are stored in one pack, which the target cannot read.
-std::vector<std::string> unpack_earlier(const TargetFolder& folder, const std::string& name) {
-  std::vector<std::string> files;
-  const fs::path unpacked = fs::absolute(folder.path() / "reports" / (name + ".earlier"));
-  for (const Bytes& input : folder.earlier_inputs(name)) {
-    const std::string number = std::to_string(1'000'000'000 + files.size()).substr(1);
-    files.push_back(unpacked / number);
-    if (files.size() == 1) make_folder(unpacked);
-    if (!fs::exists(files.back())) write_file(files.back(), input);
-  }
-  return files;
-}
-
-std::string command_for(const StoredTarget& target, const fs::path& input, bool takes_files) {
-  const Command& command = target.settings.command;
-  const std::string file = fs::absolute(input);
-  std::vector<std::string> words;
-  if (!command.environment.empty()) words.emplace_back("env");
-  for (const auto& [name, value] : command.environment) words.push_back(name + "=" + value);
-  bool is_named = false;
-  for (std::string word : command.arguments) {
-    for (std::size_t mark = word.find("@@"); mark != std::string::npos;
-         mark = word.find("@@", mark + file.size())) {
-      word.replace(mark, 2, file);
-      is_named = true;
-    }
-    words.push_back(std::move(word));
-  }
-  std::string text = shell_command(words);
-  if (!is_named && takes_files) {
-    const std::vector<std::string> earlier = unpack_earlier(target.folder, input.filename());
-    if (!earlier.empty())
-      text += " " + shell_quote(fs::path(earlier.front()).parent_path().string()) + "/*";
-  }
-  if (!is_named) text += (takes_files ? " " : " < ") + shell_quote(file);
-  if (command.directory.empty() || command.directory == fs::current_path()) return text;
-  return "(cd " + shell_quote(command.directory.string()) + " && " + text + ")";
-}
-
 }  // namespace
 
 bool Triage::can_run() {
   try {
-    if (!diagnoser_ && !is_unusable_)
-      diagnoser_ = std::make_unique<Diagnoser>(target_.settings, interrupt_);
+    if (!reproducer_ && !is_unusable_)
+      reproducer_ = std::make_unique<Reproducer>(target_.settings, warn_, interrupt_);
   } catch (const TargetUnusable& error) {
     is_unusable_ = true;
     warn_(std::string("the crashes cannot be run again: ") + error.what());
@@ -121,27 +73,19 @@ bool Triage::can_run() {
   return !is_unusable_;
 }
 
-std::optional<Diagnosis> Triage::reproduce(const InputFile& input) {
-  const std::vector<Bytes> earlier = target_.folder.earlier_inputs(input.path.filename());
-  std::vector<ByteView> inputs(earlier.begin(), earlier.end());
-  inputs.emplace_back(*input.bytes);
-  std::optional<Diagnosis> diagnosis;
-  for (int attempt = 0; attempt < tries && !diagnosis; attempt++)
-    diagnosis = diagnoser_->diagnose(inputs);
-  if (interrupt_ != nullptr && *interrupt_) throw Failure{"interrupted"};
-  return diagnosis;
-}
-
 CrashReport Triage::examine(const InputFile& input) {
   const std::string name = input.path.filename();
   const fs::path file = target_.folder.path() / "reports" / (name + ".json");
   const std::uint64_t hash = content_hash(*input.bytes);
   const std::uint64_t stamp = file_stamp(target_.settings.command.arguments.at(0));
-  CrashReport report{.input_hash = hash, .diagnosis = {kind_in_name(name)}};
+  CrashReport report{.input_hash = hash, .diagnosis = diagnosis_in_name(name)};
   if (const auto kept = load_report(file); kept && kept->input_hash == hash) report = *kept;
   if ((stamp != 0 && report.program_stamp == stamp) || !can_run()) return report;
 
-  const std::optional<Diagnosis> diagnosis = reproduce(input);
+  std::optional<Diagnosis> diagnosis =
+      reproducer_->reproduce(target_.folder.earlier_inputs(name), *input.bytes);
+  if (interrupt_ != nullptr && *interrupt_) throw Failure{"interrupted"};
+  if (diagnosis && is_hang(diagnosis->outcome)) diagnosis.reset();
   report.program_stamp = stamp;
   report.reproducible = diagnosis.has_value();
   if (diagnosis) report.diagnosis = *diagnosis;
@@ -166,20 +110,22 @@ std::vector<Crash> list_crashes(const StoredTarget& target, Progress& progress) 
     CrashReport report = triage.examine(input);
     const std::size_t earlier = target.folder.earlier_inputs(input.path.filename()).size();
     const Flaws flaws{!report.reproducible, earlier, input.bytes->size()};
-    const auto [entry, is_new] =
-        by_identity.try_emplace(report.diagnosis.identity(), crashes.size(), flaws);
-    Crash& crash = is_new ? crashes.emplace_back() : crashes[entry->second.first];
-    crash.inputs.push_back(input.path);
-    if (!is_new && flaws >= entry->second.second) continue;
-    entry->second.second = flaws;
-    std::rotate(crash.inputs.begin(), crash.inputs.end() - 1, crash.inputs.end());
-    crash.diagnosis = std::move(report.diagnosis);
-    crash.reproducible = report.reproducible;
-    crash.earlier_inputs = earlier;
+    for (Diagnosis& fault : report.diagnosis.each_fault()) {
+      const auto [entry, is_new] = by_identity.try_emplace(fault.identity(), crashes.size(), flaws);
+      Crash& crash = is_new ? crashes.emplace_back() : crashes[entry->second.first];
+      crash.inputs.push_back(input.path);
+      if (!is_new && flaws >= entry->second.second) continue;
+      entry->second.second = flaws;
+      std::rotate(crash.inputs.begin(), crash.inputs.end() - 1, crash.inputs.end());
+      crash.diagnosis = std::move(fault);
+      crash.reproducible = report.reproducible;
+      crash.earlier_inputs = earlier;
+    }
   }
-  const bool takes_files = !crashes.empty() && is_harness(target.settings.command.arguments.at(0));
+  if (crashes.empty()) return crashes;
+  const ReplayCommands commands(target);
   for (Crash& crash : crashes)
-    crash.command = command_for(target, crash.inputs.front(), takes_files);
+    crash.command = commands.command_for(crash.inputs.front(), crash.diagnosis);
   std::ranges::stable_sort(crashes, std::greater{}, &Crash::reproducible);
   return crashes;
 }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "inspect/crashes/diagnosis.h"
-#include "inspect/replay/progress.h"
+#include "inspect/crashes/reproducer.h"
 #include "inspect/replay/stored_target.h"
+#include "support/progress.h"
 
 namespace ijon {
 
@@ -33,12 +33,11 @@ class Triage {
 
  private:
   [[nodiscard]] bool can_run();
-  [[nodiscard]] std::optional<Diagnosis> reproduce(const InputFile& input);
 
   const StoredTarget& target_;
   Warn warn_;
   const std::atomic<bool>* interrupt_;
-  std::unique_ptr<Diagnoser> diagnoser_;
+  std::unique_ptr<Reproducer> reproducer_;
   bool is_unusable_ = false;
 };
 

@@ -1,8 +1,5 @@
 #include "inspect/replay/replayer.h"
 
-#include <cstdlib>
-
-#include "support/error.h"
 #include "support/files.h"
 
 namespace ijon {
@@ -11,16 +8,7 @@ namespace {
 constexpr std::size_t inputs_in_batch = 256;
 constexpr std::size_t most_table_bytes = 4096 * limits::mebibyte;
 
-// A sanitizer's report must not turn a crash into a hang.
-constexpr std::chrono::seconds time_for_report{2};
-
-// We name the frames ourselves, once for all runs. Of the sanitizers' variables this is read last.
-void leave_frames_unnamed(Command& command) {
-  const char* const inherited = ::secure_getenv("UBSAN_OPTIONS");
-  const auto entry =
-      command.environment.emplace("UBSAN_OPTIONS", inherited == nullptr ? "" : inherited).first;
-  entry->second += ":symbolize=0:log_path=stderr";
-}
+}  // namespace
 
 ExecutorOptions executor_options(const SearchSettings& settings, const ReplayOptions& options,
                                  const ScratchFolder& scratch) {
@@ -29,32 +17,17 @@ ExecutorOptions executor_options(const SearchSettings& settings, const ReplayOpt
                          .memory_limit = settings.memory_limit,
                          .annotations = settings.annotations,
                          .comparisons = options.comparisons,
-                         .diagnose = options.diagnose};
+                         .diagnose = options.diagnose,
+                         .faults = settings.faults};
   write_file(scratch / "tables", {});
   if (options.tables) result.command.environment["IJON_TABLES"] = scratch / "tables";
-  if (options.diagnose) leave_frames_unnamed(result.command);
   return result;
-}
-
-}  // namespace
-
-ScratchFolder::ScratchFolder() {
-  std::string name =
-      std::filesystem::absolute(std::filesystem::temp_directory_path() / "ijon-XXXXXX");
-  if (::mkdtemp(name.data()) == nullptr) throw system_failure("cannot create " + name);
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 Replayer::Replayer(const SearchSettings& settings, const ReplayOptions& options)
     : limits_{.interrupt = options.interrupt},
       executor_(executor_options(settings, options, scratch_), options.interrupt) {
   limits_.timeout = settings.timeout.value_or(limits_.timeout);
-  if (options.diagnose) limits_.timeout += time_for_report;
 }
 
 const Run& Replayer::run_alone(ByteView input) { return executor_.run_alone(input, limits_); }

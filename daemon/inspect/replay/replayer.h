@@ -8,22 +8,9 @@
 
 #include "execute/drivers/process_executor.h"
 #include "model/search_settings.h"
+#include "support/scratch_folder.h"
 
 namespace ijon {
-
-// A new folder among the temporary files, removed with all that it holds.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  [[nodiscard]] std::filesystem::path operator/(const char* name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
 
 struct ReplayOptions {
   bool comparisons = false;  // these two as in ExecutorOptions
@@ -31,6 +18,11 @@ struct ReplayOptions {
   bool tables = false;  // have the target write out the compiler's tables
   const std::atomic<bool>* interrupt = nullptr;
 };
+
+// The executor keeps its files in `scratch`.
+[[nodiscard]] ExecutorOptions executor_options(const SearchSettings& settings,
+                                               const ReplayOptions& options,
+                                               const ScratchFolder& scratch);
 
 class Replayer {
  public:

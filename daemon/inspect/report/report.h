@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "inspect/replay/progress.h"
 #include "inspect/replay/stored_target.h"
+#include "support/progress.h"
 
 namespace ijon {
 

@@ -8,7 +8,7 @@
 #include "inspect/coverage/coverage.h"
 #include "inspect/report/html.h"
 #include "inspect/source/source_files.h"
-#include "inspect/source/symbolizer.h"
+#include "triage/symbolizer.h"
 
 namespace ijon {
 

@@ -5,7 +5,7 @@
 
 #include "inspect/roadblocks/comparisons.h"
 #include "inspect/source/source_files.h"
-#include "inspect/source/symbolizer.h"
+#include "triage/symbolizer.h"
 
 namespace ijon {
 

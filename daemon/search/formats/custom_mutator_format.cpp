@@ -15,7 +15,11 @@ class CustomMutatorFormat final : public ByteFormat {
 
   void mutate(const Turn& turn, Mutants& mutants) override {
     const bool is_its_turn = has_mutator() || context_.random.one_in(tuning::one_crossover_turn_in);
-    if (!is_its_turn || !mutate_in_harness(turn, mutants)) ByteFormat::mutate(turn, mutants);
+    if (is_its_turn && mutate_in_harness(turn, mutants)) return;
+    if (!has_mutator()) return ByteFormat::mutate(turn, mutants);
+    // Its mutator has declined. Something must run, or a budget of executions would never end.
+    mutants.batch.add(turn.id ? ByteView(*turn.entry.bytes) : ByteView());
+    mutants.recipes.emplace_back();
   }
 
   // A harness with its own mutator may rely on getting only what that mutator makes.
@@ -31,7 +35,8 @@ class CustomMutatorFormat final : public ByteFormat {
   // The parent, a partner and some tokens, as ijon_mutation_order wants them.
   Batch gather_material(const Turn& turn) {
     Batch given;
-    given.add(*turn.entry.bytes);
+    // Many mutators can do nothing with no bytes.
+    given.add(turn.entry.bytes->empty() ? to_bytes(first_input) : *turn.entry.bytes);
     given.add(*turn.partners[0]);
     for (const std::vector<Bytes>* tokens :
          {&context_.campaign.settings().dictionary, &context_.operands.all()}) {

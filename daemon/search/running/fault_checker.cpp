@@ -1,7 +1,7 @@
 #include "search/running/fault_checker.h"
 
 #include <algorithm>
-#include <ctime>
+#include <csignal>
 
 #include "search/running/tuning.h"
 #include "search/state/shared_state.h"
@@ -9,111 +9,179 @@
 namespace ijon {
 namespace {
 
-void save(SharedState& state, const Run& run, FaultFind find) {
-  if (std::exchange(state.faults.contents[content_hash(*find.bytes)], true)) return;
-  find.kind = run.outcome;
-  find.signal = run.outcome == Outcome::crash ? run.signal : 0;
-  state.faults.unsaved.push_back(std::move(find));
-  Counters& counters = state.statistics.counters();
-  (is_hang(run.outcome) ? counters.last_hang : counters.last_crash) = std::time(nullptr);
-  state.faults.has_new_crash |= !is_hang(run.outcome);
-  state.faults.is_unannounced = true;
+FaultFind find_of(const Run& run, SharedBytes input) {
+  return {.kind = run.outcome,
+          .signal = run.outcome == Outcome::crash ? run.signal : 0,
+          .bytes = std::move(input)};
 }
 
 }  // namespace
 
-bool FaultChecker::is_history_full() const {
-  return history_.bytes() > tuning::most_history_bytes ||
-         history_.size() > tuning::most_history_inputs;
-}
-
-bool FaultChecker::wants_new_process() const {
-  return is_history_full() &&
-         (campaign_.settings().deterministic ||
-          life_nanoseconds_ > tuning::least_life_over_start * start_nanoseconds_);
-}
-
 void FaultChecker::note(const Batch& batch, std::size_t first, std::span<const Run> runs,
-                        Context context) {
-  if (is_history_full()) history_.clear();
+                        bool are_saved) {
+  history_.forget_if_full();
+  const bool is_persistent = executor_.has_trait(IJON_TRAIT_PERSISTENT);
+  // The inputs are copied in stretches, since one copy for each would slow every run.
   std::size_t recorded = 0;
   const auto record_until = [&](std::size_t end) {
-    if (context.is_persistent) history_.add(batch, first + recorded, first + end);
+    if (is_persistent) history_.add(batch, first + recorded, first + end);
     recorded = end;
   };
   for (std::size_t index = 0; index < runs.size(); index++) {
     const Run& run = runs[index];
-    life_nanoseconds_ += run.nanoseconds;
-    if (run.first_in_process) {
-      history_.clear();
-      recorded = index;
-      start_nanoseconds_ = life_nanoseconds_ = run.nanoseconds;
+    history_.note_run(run);
+    if (run.first_in_process) recorded = index;
+    if (is_fault(run.outcome)) {
+      record_until(index);
+      examine(run, batch[first + index], are_saved);
+    } else if (leaks_.is_of_interest(run) && run.outcome == Outcome::ok && !are_saved &&
+               !executor_.records_comparisons()) {
+      record_until(index);
+      leaks_.note(run, batch[first + index], executor_, observer_, history_);
     }
-    if (!is_fault(run.outcome)) continue;
-    record_until(index);
-    examine(run, batch[first + index], context);
   }
   record_until(runs.size());
 }
 
-void FaultChecker::examine(const Run& run, ByteView input, Context context) {
+bool FaultChecker::is_worth_a_history(SharedState& state, const Run& run) const {
+  // A busy machine makes many runs look like hangs, and a history can take seconds to replay.
+  if (is_hang(run.outcome)) return Clock::now() >= next_hang_history_;
+  return !is_cut_short(run.outcome) && state.faults.dependent_endings().is_new(marks_of_end(run));
+}
+
+void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
+  if (campaign_.settings().faults.ignores(run.outcome)) return;
   observer_.observe(run, observation_);
   FaultMarks marks = marks_of_path(run, observation_);
   const Campaign::Access state = campaign_.lock();
-  FaultMap& known = state->faults.map_for(run.outcome);
-  if (context.is_known_fault) {
+  FaultMap& known = state->faults.paths_of(run.outcome);
+  if (is_saved) {
     known.merge(marks);
     return;
   }
   if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
   if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)
     return;
-  Candidate& candidate = candidates_.emplace_back();
-  candidate.input = to_bytes(input);
-  candidate.run = {
-      .outcome = run.outcome, .is_whole = run.is_whole, .signal = run.signal, .fault = run.fault};
-  candidate.marks = std::move(marks);
-  if (run.outcome != Outcome::crash || !state->faults.dependent_crashes.is_new(marks_of_end(run)))
-    return;
-  candidate.earlier.reserve(history_.size());
-  for (std::size_t index = 0; index < history_.size(); index++) {
-    candidate.earlier.push_back(to_bytes(history_[index]));
-  }
+  candidates_.push_back(
+      {share(to_bytes(input)),
+       {.outcome = run.outcome, .is_whole = run.is_whole, .signal = run.signal, .fault = run.fault},
+       std::move(marks)});
+  if (is_worth_a_history(*state, run)) candidates_.back().earlier = history_.latest();
 }
 
-void FaultChecker::settle(SharedState& state, Candidate& candidate, const Run& again,
-                          const FaultMarks& marks) {
-  const SharedBytes bytes = share(std::move(candidate.input));
-  if (is_fault(again.outcome)) {
-    if (state.faults.map_for(again.outcome).merge(marks)) save(state, again, {.bytes = bytes});
-    // The first run had a shorter timeout, and so may have taken fewer edges. Its marks are
-    // remembered too, or the same hang would be a candidate again and again.
-    state.faults.map_for(candidate.run.outcome).merge(candidate.marks);
-  } else if (again.outcome == Outcome::lost) {
-    return;
-  } else if (is_hang(candidate.run.outcome)) {
+bool FaultChecker::needs_diagnosis(Outcome outcome) {
+  const SearchSettings& settings = campaign_.settings();
+  // Diagnosing a hang takes another timeout, so without the gate its path decides.
+  if (is_hang(outcome)) return settings.stop_on_hang;
+  // The first fault is new whatever it is. If the campaign ends with it, to name its frames would
+  // take longer than many a whole search, unless a sanitizer has made that slow already.
+  return !settings.stop_on_crash || executor_.has_trait(IJON_TRAIT_SANITIZER) ||
+         campaign_.lock()->faults.knows_any();
+}
+
+// Returns nothing unless the input fails as `run` did, and the diagnosis can tell faults apart.
+std::optional<Diagnosis> FaultChecker::diagnose(std::span<const Bytes> earlier, ByteView input,
+                                                const Run& run) {
+  std::optional<Diagnosis> found = diagnoser_.diagnose(earlier, input, run.outcome);
+  if (!found || found->outcome != run.outcome) return std::nullopt;
+  // A program that has the header alone shows no stack, unless it has a sanitizer.
+  if (found->is_vague() && !executor_.has_trait(IJON_TRAIT_SHIM)) return std::nullopt;
+  return found;
+}
+
+void FaultChecker::save_alone(const Candidate& candidate, const Run& again) {
+  observer_.observe(again, observation_);
+  const FaultMarks marks = marks_of_path(again, observation_);
+  {
+    const Campaign::Access state = campaign_.lock();
+    const bool is_new = state->faults.paths_of(again.outcome).merge(marks);
+    // The first run may have had a shorter timeout, or no unwinder yet. Its marks are remembered
+    // too, or the same fault would be a candidate again and again.
+    state->faults.paths_of(candidate.run.outcome).merge(candidate.marks);
+    if (!is_new || campaign_.settings().faults.ignores(again.outcome)) return;
+  }
+  std::optional<Diagnosis> diagnosis;
+  if (needs_diagnosis(again.outcome)) diagnosis = diagnose({}, *candidate.input, again);
+  campaign_.lock()->save_fault(find_of(again, candidate.input), diagnosis);
+}
+
+void FaultChecker::settle_unrepeated_hang(Candidate& candidate) {
+  std::optional<Diagnosis> diagnosis;
+  if (candidate.earlier && !candidate.earlier->empty()) {
+    const Clock::time_point start = Clock::now();
+    diagnosis = diagnose(*candidate.earlier, *candidate.input, candidate.run);
+    if (!diagnosis) next_hang_history_ = start + (Clock::now() - start) * tuning::hang_history_rest;
+  }
+  const Campaign::Access state = campaign_.lock();
+  if (!diagnosis) {
     // It is only slow, perhaps because it gets further, so it is evaluated with more patience.
-    state.imports.add({bytes, Origin::mutation, ""});
-  } else if (!candidate.run.is_whole) {
-    state.snapshots.note_verification(false);
-  } else if (candidate.run.outcome == Outcome::crash &&
-             state.faults.dependent_crashes.merge(marks_of_end(candidate.run))) {
-    save(state, candidate.run,
-         {.bytes = bytes, .alone = false, .earlier = std::move(candidate.earlier)});
+    state->imports.add({candidate.input, Origin::mutation, ""});
+    return;
+  }
+  state->faults.paths_of(Outcome::hang).merge(candidate.marks);
+  state->save_fault({Outcome::hang, 0, candidate.input, false, std::move(*candidate.earlier)},
+                    diagnosis);
+}
+
+void FaultChecker::settle_unrepeated(Candidate& candidate) {
+  const Run& run = candidate.run;
+  if (is_hang(run.outcome)) return settle_unrepeated_hang(candidate);
+  if (run.outcome == Outcome::out_of_memory) {
+    campaign_.lock()->warn_once(
+        "memory", run.signal == SIGKILL
+                      ? "a run was killed from outside, as by a container's memory limit; its "
+                        "input runs well alone, so it is not saved"
+                      : "a process passed --memory-limit over many inputs, so none is blamed; if "
+                        "the target leaks, a build with -fsanitize=address shows where");
+  } else if (!run.is_whole) {
+    campaign_.lock()->snapshots.note_verification(false);
+  } else if (candidate.earlier &&
+             campaign_.lock()->faults.dependent_endings().merge(marks_of_end(run))) {
+    // It is saved even if it does not happen again, since it did happen.
+    const std::optional<Diagnosis> diagnosis = diagnose(*candidate.earlier, *candidate.input, run);
+    FaultFind find = find_of(run, candidate.input);
+    find.alone = false;
+    find.earlier = std::move(*candidate.earlier);
+    campaign_.lock()->save_fault(std::move(find), diagnosis);
   }
 }
 
-void FaultChecker::confirm(const RunAlone& run_alone) {
+void FaultChecker::confirm(const RunAlone& run_alone, Cost spent) {
   for (Candidate& candidate : std::exchange(candidates_, {})) {
-    if (!campaign_.lock()->faults.map_for(candidate.run.outcome).is_new(candidate.marks)) continue;
-    const std::chrono::milliseconds timeout = campaign_.lock()->timeouts.patient();
+    const Outcome outcome = candidate.run.outcome;
+    if (!campaign_.lock()->faults.paths_of(outcome).is_new(candidate.marks)) continue;
     // A crash is settled even while the daemon stops, so that it is not lost.
-    const Run again = run_alone(candidate.input, timeout, candidate.run.outcome != Outcome::crash);
-    history_.clear();
-    history_.add(candidate.input);
-    observer_.observe(again, observation_);
-    settle(*campaign_.lock(), candidate, again, marks_of_path(again, observation_));
+    const Run again = run_alone(*candidate.input, is_hang(outcome));
+    history_.restart_with(*candidate.input);
+    if (is_fault(again.outcome)) {
+      save_alone(candidate, again);
+    } else if (again.outcome == Outcome::ok) {
+      settle_unrepeated(candidate);
+    }
   }
+  leaks_.check_when_due(spent);
+}
+
+void FaultChecker::recheck(const SavedFault& saved, const Run& run) {
+  const SearchSettings& settings = campaign_.settings();
+  if (saved.is_hang && !settings.stop_on_hang) {
+    campaign_.lock()->faults.remember_input(Outcome::hang, *saved.bytes);
+    return;
+  }
+  std::optional<Diagnosis> now;
+  for (int tries = saved.is_hang ? 1 : tuning::tries_of_a_saved_crash; tries > 0 && !now; tries--) {
+    now = diagnoser_.diagnose(saved.earlier, *saved.bytes,
+                              saved.is_hang ? Outcome::hang : Outcome::crash);
+    if (diagnoser_.has_failed()) return;
+  }
+  if (now && settings.faults.ignores(now->outcome)) now.reset();
+  // A crash can depend on the heap's layout, which differs in the process for diagnoses. What it
+  // was last seen as then stands.
+  if (!now && run.outcome == Outcome::crash) {
+    if (saved.last_seen != SavedFault::mended) return;
+    now = diagnosis_of_ending(run.outcome, run.signal);
+  }
+  campaign_.lock()->faults.recheck(saved, now);
 }
 
 }  // namespace ijon

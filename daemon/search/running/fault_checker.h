@@ -5,56 +5,65 @@
 #include <span>
 #include <vector>
 
-#include "execute/batch.h"
 #include "feedback/fault_map.h"
-#include "feedback/observer.h"
-#include "search/state/campaign.h"
+#include "search/running/leak_checker.h"
 
 namespace ijon {
 
-// Decides which faults to save. A fault that may be new becomes a candidate, and is saved only once
-// it has run again in a process of its own. The checker also keeps the inputs that a persistent
-// process has run, for a crash that turns out to need them.
+// Decides which faults to save, in three steps. A run whose stack or path differs from those of
+// the faults so far becomes a candidate. It runs again, in a process of its own or else after the
+// inputs that came before it. Its diagnosis then says whether the fault is new.
 class FaultChecker {
  public:
-  struct Context {
-    bool is_persistent;
-    bool is_known_fault;  // it is saved already, and is only to be remembered
-  };
-  using RunAlone = std::function<Run(ByteView, std::chrono::milliseconds, bool may_interrupt)>;
+  using RunAlone = std::function<Run(ByteView, bool may_interrupt)>;
 
-  FaultChecker(Campaign& campaign, const Observer& observer)
-      : campaign_(campaign), observer_(observer) {}
+  FaultChecker(Campaign& campaign, const Executor& executor, const Observer& observer,
+               LazyDiagnoser::Start start_diagnoser)
+      : campaign_(campaign),
+        executor_(executor),
+        observer_(observer),
+        diagnoser_(campaign, std::move(start_diagnoser)) {}
 
-  // `runs` are those of the batch's inputs from `first` on.
-  void note(const Batch& batch, std::size_t first, std::span<const Run> runs, Context context);
+  // `runs` are those of the batch's inputs from `first` on. If `are_saved`, their faults are only
+  // to be remembered.
+  void note(const Batch& batch, std::size_t first, std::span<const Run> runs, bool are_saved);
 
-  [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
-  void confirm(const RunAlone& run_alone);
+  // Settles the candidates, and checks for leaks if that is due. `spent` is the runner's cost.
+  void confirm(const RunAlone& run_alone, Cost spent);
+  void wind_up() { leaks_.check(); }
 
-  // The history is full, and a new process costs little beside the time that this one has served.
-  [[nodiscard]] bool wants_new_process() const;
+  // Finds out whether a saved fault still happens. `run` is that of its input in the fast process.
+  void recheck(const SavedFault& saved, const Run& run);
+
+  [[nodiscard]] bool wants_new_process() const {
+    return history_.wants_new_process(campaign_.settings().deterministic);
+  }
 
  private:
   struct Candidate {
-    Bytes input;
+    SharedBytes input;
     Run run;  // without its lists
     FaultMarks marks;
-    std::vector<Bytes> earlier;
+    std::optional<std::vector<Bytes>> earlier;  // unset if they are not worth a try
   };
 
-  void examine(const Run& run, ByteView input, Context context);
-  static void settle(SharedState& state, Candidate& candidate, const Run& again,
-                     const FaultMarks& marks);
-  [[nodiscard]] bool is_history_full() const;
+  void examine(const Run& run, ByteView input, bool is_saved);
+  [[nodiscard]] bool is_worth_a_history(SharedState& state, const Run& run) const;
+  [[nodiscard]] bool needs_diagnosis(Outcome outcome);
+  std::optional<Diagnosis> diagnose(std::span<const Bytes> earlier, ByteView input, const Run& run);
+  void save_alone(const Candidate& candidate, const Run& again);
+  void settle_unrepeated(Candidate& candidate);
+  void settle_unrepeated_hang(Candidate& candidate);
 
   Campaign& campaign_;
+  const Executor& executor_;
   const Observer& observer_;
+  LazyDiagnoser diagnoser_;
+  LeakChecker leaks_{campaign_, diagnoser_};
+  InputHistory history_;
   std::vector<Candidate> candidates_;
   Observation observation_;
-  Batch history_;
-  double start_nanoseconds_ = 0;  // that the present process took over its first input
-  double life_nanoseconds_ = 0;
+  Clock::time_point next_hang_history_;  // when a hang may next be tried with its history
 };
 
 }  // namespace ijon

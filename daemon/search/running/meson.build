@@ -1,5 +1,7 @@
 daemon_sources += files(
   'evaluator.cpp',
   'fault_checker.cpp',
+  'lazy_diagnoser.cpp',
+  'leak_checker.cpp',
   'runner.cpp',
 )

@@ -1,7 +1,6 @@
 #include "search/running/runner.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "execute/errors.h"
 #include "search/running/tuning.h"
@@ -9,9 +8,11 @@
 
 namespace ijon {
 
-Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor)
+Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
+               LazyDiagnoser::Start start_diagnoser)
     : campaign_(campaign),
       executor_(std::move(executor)),
+      faults_(campaign, *executor_, observer_, std::move(start_diagnoser)),
       usable_outcome_(campaign.settings().explore_crashes ? Outcome::crash : Outcome::ok),
       is_deterministic_(campaign.settings().deterministic) {
   if (!is_deterministic_) limits_.batch_time = tuning::most_batch_time;
@@ -80,6 +81,7 @@ void Runner::count_executions(std::size_t reserved, std::size_t done, const RunO
                                   std::to_string(IJON_MOST_SITES - 1) +
                                   " that fit, so the rest do nothing");
   }
+  for (const std::string& text : executor_->take_warnings()) state->warn_once(text, text);
   if (options.is_replay) return;
   state->promised -= reserved;
   state->executions += done;
@@ -133,15 +135,13 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, RunOptio
       snapshots_.note_resumed(*campaign_.lock(), input, {runs[index], cost});
     }
   }
-  faults_.note(batch, first, runs,
-               {executor_->has_trait(IJON_TRAIT_PERSISTENT), options.is_known_fault});
+  faults_.note(batch, first, runs, options.is_known_fault);
   return runs;
 }
 
-const Run& Runner::run_alone(ByteView input, std::chrono::milliseconds timeout,
-                             bool may_interrupt) {
+const Run& Runner::run_alone(ByteView input, bool may_interrupt) {
   RunLimits limits = limits_;
-  limits.timeout = timeout;
+  limits.timeout = campaign_.lock()->timeouts.patient();
   if (!may_interrupt) limits.interrupt = nullptr;
   const Run& run = executor_->run_alone(input, limits);
   update_observer(*campaign_.lock());
@@ -149,11 +149,12 @@ const Run& Runner::run_alone(ByteView input, std::chrono::milliseconds timeout,
 }
 
 void Runner::follow_up() {
-  if (faults_.has_candidates()) faults_.confirm(std::bind_front(&Runner::run_alone, this));
+  faults_.confirm(
+      [this](ByteView input, bool may_interrupt) { return run_alone(input, may_interrupt); },
+      spent_);
   if (!snapshots_.is_audit_due() || campaign_.finished()) return;
   snapshots_.audit([&](ByteView input) -> SnapshotMonitor::CostedRun {
-    const std::chrono::milliseconds timeout = campaign_.lock()->timeouts.patient();
-    const Run& run = run_alone(input, timeout, true);
+    const Run& run = run_alone(input, true);
     return {run, cost_of(run, input.size())};
   });
 }

@@ -31,7 +31,8 @@ struct RunOptions {
 class Runner {
  public:
   // Throws TargetChanged if the campaign's other executors run another build.
-  Runner(Campaign& campaign, std::unique_ptr<Executor> executor);
+  Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
+         LazyDiagnoser::Start start_diagnoser);
 
   // For the runs that follow: the core to move the target to, or -1, and what interrupts them.
   void bind(int cpu, const std::atomic<bool>* interrupt) {
@@ -56,6 +57,10 @@ class Runner {
   // Runs again what the last round trip left in doubt: faults, and now and then a run from a
   // snapshot. The results of that round trip then no longer hold.
   void follow_up();
+  // Makes the checks for leaks that have been put off.
+  void wind_up() { faults_.wind_up(); }
+  // Finds out whether a saved fault still happens. `run` is that of its input here.
+  void recheck(const SavedFault& saved, const Run& run) { faults_.recheck(saved, run); }
 
   // Whether the search should learn from a run.
   [[nodiscard]] bool is_usable(const Run& run) const {
@@ -83,13 +88,13 @@ class Runner {
   std::size_t reserve_executions(std::size_t wanted, const RunOptions& options);
   void count_executions(std::size_t reserved, std::size_t done, const RunOptions& options);
   std::span<const Run> execute(const Batch& batch, std::size_t first, const RunOptions& options);
-  const Run& run_alone(ByteView input, std::chrono::milliseconds timeout, bool may_interrupt);
+  const Run& run_alone(ByteView input, bool may_interrupt);
 
   Campaign& campaign_;
   std::unique_ptr<Executor> executor_;
   SnapshotMonitor snapshots_{campaign_, *executor_};
   Observer observer_;
-  FaultChecker faults_{campaign_, observer_};
+  FaultChecker faults_;
   RunLimits limits_;
   Outcome usable_outcome_;
   bool is_deterministic_;

@@ -38,4 +38,23 @@ constexpr std::size_t most_history_inputs = 400'000;
 // starter lives on, and only its latest inputs are kept.
 constexpr double least_life_over_start = 30;
 
+// After a history has failed to bring a hang back, no other is tried for this many times as long as
+// that took.
+constexpr int hang_history_rest = 10;
+// A saved crash counts as mended when it has not happened in this many runs.
+constexpr int tries_of_a_saved_crash = 3;
+
+// A run is checked for leaks if it leaves a number of blocks that none did before. Above this
+// number, only its order of magnitude counts.
+constexpr std::uint32_t most_exact_surplus = 64;
+// Of the other runs that leave blocks, the 64th, 128th, 256th and so on are checked, and then one
+// in every so many. Each is run after this many of the inputs that came before it.
+constexpr std::uint64_t first_leak_sample = 64;
+constexpr std::uint64_t leak_sample_gap = 65536;
+constexpr std::size_t leak_context_inputs = 256;
+// One check takes some 10 ms however many inputs it covers. So inputs wait for this long after the
+// last check, unless there are this many of them.
+constexpr Cost leak_check_gap = Cost::milliseconds(100);
+constexpr std::size_t most_picked_for_leaks = 256;
+
 }  // namespace ijon::tuning

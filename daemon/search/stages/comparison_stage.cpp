@@ -318,7 +318,8 @@ Task ComparisonStage::work_on(Turn turn) {
     options.comparisons = true;
     options.annotations = false;
     worker_.tracer = std::make_unique<Runner>(
-        worker_.campaign, worker_.start_executor(options, worker_.runner.limits().interrupt));
+        worker_.campaign, worker_.start_executor(options, worker_.runner.limits().interrupt),
+        worker_.diagnoser("-compare-diagnose"));
     co_await Task::Pause{};
   }
   turn_ = std::move(turn);

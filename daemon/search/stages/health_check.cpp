@@ -14,9 +14,7 @@ void HealthCheck::check() {
   const std::size_t kept = worker_.campaign.lock()->coverage.queue().size();
   if (has_succeeded_ || kept > (has_returned_ ? 1 : 0) || worker_.settings.explore_crashes) return;
 
-  ExecutorOptions options = worker_.executor_options("-diagnose");
-  options.diagnose = true;
-  const std::unique_ptr<Executor> executor = worker_.start_executor(options, nullptr);
+  const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")();
   const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
   const Run run = executor->run_alone(to_bytes(first_input), limits);
   const std::string errors = quote_errors(executor->take_errors());

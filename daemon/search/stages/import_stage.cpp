@@ -71,7 +71,9 @@ class ImportStage final : public Stage {
       throw TargetUnusable{
           "--explore-crashes needs a seed that crashes the target; name its folder with -i"};
     }
-    if (is_empty && !std::exchange(state.has_imported_first_input, true)) {
+    // A harness with its own mutator may rely on a format, which "a" does not have.
+    const bool has_mutator = worker_.runner.executor().has_trait(IJON_TRAIT_MUTATOR);
+    if (is_empty && !has_mutator && !std::exchange(state.has_imported_first_input, true)) {
       state.imports.add({share(to_bytes(first_input)), Origin::seed, "the first input, \"a\","});
     } else {
       has_started_ = true;
@@ -82,11 +84,11 @@ class ImportStage final : public Stage {
     Batch batch;
     for (const PendingInput& pending : inputs_) batch.add(*pending.input.bytes);
     const Kind kind = inputs_.front().kind;
-    const RunOptions options{
-        .is_patient = kind != Kind::saved_hang,
-        .is_replay = kind != Kind::import,
-        .is_known_fault = kind == Kind::saved_crash || kind == Kind::saved_hang,
-        .is_whole = true};
+    const SavedFault* const fault = inputs_.front().fault.get();
+    const RunOptions options{.is_patient = fault == nullptr || !fault->is_hang,
+                             .is_replay = kind != Kind::import,
+                             .is_known_fault = fault != nullptr,
+                             .is_whole = true};
     const auto see = [&](std::size_t index, const Run& run) {
       if (kind == Kind::import) {
         take_import(inputs_[index].input, run);
@@ -125,9 +127,9 @@ class ImportStage final : public Stage {
   }
 
   void take_saved(const PendingInput& pending, const Run& run) {
+    if (pending.fault) worker_.runner.recheck(*pending.fault, run);
     const Campaign::Access state = worker_.campaign.lock();
-    const bool is_in_corpus = pending.kind == Kind::saved_best || pending.kind == Kind::saved_entry;
-    if (is_in_corpus && worker_.runner.is_usable(run)) {
+    if (!pending.fault && worker_.runner.is_usable(run)) {
       restore_input(*state, pending, observe(pending.input, run), observation_);
     }
     done_++;

@@ -21,8 +21,8 @@ class Stage {
   // it, havoc included.
   virtual bool step() = 0;
 
-  // Finishes work that waits in the campaign's shared state, before the last checkpoint. Only one
-  // of a campaign's fuzzers is asked, and none if the target has failed.
+  // Finishes work that has been put off, before the last checkpoint. It is not called if the
+  // target has failed.
   virtual void wind_up() {}
 };
 

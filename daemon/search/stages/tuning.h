@@ -68,12 +68,12 @@ constexpr double import_parts = 3;
 // How long to wait for the worker that has the last of the first inputs.
 constexpr std::chrono::milliseconds first_input_wait{1};
 
-// ---- Verifying the best inputs that came from snapshots ----
+// ---- Verifying best inputs ----
 
 // Best values improve far more often than whole runs could follow, so those get this part of the
-// time, and at least this much passes between two looks for work.
+// time at most. Once all are verified, the stage rests for this long.
 constexpr double verification_share = 0.05;
-constexpr Cost least_verification_gap = Cost::milliseconds(10);
+constexpr Cost verification_gap = Cost::milliseconds(20);
 // They get this long when the target stops.
 constexpr std::chrono::seconds last_verification_time{2};
 

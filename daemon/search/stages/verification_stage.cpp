@@ -1,4 +1,4 @@
-// Gives a whole run to each best input that came from a snapshot. Until then it is fuzzed, but is
+// Gives a second, whole run to each best input that has had none. Until then it is fuzzed, but is
 // not saved.
 #include <algorithm>
 
@@ -16,20 +16,24 @@ class VerificationStage final : public Stage {
     const Cost before = worker_.runner.spent();
     if (before < next_step_) return false;
     const bool has_run = verify_next();
-    next_step_ = before + std::max((worker_.runner.spent() - before) / tuning::verification_share,
-                                   tuning::least_verification_gap);
+    next_step_ = has_run ? std::max(next_step_, before - tuning::verification_gap) +
+                               (worker_.runner.spent() - before) / tuning::verification_share
+                         : before + tuning::verification_gap;
     return has_run;
   }
 
   void wind_up() override {
     const Clock::time_point end = Clock::now() + tuning::last_verification_time;
-    while ((worker_.settings.deterministic || Clock::now() < end) && verify_next()) {
+    // Values that differ at every run could keep taking each other's slots.
+    std::size_t runs_left = 2 * worker_.campaign.lock()->max.size();
+    while (runs_left-- > 0 && (worker_.settings.deterministic || Clock::now() < end) &&
+           verify_next()) {
       worker_.runner.follow_up();
     }
     const Campaign::Access state = worker_.campaign.lock();
     if (!state->max.next_unverified()) return;
     state->warn(
-        "some best inputs from snapshots had no time for a whole run, so max/ "
+        "some best inputs had no time for a second run, so they are saved in queue/, and max/ "
         "keeps earlier ones for their slots");
   }
 
@@ -56,8 +60,10 @@ class VerificationStage final : public Stage {
     runner.observe(run, observation);
     const Campaign::Access state = worker_.campaign.lock();
     const Find find{input, {}, runner.cost_of(run, input->size()), run.nanoseconds};
+    const bool is_from_snapshot = state->max.is_from_snapshot(*slot);
     worker_.evaluator.offer_scores(*state, find, observation);
-    state->snapshots.note_verification(state->settle_verification(*slot, input));
+    const bool has_held = state->settle_verification(*slot, input);
+    if (is_from_snapshot) state->snapshots.note_verification(has_held);
     return true;
   }
 

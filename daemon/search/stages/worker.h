@@ -26,12 +26,22 @@ struct Worker {
         input_file(std::move(file)),
         start_executor(std::move(factory)),
         random(ijon_simple_hash(settings.seed) + lane * 0x9e3779b9U),
-        runner(shared, start_executor(executor_options(""), interrupt)) {}
+        runner(shared, start_executor(executor_options(""), interrupt), diagnoser("-diagnose")) {}
 
   // Each executor needs an input file of its own, which `suffix` tells apart.
   [[nodiscard]] ExecutorOptions executor_options(const std::string& suffix) const {
-    return {settings.command, input_file.string() + suffix, settings.memory_limit,
-            settings.annotations};
+    return {.command = settings.command,
+            .input_file = input_file.string() + suffix,
+            .memory_limit = settings.memory_limit,
+            .annotations = settings.annotations,
+            .faults = settings.faults};
+  }
+
+  // Starts an executor that keeps full reports.
+  [[nodiscard]] LazyDiagnoser::Start diagnoser(const std::string& suffix) const {
+    ExecutorOptions options = executor_options(suffix);
+    options.diagnose = true;
+    return [options, start = start_executor] { return start(options, nullptr); };
   }
 
   template <class Visit>

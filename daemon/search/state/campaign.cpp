@@ -23,11 +23,11 @@ Campaign::Access::~Access() {
   campaign_.finds_.store(state.statistics.finds(), std::memory_order_relaxed);
   const bool is_spent = settings.max_executions && state.executions >= *settings.max_executions &&
                         state.imports.replay_left() == 0;
-  if (is_spent || (settings.stop_on_crash && state.faults.has_new_crash)) {
+  if (is_spent || state.faults.must_stop()) {
     campaign_.finished_ = true;
   }
   const std::vector<std::string> warnings = std::exchange(state.warnings, {});
-  const bool has_fault = std::exchange(state.faults.is_unannounced, false);
+  const bool has_fault = state.faults.take_news();
   lock_.unlock();
   const Listeners& listeners = campaign_.listeners_;
   for (const std::string& warning : warnings) {
@@ -49,8 +49,12 @@ void Campaign::offer(Import input) {
 
 Checkpoint Campaign::take_checkpoint() { return ijon::take_checkpoint(*lock()); }
 
-bool Campaign::has_stopped_on_crash() {
-  return settings_.stop_on_crash && lock()->faults.has_new_crash;
+void Campaign::keep_unverified_bests() {
+  const Access state = lock();
+  for (const SharedBytes& input : state->max.unverified_inputs()) {
+    if (state->coverage.queue().contains(*input)) continue;
+    state->announce(state->coverage.adopt(input, Origin::best), {});
+  }
 }
 
 void Campaign::set_mutes(std::vector<Mute> mutes) {

@@ -39,11 +39,13 @@ class Campaign {
   [[nodiscard]] std::size_t waiting_imports() const { return waiting_; }
 
   [[nodiscard]] Checkpoint take_checkpoint();
+  // For a campaign that ends before its latest best inputs were verified: puts them in the queue,
+  // where the next start will meet them.
+  void keep_unverified_bests();
   void set_mutes(std::vector<Mute> mutes);
 
-  // Its executions are used up, or it has the crash that it was to stop on.
+  // Its executions are used up, or it has the fault that it was to stop on.
   [[nodiscard]] bool finished() const { return finished_; }
-  [[nodiscard]] bool has_stopped_on_crash();
   // Rises with progress.
   [[nodiscard]] std::uint64_t finds() const { return finds_; }
 

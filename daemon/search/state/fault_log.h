@@ -1,25 +1,67 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "feedback/fault_map.h"
 #include "model/checkpoint.h"
-#include "support/hash.h"
+#include "model/search_settings.h"
+#include "support/key_map.h"
+#include "triage/diagnosis.h"
 
 namespace ijon {
 
-// A campaign's crashes and hangs: what tells a new one, and those that wait to be saved.
-struct FaultLog {
-  FaultMap crashes;
-  FaultMap hangs;
-  // Crashes that do not happen alone. They are kept apart, so that they never hide one that does.
-  FaultMap dependent_crashes;
-  KeyMap<bool> contents;  // of all that were ever saved
-  std::vector<FaultFind> unsaved;
-  bool has_new_crash = false;   // in this start
-  bool is_unannounced = false;  // the listeners have not heard of the latest
+// A campaign's faults: which of them this build is known to have, and what waits to be saved.
+class FaultLog {
+ public:
+  explicit FaultLog(const SearchSettings& settings) : settings_(settings) {}
 
-  FaultMap& map_for(Outcome outcome) { return is_hang(outcome) ? hangs : crashes; }
+  // The paths and stacks of the runs that have failed. A run that differs from them all is worth a
+  // diagnosis.
+  FaultMap& paths_of(Outcome outcome) { return is_hang(outcome) ? hang_paths_ : crash_paths_; }
+  // The same for faults that did not happen alone. They are kept apart, so that they never hide one
+  // that does.
+  FaultMap& dependent_endings() { return dependent_endings_; }
+
+  [[nodiscard]] bool knows_any() const { return !known_.empty(); }
+  // Whether every fault of the diagnosis is known.
+  [[nodiscard]] bool knows(const Diagnosis& diagnosis) const;
+
+  // Saves a fault that is new. A known one is saved too, but not as new, if this input is the first
+  // that causes it alone, or if the diagnosis is too vague to be sure that it is the same.
+  // `diagnosis` is unset if there is none: the fault then counts as new. Returns whether it saved.
+  bool add(FaultFind find, const std::optional<Diagnosis>& diagnosis);
+
+  // Takes in what a saved fault does in this build. `now` is unset if it no longer fails. It is new
+  // again if it had been mended, or fails in another way than before. Pass the mended ones last.
+  void recheck(const SavedFault& saved, const std::optional<Diagnosis>& now);
+  // For a saved fault that is not diagnosed: only keeps its input from being saved twice.
+  void remember_input(Outcome kind, ByteView input);
+
+  // It has a new fault of a kind that the user wants to stop on.
+  [[nodiscard]] bool must_stop() const { return must_stop_; }
+  // Whether anything has been added since the last call.
+  bool take_news() { return std::exchange(has_news_, false); }
+  void move_unsaved_to(Checkpoint& checkpoint);
+
+ private:
+  // Returns whether any of the diagnosis's faults was not yet known, or not known to happen alone.
+  bool learn(const Diagnosis& diagnosis, bool is_alone);
+  void note_new(Outcome kind);
+
+  const SearchSettings& settings_;
+  FaultMap crash_paths_;
+  FaultMap hang_paths_;
+  FaultMap dependent_endings_;
+  std::map<std::string, bool> known_;  // by identity: whether a saved input causes it alone
+  KeyMap<bool> inputs_;
+  std::vector<FaultFind> unsaved_;
+  std::vector<FaultUpdate> updates_;
+  bool must_stop_ = false;
+  bool has_news_ = false;
 };
 
 }  // namespace ijon

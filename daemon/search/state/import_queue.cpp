@@ -10,8 +10,14 @@ ImportQueue::ImportQueue(const SavedCampaign& saved) {
   for (std::uint32_t id = 0; id < saved.queue.size(); id++) {
     waiting_.push_back({Kind::saved_entry, {saved.queue[id]}, id});
   }
-  for (const SharedBytes& bytes : saved.crashes) waiting_.push_back({Kind::saved_crash, {bytes}});
-  for (const SharedBytes& bytes : saved.hangs) waiting_.push_back({Kind::saved_hang, {bytes}});
+  // The mended ones come last. One that fails again is no news if another has kept failing so.
+  for (const bool is_mended : {false, true}) {
+    for (const SavedFault& fault : saved.faults) {
+      if ((fault.last_seen == SavedFault::mended) != is_mended) continue;
+      waiting_.push_back(
+          {Kind::saved_fault, {fault.bytes}, 0, std::make_shared<SavedFault>(fault)});
+    }
+  }
   replay_left_ = replay_total_ = waiting_.size();
 }
 
@@ -21,7 +27,8 @@ std::vector<PendingInput> ImportQueue::take() {
                               bytes < tuning::most_import_bytes;) {
     PendingInput& next = waiting_.front();
     if (next.kind == PendingInput::Kind::import && replay_left_ > 0) break;
-    if (!taken.empty() && next.kind != taken.front().kind) break;
+    if (!taken.empty() && (next.kind != taken.front().kind || next.fault)) break;
+    if (next.fault && taken_ > 0) break;
     bytes += next.input.bytes->size();
     taken.push_back(std::move(next));
     waiting_.pop_front();

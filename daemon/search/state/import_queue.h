@@ -10,11 +10,12 @@ namespace ijon {
 
 // An input that waits to be run: a saved one, or an import.
 struct PendingInput {
-  enum class Kind : std::uint8_t { saved_best, saved_entry, saved_crash, saved_hang, import };
+  enum class Kind : std::uint8_t { saved_best, saved_entry, saved_fault, import };
 
   Kind kind = Kind::import;
   Import input;
   std::uint32_t id = 0;  // of a saved entry
+  std::shared_ptr<const SavedFault> fault;
 };
 
 // The inputs that wait for a campaign's workers. No import is handed out before all that was saved
@@ -25,7 +26,7 @@ class ImportQueue {
 
   void add(Import input) { waiting_.push_back({.input = std::move(input)}); }
 
-  // Some of the oldest, all of one kind. Each must be finished or given back.
+  // Some of the oldest, all of one kind, or one saved fault. Each must be finished or given back.
   std::vector<PendingInput> take();
   void finish(const PendingInput& pending);
   void give_back(const PendingInput& pending);

@@ -1,5 +1,6 @@
 daemon_sources += files(
   'campaign.cpp',
+  'fault_log.cpp',
   'import_queue.cpp',
   'reporting.cpp',
   'resume.cpp',

@@ -93,7 +93,7 @@ Summary summarise(SharedState& state) {
 
 Checkpoint take_checkpoint(SharedState& state) {
   Checkpoint checkpoint;
-  checkpoint.faults = std::exchange(state.faults.unsaved, {});
+  state.faults.move_unsaved_to(checkpoint);
   checkpoint.queue = state.coverage.take_unsaved();
   // No file in max/ is replaced during the replay, since its input may still have to move to the
   // queue.

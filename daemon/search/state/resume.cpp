@@ -11,6 +11,10 @@ void restore_input(SharedState& state, const PendingInput& input, const Find& fi
   }
   std::vector<std::uint32_t> improved;
   state.offer_scores(find, observation.scores, improved);
+  // A saved best was verified by an earlier start, so its one run counts as two.
+  if (input.kind == PendingInput::Kind::saved_best) {
+    state.offer_scores(find, observation.scores, improved);
+  }
 }
 
 void finish_resuming(SharedState& state) {

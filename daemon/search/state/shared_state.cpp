@@ -1,5 +1,7 @@
 #include "search/state/shared_state.h"
 
+#include <ctime>
+
 #include "search/state/resume.h"
 
 namespace ijon {
@@ -13,8 +15,6 @@ SharedState::SharedState(const SearchSettings& chosen, const SavedCampaign& save
       resuming(saved.best) {
   if (imports.replay_left() == 0) finish_resuming(*this);
   if (!settings.snapshots) snapshots.forbid("--no-snapshots");
-  for (const SharedBytes& bytes : saved.crashes) faults.contents[content_hash(*bytes)] = true;
-  for (const SharedBytes& bytes : saved.hangs) faults.contents[content_hash(*bytes)] = true;
 }
 
 SiteIndex SharedState::add_site(const Site& site) {
@@ -64,6 +64,12 @@ bool SharedState::settle_verification(std::uint32_t slot, const SharedBytes& inp
   const bool has_held = max.settle_verification(slot, input);
   if (!has_held) revision++;
   return has_held;
+}
+
+void SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
+  Counters& counters = statistics.counters();
+  std::int64_t& last = is_hang(find.kind) ? counters.last_hang : counters.last_crash;
+  if (faults.add(std::move(find), diagnosis)) last = std::time(nullptr);
 }
 
 void SharedState::note_flicker(const Feature& feature) {

@@ -46,6 +46,9 @@ struct SharedState {
   void doubt_best(std::uint32_t slot, std::uint64_t value);
   bool settle_verification(std::uint32_t slot, const SharedBytes& input);
 
+  // As FaultLog::add, and notes the time of a new fault.
+  void save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis);
+
   // A feature did not come back when its input ran again.
   void note_flicker(const Feature& feature);
 
@@ -67,7 +70,7 @@ struct SharedState {
   TimeoutPolicy timeouts{settings};
   Statistics statistics;
   ImportQueue imports;
-  FaultLog faults;
+  FaultLog faults{settings};
   SnapshotStatus snapshots;
 
   // Until the saved inputs have been replayed: the best inputs among them. See resume.h.

@@ -23,6 +23,8 @@ void ijon_prepare_delivery(void) {
     if ((*channel)->choose()) chosen = *channel;
 }
 
+bool ijon_deliver_bytes(const uint8_t* input, size_t size) { return chosen->deliver(input, size); }
+
 bool ijon_deliver_through_channel(void) {
   size_t size;
   const uint8_t* input = ijon_current_input(&size);

@@ -12,6 +12,8 @@
 /* Chooses the channel. The fork server calls this once, before its first run. */
 void ijon_prepare_delivery(void);
 
+/* Both deliver through that channel: the first any bytes, and the second the current input. */
+bool ijon_deliver_bytes(const uint8_t* input, size_t size);
 bool ijon_deliver_through_channel(void);
 
 /* Delivers the current input. On failure it returns false with errno set, and the caller must end

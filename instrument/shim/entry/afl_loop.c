@@ -3,9 +3,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/base/visibility.h"
 #include "shim/delivery/memory.h"
+#include "shim/entry/earlier.h"
+#include "shim/faults/msan.h"
 #include "shim/running/persistent.h"
 #include "shim/running/server.h"
 
@@ -26,6 +29,7 @@ static void load_input(void) {
     while ((got = read(STDIN_FILENO, buffer + length, BUFFER_BYTES - length)) > 0)
       length += (size_t)got;
   }
+  ijon_mark_initialised(buffer, length);
   is_loaded = true;
 }
 
@@ -45,12 +49,21 @@ IJON_EXPORT unsigned ijon_afl_length(void) {
   return (unsigned)length;
 }
 
-/* In a program that was started by hand, the loop runs once. Under ijond it runs `limit` times, and
- * then the program ends and a new child takes over. */
+static bool begin_pass_by_hand(bool is_first) {
+  if (!ijon_deliver_by_hand()) return false;
+  /* A program may have taken its input before the loop, and stdin then has no more of it. */
+  if (is_first && !ijon_is_persistent) return true;
+  is_loaded = false;
+  if (buffer) load_input();
+  return true;
+}
+
+/* In a program that was started by hand, the loop runs once, after any inputs of IJON_EARLIER.
+ * Under ijond it runs `limit` times, and then the program ends and a new child takes over. */
 IJON_EXPORT int ijon_afl_loop(unsigned limit) {
   static unsigned passes;
   ijon_serve();
-  if (!ijon_is_served()) return passes++ == 0;
+  if (!ijon_is_served()) return begin_pass_by_hand(passes++ == 0);
   if (passes == 0) {
     ijon_become_persistent();
   } else {

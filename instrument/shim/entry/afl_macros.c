@@ -1,5 +1,6 @@
 #undef IJON_OFF /* This file uses ijon.h's functions, such as ijon_touch. */
 
+#include "shim/faults/leaks.h"
 #include "shim/feedback/afl_macros.h"
 
 #include <stdlib.h>
@@ -14,7 +15,6 @@
 /* __AFL_COVERAGE_START_OFF() defines this. */
 extern int __afl_selective_coverage_start_off __attribute__((weak));
 
-int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 void __lsan_disable(void) __attribute__((weak));
 void __lsan_enable(void) __attribute__((weak));
 
@@ -53,9 +53,7 @@ void ijon_shim_afl_act(enum ijon_afl_action action) {
       if (ijon_segment) discard_coverage();
       break;
     case IJON_AFL_COVERAGE_SKIP: skip_input(); break;
-    case IJON_AFL_LEAK_CHECK:
-      if (__lsan_do_recoverable_leak_check && __lsan_do_recoverable_leak_check()) abort();
-      break;
+    case IJON_AFL_LEAK_CHECK: ijon_check_leaks_now(); break;
     case IJON_AFL_LEAKS_OFF:
       if (__lsan_disable) __lsan_disable();
       break;

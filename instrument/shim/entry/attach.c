@@ -6,6 +6,7 @@
 #include "shim/entry/afl_init.h"
 #include "shim/entry/harness.h"
 #include "shim/entry/mutators.h"
+#include "shim/faults/watch.h"
 #include "shim/feedback/strings.h"
 #include "shim/running/server.h"
 
@@ -14,6 +15,7 @@ static void attach(int argument_count, char** arguments, char** environment) {
   /* This runs before libc has initialised, and getenv needs `environ`. */
   if (!environ) environ = environment;
   if (!ijon_open_segment()) return;
+  ijon_announce_fault_traits();
   if (&ijon_has_harness) {
     ijon_segment->control.traits |= IJON_TRAIT_PERSISTENT | IJON_TRAIT_IN_MEMORY;
     ijon_announce_mutators();
@@ -30,5 +32,9 @@ __attribute__((used, section(".preinit_array"))) static void (*const attach_firs
 /* The shim is linked last, so this runs after the program's own constructors. */
 __attribute__((constructor)) static void start(void) {
   ijon_find_string_functions();
+  /* The target has started this program, whose faults count as the run's. */
+  if (ijon_segment && !ijon_is_served() && ijon_segment->control.server != getpid())
+    ijon_watch_faults();
+  if (!ijon_segment && !&ijon_has_harness) ijon_watch_faults_by_hand();
   if (!&ijon_has_harness && !&ijon_has_deferred_start) ijon_serve();
 }

@@ -7,7 +7,12 @@
 
 #include "shim/base/segment.h"
 #include "shim/delivery/memory.h"
+#include "shim/entry/earlier.h"
 #include "shim/entry/mutators.h"
+#include "shim/faults/leaks.h"
+#include "shim/faults/msan.h"
+#include "shim/faults/report.h"
+#include "shim/faults/watch.h"
 #include "shim/running/persistent.h"
 #include "shim/running/server.h"
 
@@ -16,7 +21,10 @@ enum {
   LEAST_BUFFER_BYTES = 4096,
   /* Bytes that are cleared after an input in the reused buffer. Most reads past the end go no
    * further, and clearing all the rest would slow every run. */
-  CLEARED_BYTES = 16
+  CLEARED_BYTES = 16,
+  /* Without a sanitizer, one run in this many is checked for a write to its input. Checking them
+   * all would slow the fastest harnesses, and a path that writes is taken many times. */
+  RUNS_FOR_EACH_CHECK = 64
 };
 
 const char ijon_has_harness = 1;
@@ -26,14 +34,35 @@ int LLVMFuzzerInitialize(int* argument_count, char*** arguments) __attribute__((
 int __real_main(int argument_count, char** arguments, char** environment) __attribute__((weak));
 /* Every sanitizer that has its own allocator defines this. */
 size_t __sanitizer_get_allocated_size(const volatile void* block) __attribute__((weak));
-void __msan_unpoison(const volatile void* memory, size_t size) __attribute__((weak));
+
+/* Not memcmp, whose hook would record the comparison as one of the program's. */
+static bool differs(const uint8_t* a, const uint8_t* b, size_t size) {
+  typedef uint64_t __attribute__((may_alias, aligned(1))) word;
+  uint64_t difference = 0;
+  size_t at = 0;
+  for (; at + sizeof(word) <= size; at += sizeof(word))
+    difference |= *(const word*)&a[at] ^ *(const word*)&b[at];
+  for (; at < size; at++) difference |= a[at] ^ b[at];
+  return difference != 0;
+}
+
+/* An ordinary run only leaves a note. Its process goes on, and ijond asks for a thorough run. */
+static void check_copy(const uint8_t* copy, const uint8_t* input, size_t size) {
+  if (!ijon_faults || ijon_is_ignored(IJON_CAUSE_MODIFIED_INPUT) || !differs(copy, input, size))
+    return;
+  if (ijon_faults->is_thorough)
+    ijon_fail(IJON_CAUSE_MODIFIED_INPUT, "the harness wrote to its input, which is const");
+  ijon_segment->control.run_flags |= IJON_RESULT_MODIFIED;
+}
 
 /* A copy of exactly its size lets a sanitizer see any read past the input. */
 static int test_exact_copy(const uint8_t* input, size_t size) {
   uint8_t* copy = malloc(size);
   if (size > 0) memcpy(copy, input, size);
-  if (__msan_unpoison) __msan_unpoison(copy, size);
+  ijon_mark_initialised(copy, size);
+  ijon_mark_arguments_initialised(2);
   const int verdict = LLVMFuzzerTestOneInput(copy, size);
+  check_copy(copy, input, size);
   free(copy);
   return verdict;
 }
@@ -52,13 +81,16 @@ static int test_reused_copy(const uint8_t* input, size_t size) {
   /* A read past the end must not see an earlier input, or a crash that it causes would not repeat.
    */
   memset(copy + size, 0, capacity - size < CLEARED_BYTES ? capacity - size : CLEARED_BYTES);
-  return LLVMFuzzerTestOneInput(copy, size);
+  const int verdict = LLVMFuzzerTestOneInput(copy, size);
+  if (ijon_segment->control.done % RUNS_FOR_EACH_CHECK == 0) check_copy(copy, input, size);
+  return verdict;
 }
 
 static _Noreturn void run_batches(void) {
   struct ijon_control* control = &ijon_segment->control;
   int (*const test)(const uint8_t*, size_t) =
       __sanitizer_get_allocated_size ? test_exact_copy : test_reused_copy;
+  ijon_forbid_exit(true);
   for (ijon_become_persistent();; ijon_begin_persistent_run()) {
     size_t size;
     const uint8_t* input = ijon_current_input(&size);
@@ -117,15 +149,23 @@ int __wrap_main(int argument_count, char** arguments, char** environment) {
       if (ijon_segment)
         ijon_segment->control.traits &= ~(uint32_t)(IJON_TRAIT_PERSISTENT | IJON_TRAIT_IN_MEMORY);
       ijon_serve();
+      ijon_mark_arguments_initialised(3);
       return __real_main(argument_count, arguments, environment);
     }
     fputs("This harness defines no LLVMFuzzerTestOneInput. In C++, declare it extern \"C\".\n",
           stderr);
     return 1;
   }
+  ijon_mark_initialised(&argument_count, sizeof argument_count);
+  ijon_mark_initialised((const void*)&arguments, sizeof arguments);
+  ijon_mark_arguments_initialised(2);
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argument_count, &arguments);
   ijon_serve();
   if (ijon_is_served()) run_batches();
+  if (!ijon_segment) ijon_watch_faults_by_hand();
+  ijon_forbid_exit(!ijon_segment);
+  const uint8_t* earlier;
+  for (size_t size; ijon_next_earlier_input(&earlier, &size);) test_exact_copy(earlier, size);
   bool has_paths = false;
   bool is_read = true;
   for (int index = 1; index < argument_count; index++) {
@@ -134,5 +174,9 @@ int __wrap_main(int argument_count, char** arguments, char** environment) {
     has_paths = true;
     is_read &= replay_path(arguments[index]);
   }
-  return (has_paths ? is_read : replay_stream(stdin)) ? 0 : 1;
+  if (!has_paths) is_read = replay_stream(stdin);
+  ijon_forbid_exit(false);
+  /* The check at exit would miss a block to which the dead stack still points. */
+  if (ijon_faults && !ijon_segment) ijon_check_leaks_now();
+  return is_read ? 0 : 1;
 }

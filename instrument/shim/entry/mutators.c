@@ -5,6 +5,7 @@
 
 #include "shim/base/segment.h"
 #include "shim/base/visibility.h"
+#include "shim/faults/msan.h"
 #include "shim/running/server.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed)
@@ -26,7 +27,9 @@ enum {
   /* Calls of the custom mutator for one input, at most. Fewer are more likely. */
   MOST_ROUNDS = 4,
   /* If a harness has both a mutator and a crossover, one input in this many is a crossover. */
-  CROSSOVER_ODDS = 4
+  CROSSOVER_ODDS = 4,
+  MUTATOR_ARGUMENTS = 4,
+  CROSSOVER_ARGUMENTS = 7
 };
 
 /* LLVMFuzzerMutate picks one of these evenly. A token is listed twice, to be twice as likely. */
@@ -62,7 +65,7 @@ static size_t put(uint8_t* data, size_t size, size_t max_size, const uint8_t* by
   return size;
 }
 
-IJON_EXPORT size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size) {
+static size_t mutate(uint8_t* data, size_t size, size_t max_size) {
   uint8_t bytes[MOST_BLOCK_BYTES];
   if (max_size == 0) return 0;
   size = smaller(size, max_size);
@@ -97,6 +100,12 @@ IJON_EXPORT size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size)
   return put(data, size, max_size, bytes, fresh);
 }
 
+IJON_EXPORT size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size) {
+  size = mutate(data, size, max_size);
+  ijon_mark_initialised(data, size);
+  return size;
+}
+
 void ijon_announce_mutators(void) {
   if (LLVMFuzzerCustomMutator) ijon_segment->control.traits |= IJON_TRAIT_MUTATOR;
   if (LLVMFuzzerCustomCrossOver) ijon_segment->control.traits |= IJON_TRAIT_CROSSOVER;
@@ -107,13 +116,18 @@ static size_t make_one(uint8_t* out, size_t max_size) {
   const struct ijon_input parent = ijon_segment->inputs[0];
   const struct ijon_input partner = ijon_segment->inputs[1];
   const uint8_t* data = ijon_segment->data;
+  ijon_mark_arguments_initialised(CROSSOVER_ARGUMENTS);
   if (LLVMFuzzerCustomCrossOver && (!LLVMFuzzerCustomMutator || below(CROSSOVER_ODDS) == 0))
     return LLVMFuzzerCustomCrossOver(data + parent.offset, parent.size, data + partner.offset,
                                      partner.size, out, max_size, (unsigned)below(UINT32_MAX));
   size_t size = smaller(parent.size, max_size);
   memcpy(out, data + parent.offset, size);
-  for (size_t rounds = 1 + below(1 + below(MOST_ROUNDS)); rounds > 0 && size <= max_size; rounds--)
+  for (size_t rounds = 1 + below(1 + below(MOST_ROUNDS)); rounds > 0; rounds--) {
+    ijon_mark_arguments_initialised(MUTATOR_ARGUMENTS);
     size = LLVMFuzzerCustomMutator(out, size, max_size, (unsigned)below(UINT32_MAX));
+    /* The mutator has declined, and must not be given the empty input that this would leave. */
+    if (size == 0 || size > max_size) break;
+  }
   return size;
 }
 
@@ -128,6 +142,7 @@ void ijon_fill_mutation_order(void) {
     if (size == 0 || size > order->max_size) continue;
     if (offset + size > order->data_capacity) break;
     memcpy(&ijon_segment->data[offset], out, size);
+    ijon_mark_initialised(&ijon_segment->data[offset], size);
     ijon_segment->inputs[order->given + order->made++] =
         (struct ijon_input){offset, (uint32_t)size};
     offset += (uint32_t)size;

@@ -1,84 +1,116 @@
-#undef IJON_OFF /* This file uses ijon.h's functions, such as ijon_hashstack. */
-
 #include "shim/faults/signals.h"
 
+#include <errno.h>
 #include <signal.h>
-#include <stdio.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "shim/base/modules.h"
 #include "shim/base/segment.h"
+#include "shim/faults/report.h"
 
 enum {
-  MOST_FRAMES = 64,
   /* The handler has a stack of its own, so that it can record a stack overflow too. */
-  HANDLER_STACK_BYTES = 1 << 17
+  HANDLER_STACK_BYTES = 1 << 17,
+  /* The frames of one sample of a hang. All the samples must fit ijon_segment.stack. */
+  SAMPLED_FRAMES = 16
 };
 
-void* __asan_get_report_pc(void) __attribute__((weak));
+static struct sigaction own_abort_handler;
 
-static uintptr_t faulting_instruction(const ucontext_t* context) {
 #if defined(__x86_64__)
-  return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+#define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_RIP]
+#define RETURN_ADDRESS(context) *(const uintptr_t*)(context)->uc_mcontext.gregs[REG_RSP]
+#elif defined(__i386__)
+#define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_EIP]
+#define RETURN_ADDRESS(context) *(const uintptr_t*)(context)->uc_mcontext.gregs[REG_ESP]
 #elif defined(__aarch64__)
-  return context->uc_mcontext.pc;
+#define INSTRUCTION(context) (context)->uc_mcontext.pc
+#define RETURN_ADDRESS(context) (context)->uc_mcontext.regs[30]
 #else
-  (void)context;
-  return 0;
+#define INSTRUCTION(context) ((void)(context), 0)
+#define RETURN_ADDRESS(context) 0
 #endif
-}
 
-/* Writes the frames from the faulting instruction outwards. A return address points just past its
- * call, perhaps into the next source line, so 1 is subtracted to get an address within the call. */
-static void write_stack(uintptr_t instruction) {
-  void* frames[MOST_FRAMES];
-  const int depth = ijon_libc_backtrace ? ijon_libc_backtrace(frames, MOST_FRAMES) : 0;
-  int first = 0;
-  while (first < depth && (uintptr_t)frames[first] != instruction) first++;
-  size_t used = 0;
-  for (int frame = first < depth ? first : 0; frame < depth && used < IJON_STACK_BYTES; frame++) {
-    const uintptr_t address = (uintptr_t)frames[frame] - (frame != first);
-    struct ijon_code code;
-    if (!ijon_find_code(address, &code)) continue;
-    const char* name = *code.name ? code.name : (const char*)getauxval(AT_EXECFN);
-    used += (size_t)snprintf(&ijon_segment->stack[used], IJON_STACK_BYTES - used, "%zx %s\n",
-                             (size_t)(address - code.base), name);
-  }
-}
-
-static void note_fault(int number, siginfo_t* information, void* context) {
-  const uintptr_t instruction = faulting_instruction(context);
-  const uintptr_t reported = __asan_get_report_pc ? (uintptr_t)__asan_get_report_pc() : 0;
+static void note_where(const ucontext_t* context) {
+  const uintptr_t instruction = (uintptr_t)INSTRUCTION(context);
   struct ijon_code code;
-  (void)information;
-  /* An address outside every module is noted as 0, so that all wild jumps count as one fault. */
-  const uintptr_t address = reported ? reported : instruction;
-  ijon_segment->control.run_fault =
-      ijon_find_code(address, &code) ? (uint32_t)(address - code.base) : 0;
-  if (ijon_modes & IJON_MODE_DIAGNOSE) write_stack(instruction);
+  if (ijon_find_code(instruction, &code)) {
+    ijon_sign_fault(instruction);
+    ijon_write_stack(instruction, IJON_MOST_FRAMES);
+    return;
+  }
+  /* A call through a wild pointer is one fault, wherever it lands. It is known by its caller. */
+  const uintptr_t caller = (uintptr_t)RETURN_ADDRESS(context);
+  if (ijon_find_code(caller, &code)) ijon_note_place(caller - 1);
+}
+
+/* A parent may end its child with any signal, and that is no fault of the child's. */
+static bool is_own_doing(const siginfo_t* information) {
+  return information->si_code > 0 || information->si_pid == getpid();
+}
+
+static void note_fatal_signal(int number, siginfo_t* information, void* context) {
+  if (is_own_doing(information)) {
+    if (ijon_claim_fault(IJON_CAUSE_SIGNAL, number))
+      note_where(context);
+    else /* A sanitizer aborts after its report, which the program may have kept from ijond. */
+      ijon_write_stack((uintptr_t)INSTRUCTION((ucontext_t*)context), IJON_MOST_FRAMES);
+  }
   raise(number);
 }
 
-void ijon_watch_faults(void) {
-  static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+/* A handler that exits would hide the abort. One that returns, or jumps away and lets the run end
+ * well, has dealt with it. */
+static void pass_on_abort(int number, siginfo_t* information, void* context) {
+  const bool is_claimed =
+      is_own_doing(information) && ijon_claim_fault(IJON_CAUSE_HANDLED_ABORT, number);
+  if (is_claimed) note_where(context);
+  if (own_abort_handler.sa_flags & SA_SIGINFO)
+    own_abort_handler.sa_sigaction(number, information, context);
+  else
+    own_abort_handler.sa_handler(number);
+  if (ijon_faults->cause == IJON_CAUSE_HANDLED_ABORT) ijon_faults->cause = IJON_CAUSE_NONE;
+}
+
+static void take_sample(int number, siginfo_t* information, void* context) {
+  const int saved_errno = errno;
+  (void)number, (void)information;
+  ijon_write_stack((uintptr_t)INSTRUCTION((ucontext_t*)context), SAMPLED_FRAMES);
+  errno = saved_errno;
+}
+
+static void prepare_diagnosis(void) {
   stack_t stack;
-  if (ijon_modes & IJON_MODE_DIAGNOSE) {
-    /* The first backtrace loads a library, which a signal handler must not do. So take one now. */
-    ijon_hashstack();
-    if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE)) {
-      stack = (stack_t){.ss_size = HANDLER_STACK_BYTES};
-      stack.ss_sp =
-          mmap(NULL, stack.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-      sigaltstack(&stack, NULL);
-    }
+  if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE)) {
+    stack = (stack_t){.ss_size = HANDLER_STACK_BYTES};
+    stack.ss_sp =
+        mmap(NULL, stack.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sigaltstack(&stack, NULL);
   }
-  const struct sigaction action = {.sa_sigaction = note_fault,
-                                   .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
+  const struct sigaction action = {.sa_sigaction = take_sample,
+                                   .sa_flags = SA_SIGINFO | SA_RESTART};
+  sigaction(IJON_SAMPLE_SIGNAL, &action, NULL);
+}
+
+void ijon_watch_signals(void) {
+  static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+  if (ijon_modes & IJON_MODE_DIAGNOSE) prepare_diagnosis();
+  const struct sigaction fatal = {.sa_sigaction = note_fatal_signal,
+                                  .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
   for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) {
     struct sigaction present;
-    if (sigaction(numbers[index], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-      sigaction(numbers[index], &action, NULL);
+    if (sigaction(numbers[index], NULL, &present) != 0 || present.sa_handler == SIG_IGN ||
+        present.sa_sigaction == pass_on_abort)
+      continue;
+    if (present.sa_handler == SIG_DFL) {
+      sigaction(numbers[index], &fatal, NULL);
+    } else if (numbers[index] == SIGABRT && present.sa_sigaction != note_fatal_signal) {
+      own_abort_handler = present;
+      present.sa_sigaction = pass_on_abort;
+      present.sa_flags |= SA_SIGINFO;
+      sigaction(SIGABRT, &present, NULL);
+    }
   }
 }

@@ -1,12 +1,13 @@
-/* Notes in the segment where a run crashed, and then lets it die of the same signal. With
- * IJON_MODE_DIAGNOSE it records the stack too. */
+/* Notes where a fatal signal struck, in the target or in a child of it, and then lets the process
+ * die of the same signal. */
 #ifndef IJON_SHIM_FAULTS_SIGNALS_H
 #define IJON_SHIM_FAULTS_SIGNALS_H
 
 #pragma GCC visibility push(hidden)
 
-/* Handles each fatal signal for which neither the program nor a sanitizer has a handler. */
-void ijon_watch_faults(void);
+/* Handles each fatal signal for which neither the program nor a sanitizer has a handler. A handler
+ * of SIGABRT stays, and is called after ours. */
+void ijon_watch_signals(void);
 
 #pragma GCC visibility pop
 

@@ -1,10 +1,13 @@
 /* The run mode that always works: the fork server forks, and waits for the child to end. */
+#include <errno.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
+#include "shim/faults/watch.h"
 #include "shim/running/mode.h"
 
 /* _Fork is fork without its handlers and locks. Those cause a sixth of a short run's page faults,
@@ -17,9 +20,11 @@ static bool start(pid_t* child) {
 static bool wait_for_end(pid_t child, uint32_t* status) {
   ijon_segment->control.child = child;
   /* A child that has asked to be traced reports its stops too. */
-  do {
-    *status = ijon_wait_for(child, 0);
-  } while (WIFSTOPPED(*status));
+  int ending = 0;
+  struct rusage usage = {0};
+  while (wait4(child, &ending, 0, &usage) < 0 ? errno == EINTR : WIFSTOPPED(ending)) continue;
+  *status = (uint32_t)ending;
+  ijon_note_peak_memory(usage.ru_maxrss);
   return true;
 }
 

@@ -8,6 +8,7 @@
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/delivery/delivery.h"
+#include "shim/faults/watch.h"
 #include "shim/feedback/calls.h"
 #include "shim/feedback/comparisons.h"
 #include "shim/feedback/counters.h"
@@ -80,6 +81,7 @@ void ijon_begin_run(bool in_child) {
     ijon_give_up(IJON_TROUBLE_INPUT);
   }
   clear_run();
+  if (!in_child) ijon_forget_faults();
   control->run_flags = in_child ? 0 : IJON_RESULT_FIRST;
   /* A new persistent child first initialises, and then calls ijon_restart_run. */
   const bool will_restart = !in_child && (control->traits & IJON_TRAIT_PERSISTENT);
@@ -91,6 +93,7 @@ void ijon_restart_run(void) {
   ijon_keep_initial_state();
   ijon_clear_counters();
   clear_run();
+  ijon_forget_faults();
   control->run_started = ticks();
   control->phase = IJON_PHASE_RUNNING;
 }
@@ -106,16 +109,18 @@ void ijon_end_run(uint32_t status) {
   log->first += log->used;
   log->serial += log->used;
   log->used = 0;
-  ijon_segment->results[control->done % IJON_MOST_INPUTS] =
-      (struct ijon_result){.ticks = now - control->run_started,
-                           .edge_end = control->edge_end,
-                           .record_end = log->first,
-                           .comparison_end = control->comparison_end,
-                           .status = status,
-                           .flags = control->run_flags,
-                           .fault = control->run_fault};
+  struct ijon_result* result = &ijon_segment->results[control->done % IJON_MOST_INPUTS];
+  *result = (struct ijon_result){.ticks = now - control->run_started,
+                                 .edge_end = control->edge_end,
+                                 .record_end = log->first,
+                                 .comparison_end = control->comparison_end,
+                                 .status = status,
+                                 .flags = control->run_flags,
+                                 .fault = control->run_fault};
+  const bool must_exit = ijon_check_run(result);
   if (overflow) control->stop = 1;
   control->run_started = now;
   control->phase = IJON_PHASE_IDLE;
   __atomic_store_n(&control->done, control->done + 1, __ATOMIC_RELEASE);
+  if (must_exit) _exit(0);
 }

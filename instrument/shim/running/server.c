@@ -10,7 +10,8 @@
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/delivery/delivery.h"
-#include "shim/faults/signals.h"
+#include "shim/faults/msan.h"
+#include "shim/faults/watch.h"
 #include "shim/feedback/calls.h"
 #include "shim/feedback/counters.h"
 #include "shim/feedback/patches.h"
@@ -59,7 +60,10 @@ static bool run_child(void) {
 }
 
 void ijon_serve(void) {
+  /* A server that started early has yet to see the handlers that the program has set since. */
+  if (is_served && (ijon_modes & IJON_MODE_EARLY) && !ijon_is_persistent) ijon_watch_faults();
   if (!ijon_segment || is_served || ijon_segment->control.server != getpid()) return;
+  ijon_enter_shim();
   if (ijon_thread_count() > (ijon_has_thread_sanitizer() ? 2U : 1U))
     ijon_segment->control.traits |= IJON_TRAIT_THREADS;
   ijon_prepare_delivery();
@@ -83,4 +87,5 @@ void ijon_serve(void) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (chosen.sa_handler != SIG_DFL) sigaction(SIGCHLD, &chosen, NULL);
   ijon_enter_child();
+  ijon_leave_shim();
 }

@@ -1,4 +1,4 @@
-#include "inspect/replay/progress.h"
+#include "support/progress.h"
 
 #include <unistd.h>
 

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "inspect/replay/progress.h"
+#include "support/progress.h"
 
 namespace ijon {
 
@@ -20,6 +20,8 @@ struct Place {
 
   // In the C++ library or in ijon's own code: nothing that a person would annotate.
   [[nodiscard]] bool is_library() const;
+  // Its source is not known, and `file` is "MODULE+0xOFFSET".
+  [[nodiscard]] bool is_address() const;
   [[nodiscard]] std::string text() const;  // "FILE:LINE"
 };
 

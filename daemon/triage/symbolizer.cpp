@@ -1,4 +1,4 @@
-#include "inspect/source/symbolizer.h"
+#include "triage/symbolizer.h"
 
 #include <fcntl.h>
 
@@ -7,8 +7,8 @@
 
 #include "execute/errors.h"
 #include "execute/launcher.h"
-#include "inspect/replay/replayer.h"
 #include "support/files.h"
+#include "support/scratch_folder.h"
 #include "support/text.h"
 
 namespace ijon {
@@ -91,9 +91,12 @@ std::vector<Place> take_answer(std::string_view& text) {
 
 bool Place::is_library() const {
   const auto has = [this](const char* part) { return file.find(part) != std::string::npos; };
-  return has("/include/c++/") || has("-gnu/c++/") || has("/instrument/shim/") ||
-         has("/compiler-rt/") || has("/libsanitizer/") || file.ends_with("/ijon.h");
+  return has("/include/c++/") || has("-gnu/c++/") || has("-gnu/bits/") ||
+         has("/instrument/shim/") || has("/compiler-rt/") || has("/libsanitizer/") ||
+         file.ends_with("/ijon.h");
 }
+
+bool Place::is_address() const { return line == 0 && file.find("+0x") != std::string::npos; }
 
 std::string Place::text() const { return (file.empty() ? "?" : file) + ":" + std::to_string(line); }
 

@@ -1,0 +1,55 @@
+#include "inspect/crashes/regress.h"
+
+#include "inspect/crashes/replay_command.h"
+#include "inspect/crashes/reproducer.h"
+#include "inspect/replay/replayer.h"
+
+namespace ijon {
+
+Regression regress(const StoredTarget& target, Progress& progress) {
+  Regression result;
+  const ReplayCommands commands(target);
+  Reproducer reproducer(target.settings, [&](const std::string& text) { progress.warn(text); });
+  const auto check = [&](const InputFile& input, std::optional<Diagnosis> found) {
+    if (!found || target.settings.faults.ignores(found->outcome)) return;
+    const std::string command = commands.command_for(input.path, *found);
+    result.failing.push_back({input.path, std::move(*found), command});
+  };
+
+  for (const Subfolder subfolder : {Subfolder::crashes, Subfolder::hangs}) {
+    const std::vector<InputFile> faults = target.inputs({subfolder});
+    for (std::size_t index = 0; index < faults.size(); index++) {
+      progress.show("running " + name_of(subfolder), index, faults.size());
+      const InputFile& input = faults[index];
+      check(input, reproducer.reproduce(target.folder.earlier_inputs(input.path.filename()),
+                                        *input.bytes, subfolder == Subfolder::hangs));
+    }
+    result.inputs += faults.size();
+  }
+
+  // The corpus runs at full speed, and only what looks wrong there is diagnosed.
+  const std::vector<InputFile> corpus =
+      target.inputs({Subfolder::queue, Subfolder::max, Subfolder::added});
+  Replayer replayer(target.settings);
+  std::vector<Bytes> earlier;
+  replayer.run_each(views_of(corpus), [&](std::size_t index, const Run& run) {
+    progress.show("running the corpus", index, corpus.size());
+    const InputFile& input = corpus[index];
+    if (run.first_in_process) earlier.clear();
+    const bool may_leak = replayer.executor().checks_leaks() && (run.surplus != 0 || index == 0);
+    if (is_fault(run.outcome) || may_leak || run.has_modified_input) {
+      std::optional<Diagnosis> found = reproducer.diagnose({}, *input.bytes, is_hang(run.outcome));
+      if (!found && is_fault(run.outcome)) {
+        found = reproducer.diagnose(earlier, *input.bytes, is_hang(run.outcome));
+      }
+      if (!found && run.outcome == Outcome::crash)
+        found = diagnosis_of_ending(run.outcome, run.signal);
+      check(input, std::move(found));
+    }
+    earlier.push_back(*input.bytes);
+  });
+  result.inputs += corpus.size();
+  return result;
+}
+
+}  // namespace ijon

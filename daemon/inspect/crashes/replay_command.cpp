@@ -1,0 +1,104 @@
+#include "inspect/crashes/replay_command.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace ijon {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view input_mark = "@@";
+constexpr std::string_view copy = "\"$scratch\"/input";
+
+// Quotes the word, with the copy's path in place of each `@@`.
+std::string with_copy(std::string_view word) {
+  std::string text;
+  for (std::size_t mark; (mark = word.find(input_mark)) != std::string_view::npos;
+       word.remove_prefix(mark + input_mark.size())) {
+    text += (mark == 0 ? "" : shell_quote(word.substr(0, mark))) + std::string(copy);
+  }
+  return text + (word.empty() && !text.empty() ? "" : shell_quote(word));
+}
+
+Bytes code_of(const std::string& program) {
+  try {
+    return read_file(program, SIZE_MAX / 2);
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+// A harness is known by a message of the shim's `main`. Its entry point would not do, since a
+// program with its own `main` may define that too. A sanitizer is known by its functions' prefix.
+ReplayCommands::ReplayCommands(const StoredTarget& target) : target_(target) {
+  const Bytes code = code_of(target.settings.command.arguments.at(0));
+  const auto has = [&](std::string_view part) { return as_text(code).find(part) != part.npos; };
+  is_harness_ = has("This harness defines no LLVMFuzzerTestOneInput");
+  // Of a script nothing is known, so it gets them all.
+  const bool is_script = !as_text(code).starts_with("\177ELF");
+  for (const auto& [variable, sign] : {std::pair{"ASAN_OPTIONS", "__asan_init"},
+                                       {"HWASAN_OPTIONS", "__hwasan_init"},
+                                       {"LSAN_OPTIONS", "__lsan_init"},
+                                       {"MSAN_OPTIONS", "__msan_init"},
+                                       {"TSAN_OPTIONS", "__tsan_func_entry"},
+                                       {"UBSAN_OPTIONS", "__ubsan_handle"}}) {
+    if (is_script || has(sign)) sanitizer_variables_.emplace_back(variable);
+  }
+}
+
+Environment ReplayCommands::environment_for(const fs::path& input, const Diagnosis& fault) const {
+  const SearchSettings& settings = target_.settings;
+  Environment environment = settings.command.environment;
+  Environment with_options = environment;
+  add_sanitizer_options(with_options, RunPurpose::by_hand, settings.faults);
+  for (const auto& [name, value] : with_options) {
+    if (environment.contains(name) || std::ranges::count(sanitizer_variables_, name) != 0) {
+      environment[name] = value;
+    }
+  }
+  environment["IJON_STRICT"] = "1";
+  if (fault.kind == fault_kind(Outcome::out_of_memory).name) {
+    const auto mebibytes = [](std::size_t bytes) {
+      return std::to_string(bytes / limits::mebibyte);
+    };
+    environment["IJON_MEMORY_LIMIT"] = mebibytes(settings.memory_limit);
+    environment["IJON_MALLOC_LIMIT"] =
+        mebibytes(settings.faults.allocation_limit(settings.memory_limit));
+  }
+  const fs::path earlier = target_.folder.path() / TargetFolder::earlier_folder / input.filename();
+  if (fs::exists(earlier)) environment["IJON_EARLIER"] = fs::absolute(earlier);
+  return environment;
+}
+
+std::string ReplayCommands::command_for(const fs::path& input, const Diagnosis& fault) const {
+  const Command& command = target_.settings.command;
+  const std::string file = shell_quote(fs::absolute(input).string());
+  const Environment environment = environment_for(input, fault);
+  const bool is_named = std::ranges::any_of(command.arguments, [](const std::string& word) {
+    return word.find(input_mark) != std::string::npos;
+  });
+  std::string run = "env";
+  for (const auto& [name, value] : environment) run += " " + shell_quote(name + "=" + value);
+  if (is_named && environment.contains("IJON_EARLIER")) run += " IJON_INPUT=" + std::string(copy);
+  for (const std::string& word : command.arguments) run += " " + with_copy(word);
+
+  std::vector<std::string> steps;
+  if (!command.directory.empty()) steps.push_back("cd " + shell_quote(command.directory.string()));
+  // A harness never sees the file, only the bytes that the shim has read from it.
+  if (is_harness_ && !is_named) {
+    steps.push_back(run + " " + file);
+  } else {
+    steps.insert(steps.end(), {"scratch=$(mktemp -d)", "trap 'rm -rf \"$scratch\"' EXIT",
+                               "cp " + file + " " + std::string(copy),
+                               is_named ? run : run + " < " + std::string(copy)});
+  }
+  return "(" + join(steps, " && ") + ")";
+}
+
+}  // namespace ijon

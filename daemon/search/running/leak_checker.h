@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "feedback/observer.h"
+#include "model/cost.h"
+#include "search/running/input_history.h"
+#include "search/running/lazy_diagnoser.h"
+
+namespace ijon {
+
+// Finds the faults that do not end a run: leaks, and writes to a harness's input.
+//
+// A run that allocates more than it frees may leak, or may only fill a cache. To know takes a check
+// of some milliseconds, so only a few such runs are checked: those that take an edge, or leave a
+// number of blocks, that none before did, and ever more rarely one of the rest. They are checked
+// together in one process, and one at a time only if that shows a new leak.
+class LeakChecker {
+ public:
+  LeakChecker(Campaign& campaign, LazyDiagnoser& diagnoser)
+      : campaign_(campaign), diagnoser_(diagnoser) {}
+
+  // Only a run for which this is true needs to be noted. The very first is, for a leak in the
+  // program's set-up.
+  [[nodiscard]] bool is_of_interest(const Run& run) const {
+    return run.surplus != 0 || run.has_modified_input || noted_ == 0;
+  }
+  void note(const Run& run, ByteView input, const Executor& executor, const Observer& observer,
+            const InputHistory& history);
+
+  // Checks what waits, unless the last check was too recent. `spent` is the runner's cost so far.
+  void check_when_due(Cost spent);
+  void check();
+
+ private:
+  [[nodiscard]] bool takes_new_path(const Run& run, const Observer& observer);
+  // Saves the input if it shows a fault that is not known. Returns whether it did.
+  bool save_if_new(std::vector<Bytes> earlier, const Bytes& input);
+
+  Campaign& campaign_;
+  LazyDiagnoser& diagnoser_;
+  KeyMap<bool> seen_;  // the edges and surpluses of the runs that were picked
+  Observation observation_;
+  std::uint64_t noted_ = 0;
+  bool is_persistent_ = false;
+  std::vector<Bytes> picked_;
+  std::vector<Bytes> context_;     // inputs that ran just before a picked one
+  std::optional<Bytes> modifier_;  // an input that the harness wrote to
+  bool has_checked_modifier_ = false;
+  Cost next_check_;
+};
+
+}  // namespace ijon

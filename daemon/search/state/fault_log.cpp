@@ -1,0 +1,89 @@
+#include "search/state/fault_log.h"
+
+#include <algorithm>
+#include <set>
+
+#include "support/hash.h"
+
+namespace ijon {
+namespace {
+
+std::uint64_t key_of(Outcome kind, ByteView input) {
+  return content_hash(input, static_cast<std::uint64_t>(kind));
+}
+
+// A line for each fault, sorted.
+std::string summaries_of(const Diagnosis& diagnosis) {
+  std::set<std::string> summaries;
+  for (const Diagnosis& fault : diagnosis.each_fault()) summaries.insert(fault.summary());
+  std::string text;
+  for (const std::string& summary : summaries) text += summary + "\n";
+  return text;
+}
+
+bool was_seen_before(const Diagnosis& diagnosis, const std::string& summaries) {
+  return std::ranges::all_of(diagnosis.each_fault(), [&](const Diagnosis& fault) {
+    return ("\n" + summaries).find("\n" + fault.summary() + "\n") != std::string::npos;
+  });
+}
+
+}  // namespace
+
+bool FaultLog::knows(const Diagnosis& diagnosis) const {
+  return std::ranges::all_of(diagnosis.each_fault(), [&](const Diagnosis& fault) {
+    return known_.contains(fault.identity());
+  });
+}
+
+bool FaultLog::learn(const Diagnosis& diagnosis, bool is_alone) {
+  bool has_learnt = false;
+  for (const Diagnosis& fault : diagnosis.each_fault()) {
+    const auto [known, is_new] = known_.emplace(fault.identity(), is_alone);
+    has_learnt |= is_new || (is_alone && !std::exchange(known->second, true));
+  }
+  return has_learnt;
+}
+
+void FaultLog::note_new(Outcome kind) { must_stop_ |= settings_.stops_on(kind); }
+
+void FaultLog::remember_input(Outcome kind, ByteView input) { inputs_[key_of(kind, input)] = true; }
+
+bool FaultLog::add(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
+  if (diagnosis) {
+    find.is_new = !knows(*diagnosis);
+    find.summaries = summaries_of(*diagnosis);
+    // Only its path can tell a vague crash from another, and the caller has found that to be new.
+    // No path is compared for a leak or a modified input.
+    const bool may_differ = diagnosis->is_vague() && !fault_kind(find.kind).needs_thorough_run;
+    if (!learn(*diagnosis, find.alone) && !may_differ) return false;
+  }
+  const bool is_saved = std::exchange(inputs_[key_of(find.kind, *find.bytes)], true);
+  if (is_saved && !(diagnosis && find.is_new)) return false;
+  if (find.is_new) note_new(find.kind);
+  unsaved_.push_back(std::move(find));
+  has_news_ = true;
+  return true;
+}
+
+void FaultLog::recheck(const SavedFault& saved, const std::optional<Diagnosis>& now) {
+  FaultUpdate update{.name = saved.name, .is_hang = saved.is_hang};
+  update.last_seen = now ? summaries_of(*now) : std::string(SavedFault::mended);
+  if (now) {
+    update.kind = now->outcome;
+    update.is_new_again =
+        !saved.last_seen.empty() && !was_seen_before(*now, saved.last_seen) && !knows(*now);
+    learn(*now, saved.earlier.empty());
+    remember_input(now->outcome, *saved.bytes);
+  }
+  if (update.last_seen == saved.last_seen) return;
+  if (update.is_new_again) note_new(update.kind);
+  updates_.push_back(std::move(update));
+  has_news_ = true;
+}
+
+void FaultLog::move_unsaved_to(Checkpoint& checkpoint) {
+  checkpoint.faults = std::exchange(unsaved_, {});
+  checkpoint.fault_updates = std::exchange(updates_, {});
+}
+
+}  // namespace ijon

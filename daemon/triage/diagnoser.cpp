@@ -1,0 +1,197 @@
+#include "triage/diagnoser.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "support/error.h"
+#include "triage/sanitizer_report.h"
+
+namespace ijon {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The stacks that are taken of a hang, to find the function that it stays in.
+constexpr unsigned samples_of_a_hang = 8;
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::istringstream stream(text);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+bool is_runtime(const std::string& module) {
+  const std::string name = fs::path(module).filename();
+  const std::initializer_list<const char*> prefixes = {
+      "libc.so", "libc-",   "ld-",      "libstdc++", "libc++",     "libgcc_s",
+      "libasan", "liblsan", "libubsan", "libtsan",   "libclang_rt"};
+  return std::ranges::any_of(prefixes,
+                             [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+// For a frame with no source: whether its name is one of a sanitizer's runtime, or of the shim.
+bool is_runtime_function(const std::string& function) {
+  return function.starts_with("__") || function.find(" __") != std::string::npos ||
+         function.starts_with("ijon_");
+}
+
+std::string address_text(const Frame& frame) {
+  std::ostringstream text;
+  text << frame.module << "+0x" << std::hex << frame.offset;
+  return text.str();
+}
+
+std::string first_place(const std::vector<Place>& frames) {
+  return frames.empty() ? "" : frames.front().text();
+}
+
+}  // namespace
+
+Diagnoser::Diagnoser(std::unique_ptr<Executor> executor, Warn warn,
+                     const std::atomic<bool>* interrupt)
+    : executor_(std::move(executor)), warn_(std::move(warn)), names_(interrupt) {}
+
+void Diagnoser::warn_once(const std::string& text) {
+  if (warnings_.insert(text).second) warn_(text);
+}
+
+Run Diagnoser::run_sequence(std::span<const Bytes> earlier, ByteView input, RunLimits limits) {
+  limits = {
+      .timeout = limits.timeout, .interrupt = limits.interrupt, .fresh = true, .cpu = limits.cpu};
+  Batch batch;
+  for (const Bytes& each : earlier) batch.add(each);
+  for (std::size_t done = 0; done < batch.size(); limits.fresh = false) {
+    if (limits.interrupted()) return {.outcome = Outcome::lost};
+    done += executor_->run(batch, done, limits).size();
+  }
+  batch.clear();
+  batch.add(input);
+  limits.is_thorough = true;
+  limits.stack_samples = samples_of_a_hang;
+  return executor_->run(batch, 0, limits).front();
+}
+
+void Diagnoser::name(const std::vector<Stack>& stacks, const std::vector<std::string>& lines) {
+  const auto ask = [this](const Frame& frame) {
+    std::error_code ignored;
+    if (fs::is_regular_file(frame.module, ignored)) names_.ask(frame.module, frame.offset);
+  };
+  for (const Stack& stack : stacks) {
+    for (const Frame& frame : stack) {
+      if (!is_runtime(frame.module)) ask(frame);
+    }
+  }
+  for (const std::string& line : lines) {
+    if (const auto reported = read_frame(line)) ask(reported->frame);
+  }
+  try {
+    names_.resolve();
+  } catch (const Failure& failure) {
+    warn_once(failure.what() + std::string("; faults are told apart by their addresses"));
+  }
+}
+
+// A program that has the header alone lists no modules, and then any but the runtime is its own.
+bool Diagnoser::is_own_module(const std::string& module) const {
+  const std::vector<Module>& instrumented = executor_->modules();
+  std::error_code ignored;
+  return instrumented.empty() ? !is_runtime(module)
+                              : std::ranges::any_of(instrumented, [&](const Module& each) {
+                                  return fs::equivalent(each.path, module, ignored);
+                                });
+}
+
+std::vector<Place> Diagnoser::own_frames(const Stack& stack) const {
+  std::vector<Place> with_source;
+  std::vector<Place> bare;
+  for (const Frame& frame : stack) {
+    if (!is_own_module(frame.module)) continue;
+    const std::span<const Place> places = names_.at(frame.module, frame.offset);
+    if (places.empty()) bare.push_back({"", address_text(frame)});
+    for (const Place& place : places) {
+      if (place.is_library()) continue;
+      if (!place.file.empty() && (place.line != 0 || place.file.find('/') != std::string::npos)) {
+        with_source.push_back(place);
+      } else if (!is_runtime_function(place.function)) {
+        bare.push_back({place.function, address_text(frame)});
+      }
+    }
+  }
+  return with_source.empty() ? bare : with_source;
+}
+
+// The first sample, from the innermost function that every sample is in. That is the one with the
+// loop, and those before it were only called from there.
+std::vector<Place> Diagnoser::frames_of_hang(const std::vector<Stack>& samples) const {
+  std::vector<Place> frames;
+  for (const Stack& sample : samples) {
+    const std::vector<Place> other = own_frames(sample);
+    if (frames.empty()) frames = other;
+    const auto common =
+        std::ranges::find_first_of(frames, other, {}, &Place::function, &Place::function);
+    if (common != frames.end()) frames.erase(frames.begin(), common);
+  }
+  return frames;
+}
+
+std::string Diagnoser::named_report(const std::vector<std::string>& lines) const {
+  std::string report;
+  std::size_t number = 0;
+  for (const std::string& line : lines) {
+    const std::optional<ReportedFrame> reported = read_frame(line);
+    std::span<const Place> places;
+    if (reported) places = names_.at(reported->frame.module, reported->frame.offset);
+    if (reported && reported->number == 0) number = 0;
+    if (places.empty()) report += line + "\n";
+    for (const Place& place : places) {
+      report += "    #" + std::to_string(number++) + " " + place.function +
+                (place.function.empty() ? "" : " ") +
+                (place.line == 0 ? "(" + address_text(reported->frame) + ")" : place.text()) + "\n";
+    }
+  }
+  return report;
+}
+
+std::optional<Diagnosis> Diagnoser::diagnose(std::span<const Bytes> earlier, ByteView input,
+                                             const RunLimits& limits) {
+  const Run run = run_sequence(earlier, input, limits);
+  const std::vector<std::string> lines = lines_of(executor_->take_errors());
+  SanitizerReport report = read_sanitizer_report(lines);
+  if (report.has_failed_leak_check && report.kind.empty()) {
+    warn_once(
+        "leaks cannot be checked, since LeakSanitizer may not use ptrace here; allow that, or pass "
+        "--ignore-fault leak");
+    return std::nullopt;
+  }
+  // With `exitcode=0`, a program reports its leaks and still ends well.
+  const bool is_leak =
+      report.kind == leak_kind && (run.outcome == Outcome::ok || run.outcome == Outcome::crash);
+  if (!is_leak && !is_fault(run.outcome)) return std::nullopt;
+
+  Diagnosis diagnosis = diagnosis_of_ending(is_leak ? Outcome::leak : run.outcome, run.signal);
+  const bool is_reported = !report.kind.empty() && (diagnosis.outcome == Outcome::crash ||
+                                                    diagnosis.outcome == Outcome::leak);
+  if (is_reported) diagnosis.kind = report.kind;
+  const bool has_own_stacks = is_reported && !report.stacks.empty();
+  const std::vector<Stack> stacks = has_own_stacks ? report.stacks : executor_->crash_stacks();
+  name(stacks, lines);
+  diagnosis.report = named_report(lines);
+  if (is_hang(run.outcome)) {
+    diagnosis.frames = frames_of_hang(stacks);
+  } else if (!stacks.empty()) {
+    diagnosis.frames = own_frames(stacks.front());
+  }
+  for (std::size_t index = 1; has_own_stacks && index < stacks.size(); index++) {
+    std::vector<Place> other = own_frames(stacks[index]);
+    if (diagnosis.outcome == Outcome::leak) {
+      diagnosis.other_leaks.push_back(std::move(other));
+    } else if (!other.empty() && first_place(other) < first_place(diagnosis.frames)) {
+      // Either side of a data race may come first, so the same one is always chosen.
+      diagnosis.frames = std::move(other);
+    }
+  }
+  return diagnosis;
+}
+
+}  // namespace ijon

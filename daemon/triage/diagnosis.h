@@ -1,0 +1,44 @@
+// What kind of fault an input causes, and where. This file alone decides when two faults are the
+// same. The search, --stop-on-crash and the commands of ijonctl all ask it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/outcome.h"
+#include "triage/symbolizer.h"
+
+namespace ijon {
+
+struct Diagnosis {
+  // The same for two runs of one build that hit the same fault, by whichever way they came. It is
+  // the kind and the innermost frame of the program's own code. If that frame only passes the work
+  // on, as `die` or `xmalloc` does, its callers count too.
+  [[nodiscard]] std::string identity() const;
+
+  // The identity may stand for several faults, since their place is not known.
+  [[nodiscard]] bool is_vague() const;
+
+  // Such as "heap-buffer-overflow in parse_header". It has no line, so it also holds for a later
+  // build.
+  [[nodiscard]] std::string summary() const;
+
+  // A run can leak in several places, each of which is a fault. Any other run has one.
+  [[nodiscard]] std::vector<Diagnosis> each_fault() const;
+
+  std::string kind;           // a sanitizer's word for it, a signal's name, or a FaultKind's name
+  std::vector<Place> frames;  // the program's own, innermost first
+  std::string report;         // the end of its stderr, with the frames named
+  std::vector<std::vector<Place>> other_leaks;
+  Outcome outcome = Outcome::crash;
+  int signal = 0;
+};
+
+constexpr std::string_view leak_kind = "memory-leak";
+
+[[nodiscard]] std::string signal_name(int signal);  // "SIGSEGV"
+
+// For a fault of which only the ending is known.
+[[nodiscard]] Diagnosis diagnosis_of_ending(Outcome outcome, int signal);
+
+}  // namespace ijon

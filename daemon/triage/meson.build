@@ -1,0 +1,6 @@
+daemon_sources += files(
+  'diagnoser.cpp',
+  'diagnosis.cpp',
+  'sanitizer_report.cpp',
+  'symbolizer.cpp',
+)
