@@ -34,8 +34,12 @@ Instrumentation read_instrumentation(const Environment& environment) {
 // -fsanitize-coverage=. It does allow libFuzzer's coverage, which these flags then turn into ours.
 Words coverage_by_way_of_libfuzzer(const Compiler& compiler, Instrumentation instrumentation) {
   Words flags{"-fsanitize=fuzzer-no-link", "-fno-sanitize-coverage=indirect-calls,stack-depth"};
-  // With no kind of counter left, the driver chooses a call for each edge.
-  if (instrumentation.calls) flags.back() += ",inline-8bit-counters";
+  if (instrumentation.calls) {
+    flags.back() += ",inline-8bit-counters";
+    // Type 3 is edges.
+    append(flags, {"-Xclang", "-fsanitize-coverage-type=3", "-Xclang",
+                   "-fsanitize-coverage-trace-pc-guard"});
+  }
   if (compiler.version >= first_clang_with_control_flow) {
     append(flags, {"-Xclang", "-fsanitize-coverage-control-flow"});
   }
@@ -102,7 +106,7 @@ Words instrumented_arguments(const Request& request, const Environment& environm
   append(result, request.arguments);
   // Searched after all of the user's folders, and before the system's.
   append(result, unless_unused(compiler, {"-isystem", support_folder + "/include"}));
-  append(result, last_link_inputs(request, support_folder));
+  append(result, last_link_inputs(request, compiler.family, support_folder));
   return result;
 }
 

@@ -19,8 +19,10 @@ Words whole_archive(const std::string& file) {
 
 // libFuzzer brings the C++ and maths libraries along, and harnesses have come to rely on that.
 // clang reads -lstdc++ as "the C++ library", so it honours -stdlib=libc++.
-Words harness_libraries(const Request& request) {
-  if (!request.default_cpp_library) return {"-lm"};
+Words harness_libraries(const Request& request, Family family) {
+  // clang's package depends on the 64-bit C++ library. Any other may well not be installed.
+  const bool is_installed = family == Family::clang && !request.is_32_bit;
+  if (request.cpp_library_is_settled || !(is_installed || request.has_cpp_source)) return {"-lm"};
   // ASan looks up the C++ library's functions once, at the start. A library that is loaded later
   // could not throw an exception if they were missing then.
   if (request.sanitizer_runtime) return {"-lstdc++", "-lm"};
@@ -40,7 +42,7 @@ Words first_link_inputs(const Request& request, const std::string& support_folde
   return whole_archive(shim_part(request, support_folder, "libijon-fence", ".a"));
 }
 
-Words last_link_inputs(const Request& request, const std::string& support_folder) {
+Words last_link_inputs(const Request& request, Family family, const std::string& support_folder) {
   const auto part = [&](const char* name, const char* suffix) {
     return shim_part(request, support_folder, name, suffix);
   };
@@ -59,7 +61,7 @@ Words last_link_inputs(const Request& request, const std::string& support_folder
   append(flags, for_linker({part("libijon-deferred", ".a"), part("ijon-shim", ".o"),
                             "--dynamic-list=" + support_folder + "/exports.list"}));
   append(flags, {"-ldl", "-lpthread"});
-  if (request.harness) append(flags, harness_libraries(request));
+  if (request.harness) append(flags, harness_libraries(request, family));
   return flags;
 }
 

@@ -1,6 +1,7 @@
 // What the wrappers add to a link: the parts of the shim, before and after the user's inputs.
 #pragma once
 
+#include "wrapper/compiler.h"
 #include "wrapper/request.h"
 #include "wrapper/words.h"
 
@@ -12,6 +13,6 @@ std::string shim_part(const Request& request, const std::string& support_folder,
 
 // Both are empty for a request that does not link.
 Words first_link_inputs(const Request& request, const std::string& support_folder);
-Words last_link_inputs(const Request& request, const std::string& support_folder);
+Words last_link_inputs(const Request& request, Family family, const std::string& support_folder);
 
 }  // namespace ijon::wrapper

@@ -1,6 +1,7 @@
 // ijon-cc and ijon-c++: become the real compiler, with instrumentation and the shim added.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -46,10 +47,21 @@ fs::path find_support_folder() {
                            "; install ijon again, or link to this program rather than copy it");
 }
 
+bool asks_for_own_file(const std::string& word) {
+  return word.find("-print-file-name=libijon-") != std::string::npos;
+}
+
 // Adds to the request what depends on the contents of files: of the sources, of a version script,
 // and of the support folder.
 Request completed(Request request, const std::string& folder) {
-  if (request.product == Product::answer) return request;
+  if (request.product == Product::answer) {
+    // The compiler also searches the folder of -B for the file that this flag names.
+    if (std::ranges::any_of(request.arguments, asks_for_own_file)) {
+      request.arguments.push_back("-B" + folder);
+    }
+    return request;
+  }
+  request.cpp_library_is_settled |= language == Language::cpp;
   if (request.links() && request.is_32_bit &&
       !fs::exists(shim_part(request, folder, "ijon-shim", ".o"))) {
     throw std::runtime_error(

@@ -131,7 +131,7 @@ class Reader {
     unlinked_ |= is_any(
         word, {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", "--analyze", "--precompile"});
     cfi_runtime_ |= word == "-fsanitize-cfi-cross-dso" || word.starts_with("-fno-sanitize-trap");
-    request_.default_cpp_library &= !is_any(word, {"-nostdlib", "-nostdlib++", "-nodefaultlibs"});
+    request_.cpp_library_is_settled |= is_any(word, {"-nostdlib", "-nostdlib++", "-nodefaultlibs"});
     request_.debug_option |= word.starts_with("-g");
   }
 
@@ -158,8 +158,10 @@ class Reader {
                           : language_.ends_with("-header")) {
       ++header_inputs_;
     }
-    if (language_.empty() ? is_any(suffix, {".c", ".C", ".cc", ".cpp", ".cxx", ".c++"})
-                          : is_any(language_, {"c", "c++"})) {
+    const bool is_cpp = language_.empty() ? is_any(suffix, {".C", ".cc", ".cpp", ".cxx", ".c++"})
+                                          : language_ == "c++";
+    request_.has_cpp_source |= is_cpp;
+    if (is_cpp || (language_.empty() ? suffix == ".c" : language_ == "c")) {
       request_.sources.push_back(file);
     }
   }

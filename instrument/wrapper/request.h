@@ -15,10 +15,11 @@ enum class Product {
 struct Request {
   Words arguments;  // the user's, without the instrumentation flags that the wrappers replace
   Product product = Product::answer;
-  bool only_assembler = false;      // every input is an assembler file
-  bool harness = false;             // -fsanitize=fuzzer, or the archive for $LIB_FUZZING_ENGINE
-  bool is_32_bit = false;           // for i386
-  bool default_cpp_library = true;  // not turned off, as by -nostdlib++
+  bool only_assembler = false;  // every input is an assembler file
+  bool harness = false;         // -fsanitize=fuzzer, or the archive for $LIB_FUZZING_ENGINE
+  bool is_32_bit = false;       // for i386
+  bool has_cpp_source = false;
+  bool cpp_library_is_settled = false;  // by ijon-c++, or by a flag such as -nostdlib++
   bool sanitizer_runtime = false;
   bool sanitizer_bars_coverage = false;  // one that clang lets have no -fsanitize-coverage=
   bool debug_option = false;             // the user gave an option that starts with -g
