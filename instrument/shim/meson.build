@@ -86,7 +86,7 @@ foreach suffix, machine : machines
 
   # The engine is for a plain compiler. Its `main` draws in the harness, and that draws in the shim.
   foreach name, parts : {
-    'library': [['-DIJON_IN_LIBRARY'], files('feedback/hooks.c')],
+    'library': [['-DIJON_IN_LIBRARY'], files('feedback/cut_off.c', 'feedback/hooks.c')],
     'deferred': [[], files('entry/afl_init.c')],
     'fallback': [[], files('entry/fallback_main.c')],
     'fence': [[], files('feedback/fence.c')],

@@ -60,14 +60,15 @@ void ijon_shim_add_counters(uint8_t* start, const uint8_t* end) {
   if (!ijon_segment || start == end) return;
   const size_t count = (size_t)(end - start);
   const size_t page_bytes = (count + IJON_PAGE - 1) / IJON_PAGE * IJON_PAGE;
-  const struct ijon_module* module =
-      ijon_enter_module((uintptr_t)start, IJON_MODULE_COUNTERS, count);
+  struct ijon_module* module = ijon_enter_module((uintptr_t)start, IJON_MODULE_COUNTERS, count);
   ijon_segment->log.per_thread = 0;
   /* With an old size of 0, mremap makes a second view of shared pages. */
   if (!is_fenced(start, count, page_bytes) ||
       mremap(&ijon_segment->counters[module->first_edge], 0, page_bytes,
-             MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED)
+             MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED) {
+    module->loss = IJON_LOSS_UNFENCED;
     add_unfenced(start, module);
+  }
 }
 
 /* Priority 101 puts this after the compiler's constructors, so that the program's edges come first
@@ -79,8 +80,7 @@ __attribute__((constructor(101))) static void add_extra_counters(void) {
     add_unfenced(start, ijon_enter_extra_counters((uintptr_t)start, count));
 }
 
-/* Adds counters to those in the segment, and clears them. Most are zero, so they are read by words.
- */
+/* Adds counters to the segment's, and clears them. Most are zero, so they are read by words. */
 static void move_counters(uint8_t* to, uint8_t* from, uint32_t count) {
   for (uint32_t first = 0; first < count; first += sizeof(uint64_t)) {
     uint64_t word = 1;
