@@ -30,18 +30,11 @@ Instrumentation read_instrumentation(const Environment& environment) {
   return {.calls = edges == "calls" || context == "1", .context = context == "1"};
 }
 
-// Beside some sanitizers, such as CFI, clang's driver drops all coverage when it sees
-// -fsanitize-coverage=. It does allow libFuzzer's coverage, which these flags then turn into ours.
-Words coverage_by_way_of_libfuzzer(const Compiler& compiler, Instrumentation instrumentation) {
-  Words flags{"-fsanitize=fuzzer-no-link", "-fno-sanitize-coverage=indirect-calls,stack-depth"};
-  if (instrumentation.calls) {
-    flags.back() += ",inline-8bit-counters";
-    // Type 3 is edges.
-    append(flags, {"-Xclang", "-fsanitize-coverage-type=3", "-Xclang",
-                   "-fsanitize-coverage-trace-pc-guard"});
-  }
-  if (compiler.version >= first_clang_with_control_flow) {
-    append(flags, {"-Xclang", "-fsanitize-coverage-control-flow"});
+// The same as -fsanitize-coverage=, given straight to clang's front end. Type 3 is edges.
+Words coverage_past_the_driver(const std::string& features) {
+  Words flags{"-Xclang", "-fsanitize-coverage-type=3"};
+  for (const auto& feature : split(features, ',')) {
+    append(flags, {"-Xclang", "-fsanitize-coverage-" + feature});
   }
   return flags;
 }
@@ -56,9 +49,7 @@ Words coverage_flags(const Request& request, const Compiler& compiler,
     if (compiler.version >= first_clang_with_control_flow) features += ",control-flow";
   }
   Words flags{"-fsanitize-coverage=" + features};
-  if (clang && request.sanitizer_bars_coverage) {
-    flags = coverage_by_way_of_libfuzzer(compiler, instrumentation);
-  }
+  if (clang && request.sanitizer_bars_coverage) flags = coverage_past_the_driver(features);
   // This keeps the optimiser from merging branches, which would hide their edges. It goes through
   // -Xclang because clang's driver, given the same flag, would also add hooks that we do not use.
   if (clang) flags.insert(flags.end(), {"-Xclang", "-fsanitize=fuzzer-no-link"});

@@ -76,9 +76,26 @@ bool is_for_i386(std::string_view target) {
   return is_any(target.substr(0, target.find('-')), {"i386", "i486", "i586", "i686"});
 }
 
+// Beside these, clang's driver drops all coverage, or adds a runtime for it that clashes with
+// theirs.
 bool bars_coverage(std::string_view sanitizer) {
   return sanitizer.starts_with("cfi") ||
-         is_any(sanitizer, {"pointer-compare", "pointer-subtract", "realtime", "scudo", "type"});
+         is_any(sanitizer,
+                {"pointer-compare", "pointer-subtract", "realtime", "safe-stack", "scudo", "type"});
+}
+
+// Sends the user's own coverage options, such as an allow list, straight to clang's front end.
+Words with_coverage_past_the_driver(const Words& arguments) {
+  Words result;
+  for (std::string word : arguments) {
+    if (word == "-fsanitize-coverage=no-prune") word = "-fsanitize-coverage-no-prune";
+    if (word.starts_with("-fsanitize-coverage-") &&
+        (result.empty() || result.back() != "-Xclang")) {
+      result.emplace_back("-Xclang");
+    }
+    result.push_back(std::move(word));
+  }
+  return result;
 }
 
 class Reader {
@@ -107,9 +124,8 @@ class Reader {
     request_.is_32_bit = word_size_.empty() ? targets_i386_ : word_size_ == "-m32";
     request_.sanitizer_runtime = needs_runtime();
     request_.sanitizer_bars_coverage = std::ranges::any_of(sanitizers_, bars_coverage);
-    if (request_.sanitizer_bars_coverage &&
-        std::erase(request_.arguments, "-fsanitize-coverage=no-prune") > 0) {
-      append(request_.arguments, {"-Xclang", "-fsanitize-coverage-no-prune"});
+    if (request_.sanitizer_bars_coverage) {
+      request_.arguments = with_coverage_past_the_driver(request_.arguments);
     }
     return request_;
   }
