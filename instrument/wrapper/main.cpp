@@ -13,6 +13,7 @@
 #include "wrapper/first_ijon.h"
 #include "wrapper/link.h"
 #include "wrapper/memory_file.h"
+#include "wrapper/plugin.h"
 #include "wrapper/response_file.h"
 #include "wrapper/version_script.h"
 
@@ -83,7 +84,8 @@ Request completed(Request request, const std::string& folder) {
   const Words expanded = expand_response_files(given);
   const std::string folder = find_support_folder();
   const Request request = completed(read_request(expanded), folder);
-  Words arguments = instrumented_arguments(request, environment, compiler, folder);
+  Words arguments = plugin_flags(request, environment, compiler, folder);
+  append(arguments, instrumented_arguments(request, environment, compiler, folder));
   // What came in a response file may be too long for a command line.
   if (expanded != given) arguments = {"@" + as_memory_file(format_response_file(arguments))};
 

@@ -7,6 +7,7 @@ wrapper_dep = declare_dependency(
       'first_ijon.cpp',
       'link.cpp',
       'macros.cpp',
+      'plugin.cpp',
       'request.cpp',
       'response_file.cpp',
       'version_script.cpp',

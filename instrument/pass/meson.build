@@ -1,0 +1,38 @@
+# A plugin works only in the clang whose headers it was built with, so there is one for each version
+# that has its development files here. Its references to LLVM are resolved when clang loads it.
+pass_sources = files(
+  'emission.cpp',
+  'placement.cpp',
+  'plugin.cpp',
+  'table.cpp',
+  'variables.cpp',
+)
+
+pass_plugins = []
+foreach version : get_option('pass').allowed() ? ['14', '15', '16', '17', '18', '19'] : []
+  config = find_program('llvm-config-' + version, 'llvm-config', version: ['>=' + version,
+    '<@0@'.format(version.to_int() + 1)], required: false)
+  headers = config.found() ? run_command(config, '--includedir', check: true).stdout().strip() : ''
+  if not config.found() or not import('fs').exists(headers / 'llvm/Passes/PassPlugin.h')
+    continue
+  endif
+  # LLVM's headers are slow to compile, and more optimisation gains little.
+  pass_plugins += shared_module('ijon-pass-' + version, pass_sources,
+    name_prefix: '',
+    cpp_args: ['-DNDEBUG', '-fno-rtti', '-fno-exceptions', '-fno-sanitize=all'],
+    link_args: '-fno-sanitize=all',
+    include_directories: [instrument_include, include_directories(headers, is_system: true)],
+    gnu_symbol_visibility: 'inlineshidden',
+    override_options: ['optimization=1', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
+    install: true,
+    install_dir: support_install_dir,
+  )
+  # In the build tree, the wrappers look for it beside the shim.
+  plugin = 'ijon-pass-@0@.so'.format(version)
+  run_command('ln', '-sfn', '../pass' / plugin,
+    meson.current_build_dir() / '../shim' / plugin, check: true)
+endforeach
+
+if get_option('pass').enabled() and pass_plugins.length() == 0
+  error('the pass needs the development files of LLVM 14 to 19, such as llvm-19-dev')
+endif

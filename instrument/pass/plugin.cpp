@@ -1,0 +1,67 @@
+// The plugin that the wrappers have clang load. It adds dormant probes to the program.
+//
+// It works in two steps, both after the optimiser, so that it changes none of its decisions. Places
+// are chosen before the sanitizers run, while the code still matches its debug information. Their
+// code is added after them, so that a probe gets no edge counter, comparison hook or check.
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/PassPlugin.h>
+
+#include <memory>
+#include <optional>
+
+#include "pass/emission.h"
+#include "pass/placement.h"
+
+namespace ijon::pass {
+namespace {
+
+using namespace llvm;
+
+// Empty between modules, and for a module that gets no probes.
+using SharedUnit = std::shared_ptr<std::optional<Unit>>;
+
+struct PlacementPass : PassInfoMixin<PlacementPass> {
+  SharedUnit unit;
+
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+    // Bitcode that is compiled a second time has its probes already.
+    if (has_variables(module) && module.getFunction("ijon_shim_add_unit") == nullptr) {
+      place_probes(module, unit->emplace());
+    }
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
+struct EmissionPass : PassInfoMixin<EmissionPass> {
+  SharedUnit unit;
+
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+    if (!*unit) return PreservedAnalyses::all();
+    emit_unit(module, **unit);
+    unit->reset();
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+// Later versions of LLVM give their callbacks more arguments.
+void add_passes(PassBuilder& builder) {
+  const auto unit = std::make_shared<std::optional<Unit>>();
+  builder.registerOptimizerLastEPCallback(
+      [unit](ModulePassManager& passes, auto...) { passes.addPass(PlacementPass{{}, unit}); });
+  // clang registers the sanitizers after it has called this function, and before it starts to build
+  // the pipeline. What is registered at that start therefore comes after them.
+  builder.registerPipelineStartEPCallback([unit, &builder](ModulePassManager&, auto...) {
+    builder.registerOptimizerLastEPCallback(
+        [unit](ModulePassManager& passes, auto...) { passes.addPass(EmissionPass{{}, unit}); });
+  });
+}
+
+}  // namespace
+}  // namespace ijon::pass
+
+extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "ijon", "1", ijon::pass::add_passes};
+}
