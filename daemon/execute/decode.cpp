@@ -129,13 +129,15 @@ bool decode_modules(std::span<const ijon_module> table, std::vector<Module>& mod
     const std::uint32_t kind = module.kind;
     const std::uint32_t first_edge = module.first_edge;
     const std::uint32_t edge_count = module.edge_count;
-    if (kind > IJON_MODULE_BLOCKS || first_edge < next_edge) return false;
+    const std::uint32_t loss = module.loss;
+    if (kind > IJON_MODULE_BLOCKS || loss > IJON_LOSS_CUT_OFF || first_edge < next_edge)
+      return false;
     next_edge = std::uint64_t{first_edge} + edge_count;
     if (next_edge > IJON_MOST_EDGES) return false;
     if (index == modules.size()) {
       modules.push_back({module.id, module.base, module.code_end,
                          static_cast<ijon_module_kind>(kind), first_edge, edge_count,
-                         text_in(module.path)});
+                         text_in(module.path), static_cast<ijon_loss>(loss)});
     }
     const Module& known = modules[index];
     if (module.id != known.id || first_edge != known.first_edge || edge_count != known.edge_count) {

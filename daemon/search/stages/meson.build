@@ -1,6 +1,7 @@
 # The stages of a worker, the most urgent first. NAME is in NAME_stage.cpp, which defines
 # make_NAME_stage. Havoc always has work, so it comes last. See stage.h.
 stage_names = [
+  'build_check',
   'calibration',
   'import',
   'verification',
