@@ -16,7 +16,7 @@
 #include "shim/running/leftovers.h"
 
 static uint64_t ticks(void) {
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__i386__)
   return __builtin_ia32_rdtsc();
 #else
   struct timespec now;
