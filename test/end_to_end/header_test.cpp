@@ -43,6 +43,11 @@ TEST_CASE("header: C++11 to C++20") {
   check_standards(GENERATE("g++", "clang++"), {"c++11", "c++14", "c++17", "c++20"});
 }
 
+TEST_CASE("header: 32 bits") {
+  for (const char* compiler : {"gcc", "clang"}) check_header(compiler, "c99", {"-m32"});
+  for (const char* compiler : {"g++", "clang++"}) check_header(compiler, "c++11", {"-m32"});
+}
+
 TEST_CASE("header: clang 19") {
   check_standards("clang-19", {"c99"});
   check_standards("clang++-19", {"c++20"});

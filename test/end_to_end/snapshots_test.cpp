@@ -55,6 +55,7 @@ TEST_CASE("snapshots: a resumed run has exactly the feedback of a whole run") {
   const auto [environment, flags] = GENERATE(table<Environment, Words>({
       {{}, {}},
       {{}, {"-fsanitize=address"}},
+      {{}, {"-m32"}},
       {{{"IJON_EDGES", "calls"}}, {}},
       {{{"IJON_CXX", "g++"}}, {}},
   }));
