@@ -1,7 +1,9 @@
 end_to_end_tests = executable('end-to-end-tests',
   files(
+    'differential_test.cpp',
     'engines_test.cpp',
     'execution_test.cpp',
+    'faults_test.cpp',
     'header_test.cpp',
     'ijonctl_test.cpp',
     'ijond_test.cpp',

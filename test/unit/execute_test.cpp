@@ -89,7 +89,8 @@ struct Watched {
     return watchdog.look(run, phase, child, start + time) == SIGKILL;
   }
   [[nodiscard]] Outcome verdict(std::size_t run, Outcome outcome = Outcome::lost) const {
-    std::vector<Run> runs(run + 1, {.outcome = outcome, .signal = outcome == Outcome::lost ? SIGKILL : 0});
+    std::vector<Run> runs(run + 1,
+                          {.outcome = outcome, .signal = outcome == Outcome::lost ? SIGKILL : 0});
     watchdog.explain(runs);
     return runs[run].outcome;
   }

@@ -151,8 +151,12 @@ TEST_CASE("a checkpoint that cannot be written is kept, and is not reported befo
   const test::TemporaryFolder scratch;
   const TargetFolder folder{scratch.path()};
   int faults_reported = 0;
+  std::string log;
   CheckpointWriter checkpoint_writer{
-      folder, {}, nullptr, {ignore, [&](const auto&) { ++faults_reported; }}};
+      folder,
+      {},
+      nullptr,
+      {[&](const std::string& text) { log += text; }, [&](const auto&) { ++faults_reported; }}};
   Checkpoint checkpoint{.faults = {{Outcome::crash, 6, input("crash")}},
                         .queue = {{0, input("find")}}};
   const auto take = [&] { return std::exchange(checkpoint, {}); };
@@ -161,6 +165,7 @@ TEST_CASE("a checkpoint that cannot be written is kept, and is not reported befo
   CHECK_FALSE(checkpoint_writer.save(take, {}));
   CHECK(test::contains(checkpoint_writer.trouble(), "No space left on device"));
   CHECK(faults_reported == 0);
+  CHECK(test::contains(log, "an unsaved crash, for `xxd -r -p`: 6372617368"));
   fs::remove(scratch / "queue");
   CHECK_FALSE(checkpoint_writer.save(take, {}));
   CHECK(checkpoint_writer.record().summary.queue == 0);
