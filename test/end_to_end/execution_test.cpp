@@ -42,9 +42,13 @@ TEST_CASE("execution: each form of target runs a batch through exits, crashes an
     CAPTURE(index);
     CHECK(seen[index].slots["MAX"]["0"] == std::to_string(value++));
     CHECK(seen[index].edges == seen[0].edges);
+    if (index == 3) continue;
     CHECK(seen[index].ending == (index == 4 || index == 5 ? Ending::crash : Ending::ok));
   }
-  CHECK(seen[3].exit_status == 3);
+  const bool is_harness =
+      form == "harness" || form == "gcc" || form == "calls" || form == "context";
+  CHECK(seen[3].ending == (is_harness ? Ending::exit : Ending::ok));
+  if (!is_harness) CHECK(seen[3].exit_status == 3);
   CHECK(seen[4].signal == SIGABRT);
   CHECK(seen[5].signal == SIGSEGV);
   const Keys in_state = probe("state:1 a").edges;

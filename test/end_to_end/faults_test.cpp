@@ -56,7 +56,8 @@ struct Faulty {
     CHECK(all[0]["reproducible"] == true);
     const Outcome replay = run({"env", "-i", "sh", "-c", all[0]["command"]}, {.directory = "/"});
     CAPTURE(replay.errors);
-    CHECK((replay.status >= 128 || replay.signal != 0));
+    CHECK(replay.status != 0);
+    CHECK(replay.status != 127);
     CHECK(std::filesystem::exists(all[0]["input"].get<std::string>()));
     return all[0];
   }

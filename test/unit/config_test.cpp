@@ -64,6 +64,7 @@ TEST_CASE("every option of a target means the same as a flag and as either key")
     const bool numeric = option.type == Type::whole || option.type == Type::real;
     std::string value = option.type == Type::variables ? "A=b" : "/fast";
     if (option.type == Type::word) value = "fast";
+    if (option.type == Type::words) value = "leak";
     if (numeric) value = "7";
     const bool toggle = option.type == Type::toggle;
     const std::string literal = numeric ? value : "'" + value + "'";

@@ -140,6 +140,8 @@ TEST_CASE_METHOD(VerifiedSlot, "a snapshot's false best does not cost the verifi
 
 TEST_CASE_METHOD(VerifiedSlot, "a goal stays at its limit when a snapshot shortens its input") {
   offer(claimed, limit, true);
+  CHECK_FALSE(state.max.map().slots()[0].at_limit);
+  offer(claimed, limit, true);
   const SharedBytes shorter = share(to_bytes("short"));
   offer(shorter, limit, false);
   CHECK(state.max.map().slots()[0].at_limit);

@@ -48,6 +48,7 @@ Checkpoint work_through(FakeCampaign& fake, std::unique_ptr<Stage> (*make)(Worke
   do {
     entry_stage.earn_time(Cost::milliseconds(1000), {});
   } while (calibration->step() || stage->step());
+  make_verification_stage(fake.worker)->wind_up();
   return fake.campaign.take_checkpoint();
 }
 

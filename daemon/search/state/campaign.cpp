@@ -21,9 +21,8 @@ Campaign::Access::~Access() {
   const SearchSettings& settings = campaign_.settings_;
   campaign_.waiting_.store(state.imports.unfinished(), std::memory_order_relaxed);
   campaign_.finds_.store(state.statistics.finds(), std::memory_order_relaxed);
-  const bool is_spent = settings.max_executions && state.executions >= *settings.max_executions &&
-                        state.imports.replay_left() == 0;
-  if (is_spent || state.faults.must_stop()) {
+  const bool is_spent = settings.max_executions && state.executions >= *settings.max_executions;
+  if ((is_spent || state.faults.must_stop()) && state.imports.replay_left() == 0) {
     campaign_.finished_ = true;
   }
   const std::vector<std::string> warnings = std::exchange(state.warnings, {});

@@ -6,17 +6,18 @@ namespace ijon {
 
 ImportQueue::ImportQueue(const SavedCampaign& saved) {
   using Kind = PendingInput::Kind;
-  for (const BestInput& best : saved.best) waiting_.push_back({Kind::saved_best, {best.bytes}});
-  for (std::uint32_t id = 0; id < saved.queue.size(); id++) {
-    waiting_.push_back({Kind::saved_entry, {saved.queue[id]}, id});
-  }
-  // The mended ones come last. One that fails again is no news if another has kept failing so.
+  // Faults come first, so that an entry which now fails is known not to be new. The mended ones
+  // come last of them: one that fails again is no news if another has kept failing so.
   for (const bool is_mended : {false, true}) {
     for (const SavedFault& fault : saved.faults) {
       if ((fault.last_seen == SavedFault::mended) != is_mended) continue;
       waiting_.push_back(
           {Kind::saved_fault, {fault.bytes}, 0, std::make_shared<SavedFault>(fault)});
     }
+  }
+  for (const BestInput& best : saved.best) waiting_.push_back({Kind::saved_best, {best.bytes}});
+  for (std::uint32_t id = 0; id < saved.queue.size(); id++) {
+    waiting_.push_back({Kind::saved_entry, {saved.queue[id]}, id});
   }
   replay_left_ = replay_total_ = waiting_.size();
 }
@@ -27,8 +28,9 @@ std::vector<PendingInput> ImportQueue::take() {
                               bytes < tuning::most_import_bytes;) {
     PendingInput& next = waiting_.front();
     if (next.kind == PendingInput::Kind::import && replay_left_ > 0) break;
-    if (!taken.empty() && (next.kind != taken.front().kind || next.fault)) break;
-    if (next.fault && taken_ > 0) break;
+    if (!taken.empty() && next.kind != taken.front().kind) break;
+    if (is_fault_taken_) break;
+    is_fault_taken_ = next.fault != nullptr;
     bytes += next.input.bytes->size();
     taken.push_back(std::move(next));
     waiting_.pop_front();
@@ -39,11 +41,13 @@ std::vector<PendingInput> ImportQueue::take() {
 
 void ImportQueue::finish(const PendingInput& pending) {
   taken_--;
+  is_fault_taken_ = false;
   if (pending.kind != PendingInput::Kind::import) replay_left_--;
 }
 
 void ImportQueue::give_back(const PendingInput& pending) {
   taken_--;
+  is_fault_taken_ = false;
   waiting_.push_front(pending);
 }
 

@@ -39,6 +39,7 @@ class ImportQueue {
  private:
   std::deque<PendingInput> waiting_;
   std::size_t taken_ = 0;
+  bool is_fault_taken_ = false;  // nothing else is handed out meanwhile
   std::size_t replay_left_ = 0;
   std::size_t replay_total_ = 0;
 };

@@ -38,6 +38,8 @@ void ijon_announce_sanitizer_options(void) {
 
 static void note_report(void) {
   if (ijon_claim_fault(IJON_CAUSE_SIGNAL, SIGABRT)) ijon_sign_fault(0);
+  /* By hand, the exit status is all that tells of the fault, and a handler could change it. */
+  if (!ijon_segment) signal(SIGABRT, SIG_DFL);
 }
 
 void ijon_watch_sanitizer_reports(void) {
