@@ -9,6 +9,8 @@
 
 #include "config/plan.h"
 #include "fleet/connection.h"
+#include "libfuzzer/serve.h"
+#include "libfuzzer/settings/companions.h"
 #include "service/cpu_claim.h"
 #include "service/daemon.h"
 #include "support/error.h"
@@ -80,6 +82,9 @@ std::string checked_description(const Plan& plan) {
 }
 
 int run(const std::vector<std::string>& arguments, Log& log) {
+  if (!arguments.empty() && arguments.front() == IJON_LIBFUZZER_SWITCH) {
+    return libfuzzer::serve(std::span{arguments}.subspan(1), log);
+  }
   std::vector<Option> options = all_options();
   options.push_back(program_flag("check", 0, "", "check the config and show it; run nothing"));
   options.push_back(program_flag("version", 0, "", "show the version"));
@@ -101,6 +106,8 @@ int run(const std::vector<std::string>& arguments, Log& log) {
   }
   for (TargetPlan& target : plan.targets) {
     try {
+      libfuzzer::apply_companions(
+          target, [&](const std::string& text) { log.say(target.name + ": " + text); });
       load_named_files(target.settings, [&](const std::string& text) { log.say(text); });
     } catch (const UsageError& error) {
       throw UsageError{target.name + ": " + error.what()};

@@ -14,6 +14,7 @@ subdir('inspect')
 subdir('fleet')
 subdir('control')
 subdir('service')
+subdir('libfuzzer')
 
 daemon_needs = declare_dependency(
   compile_args: '-DIJON_VERSION="@0@"'.format(meson.project_version()),

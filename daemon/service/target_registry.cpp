@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libfuzzer/settings/companions.h"
 #include "model/target_name.h"
 #include "support/error.h"
 #include "support/exit_status.h"
@@ -54,6 +55,7 @@ void TargetRegistry::bring_back_attached() {
       TargetPlan target =
           plan_attached(plan_, {name, command.arguments, command.directory, *record->attached});
       try {
+        libfuzzer::apply_companions(target, warn);
         load_named_files(target.settings, warn);
       } catch (const UsageError& missing) {
         warn(missing.what() + std::string{"; going on without it"});
@@ -113,8 +115,9 @@ std::shared_ptr<Target> TargetRegistry::find(const std::string& name) const {
 
 void TargetRegistry::attach(const TargetEntry& entry) {
   TargetPlan plan = plan_attached(plan_, entry);
-  load_named_files(plan.settings,
-                   [&](const std::string& text) { services_.log.say(entry.name + ": " + text); });
+  const auto warn = [&](const std::string& text) { services_.log.say(entry.name + ": " + text); };
+  libfuzzer::apply_companions(plan, warn);
+  load_named_files(plan.settings, warn);
   admit(std::move(plan));
 }
 

@@ -42,8 +42,10 @@ shim_sources = files(
 )
 
 harness_sources = files(
+  'entry/handover.c',
   'entry/harness.c',
   'entry/mutators.c',
+  'entry/replay.c',
 )
 
 c_compiler = meson.get_compiler('c')
@@ -88,9 +90,10 @@ foreach suffix, machine : machines
   foreach name, parts : {
     'library': [['-DIJON_IN_LIBRARY'], files('feedback/cut_off.c', 'feedback/hooks.c')],
     'deferred': [[], files('entry/afl_init.c')],
+    'driver': [[], [files('entry/run_driver.c'), objects[0]]],
     'fallback': [[], files('entry/fallback_main.c')],
     'fence': [[], files('feedback/fence.c')],
-    'engine': [[], [files('entry/engine_main.c'), objects]],
+    'engine': [[], [files('entry/engine_main.c', 'entry/run_driver.c'), objects]],
   }
     shim_archives += static_library('ijon-' + name + suffix, parts[1], c_args: [flags, parts[0]],
       kwargs: settings + installed)

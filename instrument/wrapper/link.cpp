@@ -55,6 +55,7 @@ Words last_link_inputs(const Request& request, Family family, const std::string&
     append(flags,
            for_linker({"--wrap=main", part("ijon-harness", ".o"), part("libijon-fallback", ".a")}));
   }
+  append(flags, for_linker({part("libijon-driver", ".a")}));
   // The shim is an object and not an archive, for two reasons. A sanitizer's runtime has weak
   // definitions of our hooks, so no missing symbol would draw the shim out of an archive. And
   // --exclude-libs would hide an archive's symbols from the program's libraries.

@@ -10,6 +10,7 @@
 
 #include "wrapper/command.h"
 #include "wrapper/compiler.h"
+#include "wrapper/daemon_path.h"
 #include "wrapper/first_ijon.h"
 #include "wrapper/link.h"
 #include "wrapper/memory_file.h"
@@ -72,6 +73,7 @@ Request completed(Request request, const std::string& folder) {
   if (request.product == Product::executable) {
     request.arguments = with_shim_in_version_script(request.arguments, folder + "/exports.list");
   }
+  append(request.arguments, path_to_daemon(request));
   // These go first, so that the user's -U_USE_IJON overrules them.
   const Words flags = first_ijon_flags(request, folder);
   request.arguments.insert(request.arguments.begin(), flags.begin(), flags.end());

@@ -4,6 +4,7 @@ wrapper_dep = declare_dependency(
     files(
       'command.cpp',
       'compiler.cpp',
+      'daemon_path.cpp',
       'first_ijon.cpp',
       'link.cpp',
       'macros.cpp',

@@ -61,8 +61,12 @@ bool is_probe(std::string_view word) {
                 {"--version", "-dumpversion", "-dumpfullversion", "-dumpmachine", "-dumpspecs"});
 }
 
-// Whether `-lNAME` stands for the fuzzing engine. OSS-Fuzz's scripts know it by the second name.
-bool is_engine(std::string_view name) { return is_any(name, {"ijon-engine", "FuzzingEngine"}); }
+// Whether `-lNAME` stands for the fuzzing engine. OSS-Fuzz's scripts know it by the second name,
+// and the others are libFuzzer's own.
+bool is_engine(std::string_view name) {
+  return is_any(name, {"ijon-engine", "FuzzingEngine", "Fuzzer"}) ||
+         name.starts_with("clang_rt.fuzzer");
+}
 
 // Whether the word names the engine's archive, which the wrappers replace by its parts.
 bool names_engine(std::string_view word) {

@@ -1,14 +1,16 @@
 #include "shim/entry/harness.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "libfuzzer.h"
 #include "shim/base/segment.h"
 #include "shim/delivery/memory.h"
 #include "shim/entry/earlier.h"
+#include "shim/entry/handover.h"
 #include "shim/entry/mutators.h"
+#include "shim/entry/replay.h"
 #include "shim/faults/leaks.h"
 #include "shim/faults/msan.h"
 #include "shim/faults/report.h"
@@ -17,7 +19,7 @@
 #include "shim/running/server.h"
 
 enum {
-  /* The least size of a buffer for inputs. Each grows by doubling. */
+  /* The least size of the reused buffer. It grows by doubling. */
   LEAST_BUFFER_BYTES = 4096,
   /* Bytes that are cleared after an input in the reused buffer. Most reads past the end go no
    * further, and clearing all the rest would slow every run. */
@@ -34,6 +36,8 @@ int LLVMFuzzerInitialize(int* argument_count, char*** arguments) __attribute__((
 int __real_main(int argument_count, char** arguments, char** environment) __attribute__((weak));
 /* Every sanitizer that has its own allocator defines this. */
 size_t __sanitizer_get_allocated_size(const volatile void* block) __attribute__((weak));
+
+static ijon_test_function* test_one_input;
 
 /* Not memcmp, whose hook would record the comparison as one of the program's. */
 static bool differs(const uint8_t* a, const uint8_t* b, size_t size) {
@@ -61,7 +65,7 @@ static int test_exact_copy(const uint8_t* input, size_t size) {
   if (size > 0) memcpy(copy, input, size);
   ijon_mark_initialised(copy, size);
   ijon_mark_arguments_initialised(2);
-  const int verdict = LLVMFuzzerTestOneInput(copy, size);
+  const int verdict = test_one_input(copy, size);
   check_copy(copy, input, size);
   free(copy);
   return verdict;
@@ -81,14 +85,14 @@ static int test_reused_copy(const uint8_t* input, size_t size) {
   /* A read past the end must not see an earlier input, or a crash that it causes would not repeat.
    */
   memset(copy + size, 0, capacity - size < CLEARED_BYTES ? capacity - size : CLEARED_BYTES);
-  const int verdict = LLVMFuzzerTestOneInput(copy, size);
+  const int verdict = test_one_input(copy, size);
   if (ijon_segment->control.done % RUNS_FOR_EACH_CHECK == 0) check_copy(copy, input, size);
   return verdict;
 }
 
 static _Noreturn void run_batches(void) {
   struct ijon_control* control = &ijon_segment->control;
-  int (*const test)(const uint8_t*, size_t) =
+  ijon_test_function* const test =
       __sanitizer_get_allocated_size ? test_exact_copy : test_reused_copy;
   ijon_forbid_exit(true);
   for (ijon_become_persistent();; ijon_begin_persistent_run()) {
@@ -102,81 +106,50 @@ static _Noreturn void run_batches(void) {
   }
 }
 
-static bool replay_stream(FILE* stream) {
-  uint8_t* input = NULL;
-  size_t size = 0;
-  for (size_t capacity = LEAST_BUFFER_BYTES; !feof(stream) && !ferror(stream); capacity *= 2) {
-    uint8_t* larger = realloc(input, capacity);
-    if (!larger) abort();
-    input = larger;
-    size += fread(input + size, 1, capacity - size, stream);
+static int run_by_hand(int argument_count, char** arguments) {
+  const char* playlist = getenv(IJON_PLAYLIST_VARIABLE);
+  if (!ijon_segment) {
+    if (!playlist) ijon_hand_over(argument_count, arguments);
+    ijon_watch_faults_by_hand();
   }
-  if (!ferror(stream)) test_exact_copy(input, size);
-  free(input);
-  return !ferror(stream);
+  ijon_forbid_exit(!ijon_segment);
+  const uint8_t* earlier;
+  for (size_t size; ijon_next_earlier_input(&earlier, &size);) test_exact_copy(earlier, size);
+  const int status = playlist ? ijon_replay_playlist(playlist, test_exact_copy)
+                              : ijon_replay_arguments(argument_count, arguments, test_exact_copy);
+  ijon_forbid_exit(false);
+  /* The check at exit would miss a block to which the dead stack still points. */
+  if (ijon_faults && !ijon_segment) ijon_check_leaks_now();
+  return status;
 }
 
-static int is_visible(const struct dirent* entry) { return entry->d_name[0] != '.'; }
-
-/* A folder's files run in the order of their names. */
-static bool replay_path(const char* path) {
-  struct dirent** entries;
-  const int count = scandir(path, &entries, is_visible, alphasort);
-  bool is_read = true;
-  if (count < 0) {
-    FILE* file = fopen(path, "rb");
-    is_read = file && replay_stream(file);
-    if (!is_read) perror(path);
-    if (file) fclose(file);
-    return is_read;
-  }
-  for (int index = 0; index < count; index++) {
-    char* inner;
-    if (asprintf(&inner, "%s/%s", path, entries[index]->d_name) < 0) abort();
-    is_read &= replay_path(inner);
-    free(inner);
-    free(entries[index]);
-  }
-  free((void*)entries);
-  return is_read;
+int ijon_run_harness(int* argument_count, char*** arguments, ijon_test_function* test) {
+  test_one_input = test;
+  ijon_mark_initialised(argument_count, sizeof *argument_count);
+  ijon_mark_initialised((const void*)arguments, sizeof *arguments);
+  ijon_mark_arguments_initialised(2);
+  if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(argument_count, arguments);
+  ijon_serve();
+  if (ijon_is_served()) run_batches();
+  return run_by_hand(*argument_count, *arguments);
 }
 
 int __wrap_main(int argument_count, char** arguments, char** environment) {
-  if (!LLVMFuzzerTestOneInput) {
-    /* This is an ordinary program that was linked with -fsanitize=fuzzer, as happens when a build
-     * system tries the compiler with the project's flags. */
-    if (__real_main) {
-      if (ijon_segment)
-        ijon_segment->control.traits &= ~(uint32_t)(IJON_TRAIT_PERSISTENT | IJON_TRAIT_IN_MEMORY);
-      ijon_serve();
-      ijon_mark_arguments_initialised(3);
-      return __real_main(argument_count, arguments, environment);
-    }
+  const bool has_own_driver = __real_main && &ijon_has_run_driver;
+  if (LLVMFuzzerTestOneInput && !has_own_driver)
+    return ijon_run_harness(&argument_count, &arguments, LLVMFuzzerTestOneInput);
+  if (!__real_main) {
     fputs("This harness defines no LLVMFuzzerTestOneInput. In C++, declare it extern \"C\".\n",
           stderr);
     return 1;
   }
-  ijon_mark_initialised(&argument_count, sizeof argument_count);
-  ijon_mark_initialised((const void*)&arguments, sizeof arguments);
-  ijon_mark_arguments_initialised(2);
-  if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argument_count, &arguments);
-  ijon_serve();
-  if (ijon_is_served()) run_batches();
-  if (!ijon_segment) ijon_watch_faults_by_hand();
-  ijon_forbid_exit(!ijon_segment);
-  const uint8_t* earlier;
-  for (size_t size; ijon_next_earlier_input(&earlier, &size);) test_exact_copy(earlier, size);
-  bool has_paths = false;
-  bool is_read = true;
-  for (int index = 1; index < argument_count; index++) {
-    /* Skip libFuzzer's flags, such as -runs=1. */
-    if (arguments[index][0] == '-') continue;
-    has_paths = true;
-    is_read &= replay_path(arguments[index]);
+  if (!has_own_driver) {
+    /* This is an ordinary program that was linked with -fsanitize=fuzzer, as happens when a build
+     * system tries the compiler with the project's flags. */
+    if (ijon_segment)
+      ijon_segment->control.traits &= ~(uint32_t)(IJON_TRAIT_PERSISTENT | IJON_TRAIT_IN_MEMORY);
+    ijon_serve();
   }
-  if (!has_paths) is_read = replay_stream(stdin);
-  ijon_forbid_exit(false);
-  /* The check at exit would miss a block to which the dead stack still points. */
-  if (ijon_faults && !ijon_segment) ijon_check_leaks_now();
-  return is_read ? 0 : 1;
+  ijon_mark_arguments_initialised(3);
+  return __real_main(argument_count, arguments, environment);
 }

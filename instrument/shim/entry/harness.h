@@ -1,12 +1,23 @@
 /* `main` for a libFuzzer harness. Under ijond it runs one input after another. Started by hand, it
- * replays the files and folders that it is given, or stdin. */
+ * hands libFuzzer's flags to ijond. Without any, it replays the given files and folders, or stdin.
+ */
 #ifndef IJON_SHIM_ENTRY_HARNESS_H
 #define IJON_SHIM_ENTRY_HARNESS_H
+
+#include <stddef.h>
+#include <stdint.h>
 
 #pragma GCC visibility push(hidden)
 
 /* Its address is null unless the program was linked as a harness. */
 extern const char ijon_has_harness __attribute__((weak));
+/* Its address is null unless the program calls LLVMFuzzerRunDriver. */
+extern const char ijon_has_run_driver __attribute__((weak));
+
+typedef int ijon_test_function(const uint8_t* data, size_t size);
+
+/* Does all of the above with `test` for LLVMFuzzerTestOneInput. Returns the exit status. */
+int ijon_run_harness(int* argument_count, char*** arguments, ijon_test_function* test);
 
 #pragma GCC visibility pop
 

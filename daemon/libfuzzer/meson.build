@@ -1,0 +1,17 @@
+daemon_sources += files(
+  'artifacts.cpp',
+  'corpus_folder.cpp',
+  'fault_report.cpp',
+  'fuzz.cpp',
+  'invocation.cpp',
+  'jobs.cpp',
+  'merge.cpp',
+  'minimize_crash.cpp',
+  'playback.cpp',
+  'progress_lines.cpp',
+  'replay.cpp',
+  'serve.cpp',
+  'settings/companions.cpp',
+  'settings/flags.cpp',
+  'stop_signals.cpp',
+)

@@ -1,0 +1,67 @@
+#include "libfuzzer/playback.h"
+
+#include <unistd.h>
+
+#include "execute/process.h"
+#include "support/files.h"
+#include "support/scratch_folder.h"
+
+namespace ijon::libfuzzer {
+namespace {
+
+// For the harness's start, and for its sanitizer to name the frames of a large program.
+constexpr Seconds time_besides_inputs{120};
+constexpr std::chrono::milliseconds signal_check_interval{50};
+
+template <class Plain>
+void append(Bytes& bytes, const Plain& value) {
+  const auto* const start = reinterpret_cast<const std::uint8_t*>(&value);
+  bytes.insert(bytes.end(), start, start + sizeof value);
+}
+
+Bytes encode(const Playlist& playlist, std::int64_t close_fd_mask) {
+  Bytes bytes;
+  append(bytes, ijon_playlist{playlist.repeats, static_cast<std::uint32_t>(close_fd_mask)});
+  for (const auto& [input, name] : playlist.items) {
+    append(bytes, ijon_playlist_item{static_cast<std::uint32_t>(name.size()),
+                                     static_cast<std::uint32_t>(input.size())});
+    bytes.insert(bytes.end(), name.begin(), name.end());
+    bytes.insert(bytes.end(), input.begin(), input.end());
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry != nullptr; entry++) {
+    const std::string text = *entry;
+    if (!changes.contains(text.substr(0, text.find('=')))) environment.push_back(text);
+  }
+  for (const auto& [name, value] : changes) environment.push_back(name + "=" + value);
+  return environment;
+}
+
+std::optional<int> play(const Invocation& invocation, const Playlist& playlist) {
+  const ScratchFolder scratch;
+  write_file(scratch / "playlist", encode(playlist, invocation.flags.close_fd_mask));
+  Command command = invocation.settings.command;
+  command.environment[IJON_PLAYLIST_VARIABLE] = scratch / "playlist";
+  Process process{{.program = command.arguments.front(),
+                   .arguments = command.arguments,
+                   .environment = environment_with(command.environment),
+                   .directory = command.directory,
+                   .errors = STDERR_FILENO,
+                   .output = STDOUT_FILENO}};
+  const Seconds limit =
+      time_besides_inputs + Seconds{invocation.settings.timeout.value_or(std::chrono::seconds{})} *
+                                static_cast<double>(playlist.items.size() * playlist.repeats);
+  for (const Instant start = right_now();
+       !invocation.signals.arrived() && Seconds{right_now() - start} < limit;) {
+    if (const std::optional<int> status = process.wait(signal_check_interval)) return status;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ijon::libfuzzer

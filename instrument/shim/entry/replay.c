@@ -1,0 +1,151 @@
+#include "shim/entry/replay.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "libfuzzer.h"
+
+enum {
+  /* The first size of the buffer for a stream. It grows by doubling. */
+  LEAST_BUFFER_BYTES = 4096,
+  /* The bits of -close_fd_mask. */
+  CLOSE_STDOUT = 1,
+  CLOSE_STDERR = 2
+};
+
+void __sanitizer_set_report_fd(void* descriptor) __attribute__((weak));
+
+static bool replay_stream(FILE* stream, ijon_test_function* test) {
+  uint8_t* input = NULL;
+  size_t size = 0;
+  for (size_t capacity = LEAST_BUFFER_BYTES; !feof(stream) && !ferror(stream); capacity *= 2) {
+    uint8_t* larger = realloc(input, capacity);
+    if (!larger) abort();
+    input = larger;
+    size += fread(input + size, 1, capacity - size, stream);
+  }
+  if (!ferror(stream)) test(input, size);
+  free(input);
+  return !ferror(stream);
+}
+
+static int is_visible(const struct dirent* entry) { return entry->d_name[0] != '.'; }
+
+/* A folder's files run in the order of their names. */
+static bool replay_path(const char* path, ijon_test_function* test) {
+  struct dirent** entries;
+  const int count = scandir(path, &entries, is_visible, alphasort);
+  bool is_read = true;
+  if (count < 0) {
+    FILE* file = fopen(path, "rb");
+    is_read = file && replay_stream(file, test);
+    if (!is_read) perror(path);
+    if (file) fclose(file);
+    return is_read;
+  }
+  for (int index = 0; index < count; index++) {
+    char* inner;
+    if (asprintf(&inner, "%s/%s", path, entries[index]->d_name) < 0) abort();
+    is_read &= replay_path(inner, test);
+    free(inner);
+    free(entries[index]);
+  }
+  free((void*)entries);
+  return is_read;
+}
+
+/* libFuzzer would fuzz here, so a replay must not pass for that. */
+static void say_how_to_fuzz(const char* what_is_run) {
+  fprintf(stderr,
+          "%s: this only runs %s. To fuzz, add one of libFuzzer's flags, such as "
+          "-max_total_time=60, or -runs=-1 for no limit; -help=1 lists them.\n",
+          program_invocation_name, what_is_run);
+}
+
+int ijon_replay_arguments(int argument_count, char** arguments, ijon_test_function* test) {
+  bool has_folders = false;
+  bool has_files = false;
+  for (int index = 1; index < argument_count; index++) {
+    struct stat status = {0};
+    if (arguments[index][0] == '-') continue;
+    const bool is_folder = stat(arguments[index], &status) == 0 && S_ISDIR(status.st_mode);
+    has_folders |= is_folder;
+    has_files |= !is_folder;
+  }
+  if (!has_folders && !has_files) {
+    /* A terminal or /dev/null shows that nobody has prepared an input. */
+    struct stat status = {0};
+    const bool is_device = fstat(STDIN_FILENO, &status) == 0 && S_ISCHR(status.st_mode);
+    if (is_device || argument_count > 1) say_how_to_fuzz("the input on stdin");
+    return replay_stream(stdin, test) ? 0 : 1;
+  }
+  if (!has_files) say_how_to_fuzz("each input once");
+  bool is_read = true;
+  for (int index = 1; index < argument_count; index++) {
+    /* Flags are for LLVMFuzzerInitialize. */
+    if (arguments[index][0] != '-') is_read &= replay_path(arguments[index], test);
+  }
+  return is_read ? 0 : 1;
+}
+
+/* Returns the descriptor on which our own messages and a sanitizer's reports still get out. */
+static int discard_output(uint32_t close_fd_mask) {
+  const int nowhere = open("/dev/null", O_WRONLY);
+  int messages = STDERR_FILENO;
+  if (close_fd_mask & CLOSE_STDOUT) dup2(nowhere, STDOUT_FILENO);
+  if (close_fd_mask & CLOSE_STDERR) {
+    messages = dup(STDERR_FILENO);
+    if (__sanitizer_set_report_fd) __sanitizer_set_report_fd((void*)(intptr_t)messages);
+    dup2(nowhere, STDERR_FILENO);
+  }
+  close(nowhere);
+  return messages;
+}
+
+static long long milliseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+/* Adds a NUL, for the sake of a name. */
+static char* read_exactly(FILE* file, size_t size) {
+  char* bytes = calloc(size + 1, 1);
+  if (!bytes || fread(bytes, 1, size, file) != size) abort();
+  return bytes;
+}
+
+int ijon_replay_playlist(const char* path, ijon_test_function* test) {
+  FILE* file = fopen(path, "rbe");
+  struct ijon_playlist playlist;
+  if (!file || fread(&playlist, sizeof playlist, 1, file) != 1) {
+    perror(path);
+    if (file) fclose(file);
+    return 1;
+  }
+  /* A harness that the inputs start must not play them too. */
+  unsetenv(IJON_PLAYLIST_VARIABLE);
+  const int messages = discard_output(playlist.close_fd_mask);
+  for (struct ijon_playlist_item item; fread(&item, sizeof item, 1, file) == 1;) {
+    char* name = read_exactly(file, item.name_size);
+    char* input = read_exactly(file, item.input_size);
+    if (item.name_size > 0) dprintf(messages, "Running: %s\n", name);
+    const long long start = milliseconds();
+    for (uint32_t left = playlist.repeats; left > 0; left--)
+      test((const uint8_t*)input, item.input_size);
+    if (item.name_size > 0)
+      dprintf(messages, "Executed %s in %lld ms\n", name, milliseconds() - start);
+    free(input);
+    free(name);
+  }
+  fclose(file);
+  return 0;
+}

@@ -1,0 +1,256 @@
+// libFuzzer's command line, held against libFuzzer itself.
+#include <regex>
+#include <set>
+
+#include "test/support/campaign.h"
+#include "test/support/catch.h"
+#include "test/support/compile.h"
+#include "test/support/paths.h"
+
+namespace ijon::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Line {
+  std::string fault;  // see switching.c
+  Words arguments;
+  int status = 0;
+  Words said;  // on stderr
+};
+
+struct Result {
+  Outcome outcome;
+  std::set<std::string> files;  // those that it wrote
+};
+
+std::set<std::string> files_below(const Path& folder) {
+  std::set<std::string> files;
+  for (const auto& entry : fs::recursive_directory_iterator{folder}) {
+    if (entry.is_regular_file()) files.insert(entry.path().lexically_relative(folder));
+  }
+  return files;
+}
+
+Result run_line(const Path& harness, const Line& line) {
+  const TemporaryFolder work;
+  for (const char* folder : {"corpus", "found"}) fs::create_directory(work / folder);
+  write_file(work / "good/1", "a");
+  write_file(work / "good/2", "b");
+  write_file(work / "good/3", "cc");
+  write_file(work / "bad/1", "b");
+  write_file(work / "bad/x", "X and more");
+  write_file(work / "tokens", "word=\"sesame\"\n");
+  const std::set<std::string> before = files_below(work.path());
+  Result result{
+      run(Words{harness} + line.arguments, {.environment = {{"FAULT", line.fault},
+                                                            {"ASAN_OPTIONS", "symbolize=0"},
+                                                            {"UBSAN_OPTIONS", "symbolize=0"}},
+                                            .directory = work.path()})};
+  for (const std::string& file : files_below(work.path())) {
+    if (!before.contains(file)) result.files.insert(file);
+  }
+  return result;
+}
+
+// Two searches find different inputs, so only the forms of their names can agree.
+std::set<std::string> without_hashes(const std::set<std::string>& files) {
+  std::set<std::string> forms;
+  for (const std::string& file : files) {
+    forms.insert(std::regex_replace(file, std::regex{"[0-9a-f]{40}"}, "HASH"));
+  }
+  return forms;
+}
+
+class BothEngines {
+ public:
+  explicit BothEngines(const std::string& sanitizers, const std::string& clang = "clang-19") {
+    const Words flags{"-O1", "-fsanitize=" + sanitizers};
+    const Path source = target_source("switching.c");
+    theirs_ = compile(folder_, source, {.compiler = clang, .flags = flags, .name = "theirs"});
+    ours_ = compile(folder_, source, {.flags = flags, .name = "ours"});
+  }
+
+  // For a line that only runs given inputs: the files have the very same names.
+  void agree_exactly(const Line& line) const { compare(line, true); }
+
+  // For a search. Whether it kept an input before it met a fault is chance, so those with a fault
+  // have no corpus.
+  void agree(Line line) const {
+    line.arguments = Words{"-seed=1", "-runs=30000"} + line.arguments;
+    compare(line, false);
+  }
+
+ private:
+  void compare(const Line& line, bool is_exact) const {
+    const Result theirs = run_line(theirs_, line);
+    const Result ours = run_line(ours_, line);
+    CAPTURE(line.fault, line.arguments, theirs.outcome.errors, ours.outcome.errors);
+    CHECK(theirs.outcome.status == line.status);
+    CHECK(ours.outcome.status == line.status);
+    if (is_exact) CHECK(ours.files == theirs.files);
+    CHECK(without_hashes(ours.files) == without_hashes(theirs.files));
+    for (const std::string& words : line.said) {
+      CAPTURE(words);
+      CHECK(contains(theirs.outcome.errors, words));
+      CHECK(contains(ours.outcome.errors, words));
+    }
+  }
+
+  TemporaryFolder folder_;
+  Path theirs_;
+  Path ours_;
+};
+
+Path build_ours(const TemporaryFolder& folder) {
+  return compile(folder, target_source("switching.c"), {.flags = {"-fsanitize=fuzzer"}});
+}
+
+TEST_CASE("libFuzzer: a search ends as it does there") {
+  const BothEngines both{"fuzzer", GENERATE("clang", "clang-19")};
+  both.agree({"",
+              {"-print_final_stats=1", "corpus", "good"},
+              0,
+              {"INITED", "Done ", "stat::number_of_executed_units: "}});
+  both.agree({"abort", {}, 77, {"deadly signal", "Test unit written to ./crash-", "Base64: "}});
+  both.agree({"abort", {"-artifact_prefix=found/my-", "-error_exitcode=9"}, 9});
+  both.agree({"abort", {"-exact_artifact_path=found/it"}, 77});
+  both.agree({"null", {}, 1});
+  both.agree({"empty", {}, 77});
+  both.agree({"exit", {}, 77, {"fuzz target exited"}});
+  both.agree({"modify", {}, 77, {"overwrites its const input"}});
+}
+
+TEST_CASE("libFuzzer: the flags that shape inputs") {
+  const BothEngines both{"fuzzer"};
+  both.agree({"long", {"-max_len=8"}, 0});
+  both.agree({"long", {"-max_len=9"}, 77});
+  both.agree({"binary", {"-only_ascii=1"}, 0});
+  both.agree({"binary", {}, 77});
+  both.agree({"token", {"-dict=tokens"}, 77});
+}
+
+TEST_CASE("libFuzzer: a sanitizer's faults") {
+  const BothEngines both{"fuzzer,address"};
+  both.agree({"overflow", {}, 1, {"AddressSanitizer: heap-buffer-overflow"}});
+  both.agree({"leak", {}, 77, {"LeakSanitizer: detected memory leaks"}});
+  both.agree({"allocate", {"-malloc_limit_mb=100"}, 71, {"out-of-memory"}});
+  both.agree_exactly({"leak", {"-runs=0", "bad"}, 77});
+  both.agree_exactly({"leak", {"-runs=0", "good"}, 0});
+  both.agree_exactly({"overflow", {"-runs=1", "bad/x"}, 1, {"Running: bad/x"}});
+}
+
+TEST_CASE("libFuzzer: the limits on time and memory") {
+  const BothEngines both{"fuzzer"};
+  both.agree({"hang", {"-timeout=1"}, 70, {"timeout after"}});
+  both.agree_exactly({"grow", {"-rss_limit_mb=100", "-runs=0", "bad"}, 71, {"out-of-memory"}});
+  both.agree_exactly({"", {"-max_total_time=1"}, 0, {"Done "}});
+}
+
+TEST_CASE("libFuzzer: running, merging and minimising given inputs") {
+  const BothEngines both{"fuzzer"};
+  both.agree_exactly({"abort", {"-runs=0", "good"}, 0, {"Done "}});
+  both.agree_exactly({"abort", {"-runs=0", "bad"}, 77});
+  both.agree_exactly({"abort", {"-runs=7", "good", "bad"}, 77});
+  both.agree_exactly({"abort", {"-runs=2", "good/1", "good/2"}, 0, {"Executed good/2 in "}});
+  both.agree_exactly({"abort", {"-timeout=5", "bad/x"}, 77});
+  both.agree_exactly({"", {"-merge=1", "corpus", "bad"}, 0, {"2 new files"}});
+  both.agree_exactly({"abort", {"-merge=1", "corpus", "bad"}, 0, {"1 new files"}});
+  both.agree_exactly({"abort", {"-merge=1", "bad", "bad"}, 0, {"0 new files"}});
+  both.agree_exactly(
+      {"abort", {"-minimize_crash=1", "-runs=2000", "-exact_artifact_path=least", "bad/x"}, 0});
+  both.agree_exactly({"", {"-minimize_crash=1", "-runs=10", "bad/x"}, 1, {"did not crash"}});
+}
+
+TEST_CASE("libFuzzer: jobs, forks and wrong usage") {
+  const BothEngines both{"fuzzer"};
+  both.agree({"", {"-jobs=2", "-workers=2", "corpus"}, 0, {"Job 1 exited with exit code 0"}});
+  both.agree({"abort", {"-jobs=1", "-workers=1"}, 1});
+  both.agree({"abort", {"-fork=2", "-runs=1000000"}, 77});
+  both.agree({"", {"missing"}, 1, {"missing"}});
+  both.agree({"", {"-artifact_prefix=missing/"}, 1, {"does not exist"}});
+  both.agree({"", {"-dict=missing"}, 1});
+  both.agree({"", {"-no_such_flag=1"}, 0, {"unrecognized flag '-no_such_flag=1'"}});
+  both.agree({"", {"-help=1"}, 0, {"max_total_time"}});
+}
+
+TEST_CASE("libFuzzer: what is not done is said") {
+  const TemporaryFolder folder;
+  const Path harness = build_ours(folder);
+  const Result replay = run_line(harness, {"", {"good"}});
+  CHECK(replay.outcome.status == 0);
+  CHECK(contains(replay.outcome.errors, "To fuzz, add"));
+  CHECK(contains(run_line(harness, {"", {"-runs=0", "-entropic=0"}}).outcome.errors,
+                 "-entropic is not supported"));
+  const Outcome slip = run({"ijond", "-only_ascii=1", "--", harness}, {.directory = folder.path()});
+  CHECK(slip.status == 2);
+  CHECK(contains(slip.errors, "is a flag of libFuzzer"));
+}
+
+TEST_CASE("libFuzzer: -close_fd_mask silences the harness, and not the report") {
+  const TemporaryFolder folder;
+  const Path harness = build_ours(folder);
+  for (const int mask : {0, 1, 2, 3}) {
+    const Outcome outcome =
+        run_line(harness, {"talk", {"-close_fd_mask=" + std::to_string(mask), "good/1"}}).outcome;
+    CHECK(contains(outcome.output, "on stdout") == ((mask & 1) == 0));
+    CHECK(contains(outcome.errors, "on stderr") == ((mask & 2) == 0));
+    CHECK(contains(outcome.errors, "Executed good/1"));
+  }
+}
+
+TEST_CASE("libFuzzer: a seed repeats a search, and ijond need not be on PATH") {
+  const TemporaryFolder folder;
+  const Path harness = build_ours(folder);
+  const Line line{"", {"PATH=/nowhere", harness, "-seed=5", "-runs=5000", "corpus"}};
+  const Result first = run_line("env", line);
+  CHECK(first.outcome.status == 0);
+  CHECK(first.files.size() >= 2);
+  CHECK(run_line("env", line).files == first.files);
+}
+
+TEST_CASE("libFuzzer: a program with its own main calls LLVMFuzzerRunDriver") {
+  const TemporaryFolder folder;
+  const std::string flag = GENERATE("-fsanitize=fuzzer", "-fsanitize=fuzzer-no-link");
+  const Path harness = compile_text(folder, R"(
+    #include <stdint.h>
+    #include <stdlib.h>
+    int LLVMFuzzerRunDriver(int*, char***, int (*)(const uint8_t*, size_t));
+    static int wanted;
+    static int test(const uint8_t* data, size_t size) {
+      if (size > 0 && wanted && data[0] == wanted) abort();
+      return 0;
+    }
+    int main(int count, char** arguments) {
+      wanted = 'X';
+      return LLVMFuzzerRunDriver(&count, &arguments, test);
+    })",
+                                    {.flags = {flag}});
+  CHECK(run_line(harness, {"", {"-seed=1", "-runs=30000"}}).outcome.status == 77);
+  CHECK(run_line(harness, {"", {"bad/x"}}).outcome.signal == SIGABRT);
+  const Campaign campaign =
+      fuzz(folder / "out", {"--max-execs", "30000", "--stop-on-crash"}, {harness});
+  CHECK(campaign.outcome.status == 3);
+}
+
+TEST_CASE("libFuzzer: a custom mutator is told the given --max-len") {
+  const TemporaryFolder folder;
+  const Path harness = compile_text(folder, R"(
+    #include <stdint.h>
+    #include <stdlib.h>
+    #include <string.h>
+    size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t limit, unsigned seed) {
+      memset(data, (int)seed, limit);
+      return limit;
+    }
+    int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+      if (size == 50000) abort();
+      return 0;
+    })",
+                                    {.flags = {"-fsanitize=fuzzer"}});
+  const Words options{"--max-execs", "500", "--stop-on-crash", "--max-len", "50000"};
+  CHECK(fuzz(folder / "out", options, {harness}).outcome.status == 3);
+}
+
+}  // namespace
+}  // namespace ijon::test
