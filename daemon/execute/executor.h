@@ -85,6 +85,8 @@ class Executor {
   [[nodiscard]] virtual bool records_comparisons() const { return false; }
   // What the user should be told about the target, since the last call. A line may come again.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+  // The most that one of its processes was seen to have resident.
+  [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   // Differs between two builds of the program.
   [[nodiscard]] virtual std::uint64_t program_stamp() const { return 0; }
 
@@ -105,6 +107,7 @@ class Executor {
   std::uint32_t generation_ = 0;
   std::uint32_t traits_ = 0;
   bool has_too_many_sites_ = false;
+  std::size_t peak_bytes_ = 0;
   std::uint64_t watched_place_ = 0;
   ijon_snapshot_order resumption_{};
 

@@ -114,13 +114,22 @@ bool Launcher::respect(const CompiledInOptions& compiled_in) {
   return has_changed;
 }
 
-std::unique_ptr<Process> Launcher::start(const std::string& segment_path, bool keep_errors) {
+std::unique_ptr<Process> Launcher::start(const std::string& segment_path, bool keep_errors,
+                                         const Environment& changes) {
   if (file_stamp(launch_.program) != stamp_) {
     throw TargetChanged{launch_.program.string() + " was rebuilt"};
   }
   launch_.environment.back() = "IJON_SEGMENT=" + segment_path;
   launch_.errors = keep_errors ? errors_.get() : -1;
-  return std::make_unique<Process>(launch_);
+  if (changes.empty()) return std::make_unique<Process>(launch_);
+  Launch changed = launch_;
+  for (const auto& [name, value] : changes) {
+    const std::string prefix = name + "=";
+    std::erase_if(changed.environment,
+                  [&](const std::string& entry) { return entry.starts_with(prefix); });
+    changed.environment.push_back(prefix + value);
+  }
+  return std::make_unique<Process>(changed);
 }
 
 std::string Launcher::take_errors() {

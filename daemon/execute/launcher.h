@@ -31,7 +31,13 @@ class Launcher {
   bool respect(const CompiledInOptions& compiled_in);
 
   // Throws TargetChanged if the program is not the file that it was at construction.
-  std::unique_ptr<Process> start(const std::string& segment_path, bool keep_errors);
+  // `changes` are to the environment of this process alone.
+  std::unique_ptr<Process> start(const std::string& segment_path, bool keep_errors,
+                                 const Environment& changes = {});
+
+  // For the processes that start from now on. See Launch::passed.
+  void pass_descriptor(int descriptor) { launch_.passed = descriptor; }
+  [[nodiscard]] bool passes_descriptor() const { return launch_.passed >= 0; }
 
   [[nodiscard]] Delivery& delivery() const { return *delivery_; }
   [[nodiscard]] bool diagnoses() const { return diagnoses_; }

@@ -11,11 +11,15 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <thread>
 
+#include "execute/tuning.h"
 #include "support/error.h"
 
 namespace ijon {
 namespace {
+
+namespace fs = std::filesystem;
 
 std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   std::vector<char*> pointers;
@@ -57,7 +61,9 @@ void redirect(int from, int to) {
   redirect(launch.input, STDIN_FILENO);
   redirect(launch.errors, STDERR_FILENO);
   redirect(launch.output, STDOUT_FILENO);
-  ::close_range(STDERR_FILENO + 1, ~0U, 0);
+  if (launch.passed >= 0) redirect(launch.passed, passed_descriptor);
+  ::close_range(STDERR_FILENO + 1, passed_descriptor - 1, 0);
+  ::close_range(launch.passed >= 0 ? passed_descriptor + 1 : passed_descriptor, ~0U, 0);
   for (int number = 1; number <= SIGSYS; number++) static_cast<void>(::signal(number, SIG_DFL));
   sigset_t none;
   ::sigemptyset(&none);
@@ -71,22 +77,53 @@ void redirect(int from, int to) {
 }
 
 void kill_descendants(pid_t parent) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  for (fs::directory_iterator thread("/proc/" + std::to_string(parent) + "/task", error);
-       thread != fs::directory_iterator(); thread.increment(error)) {
-    std::ifstream children(thread->path() / "children");
-    for (pid_t id = 0; children >> id;) {
-      const ReportedChild child(id, parent);
-      if (child.vitals()) kill_descendants(id);
-      child.kill();
-    }
+  for (const pid_t id : children_of(parent)) {
+    const ReportedChild child(id, parent);
+    if (child.vitals()) kill_descendants(id);
+    child.kill();
+  }
+}
+
+// Leaves the child to be reaped.
+std::optional<int> status_of(pid_t child) {
+  siginfo_t end{};
+  if (::waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != child) {
+    return std::nullopt;
+  }
+  return end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : end.si_status;
+}
+
+void await_end(pid_t child, std::chrono::milliseconds time) {
+  if (const Descriptor handle = open_handle(child)) {
+    pollfd watched{handle.get(), POLLIN, 0};
+    ::poll(&watched, 1, static_cast<int>(time.count()));
+    return;
+  }
+  const auto deadline = std::chrono::steady_clock::now() + time;
+  while (!status_of(child) && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(tuning::exit_check_interval);
   }
 }
 
 }  // namespace
 
+fs::path process_folder(pid_t id) { return "/proc/" + std::to_string(id); }
+
+std::vector<pid_t> children_of(pid_t parent) {
+  std::vector<pid_t> ids;
+  std::error_code error;
+  for (fs::directory_iterator thread(process_folder(parent) / "task", error);
+       thread != fs::directory_iterator(); thread.increment(error)) {
+    std::ifstream children(thread->path() / "children");
+    for (pid_t id = 0; children >> id;) ids.push_back(id);
+  }
+  return ids;
+}
+
 Process::Process(const Launch& launch) {
+  // Whoever started us may have ignored this signal. The kernel would then reap our children, and
+  // we would never learn that one has ended.
+  static_cast<void>(::signal(SIGCHLD, SIG_DFL));
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("cannot start the target");
   lifeline_ = {Descriptor{ends[0]}, Descriptor{ends[1]}};
@@ -114,15 +151,8 @@ void Process::kill() const { ::kill(-id_, SIGKILL); }
 
 std::optional<int> Process::wait(std::chrono::milliseconds time) {
   if (status_) return status_;
-  if (time.count() > 0) {
-    const Descriptor handle = open_handle(id_);
-    pollfd watched{handle.get(), POLLIN, 0};
-    ::poll(&watched, 1, static_cast<int>(time.count()));
-  }
-  siginfo_t end{};
-  if (::waitid(P_PID, id_, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == id_) {
-    status_ = end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : end.si_status;
-  }
+  if (time.count() > 0) await_end(id_, time);
+  status_ = status_of(id_);
   return status_;
 }
 
@@ -134,23 +164,35 @@ std::string describe_status(int wait_status) {
 }
 
 // The handle is opened first, so what is checked is what is killed.
-ReportedChild::ReportedChild(pid_t id, pid_t parent) : handle_(open_handle(id)) {
-  std::ifstream status("/proc/" + std::to_string(id) + "/status");
+ReportedChild::ReportedChild(pid_t id, pid_t parent, pid_t session)
+    : id_(id), handle_(open_handle(id)) {
+  if (id <= 0) return;
+  std::ifstream status(process_folder(id) / "status");
   bool is_child = false;
   Vitals vitals;
   for (std::string line; std::getline(status, line);) {
     const long number = std::strtol(line.c_str() + line.find(':') + 1, nullptr, 10);
+    const std::size_t bytes = static_cast<std::size_t>(number) * 1024;
     if (line.starts_with("PPid:")) is_child = number == parent;
-    if (line.starts_with("RssAnon:"))
-      vitals.resident_bytes = static_cast<std::size_t>(number) * 1024;
-    if (line.starts_with("VmHWM:")) vitals.peak_bytes = static_cast<std::size_t>(number) * 1024;
+    if (line.starts_with("RssAnon:")) vitals.resident_bytes = bytes;
+    if (line.starts_with("VmHWM:")) vitals.peak_bytes = bytes;
     if (line.starts_with("CoreDumping:")) vitals.is_dumping_core = number != 0;
   }
-  if (is_child && handle_) vitals_ = vitals;
+  if (is_child) {
+    vitals_ = vitals;
+  } else if (session > 0 && ::getsid(id) == session) {
+    // The kernel tells any process's session, even where it hides the process in /proc.
+    vitals_ = status.is_open() ? vitals : Vitals{.is_hidden = true};
+  }
 }
 
 void ReportedChild::kill(int signal) const {
-  if (vitals_) ::syscall(SYS_pidfd_send_signal, handle_.get(), signal, nullptr, 0);
+  if (!vitals_) return;
+  if (handle_ && (::syscall(SYS_pidfd_send_signal, handle_.get(), signal, nullptr, 0) == 0 ||
+                  errno == ESRCH)) {
+    return;
+  }
+  ::kill(id_, signal);
 }
 
 }  // namespace ijon

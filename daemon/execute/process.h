@@ -24,7 +24,11 @@ struct Launch {
   int input = -1;                        // descriptors; negative for /dev/null
   int errors = -1;
   int output = -1;
+  int passed = -1;  // a further one, which the program gets as `passed_descriptor`
 };
+
+// High enough that neither a shell nor the program's own files are likely to take its place.
+constexpr int passed_descriptor = 198;
 
 // A program in a session of its own, with no address randomisation and no core dumps. Its whole
 // process group is killed when we die in any way, and its other descendants too when this is
@@ -55,19 +59,28 @@ struct Vitals {
   std::size_t resident_bytes = 0;  // of its heap and stacks
   std::size_t peak_bytes = 0;      // the most that was ever resident, however it was mapped
   bool is_dumping_core = false;
+  bool is_hidden = false;  // /proc does not show the process, so the rest is not known
 };
+
+// Its folder in /proc.
+std::filesystem::path process_folder(pid_t id);
+// None if /proc does not show them.
+std::vector<pid_t> children_of(pid_t parent);
 
 // A process that is known only by a number that the target wrote.
 class ReportedChild {
  public:
-  ReportedChild(pid_t id, pid_t parent);
+  // `parent` and `session` are -1 where they are not known.
+  ReportedChild(pid_t id, pid_t parent, pid_t session = -1);
 
-  // Unless that process is alive and a child of `parent`, it has no vitals and is never killed.
+  // Unless that process is alive, and a child of `parent` or a member of `session`, it has no
+  // vitals and is never killed.
   [[nodiscard]] const std::optional<Vitals>& vitals() const { return vitals_; }
   void kill(int signal = SIGKILL) const;
 
  private:
-  Descriptor handle_;
+  pid_t id_;
+  Descriptor handle_;  // none where the system denies pidfd_open
   std::optional<Vitals> vitals_;
 };
 

@@ -1,6 +1,7 @@
 #include "execute/segment.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,8 +27,10 @@ Segment::Segment(std::uint32_t modes) : mapping_(std::make_unique<Mapping>()) {
     mapping_->object = {interprocess::create_only, name.c_str(), interprocess::read_write,
                         interprocess::permissions(0600)};
     interprocess::shared_memory_object::remove(name.c_str());
+    // With its name gone, only those who are given the descriptor can reach it.
+    ::fchmod(descriptor(), 0666);
     // Boost's own truncate would, from 1.76 on, put memory behind all of it.
-    if (::ftruncate(mapping_->object.get_mapping_handle().handle, sizeof(ijon_segment)) != 0) {
+    if (::ftruncate(descriptor(), sizeof(ijon_segment)) != 0) {
       throw system_failure("cannot size shared memory in /dev/shm");
     }
     mapping_->region = {mapping_->object, interprocess::read_write};
@@ -57,17 +60,17 @@ Segment::Segment(std::uint32_t modes) : mapping_(std::make_unique<Mapping>()) {
 
 Segment::~Segment() = default;
 
+int Segment::descriptor() const { return mapping_->object.get_mapping_handle().handle; }
+
 std::string Segment::path() const {
-  return "/proc/" + std::to_string(::getpid()) + "/fd/" +
-         std::to_string(mapping_->object.get_mapping_handle().handle);
+  return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(descriptor());
 }
 
 void Segment::reserve(const void* start, std::size_t bytes) const {
   const auto offset = static_cast<const char*>(start) - reinterpret_cast<const char*>(view_);
   int error = EINTR;
   while (error == EINTR) {
-    error = ::posix_fallocate(mapping_->object.get_mapping_handle().handle, offset,
-                              static_cast<off_t>(bytes));
+    error = ::posix_fallocate(descriptor(), offset, static_cast<off_t>(bytes));
   }
   if (error != 0) {
     throw system_failure("/dev/shm has no room for the target's shared memory (free or enlarge it)",

@@ -36,6 +36,8 @@ class Segment {
 
   // By which a process of the same user can open it, for as long as we live.
   [[nodiscard]] std::string path() const;
+  // For a process that may not look into ours. Any user who holds it can open it anew.
+  [[nodiscard]] int descriptor() const;
 
   [[nodiscard]] const Capacities& capacities() const { return capacities_; }
 

@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "execute/errors.h"
+#include "execute/tuning.h"
 #include "execute/watchdog.h"
 
 namespace ijon {
@@ -25,7 +26,11 @@ std::string silence_message(Launcher& launcher, bool has_shim, std::optional<int
                   : name + " was still starting after " + limit +
                         "; make it initialise sooner, or reach __AFL_INIT if it has one" + errors;
   }
-  const std::string remedy = "build it with ijon-cc or ijon-c++, or include ijon.h";
+  const std::string remedy =
+      "build it with ijon-cc or ijon-c++, or include ijon.h; a wrapper must start it for any "
+      "input, "
+      "and keep IJON_SEGMENT and descriptor " +
+      std::to_string(passed_descriptor);
   if (status == 0 || !status) {
     return name + " is not instrumented" + (status ? "" : ", or did not start within " + limit) +
            "; " + remedy + errors;
@@ -33,6 +38,42 @@ std::string silence_message(Launcher& launcher, bool has_shim, std::optional<int
   return name + " ended while starting, with " + describe_status(*status) +
          ", and gave no sign that it is instrumented; make sure that it runs by hand, and " +
          remedy + errors;
+}
+
+bool has_header(const Segment& segment) { return read_once(segment->log.header_seen) != 0; }
+
+bool has_shim(const Segment& segment) {
+  return (read_once(segment->control.traits) & IJON_TRAIT_SHIM) != 0;
+}
+
+struct Start {
+  std::unique_ptr<Process> process;
+  std::optional<int> status;  // if it has ended
+};
+
+// Returns once it is clear what the program is, or that it will not tell. `sign_limit` is for the
+// first sign of the shim.
+Start try_start(Launcher& launcher, const Segment& segment, const std::atomic<bool>* interrupt,
+                std::chrono::seconds sign_limit) {
+  // With a byte to read, it shows whether a wrapper reads the input.
+  launcher.delivery().deliver(as_bytes("\n"));
+  Start start{start_process(launcher, segment, true)};
+  const Clock::time_point began = Clock::now();
+  for (microseconds pause{500};; pause = std::min(pause * 2, microseconds{10'000})) {
+    wait_while(segment->control.answer, 0, pause);
+    start.status = start.process->wait();
+    check_for_trouble(launcher, segment);
+    if (read_once(segment->control.answer) == 1) return start;
+    // A shim sets its trait before any constructor runs, so if only the header has shown itself,
+    // there is no shim.
+    if (has_header(segment) && !has_shim(segment)) return start;
+    if (start.status == SIGKILL) throw TargetLost{"the target was killed while it started"};
+    if (start.status || Clock::now() > began + (has_shim(segment) ? start_limit : sign_limit)) {
+      return start;
+    }
+    if (interrupt != nullptr && *interrupt) throw TargetLost{"the target's start was interrupted"};
+    launcher.bound_errors();
+  }
 }
 
 }  // namespace
@@ -77,28 +118,28 @@ void check_for_trouble(const Launcher& launcher, const Segment& segment) {
   }
 }
 
+std::unique_ptr<Process> start_process(Launcher& launcher, const Segment& segment, bool keep_errors,
+                                       const Environment& changes) {
+  if (!launcher.passes_descriptor()) return launcher.start(segment.path(), keep_errors, changes);
+  launcher.pass_descriptor(segment.descriptor());
+  return launcher.start("/proc/self/fd/" + std::to_string(passed_descriptor), keep_errors, changes);
+}
+
 std::unique_ptr<Process> start_server(Launcher& launcher, const Segment& segment,
                                       const std::atomic<bool>* interrupt) {
-  launcher.delivery().deliver({});
-  std::unique_ptr<Process> process = launcher.start(segment.path(), true);
-  const Clock::time_point deadline = Clock::now() + start_limit;
-  for (microseconds pause{500};; pause = std::min(pause * 2, microseconds{10'000})) {
-    wait_while(segment->control.answer, 0, pause);
-    const std::optional<int> status = process->wait();
-    check_for_trouble(launcher, segment);
-    if (__atomic_load_n(&segment->control.answer, __ATOMIC_ACQUIRE) == 1) return process;
-    // A shim sets its trait before any constructor runs, so if only the header has shown itself,
-    // there is no shim.
-    const bool has_header = __atomic_load_n(&segment->log.header_seen, __ATOMIC_ACQUIRE) != 0;
-    const bool has_shim = (segment->control.traits & IJON_TRAIT_SHIM) != 0;
-    if (has_header && !has_shim) return nullptr;
-    if (status == SIGKILL) throw TargetLost{"the target was killed while it started"};
-    if (status || Clock::now() > deadline) {
-      throw TargetUnusable{silence_message(launcher, has_shim, status)};
-    }
-    if (interrupt != nullptr && *interrupt) throw TargetLost{"the target's start was interrupted"};
-    launcher.bound_errors();
+  Start start = try_start(launcher, segment, interrupt, start_limit);
+  // Our own descriptor in /proc serves even a program that closes all of its own. But it is out of
+  // reach for another user, and from another namespace, so the second try hands it down.
+  if (!has_shim(segment) && !has_header(segment) && !launcher.passes_descriptor()) {
+    start.process.reset();
+    launcher.take_errors();
+    launcher.pass_descriptor(segment.descriptor());
+    start = try_start(launcher, segment, interrupt,
+                      start.status ? start_limit : tuning::second_start_limit);
   }
+  if (read_once(segment->control.answer) == 1) return std::move(start.process);
+  if (has_header(segment) && !has_shim(segment)) return nullptr;
+  throw TargetUnusable{silence_message(launcher, has_shim(segment), start.status)};
 }
 
 }  // namespace ijon

@@ -12,6 +12,10 @@
 
 namespace ijon {
 
+// Starts the target, and tells it how to reach the segment.
+std::unique_ptr<Process> start_process(Launcher& launcher, const Segment& segment, bool keep_errors,
+                                       const Environment& changes = {});
+
 // Starts the target and returns it once its fork server answers. Returns null for a program that
 // has the header alone, and so is started anew for each input. Otherwise throws TargetUnusable, or
 // TargetLost if `interrupt` is set or something else killed it.

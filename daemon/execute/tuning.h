@@ -26,4 +26,15 @@ constexpr std::chrono::milliseconds memory_check_interval{100};
 // What a fork server may take to exit once its child has written over the segment.
 constexpr std::chrono::milliseconds server_exit_time{20};
 
+// Between two looks at whether a process has ended, where the system denies pidfd_open.
+constexpr std::chrono::microseconds exit_check_interval{200};
+
+// What a program may take to show that it is instrumented, when one start has already timed out.
+constexpr std::chrono::seconds second_start_limit{2};
+
+// What a wrapper may take to tidy up after its program, as by removing its copy of the input.
+constexpr std::chrono::milliseconds wrapper_tidy_time{250};
+// Between two looks at a wrapper that has not yet started the program.
+constexpr std::chrono::milliseconds wrapper_check_interval{1};
+
 }  // namespace ijon::tuning

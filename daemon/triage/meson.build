@@ -3,4 +3,5 @@ daemon_sources += files(
   'diagnosis.cpp',
   'sanitizer_report.cpp',
   'symbolizer.cpp',
+  'symbolizer_program.cpp',
 )

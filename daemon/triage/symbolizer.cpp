@@ -5,32 +5,18 @@
 #include <algorithm>
 #include <sstream>
 
-#include "execute/errors.h"
-#include "execute/launcher.h"
+#include "execute/process.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/scratch_folder.h"
 #include "support/text.h"
+#include "triage/symbolizer_program.h"
 
 namespace ijon {
 namespace {
 
 // llvm-symbolizer gets this many addresses at a time, so that progress can be shown in between.
 constexpr std::size_t addresses_in_run = 1 << 17;
-
-// The newest, since an older one may not read a newer compiler's debug information.
-std::filesystem::path find_symbolizer() {
-  constexpr int newest = 30;
-  constexpr int oldest = 14;
-  for (int version = newest; version >= oldest - 1; version--) {
-    const std::string suffix = version < oldest ? "" : "-" + std::to_string(version);
-    try {
-      return find_program({.arguments = {"llvm-symbolizer" + suffix}});
-    } catch (const TargetUnusable&) {
-      continue;
-    }
-  }
-  throw Failure{"llvm-symbolizer is not on PATH; install it (Debian has it in llvm-19)"};
-}
 
 Bytes run_symbolizer(const std::string& module, std::span<const std::uint64_t> offsets,
                      const std::atomic<bool>* interrupt) {
@@ -45,6 +31,7 @@ Bytes run_symbolizer(const std::string& module, std::span<const std::uint64_t> o
   const std::filesystem::path program = find_symbolizer();
   Process process({.program = program,
                    .arguments = {program, "--inlines", "--obj=" + module},
+                   .environment = symbolizer_environment(),
                    .input = input.get(),
                    .output = output.get()});
   std::optional<int> status;

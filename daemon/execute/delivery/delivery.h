@@ -28,6 +28,14 @@ class Delivery {
   [[nodiscard]] virtual bool is_stream() const { return false; }
   // Whether it is certain that the last process read none of its input.
   [[nodiscard]] virtual bool was_left_unread() const { return false; }
+
+  // These three are for a program behind a wrapper, and `server` is its folder in /proc.
+  // Whether the wrapper has passed the input on untouched, so that the next one will arrive too.
+  [[nodiscard]] virtual bool reaches(const std::filesystem::path& /*server*/) const { return true; }
+  // Lets it write the input although it runs as another user.
+  virtual void entrust_to(const std::filesystem::path& /*server*/) const {}
+  // A path that no program reads, for a shim that must leave the input as the wrapper made it.
+  [[nodiscard]] virtual std::filesystem::path spare_file() const { return {}; }
 };
 
 // The first way in the list that suits the command. `input_file` is a path that the delivery may
@@ -44,5 +52,8 @@ std::unique_ptr<Delivery> make_stdin_delivery(const Command& command,
 // Makes the input the whole content of an open file, and rewinds the file. Returns false, with
 // errno set, if that fails.
 [[nodiscard]] bool replace_content(int file, ByteView input);
+
+// Whether the file was read or replaced since `replace_content`, as far as its file system tells.
+[[nodiscard]] bool was_touched(const std::filesystem::path& file);
 
 }  // namespace ijon

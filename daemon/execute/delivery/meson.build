@@ -1,5 +1,6 @@
 daemon_sources += files(
   'delivery.cpp',
   'file_delivery.cpp',
+  'input_mark.cpp',
   'stdin_delivery.cpp',
 )

@@ -7,6 +7,7 @@ namespace {
 
 // The last one suits every target.
 constexpr std::array drivers = {
+    make_wrapper_driver,
     make_fork_server_driver,
     make_exec_driver,
 };

@@ -1,5 +1,5 @@
 // The ways to make a target's processes run inputs. To add one, write a file with a function like
-// the two below, and name that function in the list in driver.cpp.
+// those below, and name that function in the list in driver.cpp.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +10,7 @@
 #include "execute/batch.h"
 #include "execute/launcher.h"
 #include "execute/segment.h"
+#include "execute/usage.h"
 #include "execute/watchdog.h"
 
 namespace ijon {
@@ -36,6 +37,7 @@ class Driver {
 
   // Those of protocol.h, as the segment has them now.
   [[nodiscard]] virtual std::uint32_t traits() const { return 0; }
+  [[nodiscard]] virtual Usage usage() const { return {}; }
 
   [[nodiscard]] virtual bool can_snapshot() const { return false; }
   // None unless that process is alive, and is one of this driver's snapshots or runs.
@@ -56,6 +58,7 @@ struct StartedTarget {
 std::unique_ptr<Driver> choose_driver(StartedTarget target);
 
 // Each returns null for a target that it does not suit.
+std::unique_ptr<Driver> make_wrapper_driver(StartedTarget& target);
 std::unique_ptr<Driver> make_fork_server_driver(StartedTarget& target);
 std::unique_ptr<Driver> make_exec_driver(StartedTarget& target);
 

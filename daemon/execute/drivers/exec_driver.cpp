@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "execute/drivers/driver.h"
+#include "execute/startup.h"
 
 namespace ijon {
 namespace {
@@ -17,10 +18,11 @@ class ExecDriver final : public Driver {
     segment_->log.disabled = 0;
     launcher_.delivery().deliver(batch[first]);
     const std::unique_ptr<Process> process =
-        launcher_.start(segment_.path(), launcher_.diagnoses());
+        start_process(launcher_, segment_, launcher_.diagnoses());
     std::optional<int> status;
     while (!(status = process->wait(watchdog.pause()))) {
-      const ReportedChild child(process->id(), ::getpid());
+      const ReportedChild child(process->id(), ::getpid(), process->id());
+      usage_.note(child.vitals());
       if (watchdog.look(0, IJON_PHASE_RUNNING, child.vitals(), Clock::now()) != 0) child.kill();
       launcher_.bound_errors();
     }
@@ -33,11 +35,13 @@ class ExecDriver final : public Driver {
   }
 
   int fatal_signal() override { return WTERMSIG(status_); }
+  [[nodiscard]] Usage usage() const override { return usage_; }
 
  private:
   Launcher& launcher_;
   Segment& segment_;
   int status_ = 0;  // of the last process, as from wait
+  Usage usage_;
 };
 
 }  // namespace

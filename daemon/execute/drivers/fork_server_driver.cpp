@@ -10,6 +10,7 @@
 
 #include "execute/drivers/driver.h"
 #include "execute/errors.h"
+#include "execute/server_family.h"
 #include "execute/startup.h"
 #include "execute/tuning.h"
 
@@ -23,7 +24,10 @@ class ForkServerDriver final : public Driver {
         segment_(target.segment),
         memory_limit_(target.memory_limit),
         process_(std::move(target.server)),
-        server_(segment_->control.server) {}
+        family_(process_->id(), segment_->control.server) {
+    if (const auto server = family_.server_folder()) launcher_.delivery().entrust_to(*server);
+    usage_.note(family_.server().vitals());
+  }
 
   Attempt run(const Batch& batch, std::size_t first, const ijon_mutation_order& order,
               const RunLimits& limits, Watchdog& watchdog) override {
@@ -45,9 +49,10 @@ class ForkServerDriver final : public Driver {
   }
 
   [[nodiscard]] std::uint32_t traits() const override { return segment_->control.traits; }
+  [[nodiscard]] Usage usage() const override { return usage_; }
   [[nodiscard]] bool can_snapshot() const override { return launcher_.delivery().is_stream(); }
   [[nodiscard]] std::optional<Vitals> vitals_of(pid_t process) const override {
-    return ReportedChild(process, server_).vitals();
+    return family_.child(process).vitals();
   }
 
  private:
@@ -75,9 +80,9 @@ class ForkServerDriver final : public Driver {
     next_memory_check_ = now + tuning::memory_check_interval;
     // The program may have kept a copy of the stderr that it started with.
     launcher_.bound_errors();
-    if (memory_limit_ == 0) return false;
     const std::optional<Vitals> child = vitals_of(segment_->control.child);
-    return child && child->resident_bytes > memory_limit_ / 4 * 3;
+    usage_.note(child);
+    return memory_limit_ != 0 && child && child->resident_bytes > memory_limit_ / 4 * 3;
   }
 
   void send_request(std::uint32_t count, const ijon_mutation_order& order, const RunLimits& limits,
@@ -114,7 +119,8 @@ class ForkServerDriver final : public Driver {
 
   void enforce_limits(Watchdog& watchdog) {
     ijon_control& control = segment_->control;
-    const ReportedChild child(control.child, server_);
+    const ReportedChild child = family_.child(control.child);
+    usage_.note(child.vitals());
     const Clock::time_point now = Clock::now();
     const int signal =
         watchdog.look(read_once(control.done), read_once(control.phase), child.vitals(), now);
@@ -129,7 +135,8 @@ class ForkServerDriver final : public Driver {
   Segment& segment_;
   std::size_t memory_limit_;
   std::unique_ptr<Process> process_;
-  pid_t server_;  // `process_` itself, or the program that it started if it is a script
+  ServerFamily family_;
+  Usage usage_;
   std::uint32_t request_ = 1;  // the start counts as the first request
   Clock::time_point next_memory_check_;
 };

@@ -3,4 +3,5 @@ daemon_sources += files(
   'exec_driver.cpp',
   'fork_server_driver.cpp',
   'process_executor.cpp',
+  'wrapper_driver.cpp',
 )

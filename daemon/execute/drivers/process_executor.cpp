@@ -74,6 +74,23 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   segment->control.traits |= IJON_TRAIT_SHIM;
 }
 
+void ProcessExecutor::note_usage() {
+  const Usage usage = driver_->usage();
+  peak_bytes_ = std::max(peak_bytes_, usage.peak_bytes);
+  if (usage.restarts_wrapper && !std::exchange(told_.restarts_wrapper, true)) {
+    warnings_.push_back(launcher_.program().string() +
+                        " handles the input itself, so it starts anew for each one, which is slow. "
+                        "If it makes a copy, give that a name of its own, such as \"$1.copy\"; if "
+                        "the program only needs an extension, write @@.ext instead");
+  }
+  if (usage.is_memory_hidden && options_.memory_limit != 0 &&
+      !std::exchange(told_.is_memory_hidden, true)) {
+    warnings_.emplace_back(
+        "/proc does not show the target's processes, so a run that passes --memory-limit is not "
+        "stopped before it ends or times out");
+  }
+}
+
 void ProcessExecutor::mute(std::size_t site, bool muted) {
   muted_.resize(std::max(muted_.size(), site + 1));
   // A snapshot holds the records of the sites that were heard then.
@@ -174,6 +191,7 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
         "the target keeps memory from input to input, so its process is replaced "
         "near --memory-limit; if it leaks, a build with -fsanitize=address shows where");
   }
+  note_usage();
   if (is_garbled || !decode(count, Clock::now() - start)) {
     // Only an input that ran alone can be blamed.
     recover(count == 1 ? driver_->fatal_signal() : 0, limits);

@@ -49,6 +49,7 @@ class ProcessExecutor final : public Executor {
                const ijon_snapshot_order& snapshot);
   bool respect_compiled_in_options();
   void state_fault_policy(bool is_thorough);
+  void note_usage();
   void reset_log();
   bool decode(std::uint32_t count, Clock::duration time);
   bool make_room(std::uint32_t count);
@@ -60,6 +61,7 @@ class ProcessExecutor final : public Executor {
   std::unique_ptr<Segment> segment_;
   std::unique_ptr<Driver> driver_;
   ijon_mutation_order order_{};
+  Usage told_;  // what there has been a warning of
   SnapshotTable snapshots_;
   std::vector<bool> muted_;
   std::vector<Run> runs_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "execute/delivery/input_mark.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -80,12 +81,11 @@ std::string ReplayCommands::command_for(const fs::path& input, const Diagnosis& 
   const Command& command = target_.settings.command;
   const std::string file = shell_quote(fs::absolute(input).string());
   const Environment environment = environment_for(input, fault);
-  const bool is_named = std::ranges::any_of(command.arguments, [](const std::string& word) {
-    return word.find(input_mark) != std::string::npos;
-  });
+  const bool is_named = has_input_mark(command.arguments);
+  const std::string named_copy = std::string(copy) + input_extension(command.arguments);
   std::string run = "env";
   for (const auto& [name, value] : environment) run += " " + shell_quote(name + "=" + value);
-  if (is_named && environment.contains("IJON_EARLIER")) run += " IJON_INPUT=" + std::string(copy);
+  if (is_named && environment.contains("IJON_EARLIER")) run += " IJON_INPUT=" + named_copy;
   for (const std::string& word : command.arguments) run += " " + with_copy(word);
 
   std::vector<std::string> steps;
@@ -95,7 +95,7 @@ std::string ReplayCommands::command_for(const fs::path& input, const Diagnosis& 
     steps.push_back(run + " " + file);
   } else {
     steps.insert(steps.end(), {"scratch=$(mktemp -d)", "trap 'rm -rf \"$scratch\"' EXIT",
-                               "cp " + file + " " + std::string(copy),
+                               "cp " + file + " " + named_copy,
                                is_named ? run : run + " < " + std::string(copy)});
   }
   return "(" + join(steps, " && ") + ")";

@@ -9,6 +9,7 @@
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/json.h"
+#include "triage/symbolizer_program.h"
 
 namespace ijon {
 
@@ -86,7 +87,8 @@ CrashReport Triage::examine(const InputFile& input) {
       reproducer_->reproduce(target_.folder.earlier_inputs(name), *input.bytes);
   if (interrupt_ != nullptr && *interrupt_) throw Failure{"interrupted"};
   if (diagnosis && is_hang(diagnosis->outcome)) diagnosis.reset();
-  report.program_stamp = stamp;
+  // A report without names is made again, since a symbolizer may be there by then.
+  report.program_stamp = has_symbolizer() ? stamp : 0;
   report.reproducible = diagnosis.has_value();
   if (diagnosis) report.diagnosis = *diagnosis;
   try {

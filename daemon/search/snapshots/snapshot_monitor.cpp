@@ -1,6 +1,7 @@
 #include "search/snapshots/snapshot_monitor.h"
 
 #include <array>
+#include <csignal>
 
 #include "search/snapshots/tuning.h"
 #include "search/state/shared_state.h"
@@ -53,6 +54,8 @@ void SnapshotMonitor::note_resumed(SharedState& state, ByteView input, CostedRun
       order.refusal < refusals.size()) {
     state.snapshots.forbid(refusals.at(order.refusal));
   }
+  // The filter that stops a run at its cut outlasts an exec, and its handler does not.
+  if (run.signal == SIGSYS) state.snapshots.forbid("the program calls exec, or uses SIGSYS itself");
   if (skipped > 0 && gauge_.has_shown_gain()) {
     constexpr double memory = tuning::gain_memory;
     const double saved = times_.saving_per_byte().units() * static_cast<double>(skipped);

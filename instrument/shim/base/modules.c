@@ -75,14 +75,29 @@ static struct ijon_module* add_module(uint64_t id, const char* name, uint32_t ki
   return module;
 }
 
+static struct ijon_module* find_module(uint64_t id) {
+  for (uint32_t index = 0; index < ijon_segment->control.module_count; index++)
+    if (ijon_segment->modules[index].id == id) return &ijon_segment->modules[index];
+  return NULL;
+}
+
+/* Every program has the empty name, so two can have one id. The later then adds its path. */
+static uint64_t id_of_later_program(uint64_t id) {
+  const struct ijon_module* first = find_module(id);
+  char path[PATH_MAX];
+  if (!first || !realpath("/proc/self/exe", path)) return id;
+  const size_t size = strlen(path);
+  const bool is_same = size == strlen(first->path) && ijon_memdist(path, first->path, size) == size;
+  return is_same ? id : ijon_hash_bytes(id, path, size);
+}
+
 /* `role` tells apart the modules of one file. */
 static struct ijon_module* enter(uintptr_t address, uint32_t kind, uint8_t role, size_t edges) {
   struct ijon_code code = {.name = ""};
   ijon_find_code(address, &code);
-  const uint64_t id = ijon_hash_bytes((uint64_t)edges << 8 | role, code.name, strlen(code.name));
-  struct ijon_module* module = NULL;
-  for (uint32_t index = 0; index < ijon_segment->control.module_count && !module; index++)
-    if (ijon_segment->modules[index].id == id) module = &ijon_segment->modules[index];
+  uint64_t id = ijon_hash_bytes((uint64_t)edges << 8 | role, code.name, strlen(code.name));
+  if (ijon_is_later_program && !*code.name) id = id_of_later_program(id);
+  struct ijon_module* module = find_module(id);
   if (!module) module = add_module(id, code.name, kind, edges);
   module->base = code.base;
   module->code_end = code.end;

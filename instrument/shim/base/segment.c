@@ -7,6 +7,7 @@
 
 struct ijon_segment* ijon_segment;
 uint32_t ijon_modes;
+bool ijon_is_later_program;
 
 /* What ijon.h writes to. A module that was compiled with another version of ijon.h needs it too, to
  * report that version to ijond. */
@@ -28,11 +29,14 @@ bool ijon_open_segment(void) {
     _exit(1);
   }
   struct ijon_segment* segment = (struct ijon_segment*)mapped_log;
-  const bool is_target = !(segment->control.traits & IJON_TRAIT_SHIM);
+  struct ijon_control* control = &segment->control;
+  /* A target that calls exec before it serves hands its place to the new program. */
+  const bool is_successor = control->server == getpid() && control->answer == 0;
   ijon_segment = segment;
-  if (!is_target) return false;
-  ijon_modes = segment->control.modes;
-  segment->control.server = getpid();
-  segment->control.traits |= IJON_TRAIT_SHIM;
+  ijon_modes = control->modes;
+  ijon_is_later_program = control->traits & IJON_TRAIT_SHIM;
+  if (ijon_is_later_program && !is_successor) return false;
+  control->server = getpid();
+  control->traits = IJON_TRAIT_SHIM;
   return true;
 }

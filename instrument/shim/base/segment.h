@@ -18,9 +18,13 @@ extern struct ijon_segment* ijon_segment;
 /* A private copy of ijon_control.modes, which a stray write into the segment cannot change. */
 extern uint32_t ijon_modes;
 
+/* Whether another program had the segment first: the target has started this one, or become it. */
+extern bool ijon_is_later_program;
+
 /* Maps the segment, if there is one, and exits if its layout is of another version. Returns true if
- * this process is the target that ijond started. An instrumented program that the target starts in
- * turn gets false: it adds its feedback to the current run, but takes no inputs of its own. */
+ * this process is the target that ijond started, also after an exec. An instrumented program that
+ * the target starts in turn gets false: it adds its feedback to the current run, but takes no
+ * inputs of its own. */
 bool ijon_open_segment(void);
 
 /* Tells ijond why the shim cannot go on, along with errno, and ends the process. */
