@@ -4,6 +4,7 @@
 
 #include "config/plan.h"
 #include "control/client.h"
+#include "inspect/lcov.h"
 #include "inspect/listings.h"
 #include "inspect/report/report.h"
 #include "inspect/trace.h"
@@ -118,6 +119,17 @@ std::string run_distill(const Invocation& invocation) {
          counted(distilled.features, "feature") + "\n";
 }
 
+std::string run_coverage(const Invocation& invocation) {
+  const StoredTarget target = named_target(invocation);
+  const auto tracefile = invocation.line.values.find("lcov");
+  const bool is_wanted = tracefile != invocation.line.values.end();
+  if (is_wanted) require_writable(tracefile->second.back());
+  Progress progress(invocation.log);
+  const SourceCoverage files = source_coverage(measure_coverage(target, progress), progress);
+  if (is_wanted) write_file(tracefile->second.back(), as_bytes(lcov_tracefile(files)));
+  return invocation.json() ? coverage_json(files) : coverage_text(files);
+}
+
 std::string run_report(const Invocation& invocation) {
   const OutputFolder output = invocation.output();
   const fs::path file = invocation.line.words.front();
@@ -137,6 +149,7 @@ std::vector<Subcommand> inspect_commands() {
       program_flag("limit", 0, "N", "show this many (default: 10, or all as JSON)");
   const Option to =
       program_flag("to", 0, "FILE", "the result (default: INPUT's name + .min, here)");
+  const Option lcov = program_flag("lcov", 0, "FILE", "also write them as a tracefile of lcov");
   return {
       {"trace", "INPUT -- ./target", "show what one input does", run_trace, 1, 1, true},
       {"roadblocks",
@@ -158,6 +171,14 @@ std::vector<Subcommand> inspect_commands() {
        true,
        {to}},
       {"distill", "NAME DIR", "write a small corpus with all features", run_distill, 2, 2},
+      {"coverage",
+       "NAME",
+       "count the lines that the inputs reach",
+       run_coverage,
+       1,
+       1,
+       false,
+       {lcov}},
       {"report", "FILE.html", "write a page about the whole campaign", run_report, 1, 1},
   };
 }

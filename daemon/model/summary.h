@@ -43,6 +43,18 @@ struct Counters {
   std::int64_t last_find = 0;        // seconds since the epoch; 0: never
   std::int64_t last_crash = 0;
   std::int64_t last_hang = 0;
+  std::uint64_t executions_at_crash = 0;  // when the last one was found
+};
+
+// How the target has behaved since this start. Only fuzzer_stats has these.
+struct Behaviour {
+  std::uint64_t variable_edges = 0;    // that differed between two runs of one input
+  std::uint64_t variable_entries = 0;  // that were kept although some edge did
+  double slowest_nanoseconds = 0;      // of the inputs that were kept
+  std::uint64_t peak_bytes = 0;        // resident in one process
+  std::uint64_t learnt_tokens = 0;     // by the worker that has the most
+  bool is_persistent = false;
+  bool takes_input_in_memory = false;
 };
 
 struct Summary {
@@ -59,6 +71,7 @@ struct Summary {
   double snapshot_gain = 0;        // a whole run's time over a resumed one's; 0: none are in use
   std::string snapshot_obstacle;   // why they are off, if they are
   std::vector<SiteSummary> sites;  // those that have run, by file and line
+  Behaviour behaviour;
 };
 
 }  // namespace ijon

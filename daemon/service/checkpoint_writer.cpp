@@ -197,6 +197,7 @@ void CheckpointWriter::write_stats_and_history(bool is_last) {
     writer_.write_stats(record_, {::getpid(), start_time_, seconds_since_epoch()});
   }
   if (is_last || (run_seconds_ >= next_sample_ && summary.replay_left == 0)) {
+    writer_.export_bests();
     writer_.append_history(record_);
     // The spacing grows with the campaign's age, so ten years make some two thousand samples.
     next_sample_ =

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "store/queue_census.h"
 #include "store/record.h"
 
 namespace ijon {
@@ -16,7 +17,8 @@ struct DaemonFacts {
 };
 
 // afl-whatsup runs this file as shell, so its text holds only characters that mean nothing there.
-[[nodiscard]] std::string fuzzer_stats(const TargetRecord& record, const DaemonFacts& daemon);
+[[nodiscard]] std::string fuzzer_stats(const TargetRecord& record, const DaemonFacts& daemon,
+                                       const QueueCensus& queue = {});
 
 constexpr std::string_view plot_data_heading =
     "# relative_time, cycles_done, cur_item, corpus_count, pending_total, pending_favs, map_size, "

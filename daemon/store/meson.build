@@ -3,6 +3,7 @@ daemon_sources += files(
   'best_export.cpp',
   'input_pack.cpp',
   'output_folder.cpp',
+  'queue_census.cpp',
   'record.cpp',
   'target_folder.cpp',
   'target_writer.cpp',

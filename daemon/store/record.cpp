@@ -93,6 +93,7 @@ struct JsonLayout<Counters> {
     visit("last_find", counters.last_find);
     visit("last_crash", counters.last_crash);
     visit("last_hang", counters.last_hang);
+    visit("executions_at_crash", counters.executions_at_crash);
   }
 };
 

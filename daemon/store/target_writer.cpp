@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "store/best_export.h"
 #include "store/input_pack.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -93,11 +94,13 @@ std::vector<SharedBytes> TargetWriter::restore_queue(
     const std::function<void(const std::string&)>& warn) {
   std::vector<StoredInput> inputs = folder_.inputs(Subfolder::queue);
   std::vector<SharedBytes> queue(inputs.size());
+  std::vector<std::string> names(inputs.size());
   std::vector<StoredInput> strays;
   for (StoredInput& input : inputs) {
     const auto id = id_in(input.name);
     if (id && *id < queue.size() && !queue[*id]) {
       queue[*id] = std::move(input.bytes);
+      names[*id] = input.name;
     } else {
       strays.push_back(std::move(input));
     }
@@ -105,13 +108,16 @@ std::vector<SharedBytes> TargetWriter::restore_queue(
   std::size_t gap = 0;
   for (StoredInput& stray : strays) {
     while (queue[gap]) ++gap;
-    handle_.rename("queue/" + stray.name, "queue/" + id_label(gap) + ",orig:renumbered");
+    names[gap] = id_label(gap) + ",orig:renumbered";
+    handle_.rename("queue/" + stray.name, "queue/" + names[gap]);
     queue[gap] = std::move(stray.bytes);
   }
   if (!strays.empty()) {
     warn("renumbered " + counted(strays.size(), "file") + " in queue/, whose ids had gaps");
   }
   queue_size_ = queue.size();
+  census_ = {};
+  for (std::size_t id = 0; id < queue.size(); id++) census_.add(names[id], queue[id]->size());
   return queue;
 }
 
@@ -161,11 +167,21 @@ fs::path TargetWriter::write(const FaultUpdate& update) {
 }
 
 void TargetWriter::write(const QueueFind& find) {
-  put("queue/" + file_name(find), *find.bytes);
+  const std::string name = file_name(find);
+  put("queue/" + name, *find.bytes);
+  census_.add(name, find.bytes->size());
   ++queue_size_;
 }
 
-void TargetWriter::write(const BestInput& best) { put("max/" + best.name, *best.bytes); }
+void TargetWriter::write(const BestInput& best) {
+  put("max/" + best.name, *best.bytes);
+  has_unexported_bests_ = true;
+}
+
+void TargetWriter::export_bests() {
+  if (has_unexported_bests_) export_best_inputs(folder_);
+  has_unexported_bests_ = false;
+}
 
 void TargetWriter::retire_best(const std::string& name) { handle_.remove("max/" + name); }
 
@@ -174,7 +190,7 @@ void TargetWriter::write(const TargetRecord& record) {
 }
 
 void TargetWriter::write_stats(const TargetRecord& record, const DaemonFacts& daemon) {
-  put("fuzzer_stats", as_bytes(fuzzer_stats(record, daemon)));
+  put("fuzzer_stats", as_bytes(fuzzer_stats(record, daemon, census_)));
 }
 
 void TargetWriter::append_history(const TargetRecord& record) {

@@ -35,6 +35,8 @@ class TargetWriter {
   void write(const TargetRecord& record);
   void write_stats(const TargetRecord& record, const DaemonFacts& daemon);
   void append_history(const TargetRecord& record);
+  // See best_export.h. It costs nothing unless max/ has changed.
+  void export_bests();
 
   [[nodiscard]] std::uint64_t queue_size() const { return queue_size_; }
   [[nodiscard]] std::uint64_t crashes() const { return crashes_.count; }
@@ -66,6 +68,8 @@ class TargetWriter {
   Descriptor claim_;
   Folder handle_;
   std::uint64_t queue_size_ = 0;
+  QueueCensus census_;
+  bool has_unexported_bests_ = true;
   Tally crashes_;
   Tally hangs_;
 };

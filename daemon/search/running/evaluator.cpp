@@ -39,6 +39,7 @@ bool Evaluator::examine(const Run& run, ByteView input, Provenance provenance) {
   }
   const bool has_improved = offer_scores(*state, candidate.find, observation_);
   if (candidate.claims.empty()) return has_improved;
+  candidate.first_run = observation_.features;
   candidates_.push_back(std::move(candidate));
   return true;
 }

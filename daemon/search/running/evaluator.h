@@ -16,6 +16,7 @@ struct Candidate {
   std::vector<Feature> claims;        // what was new, for the coverage queue
   std::optional<std::uint32_t> slot;  // or the slot of which it is now the best
   std::uint64_t value = 0;            // and its value there
+  std::vector<Feature> first_run;     // with claims: all its features, to hold against the second
 };
 
 // Decides whether a run is interesting. Nearly every run is dismissed by the observer's cache. The

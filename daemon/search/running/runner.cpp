@@ -82,6 +82,10 @@ void Runner::count_executions(std::size_t reserved, std::size_t done, const RunO
                                   " that fit, so the rest do nothing");
   }
   for (const std::string& text : executor_->take_warnings()) state->warn_once(text, text);
+  Behaviour& behaviour = state->statistics.behaviour();
+  behaviour.peak_bytes = std::max<std::uint64_t>(behaviour.peak_bytes, executor_->peak_bytes());
+  behaviour.is_persistent = executor_->has_trait(IJON_TRAIT_PERSISTENT);
+  behaviour.takes_input_in_memory = executor_->has_trait(IJON_TRAIT_IN_MEMORY);
   if (options.is_replay) return;
   state->promised -= reserved;
   state->executions += done;

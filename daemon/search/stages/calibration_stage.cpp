@@ -5,6 +5,7 @@
 #include "search/stages/stage.h"
 #include "search/stages/trimmer.h"
 #include "search/state/shared_state.h"
+#include "search/state/stability.h"
 
 namespace ijon {
 namespace {
@@ -106,7 +107,10 @@ class Calibrator {
 
   Task calibrate_entry() {
     Claims claims({}, false);
+    bool has_varied = false;
     const auto repeats = [&](const Observation& again) {
+      has_varied =
+          note_variable_edges(*worker_.campaign.lock(), candidate_.first_run, again.features);
       claims = stable_claims(again);
       return !claims.features().empty();
     };
@@ -128,6 +132,7 @@ class Calibrator {
       if (state->coverage.map().novelty(claim) != Novelty::none)
         worker_.runner.observer().forget(claim);
     }
+    if (worth > 0 && has_varied) state->statistics.behaviour().variable_entries++;
     if (worth > 0) worker_.format->reward(candidate_.find, worth);
   }
 

@@ -8,6 +8,7 @@
 #include "mutate/replacements.h"
 #include "search/stages/climb.h"
 #include "search/stages/entry_stage.h"
+#include "search/state/shared_state.h"
 #include "support/key_map.h"
 
 namespace ijon {
@@ -329,6 +330,9 @@ Task ComparisonStage::work_on(Turn turn) {
     part_ = &part;
     co_await solve_part();
   }
+  const Campaign::Access state = worker_.campaign.lock();
+  std::uint64_t& tokens = state->statistics.behaviour().learnt_tokens;
+  tokens = std::max<std::uint64_t>(tokens, worker_.operands.all().size());
 }
 
 }  // namespace

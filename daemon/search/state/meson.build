@@ -6,5 +6,6 @@ daemon_sources += files(
   'resume.cpp',
   'sampling.cpp',
   'shared_state.cpp',
+  'stability.cpp',
   'statistics.cpp',
 )

@@ -77,7 +77,8 @@ Summary summarise(SharedState& state) {
       .replay_left = state.imports.replay_left(),
       .replay_total = state.imports.replay_total(),
       .snapshot_gain = state.snapshots.gain,
-      .snapshot_obstacle = state.snapshots.obstacle};
+      .snapshot_obstacle = state.snapshots.obstacle,
+      .behaviour = state.statistics.behaviour()};
   for (std::size_t index = 0; index < state.sites.size(); index++) {
     if (state.sites[index].site.has_edges()) summary.edges += state.coverage.distinct_keys(index);
     if (index != edge_site) summary.sites.push_back(summarise_site(state, index));

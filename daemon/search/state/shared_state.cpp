@@ -68,8 +68,10 @@ bool SharedState::settle_verification(std::uint32_t slot, const SharedBytes& inp
 
 void SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
   Counters& counters = statistics.counters();
-  std::int64_t& last = is_hang(find.kind) ? counters.last_hang : counters.last_crash;
-  if (faults.add(std::move(find), diagnosis)) last = std::time(nullptr);
+  const bool is_crash = !is_hang(find.kind);
+  if (!faults.add(std::move(find), diagnosis)) return;
+  (is_crash ? counters.last_crash : counters.last_hang) = std::time(nullptr);
+  if (is_crash) counters.executions_at_crash = counters.executions;
 }
 
 void SharedState::note_flicker(const Feature& feature) {
@@ -79,7 +81,11 @@ void SharedState::note_flicker(const Feature& feature) {
 }
 
 void SharedState::announce(const CorpusChange& change, const Find& find) {
-  if (change.holds_input) timeouts.note_kept_input(find.nanoseconds);
+  if (change.holds_input) {
+    timeouts.note_kept_input(find.nanoseconds);
+    double& slowest = statistics.behaviour().slowest_nanoseconds;
+    slowest = std::max(slowest, find.nanoseconds);
+  }
   for (const CorpusChange::Event& event : change.events) {
     SiteState& state = sites[event.site];
     if (event.kind == CorpusChange::Kind::joined && event.site != edge_site &&

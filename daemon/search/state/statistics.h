@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_set>
 #include <vector>
 
 #include "corpus/corpus_change.h"
@@ -36,7 +37,13 @@ class Statistics {
   // Those that no site has taken.
   [[nodiscard]] const std::vector<SiteSummary>& saved_sites() const { return saved_sites_; }
 
+  void note_variable_edge(std::uint64_t key) {
+    variable_edges_.insert(key);
+    behaviour_.variable_edges = variable_edges_.size();
+  }
+
   Counters& counters() { return counters_; }
+  Behaviour& behaviour() { return behaviour_; }
   [[nodiscard]] const SiteFigures& of(SiteIndex site) const { return sites_[site]; }
   // The site's part of the time over all starts, given its part in this one. Each start weighs as
   // much as its executions.
@@ -46,6 +53,8 @@ class Statistics {
 
  private:
   Counters counters_;
+  Behaviour behaviour_;
+  std::unordered_set<std::uint64_t> variable_edges_;
   std::uint64_t earlier_executions_;
   std::uint64_t finds_ = 0;
   std::vector<SiteFigures> sites_{SiteFigures{}};

@@ -1,0 +1,39 @@
+#include "search/state/stability.h"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <vector>
+
+#include "search/state/shared_state.h"
+
+namespace ijon {
+namespace {
+
+auto identity(const Feature& feature) { return std::tuple{feature.key, feature.bucket}; }
+
+std::vector<Feature> sorted(std::span<const Feature> features) {
+  std::vector<Feature> result(features.begin(), features.end());
+  std::ranges::sort(result, {}, identity);
+  return result;
+}
+
+}  // namespace
+
+bool note_variable_edges(SharedState& state, std::span<const Feature> first,
+                         std::span<const Feature> second) {
+  if (first.empty() || second.empty()) return false;
+  // Runs that do the same list their features in the same order, so most need no sorting.
+  if (std::ranges::equal(first, second, {}, identity, identity)) return false;
+  std::vector<Feature> differing;
+  std::ranges::set_symmetric_difference(sorted(first), sorted(second),
+                                        std::back_inserter(differing), {}, identity, identity);
+  std::erase_if(differing, [&](const Feature& feature) {
+    const SiteState& site = state.sites[feature.site];
+    return !site.site.has_edges() || site.is_ignored();
+  });
+  for (const Feature& feature : differing) state.statistics.note_variable_edge(feature.key);
+  return !differing.empty();
+}
+
+}  // namespace ijon
