@@ -11,6 +11,10 @@
 #define IJON_EXPORT __attribute__((visibility("default")))
 #endif
 
+/* For a symbol that only some programs have; its address is null in the others. It must not be
+ * hidden, since gold would then give it the address at which the program is loaded. */
+#define IJON_OPTIONAL __attribute__((weak, visibility("default")))
+
 /* For a symbol that files of the shim share although no header declares it. */
 #define IJON_INTERNAL __attribute__((visibility("hidden")))
 

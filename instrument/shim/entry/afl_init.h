@@ -3,10 +3,12 @@
 #ifndef IJON_SHIM_ENTRY_AFL_INIT_H
 #define IJON_SHIM_ENTRY_AFL_INIT_H
 
+#include "shim/base/visibility.h"
+
 #pragma GCC visibility push(hidden)
 
 /* Its address is null unless the program uses __AFL_INIT. */
-extern const char ijon_has_deferred_start __attribute__((weak));
+extern const char ijon_has_deferred_start IJON_OPTIONAL;
 
 #pragma GCC visibility pop
 

@@ -7,12 +7,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "shim/base/visibility.h"
+
 #pragma GCC visibility push(hidden)
 
 /* Its address is null unless the program was linked as a harness. */
-extern const char ijon_has_harness __attribute__((weak));
+extern const char ijon_has_harness IJON_OPTIONAL;
 /* Its address is null unless the program calls LLVMFuzzerRunDriver. */
-extern const char ijon_has_run_driver __attribute__((weak));
+extern const char ijon_has_run_driver IJON_OPTIONAL;
 
 typedef int ijon_test_function(const uint8_t* data, size_t size);
 
