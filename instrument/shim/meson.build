@@ -90,8 +90,9 @@ foreach suffix, machine : machines
   foreach name, parts : {
     'library': [['-DIJON_IN_LIBRARY'], files('feedback/cut_off.c', 'feedback/hooks.c')],
     'deferred': [[], files('entry/afl_init.c')],
+    'demand': [[], files('entry/demand.c')],
     'driver': [[], [files('entry/run_driver.c'), objects[0]]],
-    'fallback': [[], files('entry/fallback_main.c')],
+    'fallback': [[], files('entry/fallback_harness.c', 'entry/fallback_main.c')],
     'fence': [[], files('feedback/fence.c')],
     'engine': [[], [files('entry/engine_main.c', 'entry/run_driver.c'), objects]],
   }

@@ -39,7 +39,11 @@ std::string shim_part(const Request& request, const std::string& support_folder,
 
 Words first_link_inputs(const Request& request, const std::string& support_folder) {
   if (!request.links()) return {};
-  return whole_archive(shim_part(request, support_folder, "libijon-fence", ".a"));
+  Words flags = whole_archive(shim_part(request, support_folder, "libijon-fence", ".a"));
+  if (request.harness && request.product == Product::executable) {
+    append(flags, whole_archive(shim_part(request, support_folder, "libijon-demand", ".a")));
+  }
+  return flags;
 }
 
 Words last_link_inputs(const Request& request, Family family, const std::string& support_folder) {

@@ -31,6 +31,9 @@ enum {
 
 const char ijon_has_harness = 1;
 
+/* Defined by fallback_harness.c. */
+extern const char ijon_lacks_test_function IJON_OPTIONAL;
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) __attribute__((weak));
 int LLVMFuzzerInitialize(int* argument_count, char*** arguments) __attribute__((weak));
 int __real_main(int argument_count, char** arguments, char** environment) __attribute__((weak));
@@ -136,7 +139,7 @@ int ijon_run_harness(int* argument_count, char*** arguments, ijon_test_function*
 
 int __wrap_main(int argument_count, char** arguments, char** environment) {
   const bool has_own_driver = __real_main && &ijon_has_run_driver;
-  if (LLVMFuzzerTestOneInput && !has_own_driver)
+  if (LLVMFuzzerTestOneInput && !&ijon_lacks_test_function && !has_own_driver)
     return ijon_run_harness(&argument_count, &arguments, LLVMFuzzerTestOneInput);
   if (!__real_main) {
     fputs("This harness defines no LLVMFuzzerTestOneInput. In C++, declare it extern \"C\".\n",
