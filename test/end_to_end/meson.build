@@ -1,10 +1,12 @@
 end_to_end_tests = executable('end-to-end-tests',
   files(
     'differential_test.cpp',
+    'builds_test.cpp',
     'engines_test.cpp',
     'execution_test.cpp',
     'exports_test.cpp',
     'faults_test.cpp',
+    'foreign_macros_test.cpp',
     'header_test.cpp',
     'hosts_test.cpp',
     'ijonctl_test.cpp',
