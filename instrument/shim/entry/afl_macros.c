@@ -1,6 +1,5 @@
 #undef IJON_OFF /* This file uses ijon.h's functions, such as ijon_touch. */
 
-#include "shim/faults/leaks.h"
 #include "shim/feedback/afl_macros.h"
 
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 #include "shim/base/modules.h"
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
+#include "shim/faults/leaks.h"
 #include "shim/feedback/counters.h"
 #include "shim/feedback/state.h"
 
