@@ -169,16 +169,18 @@ class Fuzzing {
     figures.added_inputs = corpus_.added();
     figures.slowest_input = campaign_.lock()->timeouts.slowest_kept_input();
     lines_.measure_memory();
+    if (fault_status_) return;
     if (!has_run_seeds_) {
       has_run_seeds_ = campaign_.waiting_imports() == 0;
-      executions_at_pulse_ = figures.executions;
       if (has_run_seeds_) lines_.print_event("INITED");
     } else if (!checkpoint.queue.empty() || !checkpoint.best.empty()) {
       lines_.print_event("NEW");
-    } else if (figures.executions > 2 * executions_at_pulse_) {
-      executions_at_pulse_ = figures.executions;
+    } else if (figures.executions > 2 * executions_at_line_) {
       lines_.print_event("pulse");
+    } else {
+      return;
     }
+    executions_at_line_ = figures.executions;
   }
 
   // A campaign that is to repeat exactly takes in nothing, since the moment would decide its
@@ -198,7 +200,7 @@ class Fuzzing {
   ProgressLines lines_;
   std::optional<int> fault_status_;
   bool has_run_seeds_ = false;
-  std::uint64_t executions_at_pulse_ = 0;
+  std::uint64_t executions_at_line_ = 0;
   Instant last_reload_ = right_now();
 
   std::mutex mutex_;

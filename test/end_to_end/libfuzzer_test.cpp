@@ -74,8 +74,7 @@ class BothEngines {
   // For a line that only runs given inputs: the files have the very same names.
   void agree_exactly(const Line& line) const { compare(line, true); }
 
-  // For a search. Whether it kept an input before it met a fault is chance, so those with a fault
-  // have no corpus.
+  // For a search. Give no corpus to one that meets a fault: what it has kept by then is chance.
   void agree(Line line) const {
     line.arguments = Words{"-seed=1", "-runs=30000"} + line.arguments;
     compare(line, false);
@@ -128,6 +127,7 @@ TEST_CASE("libFuzzer: the flags that shape inputs") {
   both.agree({"binary", {"-only_ascii=1"}, 0});
   both.agree({"binary", {}, 77});
   both.agree({"token", {"-dict=tokens"}, 77});
+  both.agree_exactly({"abort", {"-runs=0", "-seed_inputs=good/1,bad/x"}, 77});
 }
 
 TEST_CASE("libFuzzer: a sanitizer's faults") {
@@ -156,6 +156,7 @@ TEST_CASE("libFuzzer: running, merging and minimising given inputs") {
   both.agree_exactly({"abort", {"-timeout=5", "bad/x"}, 77});
   both.agree_exactly({"", {"-merge=1", "corpus", "bad"}, 0, {"2 new files"}});
   both.agree_exactly({"abort", {"-merge=1", "corpus", "bad"}, 0, {"1 new files"}});
+  both.agree_exactly({"", {"-set_cover_merge=1", "corpus", "bad"}, 0, {"2 new files"}});
   both.agree_exactly({"abort", {"-merge=1", "bad", "bad"}, 0, {"0 new files"}});
   both.agree_exactly(
       {"abort", {"-minimize_crash=1", "-runs=2000", "-exact_artifact_path=least", "bad/x"}, 0});
@@ -169,6 +170,8 @@ TEST_CASE("libFuzzer: jobs, forks and wrong usage") {
   both.agree({"abort", {"-fork=2", "-runs=1000000"}, 77});
   both.agree({"", {"missing"}, 1, {"missing"}});
   both.agree({"", {"-artifact_prefix=missing/"}, 1, {"does not exist"}});
+  both.agree({"abort", {"-artifact_prefix=missing/", "-create_missing_dirs=1"}, 77});
+  both.agree({"", {"-runs=-1", "-stop_file=tokens"}, 0});
   both.agree({"", {"-dict=missing"}, 1});
   both.agree({"", {"-no_such_flag=1"}, 0, {"unrecognized flag '-no_such_flag=1'"}});
   both.agree({"", {"-help=1"}, 0, {"max_total_time"}});
@@ -185,6 +188,19 @@ TEST_CASE("libFuzzer: what is not done is said") {
   const Outcome slip = run({"ijond", "-only_ascii=1", "--", harness}, {.directory = folder.path()});
   CHECK(slip.status == 2);
   CHECK(contains(slip.errors, "is a flag of libFuzzer"));
+}
+
+TEST_CASE("libFuzzer: leaks can be ignored, by the flag or by the sanitizer's option") {
+  const TemporaryFolder folder;
+  const Path harness =
+      compile(folder, target_source("switching.c"), {.flags = {"-fsanitize=fuzzer,address"}});
+  const Words search{harness, "-seed=1", "-runs=3000", "bad"};
+  const auto status_of = [](const Words& command) {
+    return run_line("env", {"leak", command}).outcome.status;
+  };
+  CHECK(status_of(search) == 77);
+  CHECK(status_of(search + Words{"-detect_leaks=0"}) == 0);
+  CHECK(status_of(Words{"ASAN_OPTIONS=detect_leaks=0"} + search) == 0);
 }
 
 TEST_CASE("libFuzzer: -close_fd_mask silences the harness, and not the report") {
