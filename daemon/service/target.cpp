@@ -155,7 +155,8 @@ void Target::announce(const CheckpointWriter::FaultNews& news) {
   say(noun + (news.kind == Kind::back ? " is back: " : " saved as ") + news.file.string());
   std::istringstream summaries(news.summaries);
   for (std::string line; std::getline(summaries, line);) {
-    say((news.kind == Kind::known ? "it is a known " : "it is a new ") + line);
+    say((news.kind == Kind::known ? "it is a known " : "it is a new ") +
+        line.substr(0, line.find('\t')));
   }
   has_fault_to_stop_on_ |= news.kind != Kind::known && plan_.settings.search.stops_on(news.outcome);
   if (!is_hang(news.outcome) && services_.crash_saved) services_.crash_saved(plan_.name, news.file);

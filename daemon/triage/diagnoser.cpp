@@ -1,9 +1,12 @@
 #include "triage/diagnoser.h"
 
 #include <algorithm>
+#include <fstream>
+#include <iterator>
 #include <sstream>
 
 #include "support/error.h"
+#include "support/text.h"
 #include "triage/sanitizer_report.h"
 
 namespace ijon {
@@ -44,6 +47,35 @@ std::string address_text(const Frame& frame) {
 
 std::string first_place(const std::vector<Place>& frames) {
   return frames.empty() ? "" : frames.front().text();
+}
+
+// The line without its indentation; empty if the file is gone, or is newer than the program.
+std::string source_line(const Place& place, const fs::path& program) {
+  std::error_code ignored;
+  if (place.line == 0 || !fs::is_regular_file(place.file, ignored) ||
+      fs::last_write_time(place.file, ignored) > fs::last_write_time(program, ignored)) {
+    return "";
+  }
+  std::ifstream file(place.file);
+  std::string line;
+  for (std::uint32_t number = 0; number < place.line; number++) std::getline(file, line);
+  std::istringstream words(file ? line : "");
+  return join(std::vector<std::string>(std::istream_iterator<std::string>(words), {}), " ");
+}
+
+void add_source(Diagnosis& diagnosis, const std::vector<Module>& modules) {
+  if (modules.empty()) return;
+  const fs::path newest = std::ranges::max(modules, {}, [](const Module& module) {
+                            std::error_code ignored;
+                            return fs::last_write_time(module.path, ignored);
+                          }).path;
+  for (const Diagnosis& fault : diagnosis.each_fault()) {
+    for (const Place& place :
+         std::span(fault.frames).first(std::min(fault.frames.size(), most_identifying_frames))) {
+      const std::string line = source_line(place, newest);
+      if (!line.empty()) diagnosis.source[place.text()] = line;
+    }
+  }
 }
 
 }  // namespace
@@ -191,6 +223,7 @@ std::optional<Diagnosis> Diagnoser::diagnose(std::span<const Bytes> earlier, Byt
       diagnosis.frames = std::move(other);
     }
   }
+  add_source(diagnosis, executor_->modules());
   return diagnosis;
 }
 

@@ -12,9 +12,6 @@ namespace {
 // so many of them is part of its recursion.
 constexpr std::size_t frames_of_an_overflow = 48;
 constexpr int frames_of_a_recursion = 8;
-// A frame with no name may be one of a sanitizer's runtime, so several are needed to tell faults
-// apart in a program that has no symbols.
-constexpr std::size_t most_identifying_frames = 4;
 
 using Words = std::initializer_list<const char*>;
 
@@ -34,12 +31,20 @@ std::string words_of(const std::string& function) {
   return words + ' ';
 }
 
+// `check` is, but `check_header` is not.
+bool is_general_check(const std::string& words) {
+  const Words verbs = {" bug ",    " check ",   " ensure ",      " error ", " exit ",
+                       " expect ", " require ", " unreachable ", " verify "};
+  return std::ranges::any_of(verbs, [&](const char* verb) { return words.ends_with(verb); });
+}
+
 // Whether many different faults of this kind would end in the function, judging by its name.
 bool only_passes_on(const std::string& function, const std::string& kind) {
   const std::string words = words_of(function);
   return function.empty() ||
          has_any(words, {" abort ", " assert", " die ", " fail ", " failed ", " failure ",
                          " fatal ", " panic "}) ||
+         (has_any(kind, {"SIGABRT", "SIGILL", "SIGTRAP", "exit"}) && is_general_check(words)) ||
          (has_any(kind, {"memory", "alloc"}) &&
           has_any(words, {"alloc ", "allocate ", "dup ", " new "})) ||
          (has_any(kind, {"double-free", "bad-free"}) && has_any(words, {"free "}));
@@ -69,11 +74,22 @@ std::string recursion_in(const Diagnosis& diagnosis) {
   return functions;
 }
 
-// The condition of a failed `assert`. The compiler may have merged the calls of two into one.
-std::string assertion_in(const Diagnosis& diagnosis) {
-  const std::size_t start = diagnosis.report.rfind(": Assertion ");
-  if (start == std::string::npos || diagnosis.kind != "SIGABRT") return "";
-  return diagnosis.report.substr(start, diagnosis.report.find('\n', start) - start);
+// The condition of a failed `assert`, or the type of an uncaught exception. The compiler may have
+// merged two assertions into one call, and one handler may throw on exceptions of any type.
+std::string reason_in(const Diagnosis& diagnosis) {
+  if (diagnosis.kind != "SIGABRT") return "";
+  const std::string& report = diagnosis.report;
+  for (const char* mark : {": Assertion ", " after throwing an instance of "}) {
+    const std::size_t start = report.rfind(mark);
+    if (start != std::string::npos) return report.substr(start, report.find('\n', start) - start);
+  }
+  return "";
+}
+
+// Splits a lasting identity into the summary and the source line.
+std::pair<std::string_view, std::string_view> parts_of(std::string_view identity) {
+  const std::size_t tab = std::min(identity.find('\t'), identity.size());
+  return {identity.substr(0, tab), identity.substr(std::min(tab + 1, identity.size()))};
 }
 
 }  // namespace
@@ -83,16 +99,16 @@ std::string Diagnosis::identity() const {
   if (is_hang(outcome) || !recursion_in(*this).empty()) return summary();
   std::string identity = kind;
   for (const Place& frame : identifying_frames(*this)) {
-    identity += "\n" + frame.function + " " + frame.text();
+    identity += "\n" + frame.function + " " + frame.text() + ":" + std::to_string(frame.column);
   }
-  return identity + assertion_in(*this);
+  return identity + reason_in(*this);
 }
 
 bool Diagnosis::is_vague() const {
-  if (frames.empty()) return assertion_in(*this).empty();
+  if (frames.empty()) return reason_in(*this).empty();
   // Line 0 is what the compiler gives to code that it has merged from several lines.
   const Place& frame = identifying_frames(*this).back();
-  return frame.line == 0 && !frame.is_address() && assertion_in(*this).empty();
+  return frame.line == 0 && !frame.is_address() && reason_in(*this).empty();
 }
 
 std::string Diagnosis::summary() const {
@@ -100,13 +116,29 @@ std::string Diagnosis::summary() const {
     return kind + " in" + functions;
   }
   const std::string function = frames.empty() ? "" : identifying_frames(*this).back().function;
-  return kind + (function.empty() ? "" : " in " + function) + assertion_in(*this);
+  return kind + (function.empty() ? "" : " in " + function) + reason_in(*this);
+}
+
+std::string Diagnosis::lasting_identity() const {
+  if (frames.empty() || is_hang(outcome) || !recursion_in(*this).empty()) return summary();
+  const auto line = source.find(identifying_frames(*this).back().text());
+  return line == source.end() ? summary() : summary() + "\t" + line->second;
+}
+
+bool Diagnosis::matches(std::string_view earlier) const {
+  const std::string identity = lasting_identity();
+  const auto [own_summary, own_line] = parts_of(identity);
+  const auto [other_summary, other_line] = parts_of(earlier);
+  if (other_summary == kind || (own_summary == kind && other_summary.starts_with(kind + " ")))
+    return true;
+  return own_summary == other_summary &&
+         (own_line.empty() || other_line.empty() || own_line == other_line);
 }
 
 std::vector<Diagnosis> Diagnosis::each_fault() const {
-  std::vector<Diagnosis> faults{{kind, frames, report, {}, outcome, signal}};
+  std::vector<Diagnosis> faults{{kind, frames, report, {}, outcome, signal, source}};
   for (const std::vector<Place>& stack : other_leaks) {
-    Diagnosis leak{kind, stack, report, {}, outcome, signal};
+    Diagnosis leak{kind, stack, report, {}, outcome, signal, source};
     if (std::ranges::count(faults, leak.identity(), &Diagnosis::identity) == 0) {
       faults.push_back(std::move(leak));
     }

@@ -2,6 +2,7 @@
 // same. The search, --stop-on-crash and the commands of ijonctl all ask it.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,13 @@ struct Diagnosis {
   // build.
   [[nodiscard]] std::string summary() const;
 
+  // The summary, a tab, and the text of the fault's source line if that is known. This is how a
+  // fault is recognised in a later build, in which its line may have moved.
+  [[nodiscard]] std::string lasting_identity() const;
+  // Whether an earlier build's lasting identity may be of this fault. What either side does not
+  // know is not compared.
+  [[nodiscard]] bool matches(std::string_view earlier) const;
+
   // A run can leak in several places, each of which is a fault. Any other run has one.
   [[nodiscard]] std::vector<Diagnosis> each_fault() const;
 
@@ -32,7 +40,12 @@ struct Diagnosis {
   std::vector<std::vector<Place>> other_leaks;
   Outcome outcome = Outcome::crash;
   int signal = 0;
+  std::map<std::string, std::string> source;  // the text of the frames' lines, by Place::text
 };
+
+// A frame with no name may be one of a sanitizer's runtime, so several are needed to tell faults
+// apart in a program that has no symbols.
+constexpr std::size_t most_identifying_frames = 4;
 
 constexpr std::string_view leak_kind = "memory-leak";
 

@@ -15,10 +15,13 @@ bool has(std::string_view text, std::string_view part) { return text.find(part) 
 std::string kind_in(const std::vector<std::string>& lines) {
   constexpr std::string_view mark = "Sanitizer: ";
   std::string kind;
+  bool is_after_runtime_error = false;
   for (const std::string& line : lines) {
-    if (has(line, ": runtime error: ")) kind = "undefined-behavior";
+    // gcc's UBSan writes no summary. A program may print these words too, but no stack after them.
+    is_after_runtime_error |= has(line, ": runtime error: ");
+    if (is_after_runtime_error && read_frame(line)) kind = "undefined-behavior";
     if (!line.starts_with("SUMMARY: ") || !has(line, mark)) continue;
-    if (has(line, " leaked in ")) return kind.empty() ? std::string(leak_kind) : kind;
+    if (has(line, " leaked in ")) return std::string(leak_kind);
     if (has(line, "data race")) return "data-race";
     std::istringstream(line.substr(line.find(mark) + mark.size())) >> kind;
     break;

@@ -52,8 +52,21 @@ bool read_position(std::string_view text, Place& place) {
     return false;
   }
   place.line = parse_number<std::uint32_t>(text.substr(line + 1, column - line - 1)).value_or(0);
+  place.column = *parse_number<std::uint32_t>(text.substr(column + 1));
   if (text.substr(0, line) != "??") place.file = text.substr(0, line);
   return true;
+}
+
+// A compiler's special copies of a function, such as `parse.constprop.0`, come and go between
+// builds.
+std::string_view without_clone_suffix(std::string_view function) {
+  for (const char* mark : {" (.", " [clone .", ".constprop", ".isra", ".part.", ".cold",
+                           ".lto_priv", ".llvm.", ".specialized"}) {
+    const std::size_t start = function.find(mark);
+    if (start != function.npos && function.substr(start, 5) != " (...")
+      function = function.substr(0, start);
+  }
+  return function;
 }
 
 // An answer is a function and a position for each level of inlining, and then an empty line.
@@ -66,7 +79,7 @@ std::vector<Place> take_answer(std::string_view& text) {
   std::vector<Place> places;
   for (std::string_view function; !(function = take_line()).empty();) {
     Place& place = places.emplace_back();
-    if (function != "??") place.function = function;
+    if (function != "??") place.function = without_clone_suffix(function);
     // A file's name may hold line feeds.
     std::string position(take_line());
     while (!read_position(position, place) && !text.empty()) (position += '\n') += take_line();

@@ -14,9 +14,10 @@
 namespace ijon {
 
 struct Place {
-  std::string function;  // each of the three is empty, or 0, where it is not known
+  std::string function;  // each member is empty, or 0, where it is not known
   std::string file;
   std::uint32_t line = 0;
+  std::uint32_t column = 0;
 
   // In the C++ library or in ijon's own code: nothing that a person would annotate.
   [[nodiscard]] bool is_library() const;

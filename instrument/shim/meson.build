@@ -14,6 +14,7 @@ shim_sources = files(
   'feedback/strings.c',
   'feedback/tables.c',
 
+  'faults/error_stream.c',
   'faults/leaks.c',
   'faults/report.c',
   'faults/sanitizers.c',

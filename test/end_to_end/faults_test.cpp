@@ -177,6 +177,14 @@ TEST_CASE_METHOD(Faulty, "faults: two that end at the same instruction are both 
         "free(p + (d[1] == 'Y'));",
         {asan});
   }
+  SECTION("callers of one check") {
+    harness("check(d[0] != 'Y');\ncheck(d[0] != 'X');\nsink++;", {},
+            "__attribute__((noinline)) void check(int holds) { if (!holds) abort(); }");
+  }
+  SECTION("one line") {
+    harness("sink = (d[0] == 'Y') + 0x7fffffff; sink = 1 / (d[0] - 'X');",
+            {"-fsanitize=undefined"});
+  }
   SECTION("assertions") { harness("assert(d[0] != 'Y');\nassert(d[0] != 'X');"); }
   SECTION("leaks") {
     harness("if (d[0] == 'X') " + leak_on_x + "\nif (d[0] == 'Y') { p = calloc(9, 1); p = 0; }",
@@ -210,6 +218,44 @@ TEST_CASE_METHOD(Faulty,
     CHECK(Json::parse(regression.output)["failing"].empty() == !has_bug);
   }
   CHECK(fuzz_with({flag, "--timeout", "200"}, "4") == 0);
+}
+
+TEST_CASE_METHOD(
+    Faulty, "faults: a saved input that reaches another fault is new, and a moved line is not") {
+  const auto [first, second, flag] = GENERATE(table<std::string, std::string, std::string>(
+      {{"sink = d[n];", "sink = d[n + 1];", asan},
+       {"abort();", "*p = 0;", "-O1"},
+       {leak_on_x, "{ " + leak_on_x + "\n" + leak_on_x + " }", asan}}));
+  const auto gate_on = [&, flag = flag](const std::string& statement, const std::string& padding) {
+    harness("if (d[0] == 'X')\n" + statement, {flag}, padding);
+    return fuzz_with({"--stop-on-crash"}, "4");
+  };
+  CHECK(gate_on(first, "") == new_fault);
+  CHECK(gate_on(second, "") == new_fault);
+  CHECK(gate_on(second, "\n\n") == 0);
+}
+
+TEST_CASE_METHOD(Faulty,
+                 "faults: neither a silenced stderr nor the program's words change a kind") {
+  const std::string silence = "freopen(\"/dev/null\", \"w\", stderr);";
+  std::string kind = "memory-leak";
+  SECTION("a harness") {
+    harness("if (d[0] == 'X') " + leak_on_x, {asan},
+            "int LLVMFuzzerInitialize() { " + silence + " return 0; }");
+  }
+  SECTION("a program") {
+    program("int main() { " + silence + " if (getchar() == 'X') " + leak_on_x + "}", {asan});
+  }
+  SECTION("an overflow") {
+    harness(silence + "if (d[0] == 'X') sink = d[n];", {asan});
+    kind = "heap-buffer-overflow";
+  }
+  SECTION("words") {
+    harness("fputs(\"a:1: runtime error: nil\\n\", stderr);\nif (d[0] == 'X') " + leak_on_x,
+            {asan});
+  }
+  CHECK(gate() == new_fault);
+  CHECK(!check_only_fault(kind)["frames"].empty());
 }
 
 TEST_CASE_METHOD(Faulty, "faults: a hang that needs earlier inputs stops the gate") {

@@ -19,6 +19,7 @@ struct JsonLayout<Place> {
     visit("function", value.function);
     visit("file", value.file);
     visit("line", value.line);
+    visit("column", value.column);
   }
 };
 

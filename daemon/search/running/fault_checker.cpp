@@ -73,10 +73,10 @@ bool FaultChecker::needs_diagnosis(Outcome outcome) {
   const SearchSettings& settings = campaign_.settings();
   // Diagnosing a hang takes another timeout, so without the gate its path decides.
   if (is_hang(outcome)) return settings.stop_on_hang;
-  // The first fault is new whatever it is. If the campaign ends with it, to name its frames would
-  // take longer than many a whole search, unless a sanitizer has made that slow already.
-  return !settings.stop_on_crash || executor_.has_trait(IJON_TRAIT_SANITIZER) ||
-         campaign_.lock()->faults.knows_any();
+  // The first fault is new whatever it is. If a brief campaign ends with it, to name its frames
+  // would take longer than the whole search, unless a sanitizer has made that slow already.
+  return !settings.stop_on_crash || spent_ > tuning::brief_campaign ||
+         executor_.has_trait(IJON_TRAIT_SANITIZER) || campaign_.lock()->faults.knows_any();
 }
 
 // Returns nothing unless the input fails as `run` did, and the diagnosis can tell faults apart.
@@ -101,8 +101,13 @@ void FaultChecker::save_alone(const Candidate& candidate, const Run& again) {
     if (!is_new || campaign_.settings().faults.ignores(again.outcome)) return;
   }
   std::optional<Diagnosis> diagnosis;
-  if (needs_diagnosis(again.outcome)) diagnosis = diagnose({}, *candidate.input, again);
-  campaign_.lock()->save_fault(find_of(again, candidate.input), diagnosis);
+  FaultFind find = find_of(again, candidate.input);
+  if (needs_diagnosis(again.outcome)) {
+    diagnosis = diagnose({}, *candidate.input, again);
+  } else {
+    find.summaries = diagnosis_of_ending(again.outcome, again.signal).lasting_identity() + "\n";
+  }
+  campaign_.lock()->save_fault(std::move(find), diagnosis);
 }
 
 void FaultChecker::settle_unrepeated_hang(Candidate& candidate) {
@@ -147,6 +152,7 @@ void FaultChecker::settle_unrepeated(Candidate& candidate) {
 }
 
 void FaultChecker::confirm(const RunAlone& run_alone, Cost spent) {
+  spent_ = spent;
   for (Candidate& candidate : std::exchange(candidates_, {})) {
     const Outcome outcome = candidate.run.outcome;
     if (!campaign_.lock()->faults.paths_of(outcome).is_new(candidate.marks)) continue;

@@ -63,6 +63,7 @@ class FaultChecker {
   InputHistory history_;
   std::vector<Candidate> candidates_;
   Observation observation_;
+  Cost spent_;                           // by the runner
   Clock::time_point next_hang_history_;  // when a hang may next be tried with its history
 };
 

@@ -41,6 +41,9 @@ constexpr double least_life_over_start = 30;
 // After a history has failed to bring a hang back, no other is tried for this many times as long as
 // that took.
 constexpr int hang_history_rest = 10;
+// To name the frames of a fault takes some 30 ms, which matters only in a campaign briefer than
+// this.
+constexpr Cost brief_campaign = Cost::milliseconds(500);
 // A saved crash counts as mended when it has not happened in this many runs.
 constexpr int tries_of_a_saved_crash = 3;
 

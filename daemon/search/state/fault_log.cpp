@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "support/hash.h"
 
@@ -14,17 +15,25 @@ std::uint64_t key_of(Outcome kind, ByteView input) {
 
 // A line for each fault, sorted.
 std::string summaries_of(const Diagnosis& diagnosis) {
-  std::set<std::string> summaries;
-  for (const Diagnosis& fault : diagnosis.each_fault()) summaries.insert(fault.summary());
+  std::multiset<std::string> lines;
+  for (const Diagnosis& fault : diagnosis.each_fault()) lines.insert(fault.lasting_identity());
   std::string text;
-  for (const std::string& summary : summaries) text += summary + "\n";
+  for (const std::string& line : lines) text += line + "\n";
   return text;
 }
 
+// Each line stands for one fault only, so a second leak that looks like the first is still new.
 bool was_seen_before(const Diagnosis& diagnosis, const std::string& summaries) {
-  return std::ranges::all_of(diagnosis.each_fault(), [&](const Diagnosis& fault) {
-    return ("\n" + summaries).find("\n" + fault.summary() + "\n") != std::string::npos;
-  });
+  std::vector<std::string> lines;
+  std::istringstream stream(summaries);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  for (const Diagnosis& fault : diagnosis.each_fault()) {
+    const auto match =
+        std::ranges::find_if(lines, [&](const std::string& line) { return fault.matches(line); });
+    if (match == lines.end()) return false;
+    lines.erase(match);
+  }
+  return true;
 }
 
 }  // namespace

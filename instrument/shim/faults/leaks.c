@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "shim/base/segment.h"
+#include "shim/faults/error_stream.h"
 #include "shim/faults/report.h"
 
 /* Bytes of dead stack that are cleared before a check. It is more than the check itself uses. */
@@ -46,6 +47,7 @@ static __attribute__((noinline)) void clear_dead_stack(void) {
 
 bool ijon_find_leaks(void) {
   if (!ijon_has_leak_checker()) return false;
+  ijon_restore_error_stream();
   clear_dead_stack();
   return __lsan_do_recoverable_leak_check() != 0;
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "shim/base/process.h"
+#include "shim/faults/error_stream.h"
 #include "shim/faults/leaks.h"
 #include "shim/faults/msan.h"
 #include "shim/faults/report.h"
@@ -34,9 +35,11 @@ void ijon_announce_fault_traits(void) {
                                   (ijon_has_sanitizer() ? IJON_TRAIT_SANITIZER : 0) |
                                   (ijon_has_leak_checker() ? IJON_TRAIT_LEAKS : 0);
   ijon_announce_sanitizer_options();
+  ijon_keep_error_stream();
 }
 
 void ijon_watch_faults(void) {
+  ijon_restore_error_stream();
   if (ijon_faults) {
     /* The server started before the program's constructors, which may have set handlers since. */
     ijon_enter_shim();
