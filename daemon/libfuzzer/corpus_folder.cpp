@@ -53,7 +53,7 @@ std::vector<Import> CorpusFolder::take_news(std::size_t max_length) {
 }
 
 std::optional<std::string> CorpusFolder::hold(ByteView input) {
-  const std::string name = sha1_name(input);
+  std::string name = sha1_name(input);
   if (!holders_.contains(name)) {
     if (!known_.insert(name).second) return std::nullopt;
     if (path_) write_file(*path_ / name, input);

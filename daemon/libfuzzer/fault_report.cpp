@@ -16,6 +16,7 @@ constexpr std::chrono::seconds time_to_reach_a_hang{1};
 std::optional<Diagnosis> diagnose(const Invocation& invocation, Outcome kind,
                                   const Playlist& playlist) {
   std::vector<Bytes> earlier;
+  earlier.reserve(playlist.items.size());
   for (const Playlist::Item& item : playlist.items) earlier.push_back(to_bytes(item.input));
   earlier.pop_back();
   SearchSettings settings = invocation.settings;
