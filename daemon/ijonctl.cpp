@@ -4,6 +4,7 @@
 
 #include "control/daemon_commands.h"
 #include "inspect/commands.h"
+#include "inspect/session_commands.h"
 #include "support/error.h"
 #include "support/exit_status.h"
 #include "support/log.h"
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
     hide_redis_password({argv + 1, argv + argc});
     std::vector<Subcommand> commands = daemon_commands();
     for (Subcommand& command : inspect_commands()) commands.push_back(std::move(command));
+    for (Subcommand& command : session_commands()) commands.push_back(std::move(command));
     int status = exit_status::success;
     const std::string text = run_subcommand(commands, arguments, log, &status);
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||

@@ -1,6 +1,7 @@
 daemon_sources = []
 subdir('support')
 subdir('archive')
+subdir('session')
 subdir('config')
 subdir('store')
 subdir('execute')
@@ -31,7 +32,7 @@ daemon_needs = declare_dependency(
 
 daemon_dep = declare_dependency(
   link_with: static_library('daemon', daemon_sources,
-    dependencies: daemon_needs, link_with: [archive_library, connection_library]),
+    dependencies: daemon_needs, link_with: [archive_library, capture_library, connection_library]),
   dependencies: daemon_needs,
 )
 

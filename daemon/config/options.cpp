@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "model/server_command.h"
+#include "session/endpoint.h"
 #include "support/error.h"
 #include "support/limits.h"
 #include "support/text.h"
@@ -134,6 +136,13 @@ std::vector<Option> define_options() {
       {"env", 0, Type::variables, "NAME=VALUE", "set a variable for the target", set_variable},
       {"cwd", 0, Type::path, "DIR", "the folder in which the target runs",
        [](Settings& to, Text value) { to.search.command.directory = value; }},
+      {"socket", 0, Type::word, "WHERE",
+       "the target is a server on tcp:PORT, udp:PORT or unix:PATH",
+       [](Settings& to, Text value) {
+         to.search.command.environment[socket_variable] = Endpoint{value}.text();
+       }},
+      {"scratch", 0, Type::path, "DIR", "a server runs in a copy of it, reset for each run",
+       [](Settings& to, Text value) { to.search.command.environment[scratch_variable] = value; }},
   };
 }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "model/server_command.h"
 #include "model/target_name.h"
 #include "mutate/dictionary.h"
 #include "support/error.h"
@@ -81,6 +82,18 @@ std::optional<std::uint64_t> memory_limit_within(const CgroupLimits& cgroup, uns
   return std::max<std::uint64_t>(share / limits::mebibyte, 1);
 }
 
+void check_server_options(const SearchSettings& settings,
+                          const std::vector<std::string>& arguments) {
+  if (!is_server(settings.command)) {
+    if (!scratch_of(settings.command).empty()) throw UsageError{"--scratch needs --socket"};
+    return;
+  }
+  if (settings.only_ascii) throw UsageError{"--only-ascii does not work with --socket"};
+  if (std::ranges::count(arguments, "@@") > 0) {
+    throw UsageError{"under --socket the input is a client's session, so @@ stands for nothing"};
+  }
+}
+
 TargetPlan plan_target(const Plan& plan, const TargetEntry& entry, OptionValues values) {
   std::erase_if(values, [](const auto& value) {
     const Option* const option = find_option(all_options(), value.first);
@@ -138,6 +151,7 @@ Settings settings_for(std::vector<std::string> arguments, const fs::path& base,
   }
   Settings settings = settings_from(values);
   Command& command = settings.search.command;
+  check_server_options(settings.search, arguments);
   if (command.directory.empty()) command.directory = base;
   arguments.front() = locate(arguments.front(), base, command.directory);
   command.arguments = std::move(arguments);
@@ -156,6 +170,9 @@ void load_named_files(Settings& settings, const std::function<void(const std::st
   };
   for (const fs::path& path : settings.seeds) require("seeds", path, R_OK);
   require("cwd", settings.search.command.directory / "", X_OK);
+  if (!scratch_of(settings.search.command).empty()) {
+    require("scratch", scratch_of(settings.search.command) + "/", R_OK | X_OK);
+  }
 }
 
 }  // namespace ijon

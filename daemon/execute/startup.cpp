@@ -6,10 +6,13 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
 
 #include "execute/errors.h"
 #include "execute/tuning.h"
 #include "execute/watchdog.h"
+#include "protocol/session.h"
+#include "support/text.h"
 
 namespace ijon {
 namespace {
@@ -92,7 +95,7 @@ std::string quote_errors(const std::string& errors) {
   return ". It wrote:\n" + errors.substr(start, end - start);
 }
 
-void check_for_trouble(const Launcher& launcher, const Segment& segment) {
+void check_for_trouble(Launcher& launcher, const Segment& segment) {
   if (segment->log.magic != IJON_MAGIC ||
       (segment->log.other_version == 0 && segment->control.trouble == IJON_TROUBLE_NONE)) {
     return;
@@ -114,6 +117,10 @@ void check_for_trouble(const Launcher& launcher, const Segment& segment) {
       throw Failure{"/dev/shm has no room for the target's counters; free or enlarge it"};
     case IJON_TROUBLE_FORK: throw TargetLost{system_failure(name + " cannot fork", error).what()};
     case IJON_TROUBLE_INPUT: throw system_failure("cannot write the input of " + name, error);
+    case IJON_TROUBLE_SERVER: {
+      const std::string_view reason(segment->stack, ::strnlen(segment->stack, IJON_STACK_BYTES));
+      throw TargetUnusable{name + " " + printable(reason) + quote_errors(launcher.take_errors())};
+    }
     default: return;
   }
 }

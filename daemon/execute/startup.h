@@ -23,7 +23,7 @@ std::unique_ptr<Process> start_server(Launcher& launcher, const Segment& segment
                                       const std::atomic<bool>* interrupt);
 
 // Throws if the shim has given up, or a module has another version of the header.
-void check_for_trouble(const Launcher& launcher, const Segment& segment);
+void check_for_trouble(Launcher& launcher, const Segment& segment);
 
 // Formats a target's stderr for the end of a message.
 std::string quote_errors(const std::string& errors);

@@ -23,6 +23,7 @@ daemon_sources += files(
   'roadblocks/condition.cpp',
   'roadblocks/roadblocks.cpp',
   'roadblocks/suggestion.cpp',
+  'session_commands.cpp',
   'source/source_files.cpp',
   'trace.cpp',
 )

@@ -63,4 +63,9 @@ constexpr std::size_t one_before_hot_in = 3;
 // Room in a mutant for edits whose length is not known beforehand, such as tokens.
 constexpr std::size_t spare_bytes = 256;
 
+// A message that is added to a session is one of its own one time in so many, and else a partner's.
+constexpr std::size_t one_own_message_in = 4;
+// The messages that one repetition may add. It takes about so many to fill a server's small tables.
+constexpr std::size_t most_repeated_messages = 32;
+
 }  // namespace ijon::tuning

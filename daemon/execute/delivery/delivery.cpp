@@ -6,6 +6,8 @@
 #include <array>
 #include <cerrno>
 
+#include "execute/delivery/socket_delivery.h"
+
 namespace ijon {
 namespace {
 
@@ -14,6 +16,7 @@ constexpr time_t unread_time = 1;
 
 // The last one suits every command.
 constexpr std::array deliveries = {
+    make_socket_delivery,
     make_file_delivery,
     make_stdin_delivery,
 };

@@ -8,6 +8,8 @@
 #include "execute/errors.h"
 #include "execute/startup.h"
 #include "execute/tuning.h"
+#include "model/server_command.h"
+#include "protocol/session.h"
 
 namespace ijon {
 
@@ -69,6 +71,10 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   driver_ = choose_driver(
       {launcher_, segment, options_.memory_limit, start_server(launcher_, segment, interrupt)});
   traits_ = driver_->traits();
+  if (is_server(options_.command) && !has_trait(IJON_TRAIT_SERVER)) {
+    throw TargetUnusable{launcher_.program().string() +
+                         " cannot take --socket; build it with the ijon-cc of this release"};
+  }
   launcher_.take_errors();
   // Programs that a header-only target starts must not take themselves for the server.
   segment->control.traits |= IJON_TRAIT_SHIM;

@@ -3,12 +3,40 @@
 #include <algorithm>
 
 #include "inspect/crashes/reproducer.h"
+#include "model/server_command.h"
+#include "session/messages.h"
 
 namespace ijon {
 namespace {
 
 // Stretches up to this long are tried at every offset, since they may be a format's records.
 constexpr std::size_t short_stretch = 4;
+
+// Drops messages from the last on, and then shrinks each of the others, until neither helps.
+Bytes shrink_session(Bytes input, const std::function<bool(ByteView)>& holds) {
+  input = session_of(messages_of(input));
+  const auto with_message = [&](std::size_t index, std::optional<ByteView> message) {
+    std::vector<ByteView> messages = messages_of(input);
+    if (message) {
+      messages[index] = *message;
+    } else {
+      messages.erase(messages.begin() + index);
+    }
+    return session_of(messages);
+  };
+  for (std::size_t before = SIZE_MAX; input.size() < before;) {
+    before = input.size();
+    for (std::size_t index = messages_of(input).size(); index-- > 0;) {
+      Bytes trial = with_message(index, std::nullopt);
+      if (holds(trial)) input = std::move(trial);
+    }
+    for (std::size_t index = messages_of(input).size(); index-- > 0;) {
+      const auto still_holds = [&](ByteView trial) { return holds(with_message(index, trial)); };
+      input = with_message(index, shrink(to_bytes(messages_of(input)[index]), still_holds));
+    }
+  }
+  return input;
+}
 
 }  // namespace
 
@@ -38,7 +66,8 @@ std::optional<Minimized> minimize(const SearchSettings& settings, ByteView input
   if (!fault || is_hang(fault->outcome)) return std::nullopt;
   const std::string identity = fault->identity();
   std::size_t size = input.size();
-  Bytes shortest = shrink(to_bytes(input), [&](ByteView trial) {
+  const auto way = is_server(settings.command) ? shrink_session : shrink;
+  Bytes shortest = way(to_bytes(input), [&](ByteView trial) {
     progress.show("bytes left", size, input.size());
     std::optional<Diagnosis> found = reproducer.diagnose({}, trial);
     if (!found || found->identity() != identity) return false;

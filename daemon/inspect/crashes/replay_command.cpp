@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "execute/delivery/input_mark.h"
+#include "model/server_command.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -23,6 +24,18 @@ std::string with_copy(std::string_view word) {
     text += (mark == 0 ? "" : shell_quote(word.substr(0, mark))) + std::string(copy);
   }
   return text + (word.empty() && !text.empty() ? "" : shell_quote(word));
+}
+
+// A server that ran by hand would not be contained, and a finding may tell it to connect anywhere.
+std::string command_for_session(const Command& command, const fs::path& input) {
+  std::vector<std::string> words{"ijonctl", "messages", fs::absolute(input)};
+  if (!command.directory.empty()) words.insert(words.end(), {"--cwd", command.directory});
+  for (const auto& [name, value] : command.environment) {
+    const bool is_flag = name == socket_variable || name == scratch_variable;
+    words.emplace_back(!is_flag ? "--env" : name == socket_variable ? "--socket" : "--scratch");
+    words.push_back(is_flag ? value : name + "=" + value);
+  }
+  return shell_command(words) + " -- " + shell_command(command.arguments);
 }
 
 Bytes code_of(const std::string& program) {
@@ -79,6 +92,7 @@ Environment ReplayCommands::environment_for(const fs::path& input, const Diagnos
 
 std::string ReplayCommands::command_for(const fs::path& input, const Diagnosis& fault) const {
   const Command& command = target_.settings.command;
+  if (is_server(command)) return command_for_session(command, input);
   const std::string file = shell_quote(fs::absolute(input).string());
   const Environment environment = environment_for(input, fault);
   const bool is_named = has_input_mark(command.arguments);

@@ -1,5 +1,5 @@
 // What the search needs to know about the shape of an input. To add a format, write a file with a
-// function like the two below, and name that function in the list in input_format.cpp.
+// function like those below, and name that function in the list in input_format.cpp.
 #pragma once
 
 #include <cstddef>
@@ -50,6 +50,13 @@ class InputFormat {
   virtual void add_trimmed(ByteView input, std::span<const ByteRange> removals,
                            Batch& batch) const = 0;
 
+  // What else is worth removing from a mutant once its end is trimmed, in some rounds from 0 on.
+  // The ranges do not overlap and the last comes first, so one's removal does not move the next.
+  [[nodiscard]] virtual std::vector<ByteRange> inner_removals(const Find& /*find*/,
+                                                              unsigned /*round*/) const {
+    return {};
+  }
+
   // For each offset, where the input at that index of the batch can leave a snapshot at or before
   // it.
   [[nodiscard]] virtual std::vector<Cut> cuts_before(const Batch& batch,
@@ -69,6 +76,7 @@ struct FormatContext {
 std::unique_ptr<InputFormat> choose_format(const FormatContext& context);
 
 // Each returns null for a target that it does not suit.
+std::unique_ptr<InputFormat> make_session_format(const FormatContext& context);
 std::unique_ptr<InputFormat> make_custom_mutator_format(const FormatContext& context);
 std::unique_ptr<InputFormat> make_byte_format(const FormatContext& context);
 

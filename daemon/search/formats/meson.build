@@ -3,4 +3,5 @@ daemon_sources += files(
   'byte_format.cpp',
   'custom_mutator_format.cpp',
   'input_format.cpp',
+  'session_format.cpp',
 )

@@ -28,4 +28,18 @@ constexpr std::size_t most_tokens_for_a_harness = 32;
 // plus these bytes. Many mutators fill whatever room they get, and a mebibyte would make them slow.
 constexpr std::size_t harness_growth_bytes = 4096;
 
+// Of the mutants of a session, one in so many only moves whole messages about, by up to so many
+// edits. The rest change the bytes of one message, which for one in so many is a new last one.
+constexpr std::size_t one_rearranged_session_in = 3;
+constexpr std::size_t most_rearrangements = 3;
+constexpr std::size_t one_new_message_in = 4;
+// A line without its ending mostly runs into the next, and spoils both.
+constexpr std::size_t one_changed_line_ending_in = 16;
+// Each message costs a turn of the server, so mutation adds none beyond this many.
+constexpr std::size_t most_messages = 128;
+// The messages of an entry in which comparisons are solved. Each costs some hundred runs.
+constexpr std::size_t most_solved_messages = 8;
+// The trials in one round of trimming a session.
+constexpr std::size_t most_inner_removals = 16;
+
 }  // namespace ijon::tuning

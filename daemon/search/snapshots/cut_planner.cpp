@@ -31,11 +31,15 @@ bool CutPlanner::admit(std::size_t index, const Entry& parent, ByteView mutant, 
     far_planned_ += model.process + model.byte * static_cast<double>(distance);
   }
   refusals_in_a_row_ = 0;
-  cuts_.resize(index);
-  cuts_.push_back(cut_before(kept, distance, model));
+  place(index, cut_before(kept, distance, model));
   depths_.resize(index, Depth::whole);
   depths_.push_back(is_near ? Depth::near : Depth::far);
   return true;
+}
+
+void CutPlanner::place(std::size_t index, Cut cut) {
+  cuts_.resize(index);
+  cuts_.push_back(cut);
 }
 
 void CutPlanner::note(std::size_t index, Cost cost, bool has_found) {

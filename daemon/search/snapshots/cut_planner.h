@@ -25,6 +25,9 @@ class CutPlanner {
   [[nodiscard]] bool admit(std::size_t index, const Entry& parent, ByteView mutant,
                            CostModel model);
 
+  // For a format that chooses the cut itself. That mutant always runs.
+  void place(std::size_t index, Cut cut);
+
   // By the place in the batch; the list may end early.
   [[nodiscard]] std::span<const Cut> all() const { return cuts_; }
 

@@ -4,8 +4,10 @@
 #include <thread>
 
 #include "execute/errors.h"
+#include "model/server_command.h"
 #include "search/stages/stage.h"
 #include "search/state/resume.h"
+#include "session/messages.h"
 
 namespace ijon {
 namespace {
@@ -74,7 +76,10 @@ class ImportStage final : public Stage {
     // A harness with its own mutator may rely on a format, which "a" does not have.
     const bool has_mutator = worker_.runner.executor().has_trait(IJON_TRAIT_MUTATOR);
     if (is_empty && !has_mutator && !std::exchange(state.has_imported_first_input, true)) {
-      state.imports.add({share(to_bytes(first_input)), Origin::seed, "the first input, \"a\","});
+      const ByteView bytes = as_bytes(first_input);
+      const Bytes input =
+          is_server(worker_.settings.command) ? session_of({&bytes, 1}) : to_bytes(bytes);
+      state.imports.add({share(input), Origin::seed, "the first input, \"a\","});
     } else {
       has_started_ = true;
     }

@@ -6,6 +6,7 @@ stage_names = [
   'import',
   'verification',
   'annotation_climb',
+  'next_message',
   'comparison',
   'havoc',
 ]

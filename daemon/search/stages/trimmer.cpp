@@ -88,7 +88,7 @@ void Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
     if (index >= prefix_end) least_ -= std::min(least_ - 1, find_.bytes->size() - input.size());
     find_.bytes = share(to_bytes(input));
   } else {
-    if (index < prefix_end) least_ = input.size() + 1;
+    if (index < prefix_end) least_ = removals_[index].start + 1;
     return;
   }
   std::swap(observation_, trial_);
@@ -151,6 +151,20 @@ Task Trimmer::run() {
                              .cuts = cuts_};
     co_await worker_.runner.run_all(batch_, see_run, options);
     has_shrunk |= find_.bytes != whole;
+  }
+  if (has_repeated_ && known_ == nullptr && find_.provenance.parent) co_await remove_inner_parts();
+}
+
+Task Trimmer::remove_inner_parts() {
+  const auto see_run = [&](std::size_t index, const Run& run) { see(index, run, 0, 0); };
+  for (unsigned round = 0; round < tuning::inner_trim_rounds; round++) {
+    const std::vector<ByteRange> removals = worker_.format->inner_removals(find_, round);
+    for (const ByteRange& removal : removals) {
+      batch_.clear();
+      worker_.format->add_trimmed(*find_.bytes, {&removal, 1}, batch_);
+      const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
+      co_await worker_.runner.run_all(batch_, see_run, options);
+    }
   }
 }
 

@@ -42,6 +42,7 @@ class Trimmer {
   [[nodiscard]] const Observation& observation() const { return observation_; }
 
  private:
+  Task remove_inner_parts();
   void list_ends(std::size_t size, bool is_first);
   void list_blocks(ByteView whole);
   void plan_cuts(std::size_t first_prefix, std::size_t prefix_end, CostModel model);

@@ -91,6 +91,8 @@ constexpr Cost round_trip_cost = Cost::microseconds(30);
 constexpr double most_trim_width = 16;
 // The rounds in which it tries to remove blocks from inside an input.
 constexpr int block_rounds = 4;
+// The rounds of InputFormat::inner_removals. For a session: whole messages, then quarters of one.
+constexpr unsigned inner_trim_rounds = 2;
 // Such a round tries up to this many times the width, of which one in so many starts at byte 0.
 constexpr std::size_t block_trials_per_width = 2;
 constexpr std::size_t width_per_head_trial = 4;

@@ -1,7 +1,9 @@
 #include "search/state/campaign.h"
 
+#include "model/server_command.h"
 #include "search/state/reporting.h"
 #include "search/state/shared_state.h"
+#include "session/messages.h"
 #include "support/text.h"
 
 namespace ijon {
@@ -37,8 +39,12 @@ Campaign::Access::~Access() {
 
 void Campaign::offer(Import input) {
   const Access state = lock();
+  const bool is_session = is_server(settings_.command);
+  if (is_session) input.bytes = share(session_of(messages_of(*input.bytes)));
   if (input.bytes->size() > settings_.max_length) {
-    input.bytes = share(to_bytes(ByteView(*input.bytes).first(settings_.max_length)));
+    const ByteView whole = *input.bytes;
+    input.bytes = share(is_session ? session_of(messages_of(whole), settings_.max_length)
+                                   : to_bytes(whole.first(settings_.max_length)));
     state->warn_once(input.origin == Origin::shared ? "long" : "long " + input.label,
                      input.label + " is longer than --max-len, so only its first " +
                          byte_size(settings_.max_length) + " are used");

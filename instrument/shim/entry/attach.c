@@ -2,19 +2,25 @@
  * harness's `main` or __AFL_INIT will do that later. */
 #include <unistd.h>
 
+#include "protocol/session.h"
 #include "shim/base/segment.h"
 #include "shim/entry/afl_init.h"
 #include "shim/entry/harness.h"
 #include "shim/entry/mutators.h"
+#include "shim/faults/report.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/strings.h"
 #include "shim/running/server.h"
+#include "shim/sessions/supervisor.h"
 
 static void attach(int argument_count, char** arguments, char** environment) {
   (void)argument_count, (void)arguments;
   /* This runs before libc has initialised, and getenv needs `environ`. */
   if (!environ) environ = environment;
-  if (!ijon_open_segment()) return;
+  if (!ijon_open_segment()) {
+    if (ijon_segment) ijon_follow_server();
+    return;
+  }
   ijon_announce_fault_traits();
   if (&ijon_has_harness) {
     ijon_segment->control.traits |= IJON_TRAIT_PERSISTENT | IJON_TRAIT_IN_MEMORY;
@@ -23,6 +29,7 @@ static void attach(int argument_count, char** arguments, char** environment) {
   /* Each thread has its own virtual state, until a module with inline counters loads. All threads
    * share such counters, so they must then share one state too. */
   ijon_segment->log.per_thread = 1;
+  ijon_supervise_server();
   if (ijon_modes & IJON_MODE_EARLY) ijon_serve();
 }
 
@@ -35,6 +42,8 @@ __attribute__((constructor)) static void start(void) {
   /* The target has started this program, whose faults count as the run's. */
   if (ijon_segment && !ijon_is_served() && ijon_segment->control.server != getpid())
     ijon_watch_faults();
+  /* A server's template cannot load it later, when a run has crashed. */
+  if (ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER)) ijon_load_unwinder();
   if (!ijon_segment && !&ijon_has_harness) ijon_watch_faults_by_hand();
   if (!&ijon_has_harness && !&ijon_has_deferred_start) ijon_serve();
 }

@@ -1,6 +1,7 @@
 #include "shim/feedback/comparisons.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "shim/base/segment.h"
 #include "shim/feedback/exports.h"
@@ -11,6 +12,8 @@ enum {
   PLACES = 4096,
   /* Hits of one place that get a record in a run, so that a loop cannot fill the list. */
   MOST_HITS = 24,
+  /* The same for strings in one message to a server, which may be sought in a table of commands. */
+  MOST_STRING_HITS_IN_MESSAGE = 250,
   /* Cases of a switch that are recorded at its first hit in a run, and at each later one. */
   MOST_CASES = 256,
   CASES_PER_LATER_HIT = 4,
@@ -25,9 +28,29 @@ static uint16_t last_record[PLACES];
 
 void ijon_forget_comparisons(void) { memset(hits, 0, sizeof hits); }
 
+/* In a server: a number that its supervisor raises for each message, and its value at the last
+ * comparison. */
+static uint32_t* message_number;
+static uint32_t known_message_number;
+
+void ijon_count_hits_by_message(void) {
+  if (!(ijon_modes & IJON_MODE_COMPARE)) return;
+  void* shared =
+      mmap(NULL, sizeof *message_number, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared != MAP_FAILED) message_number = shared;
+}
+
+void ijon_note_message(void) {
+  if (message_number) ++*message_number;
+}
+
 static size_t index_of(const void* place) { return ijon_simple_hash((uintptr_t)place) % PLACES; }
 
 static bool is_wanted(const void* place) {
+  if (message_number && *message_number != known_message_number) {
+    known_message_number = *message_number;
+    ijon_forget_comparisons();
+  }
   const uint64_t watched = ijon_segment->control.watched_place;
   return ijon_segment->control.phase == IJON_PHASE_RUNNING &&
          (!watched || watched == (uintptr_t)place);
@@ -41,16 +64,16 @@ static struct ijon_comparison* append(void) {
   return &ijon_segment->comparisons[index];
 }
 
-/* Returns the record to fill for this hit, or null if the list is full. After MOST_HITS, each hit
+/* Returns the record to fill for this hit, or null if the list is full. After `most_hits`, each hit
  * overwrites the place's latest record. So a loop keeps its first hits and its very last one, which
  * is usually the comparison that failed. */
-static struct ijon_comparison* record_for(const void* place) {
+static struct ijon_comparison* record_for(const void* place, uint8_t most_hits) {
   const size_t index = index_of(place);
   struct ijon_comparison* record = &ijon_segment->comparisons[last_record[index]];
-  if (hits[index] >= MOST_HITS && record->place == (uintptr_t)place) return record;
+  if (hits[index] >= most_hits && record->place == (uintptr_t)place) return record;
   record = append();
   if (!record) return NULL;
-  hits[index] += hits[index] < MOST_HITS;
+  hits[index] += hits[index] < most_hits;
   last_record[index] = (uint16_t)(record - ijon_segment->comparisons);
   return record;
 }
@@ -70,7 +93,7 @@ void ijon_shim_compare(uint64_t a, uint64_t b, uint32_t shape, const void* place
   if (!(ijon_modes & IJON_MODE_COMPARE))
     ijon_retire_call(place, hook);
   else if (is_wanted(place))
-    fill_numbers(record_for(place), place, shape, a, b);
+    fill_numbers(record_for(place, MOST_HITS), place, shape, a, b);
 }
 
 /* `cases` holds the number of cases, their width in bits, and then their values. */
@@ -90,7 +113,7 @@ void ijon_shim_switch(uint64_t value, const uint64_t* cases, const void* place, 
   const uint64_t first = (uint64_t)earlier_hits * CASES_PER_LATER_HIT;
   for (uint64_t index = 1; index < count; index++)
     fill_numbers(append(), place, shape, value, cases[2 + (first + index) % cases[0]]);
-  fill_numbers(record_for(place), place, shape, value, cases[2 + first % cases[0]]);
+  fill_numbers(record_for(place, MOST_HITS), place, shape, value, cases[2 + first % cases[0]]);
 }
 
 static uint8_t copy_operand(uint8_t* to, const uint8_t* from, size_t size, bool is_string) {
@@ -107,7 +130,8 @@ static uint8_t copy_operand(uint8_t* to, const uint8_t* from, size_t size, bool 
 void ijon_compare_bytes(const void* place, enum ijon_comparison_kind kind, const void* a,
                         size_t a_size, const void* b, size_t b_size) {
   if (b_size == 0 || !is_wanted(place)) return;
-  struct ijon_comparison* record = record_for(place);
+  struct ijon_comparison* record =
+      record_for(place, message_number ? MOST_STRING_HITS_IN_MESSAGE : MOST_HITS);
   if (!record) return;
   const bool is_string = kind == IJON_COMPARISON_STRINGS || b_size == SIZE_MAX;
   /* A record holds only IJON_OPERAND_BYTES of an operand. If the first difference lies beyond

@@ -13,6 +13,11 @@
 /* Forgets how often each comparison was hit, for a new run. */
 void ijon_forget_comparisons(void);
 
+/* A server makes the same comparisons for each message, so the first would use up all the records.
+ * Its supervisor calls the one before it forks, and the other before it sends a message. */
+void ijon_count_hits_by_message(void);
+void ijon_note_message(void);
+
 /* Records a call of memcmp or a similar function that returns to `place`. A size of SIZE_MAX stands
  * for a string that ends at its zero. */
 void ijon_compare_bytes(const void* place, enum ijon_comparison_kind kind, const void* a,

@@ -7,6 +7,7 @@
 /* Modes are asked in this order. Forking takes any run, so it stays last. */
 /* clang-format off */
 #define EACH_MODE(apply)    \
+  apply(ijon_session_mode)  \
   apply(ijon_snapshot_mode) \
   apply(ijon_fork_mode)
 /* clang-format on */

@@ -1,0 +1,144 @@
+#include "inspect/session_commands.h"
+
+#include "config/plan.h"
+#include "inspect/crashes/reproducer.h"
+#include "inspect/trace.h"
+#include "session/capture/capture.h"
+#include "session/messages.h"
+#include "session/sender.h"
+#include "support/files.h"
+#include "support/json.h"
+
+namespace ijon {
+namespace {
+
+namespace fs = std::filesystem;
+
+Endpoint endpoint_of(const Invocation& invocation) {
+  const auto given = invocation.line.values.find("socket");
+  if (given == invocation.line.values.end()) {
+    throw UsageError{"name the server's socket, as in --socket tcp:21"};
+  }
+  return Endpoint{given->second.back()};
+}
+
+Json conversation_json(const Conversation& conversation) {
+  Json messages = Json::array();
+  for (const auto& [is_reply, bytes] : conversation.speeches) {
+    messages.push_back({{"from", is_reply ? "server" : "client"}, {"text", escaped(bytes)}});
+  }
+  return {{"messages", std::move(messages)}, {"closed", conversation.was_closed}};
+}
+
+// A second import into the same folder adds to it.
+fs::path free_name(const fs::path& folder, const std::string& stem, std::size_t& number) {
+  for (;;) {
+    const fs::path file = folder / (stem + "-" + std::to_string(++number));
+    if (!fs::exists(file)) return file;
+  }
+}
+
+std::string run_import(const Invocation& invocation) {
+  const Endpoint endpoint = endpoint_of(invocation);
+  if (endpoint.kind == Endpoint::Kind::local) {
+    throw UsageError{"a capture holds no local sockets; give --socket the port that it has"};
+  }
+  const fs::path capture = invocation.line.words.front();
+  const fs::path folder = invocation.line.words.back();
+  const std::vector<Bytes> sessions = sessions_in_capture(
+      capture, endpoint, [&](const std::string& text) { invocation.log.say(text); });
+  make_folder(folder);
+  Json seeds = Json::array();
+  std::size_t number = 0;
+  std::size_t all_messages = 0;
+  for (const Bytes& session : sessions) {
+    const fs::path file = free_name(folder, capture.stem(), number);
+    write_file(file, session);
+    const std::size_t messages = messages_of(session).size();
+    all_messages += messages;
+    seeds.push_back({{"file", file.string()}, {"messages", messages}});
+  }
+  if (invocation.json()) return json_listing({{"seeds", std::move(seeds)}});
+  return shell_quote(folder.string()) + ": " + counted(sessions.size(), "seed") + ", with " +
+         counted(all_messages, "message") + "\n";
+}
+
+struct Played {
+  Conversation conversation;
+  Trace trace;
+};
+
+Played play(SearchSettings settings, const Endpoint& endpoint, ByteView input) {
+  const ScratchFolder scratch;
+  const fs::path transcript = scratch / "transcript";
+  write_file(transcript, {});
+  settings.command.environment["IJON_TRANSCRIPT"] = transcript;
+  Replayer replayer(settings);
+  const Run& run = replayer.run_alone(input);
+  const bool has_datagrams = endpoint.kind == Endpoint::Kind::udp;
+  return {read_transcript(read_file(transcript, SIZE_MAX / 2), has_datagrams),
+          trace_of(run, replayer.executor().sites())};
+}
+
+std::string run_messages(const Invocation& invocation) {
+  const Endpoint endpoint = endpoint_of(invocation);
+  const CommandLine& line = invocation.line;
+  const Bytes input = read_file(line.words.front(), limits::input_bytes);
+  const SearchSettings settings = settings_for(line.target, fs::current_path(), line.values).search;
+  const auto [conversation, trace] = play(settings, endpoint, input);
+  std::optional<Diagnosis> fault;
+  if (is_fault(trace.outcome)) {
+    Reproducer reproducer(settings, [&](const std::string& text) { invocation.log.say(text); });
+    fault = reproducer.reproduce({}, input, is_hang(trace.outcome))
+                .value_or(diagnosis_of_ending(trace.outcome, trace.signal));
+  }
+  if (invocation.json()) {
+    Json listing = conversation_json(conversation);
+    listing["fault"] = fault ? Json(fault->summary()) : Json();
+    return json_listing(listing);
+  }
+  if (!fault) {
+    return conversation_text(conversation) +
+           (trace.exit_status == 0
+                ? ""
+                : "The server ended with exit status " + std::to_string(trace.exit_status) + ".\n");
+  }
+  return conversation_text(conversation) + "The server failed: " + printable(fault->summary()) +
+         "\n" + printable_lines(fault->report);
+}
+
+std::string run_send(const Invocation& invocation) {
+  const Endpoint endpoint = endpoint_of(invocation);
+  const Conversation conversation =
+      send_session(endpoint, read_file(invocation.line.words.front(), limits::input_bytes));
+  return invocation.json() ? json_listing(conversation_json(conversation))
+                           : conversation_text(conversation);
+}
+
+}  // namespace
+
+std::vector<Subcommand> session_commands() {
+  const Option socket = *find_option(all_options(), "socket");
+  return {
+      {"import",
+       "CAPTURE DIR",
+       "make a server's seeds from a capture",
+       run_import,
+       2,
+       2,
+       false,
+       {socket}},
+      {"messages", "INPUT -- ./server", "show a session, with the server's replies", run_messages,
+       1, 1, true},
+      {"send",
+       "INPUT",
+       "play a session to a server that is running",
+       run_send,
+       1,
+       1,
+       false,
+       {socket}},
+  };
+}
+
+}  // namespace ijon

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "session/capture/packet.h"
+
+namespace ijon {
+
+// What one client sent over one connection, put back in order. A message ends where a write of the
+// client did, or where the server replied.
+class TcpStream {
+ public:
+  // Whether this packet from the same client starts another connection.
+  [[nodiscard]] bool is_replaced_by(const Packet& packet) const;
+
+  void add(const Packet& packet);
+  void note_reply();
+
+  // Sets `has_gap` if the capture lacks some of the bytes.
+  [[nodiscard]] std::vector<Bytes> messages(bool& has_gap) const;
+
+ private:
+  // Offsets count from the first packet that was seen, so an earlier one has a negative offset.
+  std::optional<std::uint32_t> origin_;
+  bool has_seen_opening_ = false;
+  std::int64_t end_ = 0;
+  std::map<std::int64_t, Bytes> segments_;
+  std::set<std::int64_t> boundaries_;
+};
+
+}  // namespace ijon

@@ -1,0 +1,17 @@
+daemon_sources += files(
+  'capture/capture.cpp',
+  'capture/packet.cpp',
+  'capture/tcp_stream.cpp',
+  'conversation.cpp',
+  'endpoint.cpp',
+  'messages.cpp',
+  'sender.cpp',
+)
+
+# The one file that knows libpcap, or its stand-in.
+libpcap_dep = dependency('libpcap', required: get_option('captures'), include_type: 'system')
+capture_library = static_library('capture-reader',
+  libpcap_dep.found() ? 'capture/reader.cpp' : 'capture/no_reader.cpp',
+  include_directories: include_directories('..'),
+  dependencies: libpcap_dep,
+)

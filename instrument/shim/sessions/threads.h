@@ -1,0 +1,24 @@
+/* Carries a process's threads into its forks, which the kernel starts with only one.
+ *
+ * Each thread is parked in a signal handler, so all its registers lie on its own stack. A fork has
+ * that stack too. A new thread there takes over the old one's thread pointer, jumps into the
+ * handler, and returns from it. */
+#ifndef IJON_SHIM_SESSIONS_THREADS_H
+#define IJON_SHIM_SESSIONS_THREADS_H
+
+#include <stdbool.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Never returns in this process, but once in each fork that calls ijon_revive_threads. */
+void ijon_park_thread(void);
+
+/* For the thread that will fork, before it does. */
+void ijon_note_forking_thread(void);
+
+/* In a fork. On failure it returns false with errno set. */
+bool ijon_revive_threads(void);
+
+#pragma GCC visibility pop
+
+#endif

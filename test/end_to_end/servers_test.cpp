@@ -1,0 +1,315 @@
+// Fuzzing servers with --socket. All are our own, and listen on loopback only.
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "support/descriptor.h"
+#include "test/support/campaign.h"
+#include "test/support/catch.h"
+#include "test/support/compile.h"
+#include "test/support/paths.h"
+
+namespace ijon::test {
+namespace {
+
+constexpr int crash_saved = 3;
+const std::string tcp = "tcp:7000";
+
+std::string session(const Words& messages) {
+  std::string stored;
+  for (const std::string& message : messages) {
+    for (int shift = 0; shift < 32; shift += 8)
+      stored += static_cast<char>(message.size() >> shift);
+    stored += message;
+  }
+  return stored;
+}
+
+struct Server {
+  explicit Server(const std::string& source = "styles.c", const Words& flags = {},
+                  const Environment& environment = {})
+      : program(compile(folder, target_source("servers") / source,
+                        {.flags = Words{"-O1", "-g"} + flags, .environment = environment})) {}
+
+  // Runs `ijonctl COMMAND INPUT OPTIONS -- PROGRAM ARGUMENTS`.
+  [[nodiscard]] Outcome play(const std::string& command, const std::string& input,
+                             const Words& options, const Words& arguments) const {
+    return run(Words{"ijonctl", command, write_file(folder / "input", input)} + options +
+                   Words{"--", program} + arguments,
+               {.directory = folder.path()});
+  }
+
+  [[nodiscard]] Campaign search(const std::string& name, const Words& options,
+                                const Words& arguments) const {
+    return fuzz(folder / name, options, Words{program} + arguments, {.directory = folder.path()});
+  }
+
+  TemporaryFolder folder;
+  Path program;
+};
+
+// Each reply must follow its own message, and the search must find a fault that takes two. The
+// count in the reply shows that no run has seen another.
+void check_style(const Server& server, const std::string& style, const std::string& socket) {
+  CAPTURE(style, socket);
+  const Words arguments{style, socket};
+  const Outcome shown =
+      server.play("messages", "@quiet\nHELLO\nx\n", {"--socket", socket}, arguments);
+  CHECK(shown.errors.empty());
+  CHECK(shown.output == std::string(socket.starts_with("udp") ? "" : "< 220 ready\\n\n") +
+                            "> @quiet\\n\n> HELLO\\n\n< 250 message 2\\n\n> x\\n\n< 500 what\\n\n");
+  write_file(server.folder / "seeds/a", "BOOM\nHELLO\n");
+  const Campaign campaign = server.search(
+      style + socket.substr(0, 3),
+      {"--socket", socket, "-i", "seeds", "--stop-on-crash", "--max-execs", "3000"}, arguments);
+  INFO(campaign.outcome.errors);
+  REQUIRE(campaign.outcome.status == crash_saved);
+  CHECK(campaign.number("saved_hangs") == 0);
+  const Outcome again =
+      server.play("messages", campaign.inputs("crashes").at(0), {"--socket", socket}, arguments);
+  CHECK(contains(again.output, "The server failed: SIGABRT in answer"));
+}
+
+TEST_CASE("servers: each way to wait") {
+  const Server server;
+  for (const char* style : {"blocking", "stdio", "select", "poll", "epoll", "sleeps"}) {
+    check_style(server, style, tcp);
+  }
+}
+
+TEST_CASE("servers: threads and processes") {
+  const Server server;
+  for (const char* style : {"threads", "processes", "thread-pool", "process-pool"}) {
+    check_style(server, style, tcp);
+  }
+}
+
+TEST_CASE("servers: libevent") { check_style(Server("libevent.c", {"-levent"}), "libevent", tcp); }
+
+TEST_CASE("servers: datagrams and local sockets") {
+  const Server server;
+  check_style(server, "datagrams", "udp:7000");
+  check_style(server, "polled-datagrams", "udp:7000");
+  // The server removes what is at its path, which might be the socket of a real one.
+  write_file(server.folder / "door", "untouched");
+  check_style(server, "poll", "unix:door");
+  CHECK(read_file(server.folder / "door") == "untouched");
+}
+
+TEST_CASE("servers: in the background, and as another user") {
+  const Server server;
+  const Words options{"--socket", tcp};
+  CHECK(contains(server.play("messages", "HELLO\n", options, {"background", tcp}).output, "< 250"));
+  // Root in a container may lack the right to look into another user's process.
+  const Outcome dropped = server.play("messages", "HELLO\n", options, {"nobody", tcp});
+  CHECK((contains(dropped.output, "< 250") || contains(dropped.errors, "dropped its privileges")));
+}
+
+TEST_CASE("servers: threads are carried over in each kind of build") {
+  std::vector<std::pair<std::string, std::string>> builds{
+      {"-fsanitize=address", "clang-19"}, {"-fsanitize=address", "gcc"}, {"-static", "clang-19"}};
+#ifdef __x86_64__
+  builds.emplace_back("-m32", "clang-19");
+#endif
+  const auto [flag, compiler] = GENERATE_REF(from_range(builds));
+  CAPTURE(flag, compiler);
+  const Server server("styles.c", {flag}, {{"IJON_CC", compiler}});
+  const Outcome shown =
+      server.play("messages", "HELLO\nBOOM\n", {"--socket", tcp}, {"thread-pool", tcp});
+  CHECK(contains(shown.output, "< 250 message 1\\n\n> BOOM\\n\nThe server failed: "));
+}
+
+TEST_CASE("servers: a sleep takes no time, and a long message arrives whole") {
+  const Server server;
+  const Words options{"--socket", tcp, "--timeout", "20000"};
+  CHECK(contains(server.play("messages", "@nap\nx\n", options, {"blocking", tcp}).output,
+                 "> @nap\\n\n< 252 awake\\n\n> x\\n\n"));
+  std::string lines;
+  for (int count = 0; count < 100'000; count++) lines += "@quiet\n";
+  CHECK(
+      contains(server.play("messages", session({lines, "HELLO\n"}), options, {"stdio", tcp}).output,
+               "< 250 message 100001"));
+}
+
+TEST_CASE("servers: one that does not listen there gets a reason") {
+  const Server server;
+  const auto errors = [&](const Words& arguments) {
+    const Campaign campaign =
+        server.search("out", {"--socket", tcp, "--max-execs", "1"}, arguments);
+    CHECK(campaign.outcome.status == 1);
+    return campaign.outcome.errors;
+  };
+  CHECK(contains(errors({"poll", "tcp:7001"}), "listens on tcp:7001, but not on tcp:7000"));
+  const std::string ended = errors({});
+  CHECK(contains(ended, "ended with exit status 1 before it listened on tcp:7000"));
+  CHECK(contains(ended, "two arguments, please"));
+  for (const Words& wrong : std::vector<Words>{{"--socket", "tcp:0"},
+                                               {"--socket", "7000"},
+                                               {"--socket", "tcp:localhost:7000"},
+                                               {"--scratch", "."},
+                                               {"--socket", tcp, "--only-ascii"}}) {
+    CAPTURE(wrong);
+    CHECK(server.search("out", wrong + Words{"--max-execs", "1"}, {}).outcome.status == 2);
+  }
+}
+
+// The test's own sockets: TCP and UDP on one port of loopback, and one for local datagrams.
+struct Listeners {
+  explicit Listeners(const Path& path) {
+    for (bool is_bound = false; !is_bound;) {
+      stream = Descriptor{::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+      sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+      socklen_t size = sizeof address;
+      auto* const general = reinterpret_cast<sockaddr*>(&address);
+      REQUIRE(::bind(stream.get(), general, size) == 0);
+      REQUIRE(::getsockname(stream.get(), general, &size) == 0);
+      is_bound = ::bind(datagrams.get(), general, size) == 0;
+      port = std::to_string(ntohs(address.sin_port));
+    }
+    REQUIRE(::listen(stream.get(), SOMAXCONN) == 0);
+    sockaddr_un name{AF_UNIX};
+    path.string().copy(name.sun_path, sizeof name.sun_path - 1);
+    REQUIRE(::bind(local.get(), reinterpret_cast<sockaddr*>(&name), sizeof name) == 0);
+  }
+
+  // Counts the connections and datagrams since the last call.
+  [[nodiscard]] int arrivals() const {
+    int count = 0;
+    while (Descriptor{::accept(stream.get(), nullptr, nullptr)}) count++;
+    for (const Descriptor* socket : {&datagrams, &local}) {
+      while (::recv(socket->get(), nullptr, 0, MSG_DONTWAIT) >= 0) count++;
+    }
+    return count;
+  }
+
+  Descriptor stream;
+  Descriptor datagrams{::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+  Descriptor local{::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+  std::string port;
+};
+
+TEST_CASE("servers: nothing gets out, and no port is bound") {
+  const Server server("reaching.c", {"-lresolv"});
+  const Listeners listeners(server.folder / "local");
+  const Words arguments{listeners.port, server.folder / "local"};
+  // The control: by hand every way works, and the lookup of a name is the eighth.
+  CHECK(run(Words{server.program} + arguments).output ==
+        "reached: tcp child raw sendto sendmsg sendmmsg local\n");
+  CHECK(listeners.arrivals() == 8);
+
+  // The server is told to listen on the port that the test holds.
+  const std::string taken = "tcp:" + listeners.port;
+  const Outcome shown = server.play("messages", "", {"--socket", taken}, arguments + Words{taken});
+  CHECK(shown.output.starts_with("< reached:\\n\n"));
+  CHECK(listeners.arrivals() == 0);
+}
+
+TEST_CASE("servers: the scratch folder is reset for each run") {
+  const Server server;
+  write_file(server.folder / "home/log", "1");
+  write_file(server.folder / "home/folder/doomed", "");
+  for (const char* name : {"a", "b", "c"}) {
+    write_file(server.folder / "seeds" / name, std::string("@mark\n") + name);
+  }
+  const Words options{"--socket", tcp, "--env", "MARKS=1", "-i", "seeds", "--max-execs", "3"};
+  const Campaign reset =
+      server.search("reset", options + Words{"--scratch", "home"}, {"poll", tcp});
+  CHECK(reset.number("execs_done") == 3);
+  CHECK(reset.number("saved_crashes") == 0);
+  CHECK(read_file(server.folder / "home/log") == "1");
+  CHECK(list_folder(server.folder / "home").size() == 2);
+  const Campaign shared = server.search("shared", options + Words{"--cwd", "home"}, {"poll", tcp});
+  CHECK(contains(shared.outcome.errors, "crash"));
+  CHECK(read_file(server.folder / "home/log") == "1more");
+}
+
+TEST_CASE("servers: snapshots between messages") {
+  const Server server;
+  const std::string style = GENERATE("epoll", "thread-pool", "datagrams");
+  const std::string socket = style == "datagrams" ? "udp:7000" : tcp;
+  CAPTURE(style);
+  std::string lines;
+  for (char letter = 'a'; letter < 'm'; letter++) lines += std::string(20, letter) + "\n";
+  write_file(server.folder / "seeds/long", lines);
+  write_file(server.folder / "seeds/short", "@quiet\n");
+  const Campaign campaign = server.search(
+      "out", {"--socket", socket, "--env", "SLOW=1", "-i", "seeds", "--max-execs", "400"},
+      {style, socket});
+  const auto status = nlohmann::json::parse(
+      run_checked({"ijonctl", "-o", server.folder / "out", "status", "--json"}).output);
+  const auto& snapshots = status.at("targets").at(0).at("snapshots");
+  CHECK(snapshots.at("off_because") == "");
+  CHECK(snapshots.at("runs") > 0);
+}
+
+TEST_CASE("servers: a template does not grow old") {
+  const Server server;
+  const Path output = server.folder / "out";
+  // The server aborts if the time that it remembers is more than two seconds old.
+  BackgroundProcess daemon({"ijond", "-o", output, "-j", "1", "--socket", tcp, "--no-annotations",
+                            "--", server.program, "timeout", tcp});
+  REQUIRE(eventually([&] { return !list_folder(output / "default/queue").empty(); }));
+  run_checked({"ijonctl", "-o", output, "pause", "default"});
+  std::this_thread::sleep_for(std::chrono::milliseconds{3100});
+  const std::string before = read_stats(output / "default/fuzzer_stats").at("execs_done");
+  run_checked({"ijonctl", "-o", output, "resume", "default"});
+  REQUIRE(eventually(
+      [&] { return read_stats(output / "default/fuzzer_stats").at("execs_done") != before; }));
+  daemon.stop();
+  CHECK_FALSE(
+      contains(run({"ijonctl", "-o", output, "crashes", "default"}).output, "with_timeout"));
+}
+
+TEST_CASE("servers: the sample is solved from no seed, and every command takes its finding") {
+  const TemporaryFolder folder;
+  const Path program = compile(folder, source_root() / "samples/server/server.c",
+                               {.flags = {"-O2", "-g", "-Wall", "-Wextra", "-Werror"}});
+  const std::string port = Listeners(folder / "local").port;
+  const Words socket{"--socket", "tcp:" + port};
+  const Words target{"--", program, port};
+  const Words ijonctl{"ijonctl", "-o", folder / "out"};
+  const Campaign campaign = fuzz(
+      folder / "out", socket + Words{"--stop-on-crash", "--max-execs", "5000"}, {program, port});
+  REQUIRE(campaign.outcome.status == crash_saved);
+
+  const auto crashes =
+      nlohmann::json::parse(run_checked(ijonctl + Words{"crashes", "default", "--json"}).output);
+  const std::string command = crashes.at("crashes").at(0).at("command");
+  CHECK(
+      contains(run_checked({"bash", "-c", command}).output, "The server failed: SIGABRT in enter"));
+  CHECK(contains(run_checked(ijonctl + Words{"annotations", "default"}).output, "<replies>"));
+  CHECK(contains(run_checked(ijonctl + Words{"roadblocks", "default"}).output, "server.c"));
+  run_checked(ijonctl + Words{"report", folder / "report.html"});
+  CHECK(contains(read_file(folder / "report.html"), "ijonctl messages"));
+
+  const Path finding = list_folder(campaign.folder / "crashes").at(0);
+  const Path least = folder / "least";
+  run_checked(Words{"ijonctl", "minimize", finding, "--to", least} + socket + target);
+  CHECK(read_file(least).size() <=
+        session({"USER courier\n", "PASS open-sesame\n", "OPEN\n", "PACK\n", "SEAL\n", "LABEL\n",
+                 "SHIP\n", "RECALL\n", "REPACK"})
+            .size());
+
+  BackgroundProcess real({program, port});
+  const Outcome sent = run_checked(Words{"ijonctl", "send", least} + socket);
+  CHECK(contains(sent.output, "< 230 welcome\\r\\n\n"));
+  CHECK(real.wait().signal == SIGABRT);
+}
+
+TEST_CASE("servers: send reaches datagram and local sockets") {
+  const Server server;
+  const std::string port = Listeners(server.folder / "local").port;
+  for (const auto& [style, socket] : {std::pair{"datagrams", "udp:" + port},
+                                      {"poll", "unix:" + (server.folder / "door").string()}}) {
+    BackgroundProcess real({server.program, style, socket});
+    const Path input = write_file(server.folder / "input", "HELLO\nBOOM\n");
+    CHECK(contains(run_checked({"ijonctl", "send", input, "--socket", socket}).output, "< 250"));
+    CHECK(real.wait().signal == SIGABRT);
+  }
+}
+
+}  // namespace
+}  // namespace ijon::test
