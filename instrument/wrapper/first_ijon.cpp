@@ -25,7 +25,20 @@ Words included_names(std::string_view text) {
   return names;
 }
 
-bool names_guard(const Request& request) {
+Words include_folders(const Request& request, const Environment& environment) {
+  Words folders = request.include_folders;
+  for (const char* const name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+    const std::string list = variable(environment, name);
+    append(folders, split(list, ':'));
+    // An empty item stands for the present folder.
+    if (list.starts_with(':') || list.ends_with(':') || list.find("::") != std::string::npos) {
+      folders.emplace_back(".");
+    }
+  }
+  return folders;
+}
+
+bool names_guard(const Request& request, const Words& folders) {
   std::vector<fs::path> waiting(request.sources.begin(), request.sources.end());
   std::set<fs::path> seen;
   std::set<std::string> sought_in_folders;
@@ -42,7 +55,7 @@ bool names_guard(const Request& request) {
     for (const auto& name : included_names(text)) {
       waiting.push_back(file.parent_path() / name);
       if (!sought_in_folders.insert(name).second) continue;
-      for (const auto& folder : request.include_folders) waiting.push_back(fs::path(folder) / name);
+      for (const auto& folder : folders) waiting.push_back(fs::path(folder) / name);
     }
   }
   return false;
@@ -50,12 +63,13 @@ bool names_guard(const Request& request) {
 
 }  // namespace
 
-Words first_ijon_flags(const Request& request, const std::string& support_folder) {
+Words first_ijon_flags(const Request& request, const Environment& environment,
+                       const std::string& support_folder) {
   if (request.sources.empty()) return {};
   const bool is_defined = std::ranges::any_of(request.definitions, [](const std::string& macro) {
     return macro.substr(0, macro.find('=')) == guard;
   });
-  if (!is_defined && !names_guard(request)) return {};
+  if (!is_defined && !names_guard(request, include_folders(request, environment))) return {};
   Words flags{"-DIJON_BEFORE_SOURCE_", "-include", support_folder + "/include/ijon.h"};
   if (!is_defined) flags.push_back("-D" + std::string(guard));
   return flags;

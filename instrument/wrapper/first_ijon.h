@@ -10,7 +10,9 @@
 namespace ijon::wrapper {
 
 // The flags that define _USE_IJON and include ijon.h, if the macro is named by the command line, by
-// a source, or by a header that a source includes from the program's own folders. Otherwise none.
-Words first_ijon_flags(const Request& request, const std::string& support_folder);
+// a source, or by a header that a source includes from its own folder or from one that a flag or a
+// variable such as CPATH names. Otherwise none.
+Words first_ijon_flags(const Request& request, const Environment& environment,
+                       const std::string& support_folder);
 
 }  // namespace ijon::wrapper

@@ -55,7 +55,7 @@ bool asks_for_own_file(const std::string& word) {
 
 // Adds to the request what depends on the contents of files: of the sources, of a version script,
 // and of the support folder.
-Request completed(Request request, const std::string& folder) {
+Request completed(Request request, const Environment& environment, const std::string& folder) {
   if (request.product == Product::answer) {
     // The compiler also searches the folder of -B for the file that this flag names.
     if (std::ranges::any_of(request.arguments, asks_for_own_file)) {
@@ -75,7 +75,7 @@ Request completed(Request request, const std::string& folder) {
   }
   append(request.arguments, path_to_daemon(request));
   // These go first, so that the user's -U_USE_IJON overrules them.
-  const Words flags = first_ijon_flags(request, folder);
+  const Words flags = first_ijon_flags(request, environment, folder);
   request.arguments.insert(request.arguments.begin(), flags.begin(), flags.end());
   return request;
 }
@@ -85,7 +85,7 @@ Request completed(Request request, const std::string& folder) {
   const Compiler compiler = find_compiler(language, environment);
   const Words expanded = expand_response_files(given);
   const std::string folder = find_support_folder();
-  const Request request = completed(read_request(expanded), folder);
+  const Request request = completed(read_request(expanded), environment, folder);
   Words arguments = plugin_flags(request, environment, compiler, folder);
   append(arguments, instrumented_arguments(request, environment, compiler, folder));
   // What came in a response file may be too long for a command line.

@@ -54,6 +54,15 @@ bool takes_value(std::string_view word) {
                        "-wrapper"});
 }
 
+// The option, other than -I, with which the word starts if that names a folder of headers.
+std::string_view include_option_of(std::string_view word) {
+  for (const std::string_view option :
+       {"-iquote", "-isystem", "-idirafter", "--include-directory="}) {
+    if (word.starts_with(option)) return option;
+  }
+  return {};
+}
+
 bool is_probe(std::string_view word) {
   return word.starts_with("-print-") || word.starts_with("--print-") ||
          word.starts_with("--help") ||
@@ -139,6 +148,8 @@ class Reader {
     if (word == "-" || !word.starts_with('-')) return note_input(word);
     if (is_any(word.substr(0, 2), {"-x", "-l", "-I", "-D"})) {
       note_option(word.substr(0, 2), word.substr(2));
+    } else if (const std::string_view option = include_option_of(word); !option.empty()) {
+      note_option("-I", word.substr(option.size()));
     } else if (word.starts_with("--target=")) {
       note_option("-target", word.substr(word.find('=') + 1));
     } else if (is_any(word, {"-m32", "-m64"})) {
@@ -161,7 +172,8 @@ class Reader {
     if (option == "-D") request_.definitions.push_back(value);
     if (option == "-include") request_.sources.push_back(value);
     if (option == "-target") targets_i386_ = is_for_i386(value);
-    if (is_any(option, {"-I", "-iquote"})) request_.include_folders.push_back(value);
+    if (option == "-I" || !include_option_of(option).empty())
+      request_.include_folders.push_back(value);
     if (option != "-Xlinker") return;
     if (!value.starts_with('-')) ++linker_inputs_;
     shared_ |= is_any(value, {"-shared", "--shared", "-Bshareable"});
