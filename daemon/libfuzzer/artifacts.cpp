@@ -1,10 +1,13 @@
 #include "libfuzzer/artifacts.h"
 
+#include <algorithm>
 #include <boost/beast/core/detail/base64.hpp>
 #include <fstream>
 
 #include "libfuzzer/corpus_folder.h"
 #include "libfuzzer/fault_report.h"
+#include "model/strict_limits.h"
+#include "store/input_pack.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -30,18 +33,40 @@ std::string file_name_start(Outcome kind) {
   return kind == Outcome::leak ? "leak-" : "crash-";
 }
 
-// Returns the line that tells where the files are, and how to run them.
-std::string save_earlier_inputs(const std::string& path, const FaultFind& fault) {
-  const fs::path folder = path + ".earlier";
-  make_folder(folder);
-  const std::size_t digits = std::to_string(fault.earlier.size()).size();
-  for (std::size_t index = 0; index < fault.earlier.size(); index++) {
-    const std::string number = std::to_string(index);
-    write_file(folder / (std::string(digits - number.size(), '0') + number), fault.earlier[index]);
+// The command that runs the inputs of the pack, and then the one at `path`.
+std::string repeating_command(const Invocation& invocation, Outcome kind, const std::string& pack,
+                              const std::string& path) {
+  const SearchSettings& settings = invocation.settings;
+  std::map<std::string, std::string> variables = settings.command.environment;
+  variables.erase(strict_limits_variable);
+  variables["IJON_EARLIER"] = pack;
+  if (kind == Outcome::out_of_memory) {
+    variables["IJON_STRICT"] = "1";
+    variables["IJON_MEMORY_LIMIT"] = std::to_string(settings.memory_limit / limits::mebibyte);
+    variables["IJON_MALLOC_LIMIT"] =
+        std::to_string(settings.faults.allocation_limit(settings.memory_limit) / limits::mebibyte);
   }
-  return "NOTE: it fails only after " + counted(fault.earlier.size(), "earlier input") +
-         "; to repeat it, give the harness " + shell_quote(folder.string()) + " " +
-         shell_quote(path);
+  std::vector<std::string> words{"env"};
+  for (const auto& [name, value] : variables) words.push_back(name + "=" + value);
+  words.push_back(settings.command.arguments.front());
+  // These are the harness's own.
+  std::ranges::copy_if(settings.command.arguments, std::back_inserter(words),
+                       [](const std::string& word) { return word.starts_with("--"); });
+  words.push_back(path);
+  return shell_command(words);
+}
+
+// For a fault that does not happen alone. Returns the lines that tell of that.
+std::string save_earlier_inputs(const Invocation& invocation, const std::string& path,
+                                const FaultFind& fault) {
+  const std::string note = "NOTE: this input did not fail when it was run alone";
+  if (fault.earlier.empty()) return note;
+  // No file can be put beside a path such as /dev/null.
+  const std::string pack =
+      (fs::is_regular_file(path) ? path : "./" + sha1_name(*fault.bytes)) + ".earlier";
+  write_file(pack, pack_inputs(fault.earlier), Durability::synced);
+  return note + "; to run it after the " + counted(fault.earlier.size(), "input") +
+         " before it:\n" + repeating_command(invocation, fault.kind, pack, path);
 }
 
 }  // namespace
@@ -57,7 +82,7 @@ int save_and_report_fault(const Invocation& invocation, const FaultFind& fault) 
     closing_lines.push_back("artifact_prefix='" +
                             (flags.artifact_prefix.empty() ? "./" : flags.artifact_prefix) +
                             "'; Test unit written to " + path);
-    if (!fault.earlier.empty()) closing_lines.push_back(save_earlier_inputs(path, fault));
+    if (!fault.alone) closing_lines.push_back(save_earlier_inputs(invocation, path, fault));
   } catch (const Failure& failure) {
     closing_lines.push_back(std::string{"ERROR: "} + failure.what());
     must_print = true;

@@ -7,6 +7,7 @@
 #include "libfuzzer/artifacts.h"
 #include "libfuzzer/corpus_folder.h"
 #include "libfuzzer/modes.h"
+#include "libfuzzer/playback.h"
 #include "libfuzzer/progress_lines.h"
 #include "search/state/shared_state.h"
 #include "service/cpu_claim.h"
@@ -91,7 +92,9 @@ class Fuzzing {
     }
     if (!fault_status_ && !invocation_.signals.is_interruption()) lines_.print_done();
     lines_.print_final_stats();
-    return fault_status_.value_or(status::success);
+    if (fault_status_) return *fault_status_;
+    const int exit_status = invocation_.signals.arrived() ? status::success : play_corpus();
+    return ignored_crash_status_.value_or(exit_status);
   }
 
  private:
@@ -110,6 +113,14 @@ class Fuzzing {
     }
     busy_workers_--;
     wake();
+  }
+
+  // The search kills its processes, so this is the harness's one chance to exit normally.
+  [[nodiscard]] int play_corpus() const {
+    Playlist playlist{.may_leak = flags_.detect_leaks == 0 || ignored_crash_status_.has_value()};
+    for (const SharedBytes& input : queue_) playlist.items.push_back({*input});
+    for (const auto& [name, input] : best_) playlist.items.push_back({*input});
+    return play_passed_inputs(invocation_, playlist);
   }
 
   void stop_workers() {
@@ -146,6 +157,8 @@ class Fuzzing {
     } catch (const Failure&) {
       trouble = std::current_exception();
     }
+    for (const QueueFind& find : checkpoint.queue) queue_.push_back(find.bytes);
+    for (const BestInput& best : checkpoint.best) best_[best.name] = best.bytes;
     show_progress(checkpoint);
     for (const FaultFind& fault : checkpoint.faults) take_fault(fault);
     if (trouble) std::rethrow_exception(trouble);
@@ -158,6 +171,7 @@ class Fuzzing {
     if (is_fatal) interrupt_ = true;
     const int exit_status = save_and_report_fault(invocation_, fault);
     if (is_fatal && !fault_status_) fault_status_ = exit_status;
+    if (!is_fatal && !is_cut_short(fault.kind)) ignored_crash_status_ = exit_status;
   }
 
   void show_progress(const Checkpoint& checkpoint) {
@@ -198,7 +212,10 @@ class Fuzzing {
   const Flags& flags_;
   CorpusFolder corpus_;
   ProgressLines lines_;
+  std::vector<SharedBytes> queue_;
+  std::map<std::string, SharedBytes> best_;  // by slot
   std::optional<int> fault_status_;
+  std::optional<int> ignored_crash_status_;  // of the latest that -ignore_crashes has let pass
   bool has_run_seeds_ = false;
   std::uint64_t executions_at_line_ = 0;
   Instant last_reload_ = right_now();

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <iostream>
 
 #include "config/plan.h"
 #include "libfuzzer/settings/companions.h"
+#include "model/strict_limits.h"
 #include "service/seeds.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -22,6 +24,20 @@ constexpr std::size_t leading_words = 3;
 void print(const std::string& line) { std::cerr << printable_lines(line) + "\n"; }
 
 std::string process_mark() { return "==" + std::to_string(::getpid()) + "== "; }
+
+std::string with_libfuzzer_flags(std::string text) {
+  // The space spares a word of the user's that a message starts with, or that is part of a path.
+  for (const auto& [option, flag] : {std::pair{" --memory-limit", " -rss_limit_mb"},
+                                     {" --malloc-limit", " -malloc_limit_mb"},
+                                     {" --timeout", " -timeout"},
+                                     {" --max-len", " -max_len"},
+                                     {" --ignore-fault leak", " -detect_leaks=0"},
+                                     {", or pass --ignore-fault exit", ""},
+                                     {", or pass --ignore-fault modified-input", ""}}) {
+    boost::algorithm::replace_all(text, option, flag);
+  }
+  return text;
+}
 
 Invocation::Invocation(std::span<const std::string> handed_over, Log& its_log) : log(its_log) {
   const auto count =
@@ -52,6 +68,10 @@ Invocation::Invocation(std::span<const std::string> handed_over, Log& its_log) :
   Settings all = settings_for(command, folder, values);
   if (flags.help == 0) load_named_files(all, warning());
   settings = std::move(all.search);
+  // A merge must not drop a good input for what the inputs before it have left behind.
+  if (flags.merge == 0 && flags.set_cover_merge == 0) {
+    settings.command.environment[strict_limits_variable] = "1";
+  }
 }
 
 std::vector<Import> Invocation::read_inputs(std::span<const std::filesystem::path> paths) const {

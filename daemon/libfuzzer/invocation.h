@@ -32,12 +32,15 @@ void print(const std::string& line);
 // "==123== ", with which libFuzzer starts a line about its process.
 [[nodiscard]] std::string process_mark();
 
+// A message of ijond, with libFuzzer's flags in place of the options that it names.
+[[nodiscard]] std::string with_libfuzzer_flags(std::string text);
+
 struct Invocation {
   // `handed_over` follows --libfuzzer: see instrument/libfuzzer.h. Reads the files beside the
   // program too. Throws `UsageError`.
   Invocation(std::span<const std::string> handed_over, Log& its_log);
 
-  void warn(const std::string& text) const { log.say("WARNING: " + text); }
+  void warn(const std::string& text) const { log.say("WARNING: " + with_libfuzzer_flags(text)); }
   [[nodiscard]] Warn warning() const {
     return [this](const std::string& text) { warn(text); };
   }

@@ -1,20 +1,29 @@
 #include <algorithm>
+#include <tuple>
 
 #include "inspect/distill.h"
 #include "inspect/replay/replayer.h"
 #include "libfuzzer/artifacts.h"
 #include "libfuzzer/corpus_folder.h"
+#include "libfuzzer/leak_search.h"
 #include "libfuzzer/modes.h"
+#include "libfuzzer/playback.h"
 #include "support/files.h"
 #include "support/progress.h"
 
 namespace ijon::libfuzzer {
 namespace {
 
-// The features of each input. One that fails, or that the harness rejects, has none. Faults are
-// saved and reported, and the merge goes on.
-std::vector<FeatureList> list_features(const Invocation& invocation,
-                                       const std::vector<Import>& inputs) {
+struct Survey {
+  std::vector<FeatureList> lists;  // none for an input that fails, or that the harness rejects
+  Playlist passed;
+  std::vector<std::size_t> may_leak;  // the inputs that allocated more than they freed
+};
+
+// Faults are saved and reported, and the merge goes on.
+Survey run_inputs(const Invocation& invocation, const std::vector<Import>& inputs) {
+  // A leak is reported once, with the name of its input, and not again at the exit.
+  Survey survey{.passed = {.may_leak = true}};
   std::vector<ByteView> views;
   views.reserve(inputs.size());
   for (const Import& input : inputs) views.emplace_back(*input.bytes);
@@ -23,16 +32,36 @@ std::vector<FeatureList> list_features(const Invocation& invocation,
   Replayer replayer{invocation.settings, {.interrupt = &invocation.signals.arrived()}};
   replayer.run_each(views, [&](std::size_t index, const Run& run) {
     progress.show("running inputs", index, inputs.size());
-    if (run.outcome == Outcome::ok && !run.rejected) {
-      table.add(index, run, replayer.executor().sites());
-    } else if (is_fault(run.outcome)) {
+    const Outcome outcome = run.outcome == Outcome::ok && run.has_modified_input
+                                ? Outcome::modified_input
+                                : run.outcome;
+    if (outcome == Outcome::ok) {
+      survey.passed.items.push_back({views[index]});
+      if (run.surplus != 0 && replayer.executor().checks_leaks()) survey.may_leak.push_back(index);
+      if (!run.rejected) table.add(index, run, replayer.executor().sites());
+    } else if (is_fault(outcome)) {
       invocation.warn(inputs[index].label + " fails, and is not merged");
-      save_and_report_fault(invocation, {.kind = run.outcome, .bytes = inputs[index].bytes});
-    } else if (!run.rejected && !invocation.signals.arrived()) {
+      save_and_report_fault(invocation, {.kind = outcome, .bytes = inputs[index].bytes});
+    } else if (!invocation.signals.arrived()) {
       invocation.warn(inputs[index].label + " gave no result, and is not merged");
     }
   });
-  return table.finish();
+  survey.lists = table.finish();
+  return survey;
+}
+
+// As in libFuzzer, such inputs are still merged, or one common leak would cost the whole corpus.
+void report_leak(const Invocation& invocation, const std::vector<Import>& inputs,
+                 const std::vector<std::size_t>& may_leak) {
+  std::vector<ByteView> suspects;
+  suspects.reserve(may_leak.size());
+  for (const std::size_t index : may_leak) suspects.emplace_back(*inputs[index].bytes);
+  const std::optional<std::size_t> found = find_first_leak(invocation, suspects);
+  if (!found) return;
+  const Import& input = inputs[may_leak[*found]];
+  invocation.warn(input.label +
+                  " is the first input that leaks memory; a leak keeps none out of the merge");
+  save_and_report_fault(invocation, {.kind = Outcome::leak, .bytes = input.bytes});
 }
 
 }  // namespace
@@ -48,7 +77,8 @@ int merge(const Invocation& invocation) {
   for (Import& input : invocation.read_inputs(paths.subspan(1))) inputs.push_back(std::move(input));
   print("MERGE-OUTER: " + std::to_string(inputs.size()) + " files, " + std::to_string(present) +
         " in the initial corpus");
-  std::vector<FeatureList> lists = list_features(invocation, inputs);
+  Survey survey = run_inputs(invocation, inputs);
+  std::vector<FeatureList>& lists = survey.lists;
   if (invocation.signals.arrived()) {
     invocation.warn("the merge was stopped, and has added nothing");
     return status::success;
@@ -75,6 +105,9 @@ int merge(const Invocation& invocation) {
   for (const std::size_t index : chosen) {
     write_file(paths.front() / sha1_name(*inputs[index].bytes), *inputs[index].bytes);
   }
+  report_leak(invocation, inputs, survey.may_leak);
+  // As in libFuzzer, a harness that fails here is told of, and the merge still stands.
+  std::ignore = play_passed_inputs(invocation, survey.passed);
   print("MERGE-OUTER: " + std::to_string(chosen.size()) + " new files with " +
         std::to_string(covered.size() - covered_before) + " new features added");
   return status::success;

@@ -5,6 +5,7 @@ daemon_sources += files(
   'fuzz.cpp',
   'invocation.cpp',
   'jobs.cpp',
+  'leak_search.cpp',
   'merge.cpp',
   'minimize_crash.cpp',
   'playback.cpp',

@@ -1,6 +1,9 @@
 #include "libfuzzer/playback.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include <cstdlib>
 
 #include "execute/process.h"
 #include "support/files.h"
@@ -31,6 +34,13 @@ Bytes encode(const Playlist& playlist, std::int64_t close_fd_mask) {
   return bytes;
 }
 
+// ASan reads this variable too, after its own. Of two values for one option, the later holds.
+void turn_off_leak_check(Command& command) {
+  const char* const inherited = ::secure_getenv("LSAN_OPTIONS");
+  command.environment.try_emplace("LSAN_OPTIONS", inherited != nullptr ? inherited : "");
+  command.environment["LSAN_OPTIONS"] += ":detect_leaks=0";
+}
+
 }  // namespace
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
@@ -48,6 +58,7 @@ std::optional<int> play(const Invocation& invocation, const Playlist& playlist) 
   write_file(scratch / "playlist", encode(playlist, invocation.flags.close_fd_mask));
   Command command = invocation.settings.command;
   command.environment[IJON_PLAYLIST_VARIABLE] = scratch / "playlist";
+  if (playlist.may_leak) turn_off_leak_check(command);
   Process process{{.program = command.arguments.front(),
                    .arguments = command.arguments,
                    .environment = environment_with(command.environment),
@@ -62,6 +73,20 @@ std::optional<int> play(const Invocation& invocation, const Playlist& playlist) 
     if (const std::optional<int> status = process.wait(signal_check_interval)) return status;
   }
   return std::nullopt;
+}
+
+int play_passed_inputs(const Invocation& invocation, const Playlist& playlist) {
+  const std::optional<int> ending = play(invocation, playlist);
+  if (invocation.signals.arrived() || ending == 0) return status::success;
+  const std::string when = " as the harness ran its good inputs once more and exited";
+  if (ending && WIFEXITED(*ending)) {
+    print(process_mark() + "ERROR: libFuzzer: exit status " + std::to_string(WEXITSTATUS(*ending)) +
+          when);
+    return WEXITSTATUS(*ending);
+  }
+  print(process_mark() + "ERROR: libFuzzer: " + (ending ? "deadly signal" : "timeout") + when);
+  const Flags& flags = invocation.flags;
+  return static_cast<int>(ending ? flags.error_exitcode : flags.timeout_exitcode);
 }
 
 }  // namespace ijon::libfuzzer

@@ -20,11 +20,17 @@ struct Playlist {
 
   std::vector<Item> items;
   std::uint32_t repeats = 1;  // of each item
+  bool may_leak = false;      // turns off LeakSanitizer's check at the exit
 };
 
 // Returns the harness's wait status. It is unset if a signal stopped us, or if the harness took
 // longer than -timeout allows for all the inputs together. Throws `Failure`.
 [[nodiscard]] std::optional<int> play(const Invocation& invocation, const Playlist& playlist);
+
+// Plays inputs that have passed under ijond, so that the harness exits normally: its handlers run,
+// and a build for source coverage writes its profile. That can still fail, as when a leak shows
+// only at the exit. Returns the exit status.
+[[nodiscard]] int play_passed_inputs(const Invocation& invocation, const Playlist& playlist);
 
 // Our own environment with `changes` on top, as NAME=VALUE.
 [[nodiscard]] std::vector<std::string> environment_with(

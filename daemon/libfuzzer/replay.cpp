@@ -1,14 +1,13 @@
 // Runs inputs without fuzzing, in two passes. The first is under ijond, which enforces the limits
 // and tells the kinds of fault apart. The second is a playback, which shows the harness's output
 // and lets it exit normally, so that a build for source coverage writes its profile.
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <unordered_set>
 
 #include "inspect/crashes/reproducer.h"
 #include "libfuzzer/artifacts.h"
 #include "libfuzzer/fault_report.h"
+#include "libfuzzer/leak_search.h"
 #include "libfuzzer/modes.h"
 #include "libfuzzer/progress_lines.h"
 #include "support/error.h"
@@ -72,21 +71,15 @@ class Check {
         figures.slowest_input, std::chrono::duration<float, std::nano>{run.nanoseconds});
   }
 
-  // The index of the first input after which memory has leaked. A check for leaks is slow, so the
-  // inputs are checked all together, and only then by halves.
+  // The index of the first input after which memory has leaked.
   std::optional<std::size_t> find_leak(const Playlist& playlist) {
-    if (may_leak_.empty() || !replayer_.executor().checks_leaks()) return std::nullopt;
-    Reproducer reproducer{invocation_.settings, invocation_.warning(), limits_.interrupt};
-    const auto is_clean_up_to = [&](std::size_t last) {
-      std::vector<Bytes> earlier;
-      for (const std::size_t index : may_leak_) {
-        if (index < last) earlier.push_back(to_bytes(playlist.items[index].input));
-      }
-      const auto found = reproducer.diagnose(earlier, playlist.items[last].input);
-      return !found || found->outcome != Outcome::leak;
-    };
-    if (is_clean_up_to(may_leak_.back())) return std::nullopt;
-    return *std::partition_point(may_leak_.begin(), may_leak_.end() - 1, is_clean_up_to);
+    if (!replayer_.executor().checks_leaks()) return std::nullopt;
+    std::vector<ByteView> suspects;
+    suspects.reserve(may_leak_.size());
+    for (const std::size_t index : may_leak_) suspects.push_back(playlist.items[index].input);
+    const std::optional<std::size_t> found = find_first_leak(invocation_, suspects);
+    if (!found) return std::nullopt;
+    return may_leak_[*found];
   }
 
   const Invocation& invocation_;
@@ -96,17 +89,6 @@ class Check {
   std::unordered_set<std::uint64_t> edges_;
   std::vector<std::size_t> may_leak_;  // the inputs that allocated more than they freed
 };
-
-// The playback of inputs that have passed can still fail, as when a leak shows only at the exit.
-int play_passed_inputs(const Invocation& invocation, const Playlist& playlist) {
-  const std::optional<int> ending = play(invocation, playlist);
-  if (invocation.signals.arrived() || ending == 0) return status::success;
-  if (ending && WIFEXITED(*ending)) return WEXITSTATUS(*ending);
-  print(process_mark() + "ERROR: libFuzzer: " + (ending ? "deadly signal" : "timeout") +
-        " in the second of two passes over the inputs");
-  const Flags& flags = invocation.flags;
-  return static_cast<int>(ending ? flags.error_exitcode : flags.timeout_exitcode);
-}
 
 // The fault of the playlist's last input. It has the others as earlier inputs if it needs them.
 FaultFind as_find(const Invocation& invocation, Outcome kind, const Playlist& playlist) {

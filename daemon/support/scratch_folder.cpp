@@ -8,8 +8,15 @@
 namespace ijon {
 
 ScratchFolder::ScratchFolder() {
-  std::string name =
-      std::filesystem::absolute(std::filesystem::temp_directory_path() / "ijon-XXXXXX");
+  std::error_code trouble;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(trouble);
+  if (trouble) {
+    const char* const given = ::secure_getenv("TMPDIR");
+    throw Failure{"cannot keep temporary files in " +
+                  std::string{given != nullptr ? given : "the usual folder"} + ": " +
+                  trouble.message() + "; set TMPDIR to a folder that exists"};
+  }
+  std::string name = std::filesystem::absolute(parent / "ijon-XXXXXX");
   if (::mkdtemp(name.data()) == nullptr) throw system_failure("cannot create " + name);
   path_ = name;
 }

@@ -71,6 +71,7 @@ harness_sources = files(
   'entry/handover.c',
   'entry/harness.c',
   'entry/mutators.c',
+  'entry/quiet_faults.c',
   'entry/replay.c',
 )
 

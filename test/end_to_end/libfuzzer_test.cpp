@@ -177,6 +177,104 @@ TEST_CASE("libFuzzer: jobs, forks and wrong usage") {
   both.agree({"", {"-help=1"}, 0, {"max_total_time"}});
 }
 
+TEST_CASE("libFuzzer: a limit that is passed only once is still a fault") {
+  const BothEngines both{"fuzzer"};
+  both.agree_exactly({"stall", {"-runs=100", "-timeout=1", "found", "bad"}, 70, {"timeout after"}});
+  const TemporaryFolder folder;
+  const Campaign campaign =
+      fuzz(folder / "out",
+           {"--max-execs", "100", "--timeout", "500", "-i", write_file(folder / "seeds/x", "X")},
+           {build_ours(folder)}, {.environment = {{"FAULT", "stall"}}, .directory = folder.path()});
+  CHECK(contains(campaign.outcome.errors, "a run passed --timeout"));
+}
+
+TEST_CASE("libFuzzer: the harness exits normally after a search or a merge") {
+  const BothEngines both{"fuzzer"};
+  both.agree({"farewell", {}, 0, {"farewell"}});
+  both.agree_exactly({"farewell", {"-merge=1", "corpus", "bad"}, 0, {"farewell"}});
+  const TemporaryFolder folder;
+  CHECK(run_line(build_ours(folder), {"last abort", {"-runs=100"}}).outcome.status == 77);
+}
+
+TEST_CASE("libFuzzer: earlier inputs go in one file, with the command that runs them") {
+  const TemporaryFolder folder;
+  const Surroundings there{.environment = {{"FAULT", "late"}}, .directory = folder.path()};
+  const Outcome outcome =
+      run({build_ours(folder), "-seed=1", "-runs=30000", "-exact_artifact_path=it"}, there);
+  CHECK(outcome.status == 77);
+  CHECK(fs::is_regular_file(folder / "it.earlier"));
+  std::smatch command;
+  REQUIRE(std::regex_search(outcome.errors, command, std::regex{"\n(env .*)"}));
+  CHECK(run({"sh", "-c", "exec " + command[1].str()}, there).signal == SIGABRT);
+}
+
+TEST_CASE("libFuzzer: a replay with no flag does not pass a quiet fault") {
+  const TemporaryFolder folder;
+  const Path harness =
+      compile(folder, target_source("switching.c"), {.flags = {"-fsanitize=fuzzer,address"}});
+  const auto replay = [&](const std::string& fault, const std::string& variable, const Path& path) {
+    return run_line("env", {fault, {variable, harness, path}}).outcome;
+  };
+  for (const auto& [fault, variable, status] : {std::tuple{"quit", "A=1", 77},
+                                                {"exit", "A=1", 3},
+                                                {"modify", "A=1", 77},
+                                                {"allocate", "IJON_MALLOC_LIMIT=100", 71},
+                                                {"swell", "IJON_MEMORY_LIMIT=20", 71}}) {
+    CAPTURE(fault);
+    const Outcome outcome = replay(fault, variable, "bad");
+    CHECK(outcome.status == status);
+    CHECK(contains(outcome.errors, "ERROR: bad/x"));
+    CHECK(replay(fault, variable, "good").status == 0);
+  }
+  CHECK(replay("quit", "IJON_STRICT=0", "bad/x").status == 0);
+  const Path hidden = write_file(folder / "inputs/.x", "X");
+  CHECK(contains(replay("abort", "A=1", hidden.parent_path()).errors, ".x is hidden"));
+
+  const Result merge = run_line(harness, {"leak", {"-merge=1", "corpus", "bad"}});
+  CHECK(merge.outcome.status == 0);
+  CHECK(contains(merge.outcome.errors, "bad/x is the first input that leaks"));
+  CHECK(without_hashes(merge.files) == std::set<std::string>{"corpus/HASH", "leak-HASH"});
+}
+
+TEST_CASE("libFuzzer: a search that can learn nothing says so") {
+  const TemporaryFolder folder;
+  CHECK(contains(run_line(build_ours(folder), {"reject", {"-runs=5000"}}).outcome.errors,
+                 "rejected every mutant"));
+  const std::string status = GENERATE("0", "1");
+  const Path deaf =
+      compile_text(folder, "int main(void) { return " + status + "; }", {.name = "p"});
+  CHECK(contains(fuzz(folder / "out", {"--max-execs", "1000"}, {deaf}).outcome.errors,
+                 "does not seem to read its input"));
+}
+
+TEST_CASE("libFuzzer: colons in options, a missing TMPDIR, and ignored crashes") {
+  const TemporaryFolder folder;
+  const Path harness = build_ours(folder);
+  CHECK(run_line(harness, {"abort", {"-fork=1", "-ignore_crashes=1", "-runs=500", "bad"}})
+            .outcome.status == 77);
+  CHECK(contains(run_line("env", {"", {"TMPDIR=missing", harness, "-runs=9"}}).outcome.errors,
+                 "set TMPDIR"));
+  CHECK(contains(run_line(harness, {"", {"-runs=0", "-max_len=1", "good"}}).outcome.errors,
+                 "cut to -max_len"));
+  write_file(folder / "target.options", "[libfuzzer]\nmax_len: 3\n[env]\nA = b:c\n");
+  CHECK(contains(run_line(harness, {"", {"-runs=9"}}).outcome.errors, "up to 3 bytes"));
+}
+
+TEST_CASE("_USE_IJON is found in every folder of headers") {
+  const TemporaryFolder folder;
+  write_file(folder / "headers/note.h", "#ifdef _USE_IJON\nit_is_defined\n#endif\n");
+  write_file(folder / "main.c", "#include <note.h>\n");
+  for (const Words& start : {Words{"ijon-cc", "-isystem", "headers"},
+                             {"ijon-cc", "-isystemheaders"},
+                             {"ijon-cc", "-idirafter", "headers"},
+                             {"env", "CPATH=headers", "ijon-cc"},
+                             {"env", "C_INCLUDE_PATH=headers", "ijon-cc"}}) {
+    CAPTURE(start);
+    CHECK(contains(run_checked(start + Words{"-E", "main.c"}, {.directory = folder.path()}).output,
+                   "it_is_defined"));
+  }
+}
+
 TEST_CASE("libFuzzer: what is not done is said") {
   const TemporaryFolder folder;
   const Path harness = build_ours(folder);

@@ -6,11 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MEBIBYTE = 1 << 20, LONGEST_ALLOWED = 8 };
+enum { MEBIBYTE = 1 << 20, LONGEST_ALLOWED = 8, HOARDED_BYTES = 20000, FATAL_CALL = 500 };
 
 static const char* fault = "";
 static char* volatile block;
 static volatile int sink;
+static int calls;
 
 static int is_fault(const char* name) { return strcmp(fault, name) == 0; }
 
@@ -19,6 +20,12 @@ static __attribute__((noinline)) void fail(const uint8_t* data, size_t size) {
   if (is_fault("null")) sink = *block;
   if (is_fault("overflow")) sink = data[size];
   if (is_fault("exit")) exit(3);
+  if (is_fault("quit")) exit(0);
+  if (is_fault("stall") && access("stalled", F_OK) != 0) {
+    fclose(fopen("stalled", "w"));
+    for (;;) pause();
+  }
+  if (is_fault("swell")) block = memset(malloc((size_t)50 * MEBIBYTE), 1, (size_t)50 * MEBIBYTE);
   if (is_fault("modify")) *(volatile uint8_t*)data = 'Y';
   if (is_fault("allocate")) block = malloc((size_t)200 * MEBIBYTE), free(block);
   if (is_fault("leak")) block = malloc(24), block = NULL;
@@ -27,13 +34,20 @@ static __attribute__((noinline)) void fail(const uint8_t* data, size_t size) {
     if (left > 0) left--, block = memset(malloc(MEBIBYTE), 1, MEBIBYTE);
 }
 
+static void say_farewell(void) { fputs(calls > 0 ? "farewell\n" : "", stderr); }
+
 int LLVMFuzzerInitialize(int* count, char*** arguments) {
   (void)count, (void)arguments;
   if (getenv("FAULT")) fault = getenv("FAULT");
+  if (is_fault("farewell")) atexit(say_farewell);
+  if (is_fault("last abort")) atexit(abort);
   return 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (++calls == FATAL_CALL && is_fault("late")) abort();
+  if (is_fault("reject")) return -1;
+  if (is_fault("hoard")) block = memset(malloc(HOARDED_BYTES), 1, HOARDED_BYTES);
   if (is_fault("empty") && size == 0) abort();
   if (is_fault("long") && size > LONGEST_ALLOWED) abort();
   for (size_t index = 0; is_fault("binary") && index < size; index++)

@@ -17,6 +17,18 @@ namespace {
 namespace fs = std::filesystem;
 using Sections = boost::property_tree::ptree;
 
+// OSS-Fuzz reads these files with Python's configparser, for which a colon ends a key too.
+std::string with_equals_signs(const std::string& text) {
+  std::istringstream lines{text};
+  std::string result;
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t end_of_key = line.find_first_of("=:[");
+    if (end_of_key != std::string::npos && line[end_of_key] == ':') line[end_of_key] = '=';
+    result += line + "\n";
+  }
+  return result;
+}
+
 Sections read_sections(const fs::path& file) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   Sections sections;
@@ -26,7 +38,7 @@ Sections read_sections(const fs::path& file) {
     if (text.find('\0') != std::string::npos) {
       throw UsageError{file.string() + " holds NUL bytes, as UTF-16 does; save it as UTF-8"};
     }
-    std::istringstream stream{text};
+    std::istringstream stream{with_equals_signs(text)};
     boost::property_tree::read_ini(stream, sections);
   } catch (const boost::property_tree::ini_parser_error& error) {
     throw UsageError{file.string() + ":" + std::to_string(error.line()) + ": " + error.message()};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "model/strict_limits.h"
 #include "search/running/tuning.h"
 #include "search/state/shared_state.h"
 
@@ -13,6 +14,14 @@ FaultFind find_of(const Run& run, SharedBytes input) {
   return {.kind = run.outcome,
           .signal = run.outcome == Outcome::crash ? run.signal : 0,
           .bytes = std::move(input)};
+}
+
+// For a run whose input did not fail when it ran alone.
+FaultFind unrepeated_find(const Run& run, SharedBytes input, std::vector<Bytes> earlier) {
+  FaultFind find = find_of(run, std::move(input));
+  find.alone = false;
+  find.earlier = std::move(earlier);
+  return find;
 }
 
 }  // namespace
@@ -41,12 +50,17 @@ void FaultChecker::note(const Batch& batch, std::size_t first, std::span<const R
     }
   }
   record_until(runs.size());
+  // Under strict limits the process lives on, and it is its history that starts anew.
+  if (wants_new_process() && has_strict_limits(campaign_.settings().command)) {
+    history_.forget_if_full();
+  }
 }
 
 bool FaultChecker::is_worth_a_history(SharedState& state, const Run& run) const {
   // A busy machine makes many runs look like hangs, and a history can take seconds to replay.
   if (is_hang(run.outcome)) return Clock::now() >= next_hang_history_;
-  return !is_cut_short(run.outcome) && state.faults.dependent_endings().is_new(marks_of_end(run));
+  if (is_cut_short(run.outcome)) return has_strict_limits(campaign_.settings().command);
+  return state.faults.dependent_endings().is_new(marks_of_end(run));
 }
 
 void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
@@ -118,7 +132,17 @@ void FaultChecker::settle_unrepeated_hang(Candidate& candidate) {
     if (!diagnosis) next_hang_history_ = start + (Clock::now() - start) * tuning::hang_history_rest;
   }
   const Campaign::Access state = campaign_.lock();
+  const SearchSettings& settings = campaign_.settings();
+  if (!diagnosis && has_strict_limits(settings.command)) {
+    state->save_fault(unrepeated_find(candidate.run, candidate.input, {}), std::nullopt);
+    return;
+  }
   if (!diagnosis) {
+    if (settings.timeout) {
+      state->warn_once("unrepeated hang",
+                       "a run passed --timeout, but its input ended in time when it was run again, "
+                       "so it is not saved; a busy machine can cause that");
+    }
     // It is only slow, perhaps because it gets further, so it is evaluated with more patience.
     state->imports.add({candidate.input, Origin::mutation, ""});
     return;
@@ -131,7 +155,11 @@ void FaultChecker::settle_unrepeated_hang(Candidate& candidate) {
 void FaultChecker::settle_unrepeated(Candidate& candidate) {
   const Run& run = candidate.run;
   if (is_hang(run.outcome)) return settle_unrepeated_hang(candidate);
-  if (run.outcome == Outcome::out_of_memory) {
+  if (run.outcome == Outcome::out_of_memory && has_strict_limits(campaign_.settings().command)) {
+    std::vector<Bytes> earlier = std::move(candidate.earlier).value_or(std::vector<Bytes>{});
+    campaign_.lock()->save_fault(unrepeated_find(run, candidate.input, std::move(earlier)),
+                                 std::nullopt);
+  } else if (run.outcome == Outcome::out_of_memory) {
     campaign_.lock()->warn_once(
         "memory", run.signal == SIGKILL
                       ? "a run was killed from outside, as by a container's memory limit; its "
@@ -144,10 +172,8 @@ void FaultChecker::settle_unrepeated(Candidate& candidate) {
              campaign_.lock()->faults.dependent_endings().merge(marks_of_end(run))) {
     // It is saved even if it does not happen again, since it did happen.
     const std::optional<Diagnosis> diagnosis = diagnose(*candidate.earlier, *candidate.input, run);
-    FaultFind find = find_of(run, candidate.input);
-    find.alone = false;
-    find.earlier = std::move(*candidate.earlier);
-    campaign_.lock()->save_fault(std::move(find), diagnosis);
+    campaign_.lock()->save_fault(
+        unrepeated_find(run, candidate.input, std::move(*candidate.earlier)), diagnosis);
   }
 }
 

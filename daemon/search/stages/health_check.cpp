@@ -7,13 +7,45 @@
 #include "search/state/shared_state.h"
 
 namespace ijon {
+namespace {
+
+// This is no error, since a program that maps its stdin into memory looks the same.
+void warn_of_unread_input(const Worker& worker) {
+  worker.campaign.lock()->warn_once(
+      "health", worker.settings.command.arguments.front() +
+                    " does not seem to read its input from stdin, and its coverage has not "
+                    "changed; check its arguments, and write @@ where it takes a file");
+}
+
+}  // namespace
 
 void HealthCheck::check() {
   if (is_checked_ || runs_ < tuning::runs_before_health_check) return;
   is_checked_ = true;
   const std::size_t kept = worker_.campaign.lock()->coverage.queue().size();
-  if (has_succeeded_ || kept > (has_returned_ ? 1 : 0) || worker_.settings.explore_crashes) return;
+  if (kept > (has_returned_ ? 1 : 0) || worker_.settings.explore_crashes) return;
+  if (rejects_all_) {
+    worker_.campaign.lock()->warn_once(
+        "health",
+        "the harness has rejected every mutant so far by returning -1, so the search learns "
+        "nothing; give it seeds that it accepts, or return 0");
+  } else if (!has_succeeded_) {
+    check_failing_target();
+  } else if (worker_.runner.executor().left_input_unread()) {
+    check_that_input_is_read();
+  }
+}
 
+// The search's last input may have been empty, so this runs one that is not.
+void HealthCheck::check_that_input_is_read() {
+  if (worker_.runner.executor().has_trait(IJON_TRAIT_IN_MEMORY)) return;
+  const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")();
+  const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
+  executor->run_alone(to_bytes(first_input), limits);
+  if (executor->left_input_unread()) warn_of_unread_input(worker_);
+}
+
+void HealthCheck::check_failing_target() {
   const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")();
   const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
   const Run run = executor->run_alone(to_bytes(first_input), limits);
@@ -28,10 +60,15 @@ void HealthCheck::check() {
   if (run.outcome == Outcome::lost) {
     throw TargetHopeless{name + " overwrites its shared memory, or is killed, on every input"};
   }
-  // A program that only turns bad inputs away in silence is healthy.
-  if (errors.empty()) return;
+  const bool is_unread =
+      executor->left_input_unread() && !executor->has_trait(IJON_TRAIT_IN_MEMORY);
+  if (errors.empty()) {
+    // A program that only turns bad inputs away in silence is healthy.
+    if (is_unread) warn_of_unread_input(worker_);
+    return;
+  }
   const std::string ending = name + " ends with " + describe_status(W_EXITCODE(run.exit_status, 0));
-  if (executor->left_input_unread() && !executor->has_trait(IJON_TRAIT_IN_MEMORY)) {
+  if (is_unread) {
     throw TargetHopeless{
         ending +
         " before it reads its input; check its arguments, and write @@ where it takes a file" +

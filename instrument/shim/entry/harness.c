@@ -10,6 +10,7 @@
 #include "shim/entry/earlier.h"
 #include "shim/entry/handover.h"
 #include "shim/entry/mutators.h"
+#include "shim/entry/quiet_faults.h"
 #include "shim/entry/replay.h"
 #include "shim/faults/leaks.h"
 #include "shim/faults/msan.h"
@@ -55,8 +56,12 @@ static bool differs(const uint8_t* a, const uint8_t* b, size_t size) {
 
 /* An ordinary run only leaves a note. Its process goes on, and ijond asks for a thorough run. */
 static void check_copy(const uint8_t* copy, const uint8_t* input, size_t size) {
-  if (!ijon_faults || ijon_is_ignored(IJON_CAUSE_MODIFIED_INPUT) || !differs(copy, input, size))
+  if (!differs(copy, input, size)) return;
+  if (!ijon_faults) {
+    ijon_note_modified_input();
     return;
+  }
+  if (ijon_is_ignored(IJON_CAUSE_MODIFIED_INPUT)) return;
   if (ijon_faults->is_thorough)
     ijon_fail(IJON_CAUSE_MODIFIED_INPUT, "the harness wrote to its input, which is const");
   ijon_segment->control.run_flags |= IJON_RESULT_MODIFIED;
@@ -114,15 +119,18 @@ static int run_by_hand(int argument_count, char** arguments) {
   if (!ijon_segment) {
     if (!playlist) ijon_hand_over(argument_count, arguments);
     ijon_watch_faults_by_hand();
+    if (!playlist) ijon_watch_quiet_faults();
   }
   ijon_forbid_exit(!ijon_segment);
   const uint8_t* earlier;
-  for (size_t size; ijon_next_earlier_input(&earlier, &size);) test_exact_copy(earlier, size);
+  for (size_t size; ijon_next_earlier_input(&earlier, &size);)
+    ijon_test_watched("an earlier input", test_exact_copy, earlier, size);
   const int status = playlist ? ijon_replay_playlist(playlist, test_exact_copy)
                               : ijon_replay_arguments(argument_count, arguments, test_exact_copy);
   ijon_forbid_exit(false);
   /* The check at exit would miss a block to which the dead stack still points. */
   if (ijon_faults && !ijon_segment) ijon_check_leaks_now();
+  if (ijon_has_leak_checker()) ijon_clear_dead_stack();
   return status;
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "libfuzzer.h"
+#include "shim/entry/quiet_faults.h"
 
 enum {
   /* The first size of the buffer for a stream. It grows by doubling. */
@@ -23,7 +24,7 @@ enum {
 
 void __sanitizer_set_report_fd(void* descriptor) __attribute__((weak));
 
-static bool replay_stream(FILE* stream, ijon_test_function* test) {
+static bool replay_stream(const char* name, FILE* stream, ijon_test_function* test) {
   uint8_t* input = NULL;
   size_t size = 0;
   for (size_t capacity = LEAST_BUFFER_BYTES; !feof(stream) && !ferror(stream); capacity *= 2) {
@@ -32,21 +33,23 @@ static bool replay_stream(FILE* stream, ijon_test_function* test) {
     input = larger;
     size += fread(input + size, 1, capacity - size, stream);
   }
-  if (!ferror(stream)) test(input, size);
+  if (!ferror(stream)) ijon_test_watched(name, test, input, size);
   free(input);
   return !ferror(stream);
 }
 
-static int is_visible(const struct dirent* entry) { return entry->d_name[0] != '.'; }
+static int is_inside(const struct dirent* entry) {
+  return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
 
 /* A folder's files run in the order of their names. */
 static bool replay_path(const char* path, ijon_test_function* test) {
   struct dirent** entries;
-  const int count = scandir(path, &entries, is_visible, alphasort);
+  const int count = scandir(path, &entries, is_inside, alphasort);
   bool is_read = true;
   if (count < 0) {
     FILE* file = fopen(path, "rb");
-    is_read = file && replay_stream(file, test);
+    is_read = file && replay_stream(path, file, test);
     if (!is_read) perror(path);
     if (file) fclose(file);
     return is_read;
@@ -54,7 +57,10 @@ static bool replay_path(const char* path, ijon_test_function* test) {
   for (int index = 0; index < count; index++) {
     char* inner;
     if (asprintf(&inner, "%s/%s", path, entries[index]->d_name) < 0) abort();
-    is_read &= replay_path(inner, test);
+    if (entries[index]->d_name[0] == '.')
+      fprintf(stderr, "%s is hidden, and is skipped; name it to run it.\n", inner);
+    else
+      is_read &= replay_path(inner, test);
     free(inner);
     free(entries[index]);
   }
@@ -85,7 +91,7 @@ int ijon_replay_arguments(int argument_count, char** arguments, ijon_test_functi
     struct stat status = {0};
     const bool is_device = fstat(STDIN_FILENO, &status) == 0 && S_ISCHR(status.st_mode);
     if (is_device || argument_count > 1) say_how_to_fuzz("the input on stdin");
-    return replay_stream(stdin, test) ? 0 : 1;
+    return replay_stream("stdin", stdin, test) ? 0 : 1;
   }
   if (!has_files) say_how_to_fuzz("each input once");
   bool is_read = true;

@@ -38,9 +38,7 @@ void ijon_watch_heap(void) {
 
 bool ijon_has_leak_checker(void) { return __lsan_do_recoverable_leak_check; }
 
-/* The check's own frames lie where the program's were. A pointer that the program left there would
- * make its leaked block look reachable. */
-static __attribute__((noinline)) void clear_dead_stack(void) {
+__attribute__((noinline)) void ijon_clear_dead_stack(void) {
   volatile uintptr_t words[CLEARED_STACK_BYTES / sizeof(uintptr_t)];
   for (size_t index = 0; index < sizeof words / sizeof *words; index++) words[index] = 0;
 }
@@ -48,7 +46,7 @@ static __attribute__((noinline)) void clear_dead_stack(void) {
 bool ijon_find_leaks(void) {
   if (!ijon_has_leak_checker()) return false;
   ijon_restore_error_stream();
-  clear_dead_stack();
+  ijon_clear_dead_stack();
   return __lsan_do_recoverable_leak_check() != 0;
 }
 

@@ -15,6 +15,10 @@ void ijon_watch_heap(void);
 
 bool ijon_has_leak_checker(void);
 
+/* Call it before a check, whose own frames lie where the program's were. A pointer that the program
+ * left there would make its leaked block look reachable. */
+void ijon_clear_dead_stack(void);
+
 /* Has LeakSanitizer print what is leaked, and returns whether anything is. */
 bool ijon_find_leaks(void);
 
