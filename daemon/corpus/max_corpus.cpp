@@ -71,8 +71,9 @@ bool MaxCorpus::verify(std::uint32_t slot, const Find& find, std::uint64_t value
   const bool is_repeat = find.bytes == best.entry.bytes && map_.has_value(slot);
   if (!find.is_whole || (best.verified && !is_repeat)) return false;
   if (is_repeat) value = std::min(value, map_.slots()[slot].value);
-  if (best.verified && (value < best.verified_value || best.is_settled(find.bytes, value)))
-    return false;
+  if (best.verified && value < best.verified_value) return false;
+  best.has_repeated = is_repeat;
+  if (best.is_settled(find.bytes, value)) return false;
   best.verified = find.bytes;
   best.verified_value = value;
   if (!std::exchange(best.is_unsaved, true)) unsaved_.push_back(slot);
@@ -104,6 +105,7 @@ bool MaxCorpus::doubt(std::uint32_t slot, std::uint64_t value) {
   // that keeps flickering is left as it is, or it would be won and lost for ever.
   if (++best.flickers >= tuning::most_slot_flickers) return false;
   if (best.is_settled(best.entry.bytes, map_.slots()[slot].value)) {
+    if (best.has_repeated) return false;
     best.verified_value = std::min(best.verified_value, value);
   }
   fall_back(slot);

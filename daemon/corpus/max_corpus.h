@@ -77,6 +77,7 @@ class MaxCorpus {
     SharedBytes verified;  // null until a whole run has reached the slot
     std::uint64_t verified_value = 0;
     std::uint8_t flickers = 0;
+    bool has_repeated = false;      // two runs have had the verified value
     bool is_from_snapshot = false;  // of `entry`
     bool awaits_verification = false;
     bool is_unsaved = false;

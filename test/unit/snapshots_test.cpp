@@ -138,6 +138,14 @@ TEST_CASE_METHOD(VerifiedSlot, "a snapshot's false best does not cost the verifi
   CHECK(take_checkpoint(state).best.at(0).bytes == verified);
 }
 
+TEST_CASE_METHOD(VerifiedSlot, "one low run does not take back a value that two runs had") {
+  offer(claimed, 9, true);
+  offer(claimed, 9, true);
+  state.doubt_best(0, 0);
+  CHECK(state.max.verified_value(0) == 9U);
+  CHECK(state.max.map().slots()[0].value == 9);
+}
+
 TEST_CASE_METHOD(VerifiedSlot, "a goal stays at its limit when a snapshot shortens its input") {
   offer(claimed, limit, true);
   CHECK_FALSE(state.max.map().slots()[0].at_limit);

@@ -150,6 +150,8 @@ class Calibrator {
     goal_ = found.value_or(Score{});
     // Another worker may have won the slot since.
     if (best.value != candidate_.value) return false;
+    // A run that timed out says nothing of the value. The verification stage has more patience.
+    if (again.features.empty() && again.scores.empty()) return false;
     // Only the same value counts. One that is higher at every run comes from a counter or a clock,
     // and is no progress.
     if (found && goal_.value == candidate_.value) return true;
