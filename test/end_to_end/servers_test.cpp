@@ -241,7 +241,7 @@ TEST_CASE("servers: snapshots between messages") {
   const auto status = nlohmann::json::parse(
       run_checked({"ijonctl", "-o", server.folder / "out", "status", "--json"}).output);
   const auto& snapshots = status.at("targets").at(0).at("snapshots");
-  CHECK(snapshots.at("off_because") == "");
+  CHECK(snapshots.at("off_because").get<std::string>().empty());
   CHECK(snapshots.at("runs") > 0);
 }
 
@@ -269,7 +269,6 @@ TEST_CASE("servers: the sample is solved from no seed, and every command takes i
                                {.flags = {"-O2", "-g", "-Wall", "-Wextra", "-Werror"}});
   const std::string port = Listeners(folder / "local").port;
   const Words socket{"--socket", "tcp:" + port};
-  const Words target{"--", program, port};
   const Words ijonctl{"ijonctl", "-o", folder / "out"};
   const Campaign campaign = fuzz(
       folder / "out", socket + Words{"--stop-on-crash", "--max-execs", "5000"}, {program, port});
@@ -286,17 +285,18 @@ TEST_CASE("servers: the sample is solved from no seed, and every command takes i
   CHECK(contains(read_file(folder / "report.html"), "ijonctl messages"));
 
   const Path finding = list_folder(campaign.folder / "crashes").at(0);
-  const Path least = folder / "least";
-  run_checked(Words{"ijonctl", "minimize", finding, "--to", least} + socket + target);
-  CHECK(read_file(least).size() <=
-        session({"USER courier\n", "PASS open-sesame\n", "OPEN\n", "PACK\n", "SEAL\n", "LABEL\n",
-                 "SHIP\n", "RECALL\n", "REPACK"})
-            .size());
-
   BackgroundProcess real({program, port});
-  const Outcome sent = run_checked(Words{"ijonctl", "send", least} + socket);
+  const Outcome sent = run_checked(Words{"ijonctl", "send", finding} + socket);
   CHECK(contains(sent.output, "< 230 welcome\\r\\n\n"));
   CHECK(real.wait().signal == SIGABRT);
+}
+
+TEST_CASE("servers: minimize drops messages, and shortens the others") {
+  const Server server;
+  const Outcome outcome = server.play("minimize", "x\nHELLO there\ny\nBOOM!\nz\n",
+                                      {"--socket", tcp, "--to", "least"}, {"poll", tcp});
+  REQUIRE(outcome.status == 0);
+  CHECK(read_file(server.folder / "least") == session({"HELLO", "BOOM"}));
 }
 
 TEST_CASE("servers: send reaches datagram and local sockets") {

@@ -25,7 +25,7 @@ class NextMessageStage final : public EntryStage {
   using EntryStage::EntryStage;
 
   bool wants(const Entry& entry, const Site& /*site*/) override {
-    return is_server(worker_.settings.command) && worker_.tracer && entry.is_major;
+    return is_for_server_ && worker_.tracer && entry.is_major;
   }
 
   Task work_on(Turn turn) override {
@@ -82,6 +82,8 @@ class NextMessageStage final : public EntryStage {
       }
     }
   }
+
+  bool is_for_server_ = is_server(worker_.settings.command);
 };
 
 }  // namespace

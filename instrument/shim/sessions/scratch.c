@@ -73,6 +73,7 @@ static void mirror(int from, int to);
 static void mirror_entry(int from, int to, const char* name, const struct stat* facts) {
   struct stat present;
   const bool exists = look_at(to, name, &present);
+  const bool is_current = exists && is_same(facts, &present);
   if (S_ISDIR(facts->st_mode)) {
     /* The folder of --scratch may hold the output folder, and so these very copies. */
     if (facts->st_ino == room.st_ino && facts->st_dev == room.st_dev) return;
@@ -81,12 +82,10 @@ static void mirror_entry(int from, int to, const char* name, const struct stat* 
     if (!exists || present.st_mode != mode) fchmodat(to, name, mode & ALLPERMS, 0);
     mirror(open_folder(from, name), open_folder(to, name));
     if (exists) return;
-  } else if (exists && is_same(facts, &present)) {
-    return;
-  } else if (S_ISREG(facts->st_mode)) {
+  } else if (!is_current && S_ISREG(facts->st_mode)) {
     copy_file(from, to, name, facts);
     fchmodat(to, name, facts->st_mode & ALLPERMS, 0);
-  } else if (S_ISLNK(facts->st_mode)) {
+  } else if (!is_current && S_ISLNK(facts->st_mode)) {
     copy_link(from, to, name);
   } else {
     return;
