@@ -27,6 +27,7 @@
 #include <ijon.h>
 
 #include "protocol/faults.h"
+#include "protocol/probes.h"
 
 #if defined(__x86_64__) || defined(__i386__)
 #define IJON_PAGE 4096
@@ -252,6 +253,7 @@ struct ijon_segment {
   uint32_t edges[2 * IJON_MOST_EDGES]; /* the edge's number times 256, plus its count */
   uint8_t data[IJON_MOST_DATA_BYTES];
   struct ijon_faults faults;
+  struct ijon_probes probes __attribute__((aligned(IJON_PAGE)));
 };
 
 /* When IJON_TABLES names a file, the shim appends each of clang's tables to it as its module loads:

@@ -102,6 +102,13 @@ std::string forward(const Invocation& invocation) {
   return ask_daemon(invocation.output(), {action, words.front(), {words.begin() + 1, words.end()}});
 }
 
+// The same, for those to which the daemon replies with a line.
+template <Action action>
+std::string steer(const Invocation& invocation) {
+  const std::string reply = forward<action>(invocation);
+  return invocation.json() ? message_json(reply) : printable(reply) + "\n";
+}
+
 // ijonctl reads the files itself, since one may be a pipe that the daemon cannot open.
 std::string add(const Invocation& invocation) {
   const OutputFolder output = invocation.output();
@@ -139,6 +146,9 @@ std::vector<Subcommand> daemon_commands() {
       {"add", "NAME FILE...", "give a target more inputs", add, 2, SIZE_MAX},
       {"stop", "", "save everything and end the daemon", stop},
       {"annotations", "NAME", "show what each annotation has achieved", annotations, 1, 1},
+      {"annotate", "NAME FILE:LINE 'IJON_SET(x)'", "add an annotation, with no rebuild",
+       steer<Action::annotate>, 3, 3},
+      {"unannotate", "NAME FILE:LINE", "remove it again", steer<Action::unannotate>, 2, 2},
       {"mute", "NAME FILE:LINE", "switch an annotation off", forward<Action::mute>, 2, 2},
       {"unmute", "NAME FILE:LINE", "switch it on again", forward<Action::unmute>, 2, 2},
   };

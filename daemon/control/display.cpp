@@ -118,6 +118,12 @@ std::string snapshot_note(const Summary& summary) {
   return summary.counters.seconds_saved >= 1 ? "snapshots are not in use now, but " + saved : "";
 }
 
+std::string automatic_note(const Summary& summary) {
+  const auto on_trial = std::ranges::count(summary.automatic, true, &SiteSummary::is_on_trial);
+  return "automatic annotations: " + std::to_string(std::ssize(summary.automatic) - on_trial) +
+         " kept, " + std::to_string(on_trial) + " on trial";
+}
+
 Line heading() {
   return {{"   target        state     execs  per s  edges  queue  max crash hang last find",
            ink::faint}};
@@ -156,6 +162,22 @@ Line site_line(const SiteSummary& site, std::int64_t now) {
   };
 }
 
+void describe_site(const SiteSummary& site, const std::string& remark, std::int64_t now,
+                   std::vector<Line>& lines) {
+  lines.push_back(
+      {{place_of(site), ink::cyan}, {"  " + printable(site.kind), ink::bold}, {remark}});
+  if (!site.annotation.empty()) lines.push_back({{"  " + printable(site.annotation)}});
+  lines.push_back({{"  " + std::string{name_of(site.verdict)}, ink_of(site.verdict)},
+                   {std::string{": "} + meaning_of(site.verdict)}});
+  lines.push_back({{"  " +
+                    (site.slots.empty() ? counted(site.distinct, "distinct value")
+                                        : counted(site.slots.size(), "slot")) +
+                    ", " + counted(site.finds, "find") +
+                    (site.last_find == 0 ? "" : ", the last " + since(site.last_find, now))}});
+  lines.push_back({{"  " + counted(site.descendant_edges, "new edge") + " from its inputs, " +
+                    with_decimals(100 * site.time_share, 0) + "% of the time"}});
+}
+
 // What goes below a target, in at most `room` lines.
 std::vector<Line> detail_lines(const TargetRecord& record, std::size_t room, std::int64_t now) {
   const Summary& summary = record.summary;
@@ -165,10 +187,12 @@ std::vector<Line> detail_lines(const TargetRecord& record, std::size_t room, std
   }
   if (summary.replay_left > 0 && record.state == TargetState::running) {
     lines.push_back({{replay_progress(summary), ink::yellow}});
-  } else if (summary.sites.empty() && summary.counters.executions > 0) {
+  } else if (summary.sites.empty() && summary.automatic.empty() &&
+             summary.counters.executions > 0) {
     lines.push_back({{why_no_sites(record), ink::faint}});
   }
   for (const SiteSummary& site : summary.sites) lines.push_back(site_line(site, now));
+  if (!summary.automatic.empty()) lines.push_back({{automatic_note(summary), ink::faint}});
   if (const std::string note = snapshot_note(summary); !note.empty()) {
     lines.push_back({{printable(note), ink::faint}});
   }
@@ -237,7 +261,9 @@ std::string status_line(const TargetRecord& record) {
                    counted(summary.edges, "edge") + ", queue " + std::to_string(summary.queue) +
                    ", max queue " + std::to_string(summary.max_queue) + ", " +
                    counted(record.crashes, "crash") + ", " + counted(record.hangs, "hang") +
-                   (summary.sites.empty() ? "; " + why_no_sites(record) : "") +
+                   (!summary.automatic.empty() ? "; " + automatic_note(summary)
+                    : summary.sites.empty()    ? "; " + why_no_sites(record)
+                                               : "") +
                    (snapshots.empty() ? "" : "; " + snapshots));
 }
 
@@ -245,16 +271,7 @@ std::string annotation_listing(const TargetRecord& record, const Screen& screen,
   std::vector<Line> lines;
   for (const SiteSummary& site : record.summary.sites) {
     if (!lines.empty()) lines.emplace_back();
-    lines.push_back({{place_of(site), ink::cyan}, {"  " + printable(site.kind), ink::bold}});
-    lines.push_back({{"  " + std::string{name_of(site.verdict)}, ink_of(site.verdict)},
-                     {std::string{": "} + meaning_of(site.verdict)}});
-    lines.push_back({{"  " +
-                      (site.slots.empty() ? counted(site.distinct, "distinct value")
-                                          : counted(site.slots.size(), "slot")) +
-                      ", " + counted(site.finds, "find") +
-                      (site.last_find == 0 ? "" : ", the last " + since(site.last_find, now))}});
-    lines.push_back({{"  " + counted(site.descendant_edges, "new edge") + " from its inputs, " +
-                      with_decimals(100 * site.time_share, 0) + "% of the time"}});
+    describe_site(site, "", now, lines);
     for (const SlotSummary& slot : site.slots) {
       lines.push_back(
           {{"  slot " + printable(slot.slot) + ": ", ink::faint}, {printable(slot.value)}});
@@ -263,6 +280,11 @@ std::string annotation_listing(const TargetRecord& record, const Screen& screen,
   if (lines.empty()) {
     lines.push_back({{printable(record.name) + ": " + why_no_sites(record) + " in " +
                       count(record.summary.counters.executions, "execution")}});
+  }
+  for (const SiteSummary& site : record.summary.automatic) {
+    lines.emplace_back();
+    describe_site(site, site.is_on_trial ? "  automatic, on trial" : "  automatic, kept", now,
+                  lines);
   }
   return render(lines, screen.colour, SIZE_MAX);
 }

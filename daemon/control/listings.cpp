@@ -6,6 +6,20 @@
 #include "support/json.h"
 
 namespace ijon {
+namespace {
+
+Json annotation_json(const SiteSummary& site) {
+  Json annotation = site_json(site);
+  annotation["finds"] = site.finds;
+  annotation["last_find"] = site.last_find;
+  annotation["descendant_edges"] = site.descendant_edges;
+  annotation["time_share"] = site.time_share;
+  annotation["verdict"] = name_of(site.verdict);
+  if (!site.annotation.empty()) annotation["annotation"] = site.annotation;
+  return annotation;
+}
+
+}  // namespace
 
 std::string status_json(const std::vector<TargetRecord>& records) {
   Json targets = Json::array();
@@ -40,15 +54,17 @@ std::string status_json(const std::vector<TargetRecord>& records) {
 
 std::string annotations_json(const TargetRecord& record) {
   Json annotations = Json::array();
-  for (const SiteSummary& site : record.summary.sites) {
-    Json& annotation = annotations.emplace_back(site_json(site));
-    annotation["finds"] = site.finds;
-    annotation["last_find"] = site.last_find;
-    annotation["descendant_edges"] = site.descendant_edges;
-    annotation["time_share"] = site.time_share;
-    annotation["verdict"] = name_of(site.verdict);
+  for (const SiteSummary& site : record.summary.sites) annotations.push_back(annotation_json(site));
+  Json automatic = Json::array();
+  for (const SiteSummary& site : record.summary.automatic) {
+    automatic.emplace_back(annotation_json(site))["kept"] = !site.is_on_trial;
   }
-  return json_listing({{"annotations", std::move(annotations)}});
+  return json_listing(
+      {{"annotations", std::move(annotations)}, {"automatic", std::move(automatic)}});
+}
+
+std::string message_json(const std::string& message) {
+  return json_listing({{"message", message}});
 }
 
 }  // namespace ijon

@@ -8,8 +8,9 @@ namespace ijon {
 
 template <>
 struct JsonLayout<Action> {
-  static constexpr std::array<std::string_view, 10> names = {
-      "status", "outline", "attach", "detach", "pause", "resume", "add", "mute", "unmute", "stop"};
+  static constexpr std::array<std::string_view, 12> names = {
+      "status", "outline", "attach", "detach", "pause",    "resume",
+      "add",    "mute",    "unmute", "stop",   "annotate", "unannotate"};
 };
 
 template <>

@@ -26,12 +26,15 @@ enum class Action : std::uint8_t {
   mute,
   unmute,
   stop,
+  annotate,
+  unannotate,
 };
 
 struct Request {
   Action action = Action::status;
   std::string target;
-  // For attach the command, for add the deposited files, for mute and unmute FILE:LINE.
+  // For attach the command, for add the deposited files, and otherwise FILE:LINE, which for
+  // annotate the annotation follows.
   std::vector<std::string> arguments;
   // For attach.
   OptionValues options;
@@ -40,7 +43,7 @@ struct Request {
 
 struct Reply {
   int status = 0;    // ijonctl's exit status
-  std::string text;  // why it failed, or for status the encoded records
+  std::string text;  // why it failed, for status the encoded records, or else a line to show
 };
 
 // Decoding throws `Failure`, and nothing else, whatever the text holds.

@@ -17,15 +17,18 @@ CoverageCorpus::Gains CoverageCorpus::merge(const Observation& observation) {
   distinct_keys_.resize(sites_.size());
   Gains gains;
   for (const Feature& feature : observation.features) {
+    const SiteState& site = sites_[feature.site];
+    if (site.is_asleep || site.is_full) continue;
     const Novelty novelty = map_.merge(feature);
     if (novelty == Novelty::none) continue;
+    gains.is_placed |= !site.site.annotation.empty();
     if (gains.earned == 0 || novelty == Novelty::new_key) gains.earned = feature.key;
     if (novelty == Novelty::new_count) {
       gains.of_counts = feature.site;
       continue;
     }
     distinct_keys_[feature.site]++;
-    gains.new_edges += sites_[feature.site].site.has_edges() ? 1 : 0;
+    gains.new_edges += site.site.has_edges() ? 1 : 0;
     if (std::ranges::count(gains.of_keys, feature.site) == 0) gains.of_keys.push_back(feature.site);
   }
   // Nearly every input is new for a flooding site. Such a site gets the entry only if no other
@@ -37,19 +40,34 @@ CoverageCorpus::Gains CoverageCorpus::merge(const Observation& observation) {
   return gains;
 }
 
+// An entry that only automatic annotations want competes for their features alone, so that it takes
+// no turns from the others.
+void CoverageCorpus::compete(std::uint32_t id, const Gains& gains, const Observation& observation) {
+  const auto is_automatic = [&](SiteIndex site) { return sites_[site].is_automatic; };
+  const bool is_apart = !gains.of_keys.empty() && std::ranges::all_of(gains.of_keys, is_automatic);
+  Observation entered;
+  for (const Feature& feature : observation.features) {
+    if (sites_[feature.site].is_automatic ? !sites_[feature.site].is_ignored() : !is_apart) {
+      entered.features.push_back(feature);
+    }
+  }
+  queue_.compete(id, entered, map_);
+  if (gains.of_keys.empty()) return;
+  for (const Feature& feature : entered.features) {
+    if (feature.key != gains.earned) map_.count_hits(feature, tuning::hits_of_an_entry);
+  }
+}
+
 CorpusChange CoverageCorpus::assign_to_sites(std::uint32_t id, const Gains& gains,
                                              const Observation& observation) {
   CorpusChange change{.holds_input = true};
   Entry& entry = queue_[id];
   entry.earned = gains.earned;
   entry.is_major = !gains.of_keys.empty();
-  queue_.compete(id, observation, map_);
+  compete(id, gains, observation);
   if (!entry.is_major) {
     change.events.push_back({Kind::joined_for_count, gains.of_counts.value_or(edge_site), id});
     return change;
-  }
-  for (const Feature& feature : observation.features) {
-    if (feature.key != entry.earned) map_.count_hits(feature, tuning::hits_of_an_entry);
   }
   for (const SiteIndex site : gains.of_keys) {
     change.events.push_back({Kind::joined, site, id});
@@ -58,23 +76,56 @@ CorpusChange CoverageCorpus::assign_to_sites(std::uint32_t id, const Gains& gain
   return change;
 }
 
-std::uint32_t CoverageCorpus::append(Entry entry, const Provenance& provenance,
-                                     bool has_new_edges) {
-  QueueFind saved{.bytes = entry.bytes, .origin = provenance.origin, .new_edges = has_new_edges};
+void CoverageCorpus::give_file(std::uint32_t id, const Provenance& provenance, bool has_new_edges) {
+  QueueFind saved{
+      .bytes = queue_[id].bytes, .origin = provenance.origin, .new_edges = has_new_edges};
   const std::optional<EntryId>& parent = provenance.parent_id;
-  if (parent && !parent->is_slot) saved.parent = parent->member;
-  saved.id = queue_.add(std::move(entry));
+  if (parent && !parent->is_slot && queue_[parent->member].has_file()) {
+    saved.parent = queue_[parent->member].file;
+  }
+  queue_.give_file(id);
+  saved.id = queue_[id].file;
   unsaved_.push_back(saved);
-  return saved.id;
+}
+
+std::optional<SiteIndex> CoverageCorpus::holder_of(const Gains& gains) const {
+  const bool is_held =
+      gains.of_keys.size() == 1 && !gains.of_counts && sites_[gains.of_keys[0]].holds_entries;
+  return is_held ? std::optional(gains.of_keys[0]) : std::nullopt;
+}
+
+std::size_t CoverageCorpus::release(SiteIndex site, std::size_t most) {
+  std::vector<std::uint32_t>& held = held_[site];
+  std::size_t released = 0;
+  std::erase_if(held, [&](std::uint32_t id) {
+    if (released == most || queue_.contains(*queue_[id].bytes)) return false;
+    give_file(id, {}, false);
+    released++;
+    return true;
+  });
+  return released;
+}
+
+void CoverageCorpus::forget(SiteIndex site) {
+  for (const std::uint32_t id : held_[site]) queue_.remove(id);
+  held_.erase(site);
+  if (distinct_keys(site) > 0) map_.forget(site);
 }
 
 CorpusChange CoverageCorpus::add(const Find& find, const Observation& observation) {
   const Gains gains = merge(observation);
   const bool is_seed = is_from_user(find.provenance.origin);
   const float worth = !gains.of_keys.empty() ? 1 : gains.of_counts ? tuning::worth_of_a_count : 0;
-  if ((worth == 0 && !is_seed) || queue_.contains(*find.bytes)) return {};
+  // An annotation that is put on probes meets old inputs, and needs entries of them too.
+  const bool is_known = queue_.contains(*find.bytes);
+  if ((worth == 0 && !is_seed) || (is_known && !gains.is_placed)) return {};
 
-  const std::uint32_t id = append(make_entry(find), find.provenance, gains.new_edges > 0);
+  const std::uint32_t id = queue_.add_without_file(make_entry(find));
+  if (const std::optional<SiteIndex> holder = holder_of(gains); holder && !is_seed) {
+    held_[*holder].push_back(id);
+  } else if (!is_known) {
+    give_file(id, find.provenance, gains.new_edges > 0);
+  }
   CorpusChange change = assign_to_sites(id, gains, observation);
   change.worth = worth;
   if (is_seed) {
@@ -90,19 +141,21 @@ CorpusChange CoverageCorpus::restore(std::uint32_t id, const Find& find,
                                      const Observation& observation) {
   Entry restored = make_entry(find);
   restored.bytes = queue_[id].bytes;
+  restored.file = queue_[id].file;
   queue_[id] = std::move(restored);
   return assign_to_sites(id, merge(observation), observation);
 }
 
 CorpusChange CoverageCorpus::adopt(SharedBytes bytes, Origin origin) {
-  const std::uint32_t id = append({.bytes = std::move(bytes)}, {origin}, false);
+  const std::uint32_t id = queue_.add_without_file({.bytes = std::move(bytes)});
+  give_file(id, {origin}, false);
   return {.events = {{Kind::joined, edge_site, id}}};
 }
 
 void CoverageCorpus::try_shortcut(const EntryId& parent, ByteView mutant,
                                   const Observation& observation) {
   constexpr std::size_t ending = tuning::shortcut_ending_bytes;
-  if (parent.is_slot || parent.site == edge_site) return;
+  if (parent.is_slot || parent.site == edge_site || sites_[parent.site].is_asleep) return;
   Entry& entry = queue_[parent.member];
   const ByteView present = *entry.fuzzed();
   if (!entry.is_major || mutant.size() >= present.size() || mutant.size() < ending ||

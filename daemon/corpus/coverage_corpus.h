@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "corpus/corpus_change.h"
@@ -24,6 +25,12 @@ class CoverageCorpus {
   CorpusChange restore(std::uint32_t id, const Find& find, const Observation& observation);
   // Keeps an input whose features are unknown, only so that it is not lost.
   CorpusChange adopt(SharedBytes bytes, Origin origin);
+
+  // A site that `holds_entries` keeps those that no other site wants in memory alone. This gives
+  // files to the oldest `most` of them, and returns how many got one.
+  std::size_t release(SiteIndex site, std::size_t most);
+  // Removes the entries that a site still holds, and its features. It must be off for good.
+  void forget(SiteIndex site);
 
   // If a mutant of an annotation's entry reaches the same feature with fewer bytes, it is fuzzed in
   // the entry's place from now on. The entry's file stays as it is.
@@ -49,18 +56,22 @@ class CoverageCorpus {
     std::optional<SiteIndex> of_counts;
     std::uint64_t earned = 0;
     std::uint64_t new_edges = 0;
+    bool is_placed = false;  // some were of an annotation on probes
   };
 
   Gains merge(const Observation& observation);
   CorpusChange assign_to_sites(std::uint32_t id, const Gains& gains,
                                const Observation& observation);
-  std::uint32_t append(Entry entry, const Provenance& provenance, bool has_new_edges);
+  void compete(std::uint32_t id, const Gains& gains, const Observation& observation);
+  [[nodiscard]] std::optional<SiteIndex> holder_of(const Gains& gains) const;
+  void give_file(std::uint32_t id, const Provenance& provenance, bool has_new_edges);
 
   const SiteRegistry& sites_;
   CoverageMap map_;
   CoverageQueue queue_;
   std::vector<std::uint64_t> distinct_keys_;  // by site
   std::vector<QueueFind> unsaved_;
+  std::map<SiteIndex, std::vector<std::uint32_t>> held_;
 };
 
 }  // namespace ijon

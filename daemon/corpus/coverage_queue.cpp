@@ -4,11 +4,28 @@
 
 namespace ijon {
 
-std::uint32_t CoverageQueue::add(Entry entry) {
+std::uint32_t CoverageQueue::add_without_file(Entry entry) {
+  if (free_ids_.empty()) {
+    entries_.push_back(std::move(entry));
+    return static_cast<std::uint32_t>(entries_.size() - 1);
+  }
+  const std::uint32_t id = free_ids_.back();
+  free_ids_.pop_back();
+  entries_[id] = std::move(entry);
+  return id;
+}
+
+void CoverageQueue::give_file(std::uint32_t id) {
+  Entry& entry = entries_[id];
+  entry.file = files_++;
   contents_[content_hash(*entry.bytes)] = true;
-  entries_.push_back(std::move(entry));
-  pending_++;
-  return static_cast<std::uint32_t>(entries_.size() - 1);
+  pending_ += entry.turns == 0 ? 1 : 0;
+  favoured_ += entry.is_favoured() ? 1 : 0;
+}
+
+void CoverageQueue::remove(std::uint32_t id) {
+  entries_[id] = {};
+  free_ids_.push_back(id);
 }
 
 bool CoverageQueue::contains(ByteView bytes) const { return contents_.get(content_hash(bytes)); }
@@ -21,10 +38,10 @@ void CoverageQueue::compete(std::uint32_t id, const Observation& observation,
     if (champion) {
       Entry& holder = entries_[*champion];
       if (holder.price <= entry.price) continue;
-      favoured_ -= --holder.championships == 0 ? 1 : 0;
+      favoured_ -= --holder.championships == 0 && holder.has_file() ? 1 : 0;
     }
     champion = id;
-    favoured_ += entry.championships++ == 0 ? 1 : 0;
+    favoured_ += entry.championships++ == 0 && entry.has_file() ? 1 : 0;
   }
 }
 

@@ -11,6 +11,8 @@ namespace ijon {
 
 // An input of either corpus, and what fuzzing it has shown.
 struct Entry {
+  static constexpr std::uint32_t no_file = UINT32_MAX;
+
   SharedBytes bytes;
   SharedBytes shortcut;  // if set, is fuzzed in place of `bytes`
   Focus focus;
@@ -21,11 +23,13 @@ struct Entry {
   std::uint64_t misses = 0;  // mutants since the last that brought a new key or a better value
   std::uint32_t turns = 0;
   std::uint32_t championships = 0;  // features for which it has the lowest price
+  std::uint32_t file = no_file;     // its number in queue/
   SiteIndex lineage = edge_site;    // the latest annotation that it or an ancestor was kept for
   std::uint16_t stages_done = 0;    // a bit for each EntryStage that has taken it
   bool is_major = false;            // it brought more than a new count
 
   [[nodiscard]] const SharedBytes& fuzzed() const { return shortcut ? shortcut : bytes; }
+  [[nodiscard]] bool has_file() const { return file != no_file; }
   [[nodiscard]] bool is_favoured() const { return championships > 0; }
 };
 

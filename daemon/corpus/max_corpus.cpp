@@ -31,7 +31,7 @@ CorpusChange MaxCorpus::offer(const Find& find, std::span<const Score> scores,
   goals_.resize(sites_.size());
   CorpusChange change;
   for (Score score : scores) {
-    if (sites_[score.site].is_muted) continue;
+    if (sites_[score.site].is_off()) continue;
     const std::uint32_t slot = slot_of(score, change);
     Best& best = bests_[slot];
     Goal& goal = goals_[score.site];
@@ -76,6 +76,7 @@ bool MaxCorpus::verify(std::uint32_t slot, const Find& find, std::uint64_t value
   if (best.is_settled(find.bytes, value)) return false;
   best.verified = find.bytes;
   best.verified_value = value;
+  if (sites_[map_.slots()[slot].site].holds_entries) return true;
   if (!std::exchange(best.is_unsaved, true)) unsaved_.push_back(slot);
   return true;
 }
@@ -87,6 +88,24 @@ void MaxCorpus::fall_back(std::uint32_t slot) {
   if (!best.verified) return;
   map_.offer(slot, {.at_limit = was_at_limit, .value = best.verified_value}, best.verified->size());
   best.entry.bytes = best.verified;
+}
+
+void MaxCorpus::release(SiteIndex site) {
+  for (const std::uint32_t slot : map_.slots_of(site)) {
+    Best& best = bests_[slot];
+    if (best.verified && !std::exchange(best.is_unsaved, true)) unsaved_.push_back(slot);
+  }
+}
+
+std::vector<BestInput> MaxCorpus::forget(SiteIndex site) {
+  std::vector<BestInput> saved;
+  for (const std::uint32_t slot : map_.slots_of(site)) {
+    const Best best = std::exchange(bests_[slot], {});
+    if (best.verified && !sites_[site].holds_entries)
+      saved.push_back({name_of(slot), best.verified});
+    map_.clear(slot);
+  }
+  return saved;
 }
 
 CorpusChange MaxCorpus::confirm(std::uint32_t slot, Origin origin) const {
@@ -101,6 +120,8 @@ bool MaxCorpus::doubt(std::uint32_t slot, std::uint64_t value) {
   Best& best = bests_[slot];
   // A value from a snapshot is settled by its whole run, and says nothing of the verified input.
   if (best.is_from_snapshot) return false;
+  // Nor does a run in which the site was off.
+  if (sites_[map_.slots()[slot].site].is_off()) return false;
   // If a value that came by luck stayed, no input that earns a lower one could win the slot. A slot
   // that keeps flickering is left as it is, or it would be won and lost for ever.
   if (++best.flickers >= tuning::most_slot_flickers) return false;
@@ -132,8 +153,8 @@ std::optional<std::uint32_t> MaxCorpus::next_unverified() {
     if (!best.awaits_verification) continue;
     // It stays in line, since its run may be interrupted.
     unverified_.push_back(slot);
-    // No run shows the value of a muted site.
-    if (!sites_[map_.slots()[slot].site].is_muted) return slot;
+    // No run shows the value of a site that is off.
+    if (!sites_[map_.slots()[slot].site].is_off()) return slot;
   }
   return std::nullopt;
 }
@@ -142,7 +163,7 @@ bool MaxCorpus::settle_verification(std::uint32_t slot, const SharedBytes& input
   const Best& best = bests_[slot];
   const MaxMap::Slot claim = map_.slots()[slot];
   if (best.entry.bytes != input || best.is_settled(input, claim.value) ||
-      sites_[claim.site].is_muted) {
+      sites_[claim.site].is_off()) {
     return true;
   }
   fall_back(slot);

@@ -47,12 +47,20 @@ class MaxCorpus {
   // to its verified input, and this returns false.
   bool settle_verification(std::uint32_t slot, const SharedBytes& input);
 
+  // See MaxMap::set_apart.
+  void set_apart(SiteIndex site) { map_.set_apart(site); }
+  // The best inputs of a site that `holds_entries` are not saved. Call this when that ends.
+  void release(SiteIndex site);
+  // Empties the slots of a site that is off for good. Returns the inputs that may have been saved.
+  std::vector<BestInput> forget(SiteIndex site);
+
   // Takes in the score of a sampled run, to learn whether the site's value ever varies.
   void note_sample(const Score& score);
 
   [[nodiscard]] const MaxMap& map() const { return map_; }
   [[nodiscard]] std::size_t size() const { return bests_.size(); }
   Entry& operator[](std::uint32_t slot) { return bests_[slot].entry; }
+  // Null if the slot's site has been forgotten.
   [[nodiscard]] const SharedBytes& best_input(std::uint32_t slot) const {
     return bests_[slot].entry.bytes;
   }

@@ -12,6 +12,7 @@
 
 #include "execute/batch.h"
 #include "execute/decode.h"
+#include "execute/probe_channel.h"
 #include "execute/run.h"
 #include "execute/snapshot_table.h"
 #include "execute/watchdog.h"
@@ -28,6 +29,7 @@ struct ExecutorOptions {
   bool comparisons = false;  // record their operands, which is slower
   bool diagnose = false;     // keep stderr, full sanitizer reports and the stack of a crash
   FaultPolicy faults;
+  bool probe_tables = false;  // have the target hand over the tables of its probes
 };
 
 // Runs inputs in one target, a batch at a time. ProcessExecutor is the real one, and the unit tests
@@ -89,6 +91,11 @@ class Executor {
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   // Differs between two builds of the program.
   [[nodiscard]] virtual std::uint64_t program_stamp() const { return 0; }
+
+  // These three are as in ProbeChannel. Without `annotations` the probes stay dormant.
+  virtual void set_probe_orders(const SharedOrders& /*orders*/) {}
+  [[nodiscard]] virtual std::string_view probe_tables() const { return {}; }
+  virtual std::vector<std::uint32_t> take_broken_probe_sites() { return {}; }
 
   // A muted site does nothing in the target.
   virtual void mute(std::size_t /*site*/, bool /*muted*/) {}

@@ -3,6 +3,7 @@ subdir('drivers')
 daemon_sources += files(
   'decode.cpp',
   'launcher.cpp',
+  'probe_channel.cpp',
   'process.cpp',
   'sanitizer_options.cpp',
   'segment.cpp',

@@ -45,10 +45,11 @@ class Segment {
   bool double_records();
   bool double_edges();
   void reserve_data(std::size_t bytes);
+  // Puts memory behind any other stretch of it.
+  void reserve(const void* start, std::size_t bytes) const;
 
  private:
   struct Mapping;
-  void reserve(const void* start, std::size_t bytes) const;
 
   std::unique_ptr<Mapping> mapping_;
   ijon_segment* view_ = nullptr;

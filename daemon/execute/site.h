@@ -15,6 +15,7 @@ struct Site {
   std::uint32_t line = 0;
   ijon_kind kind = IJON_KIND_EDGE;
   std::uint8_t types = 0;  // as in ijon_site
+  std::string annotation;  // its text, if it was put on probes and is not in the source
 
   // Its records are cells: values that count as coverage.
   [[nodiscard]] bool is_map() const { return kind >= IJON_KIND_SET && kind <= IJON_KIND_BITS; }

@@ -24,8 +24,15 @@ class CoverageMap {
   // Returns what was new.
   Novelty merge(const Feature& feature) {
     const Novelty found = novelty(feature);
-    cells_[feature.key].buckets |= feature.bucket;
+    Cell& cell = cells_[feature.key];
+    cell.buckets |= feature.bucket;
+    cell.site = feature.site;
     return found;
+  }
+
+  // Frees the room of a site whose features will never come again.
+  void forget(SiteIndex site) {
+    cells_.erase_if([&](const Cell& cell) { return cell.site == site; });
   }
 
   // Notes that the feature did not come back when its input ran again. After a few times it counts
@@ -54,6 +61,7 @@ class CoverageMap {
     std::uint32_t hits = 0;
     std::uint8_t buckets = 0;
     std::uint8_t flickers = 0;
+    SiteIndex site = edge_site;
   };
 
   KeyMap<Cell> cells_;

@@ -1,5 +1,7 @@
 #include "feedback/max_map.h"
 
+#include "feedback/tuning.h"
+
 namespace ijon {
 
 std::optional<std::uint32_t> MaxMap::shared_slot(const Score& score) const {
@@ -8,21 +10,28 @@ std::optional<std::uint32_t> MaxMap::shared_slot(const Score& score) const {
   return own->second[ijon_simple_hash(score.slot) % own->second.size()];
 }
 
+bool MaxMap::has_room(SiteIndex site, std::size_t held_back) const {
+  if (!sites_apart_.contains(site)) return common_slots_ + held_back < capacity_;
+  return !by_site_.contains(site) || by_site_.at(site).size() < tuning::slots_of_an_automatic_goal;
+}
+
 std::optional<std::uint32_t> MaxMap::find(const Score& score) const {
   const std::optional<std::uint32_t> index = indices_.get(slot_key(score.site, score.slot));
-  return index || !is_full() ? index : shared_slot(score);
+  return index || has_room(score.site, 0) ? index : shared_slot(score);
 }
 
 std::uint32_t MaxMap::slot_of(const Score& score, std::size_t held_back) {
   const std::uint64_t key = slot_key(score.site, score.slot);
   if (const std::optional<std::uint32_t> index = indices_.get(key)) return *index;
-  if (slots_.size() + held_back >= capacity_) {
+  const bool is_common = !sites_apart_.contains(score.site);
+  if (!has_room(score.site, held_back)) {
     if (const std::optional<std::uint32_t> shared = shared_slot(score)) {
-      has_shared_ = true;
+      has_shared_ |= is_common;
       return *shared;
     }
   }
   const auto index = static_cast<std::uint32_t>(slots_.size());
+  common_slots_ += is_common ? 1 : 0;
   slots_.push_back({.site = score.site, .key = score.slot});
   by_site_[score.site].push_back(index);
   indices_[key] = index;

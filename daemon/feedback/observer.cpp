@@ -18,6 +18,13 @@ void Observer::set_modules(std::span<const Module> modules) {
   }
 }
 
+void Observer::set_probe_sites(std::vector<SiteView> sites) {
+  if (sites.size() > probe_sites_.size() && records_.size() > tuning::most_cached_values) {
+    records_.clear();
+  }
+  probe_sites_ = std::move(sites);
+}
+
 bool Observer::may_be_new(const Run& run, std::size_t size) const {
   const std::size_t mask = counters_.size() - 1;
   const std::uint8_t* known = counters_.data();

@@ -27,6 +27,8 @@ class Observer {
   // Both by the executor's numbers. Items of a run that fall outside them are passed over.
   void set_modules(std::span<const Module> modules);
   void set_sites(std::vector<SiteView> sites) { sites_ = std::move(sites); }
+  // The records of annotations on probes have the campaign's own numbers, by which this list goes.
+  void set_probe_sites(std::vector<SiteView> sites);
   [[nodiscard]] std::size_t site_count() const { return sites_.size(); }
   [[nodiscard]] std::size_t module_count() const { return module_count_; }
 
@@ -39,7 +41,10 @@ class Observer {
   template <class Visit>
   void each_record(const Run& run, Visit visit) const {
     for (const ijon_record record : run.records) {
-      if (record.site < sites_.size()) visit(record, sites_[record.site]);
+      const bool is_probes = record.site >= IJON_FIRST_PROBE_SITE;
+      const std::vector<SiteView>& sites = is_probes ? probe_sites_ : sites_;
+      const std::uint32_t index = record.site - (is_probes ? IJON_FIRST_PROBE_SITE : 0);
+      if (index < sites.size()) visit(record, sites[index]);
     }
   }
 
@@ -61,6 +66,7 @@ class Observer {
   }
 
   std::vector<SiteView> sites_{SiteView{}};
+  std::vector<SiteView> probe_sites_;
   std::size_t module_count_ = 0;
   std::vector<std::uint64_t> page_identities_{0};  // plus an edge's number, gives its identity
   std::vector<std::uint8_t> counters_{0};          // buckets by edge number; a power of two of them

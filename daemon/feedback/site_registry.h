@@ -19,11 +19,19 @@ struct SiteState {
   bool is_muted = false;
   bool has_warned_of_flood = false;
 
+  // These are for an annotation on probes. See search/state/placements.h.
+  bool is_automatic = false;
+  bool is_asleep = false;      // between its turns, or for good
+  bool is_full = false;        // it has all the entries that it may have
+  bool holds_entries = false;  // those that only it keeps get no file, and go when it goes
+
+  // It does nothing in the target, and its entries get no turns.
+  [[nodiscard]] bool is_off() const { return is_muted || is_asleep; }
   // Its feedback makes no input new.
-  [[nodiscard]] bool is_ignored() const { return is_muted || gate.is_flooding(); }
+  [[nodiscard]] bool is_ignored() const { return is_off() || is_full || gate.is_flooding(); }
   // It does nothing in the target. That is so for a flooding state site too: the edges that are
   // taken in its states are ignored with it, and count as plain edges again once it is off.
-  [[nodiscard]] bool is_silenced() const { return is_muted || (site.has_edges() && is_ignored()); }
+  [[nodiscard]] bool is_silenced() const { return is_off() || (site.has_edges() && is_ignored()); }
 };
 
 // Every site that a campaign has met. Each executor numbers sites in the order in which its own

@@ -14,6 +14,13 @@ constexpr int most_feature_flickers = 3;
 // Slots that a worker's cache holds before it is emptied. A site may use any number of keys.
 constexpr std::size_t most_cached_slots = 1 << 17;
 
+// The values that it may hold when an annotation is put on probes. Most are then those of automatic
+// annotations that have been retired.
+constexpr std::size_t most_cached_values = 1 << 18;
+
+// The slots of an automatic goal, which do not count towards --slots.
+constexpr std::size_t slots_of_an_automatic_goal = 64;
+
 // A site is judged for flooding once in this many sampled runs that reach it.
 constexpr std::uint32_t flood_window = 64;
 

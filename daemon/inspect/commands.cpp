@@ -8,6 +8,7 @@
 #include "inspect/listings.h"
 #include "inspect/report/report.h"
 #include "inspect/trace.h"
+#include "inspect/variables.h"
 #include "support/error.h"
 #include "support/exit_status.h"
 #include "support/files.h"
@@ -67,6 +68,13 @@ std::string run_roadblocks(const Invocation& invocation) {
       find_roadblocks(target, measure_coverage(target, progress), names, sources, progress);
   return invocation.json() ? roadblocks_json(roadblocks, limit)
                            : roadblocks_text(roadblocks, limit);
+}
+
+std::string run_variables(const Invocation& invocation) {
+  Progress progress(invocation.log);
+  const VariableListing listing =
+      list_variables(named_target(invocation), invocation.line.words.back(), progress);
+  return invocation.json() ? variables_json(listing) : variables_text(listing);
 }
 
 std::string run_crashes(const Invocation& invocation) {
@@ -160,6 +168,7 @@ std::vector<Subcommand> inspect_commands() {
        1,
        false,
        {limit}},
+      {"variables", "NAME FILE:LINE", "show what can be annotated there", run_variables, 2, 2},
       {"crashes", "NAME", "list each fault once, with its report", run_crashes, 1, 1},
       {"regress", "NAME", "run all that is stored; status 3 if any fails", run_regress, 1, 1},
       {"minimize",

@@ -26,4 +26,5 @@ daemon_sources += files(
   'session_commands.cpp',
   'source/source_files.cpp',
   'trace.cpp',
+  'variables.cpp',
 )

@@ -84,7 +84,8 @@ struct SavedCampaign {
   std::vector<BestInput> best;
   std::vector<SavedFault> faults;  // replayed, to learn which of them this build has
   Counters counters;
-  std::vector<SiteSummary> sites;
+  std::vector<SiteSummary> sites;  // the automatic ones too
+  std::vector<PlacedAnnotation> placed;
 };
 
 // All that changed since the last checkpoint. Write it in the order of the members: then a kill at

@@ -30,6 +30,7 @@ struct SearchSettings {
   std::uint64_t seed = 0;
   bool deterministic = false;  // decisions weigh counted work, never the clock
   bool annotations = true;
+  bool automatic_annotations = true;  // if `annotations` is set too
   bool snapshots = true;
   bool explore_crashes = false;  // keep only inputs that crash
   bool stop_on_crash = false;    // the campaign is finished once it has a new crash

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "model/placed_annotation.h"
+
 namespace ijon {
 
 // The best value of one slot. Both are decimal text in the user's own numbers, exact to 64 bits.
@@ -24,6 +26,8 @@ struct SiteSummary {
   std::uint64_t distinct = 0;      // values of a map site; (state, edge) pairs of a state site
   std::vector<SlotSummary> slots;  // of a slot site
   Verdict verdict = Verdict::constant;
+  std::string annotation;    // its line to paste, if it was put on probes and is not in the source
+  bool is_on_trial = false;  // it is automatic, and not yet kept
   // These four last through a restart.
   std::uint64_t finds = 0;             // inputs kept for this site, and improvements of its slots
   std::int64_t last_find = 0;          // seconds since the epoch; 0: never
@@ -71,6 +75,8 @@ struct Summary {
   double snapshot_gain = 0;        // a whole run's time over a resumed one's; 0: none are in use
   std::string snapshot_obstacle;   // why they are off, if they are
   std::vector<SiteSummary> sites;  // those that have run, by file and line
+  std::vector<SiteSummary> automatic;
+  std::vector<PlacedAnnotation> placed;  // what is to be put on probes again after a restart
   Behaviour behaviour;
 };
 

@@ -22,7 +22,7 @@ void Scheduler::update_site(SiteIndex site) {
     queues_.emplace_back();
     shares_.add_site(state.site.is_goal());
   }
-  shares_.set_status(site, state.is_muted || !has_work(site) ? Shares::Status::idle
+  shares_.set_status(site, state.is_off() || !has_work(site) ? Shares::Status::idle
                            : state.gate.is_flooding()        ? Shares::Status::throttled
                                                              : Shares::Status::active);
 }
@@ -45,7 +45,9 @@ void Scheduler::apply(const CorpusChange::Event& event) {
       turns.charge(join(event.site, event.member),
                    tuning::mutants_before_a_count * entry(event.member, false).cost.value());
       break;
-    case CorpusChange::Kind::improved: turns.refresh(places_of_slots_[event.member]); break;
+    case CorpusChange::Kind::improved:
+      if (!members(event.site).empty()) turns.refresh(places_of_slots_[event.member]);
+      break;
     case CorpusChange::Kind::retired:
       turns.retire(places_of_slots_[event.member]);
       update_site(event.site);
@@ -116,6 +118,7 @@ void Scheduler::end_turn(const Turn& turn, std::size_t mutants, Cost cost) {
   const EntryId& id = *turn.id;
   const Cost excess = cost - turn.estimated_cost();
   shares_.charge(id.site, excess);
+  if (members(id.site).empty()) return;  // it has been forgotten since
   Entry& fuzzed = entry(id);
   // A slot may have a new input by now, which must not be charged for the old one's turn.
   if (mutants == 0 || (id.is_slot && fuzzed.bytes != turn.entry.bytes)) return;

@@ -21,6 +21,8 @@ class Scheduler {
 
   // Call it when a site is added to the registry, is muted or unmuted, or starts or stops flooding.
   void update_site(SiteIndex site);
+  // For a site that is off for good.
+  void forget(SiteIndex site) { queues_[site] = {}; }
   // Gives turns to the new entries, and more time to the sites that made progress.
   void apply(const CorpusChange& change, const Provenance& provenance);
 

@@ -1,15 +1,21 @@
 #include "schedule/shares.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "schedule/tuning.h"
 
 namespace ijon {
 
 void Shares::set_status(SiteIndex site, Status status) {
+  const Status before = std::exchange(accounts_[site].status, status);
   // A site saves up no time while it is idle.
-  if (accounts_[site].status == Status::idle) accounts_[site].due = now_;
-  accounts_[site].status = status;
+  if (before == Status::idle) accounts_[site].due = now_;
+  if (status == Status::idle) {
+    std::erase(busy_, site);
+  } else if (before == Status::idle) {
+    busy_.insert(std::ranges::lower_bound(busy_, site), site);
+  }
 }
 
 // The weight is 1 just after a find, and a half once the time without a find equals the time that
@@ -24,8 +30,9 @@ double Shares::weight_of(const Account& account) {
 double Shares::share_of(SiteIndex site) const {
   if (accounts_[site].status != Status::active) return tuning::throttled_share;
   double annotations = 0;
-  for (std::size_t each = 1; each < accounts_.size(); each++) {
-    if (accounts_[each].status == Status::active) annotations += weight_of(accounts_[each]);
+  for (const SiteIndex each : busy_) {
+    const Account& account = accounts_[each];
+    if (each != edge_site && account.status == Status::active) annotations += weight_of(account);
   }
   const double size =
       std::min(static_cast<double>(edge_entries_) / tuning::entries_of_a_large_program, 1.0);
@@ -44,10 +51,10 @@ std::optional<SiteIndex> Shares::pick(Random& random) {
     return std::pair{max_queue_share_ && account.is_goal != wants_goal, account.due.units()};
   };
   std::optional<SiteIndex> first;
-  for (std::size_t each = 0; each < accounts_.size(); each++) {
+  for (const SiteIndex each : busy_) {
     const Account& account = accounts_[each];
-    if (account.status == Status::idle || (account.is_goal && max_queue_share_ == 0U)) continue;
-    if (!first || rank(account) < rank(accounts_[*first])) first = static_cast<SiteIndex>(each);
+    if (account.is_goal && max_queue_share_ == 0U) continue;
+    if (!first || rank(account) < rank(accounts_[*first])) first = each;
   }
   if (first) now_ = accounts_[*first].due;
   return first;

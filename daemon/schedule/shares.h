@@ -17,7 +17,7 @@ namespace ijon {
 class Shares {
  public:
   enum class Status : std::uint8_t {
-    idle,  // it has nothing to fuzz, or is muted
+    idle,  // it has nothing to fuzz, or is off
     active,
     throttled  // it is flooding
   };
@@ -59,6 +59,8 @@ class Shares {
 
   std::optional<unsigned> max_queue_share_;
   std::vector<Account> accounts_;
+  // Those that are not idle, in order. Trials of automatic annotations leave many that are.
+  std::vector<SiteIndex> busy_;
   std::size_t edge_entries_ = 0;
   Cost spent_;
   Cost now_;  // when the last pick was due

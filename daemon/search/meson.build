@@ -1,3 +1,4 @@
+subdir('automatic')
 subdir('formats')
 subdir('running')
 subdir('snapshots')

@@ -78,6 +78,8 @@ SavedCampaign CheckpointWriter::restore() {
   }
   saved.counters = record_.summary.counters;
   saved.sites = record_.summary.sites;
+  std::ranges::copy(record_.summary.automatic, std::back_inserter(saved.sites));
+  saved.placed = record_.summary.placed;
   if (group_ != nullptr) {
     for (const SharedBytes& input : saved.queue) group_->publish(record_.name, input);
     for (const BestInput& best : saved.best) group_->publish(record_.name, best);
@@ -168,6 +170,7 @@ void CheckpointWriter::write_record(Summary summary, const SaveContext& context)
     // the last record, or a kill during the replay would lose them.
     Summary known = record_.summary;
     known.counters = summary.counters;
+    known.placed = summary.placed;
     known.replay_left = summary.replay_left;
     known.replay_total = summary.replay_total;
     summary = std::move(known);

@@ -1,38 +1,16 @@
 #include "service/mutes.h"
 
 #include <algorithm>
-#include <filesystem>
 
+#include "probes/locating.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace ijon {
 namespace {
 
-Mute parse_place(const std::string& place) {
-  const std::size_t colon = place.rfind(':');
-  const auto line = parse_number<std::uint32_t>(place.substr(colon + 1));
-  if (colon == std::string::npos || colon == 0 || !line) {
-    throw UsageError{"'" + place + "' is not FILE:LINE, as `ijonctl annotations` lists them"};
-  }
-  return {place.substr(0, colon), *line};
-}
-
-// The part of a path that does not depend on the folder it was written from: "../src/./maze.c"
-// gives "/src/maze.c".
-std::string tail_of(const std::string& file) {
-  std::string tail;
-  for (const auto& part : std::filesystem::path{file}.lexically_normal().relative_path()) {
-    if (part != "..") tail += "/" + part.string();
-  }
-  return tail;
-}
-
 bool is_same_place(const Mute& one, const Mute& other) {
-  const std::string first = tail_of(one.file);
-  const std::string second = tail_of(other.file);
-  return one.line == other.line && !first.empty() && !second.empty() &&
-         (first.ends_with(second) || second.ends_with(first));
+  return one.line == other.line && is_same_file(one.file, other.file);
 }
 
 using Outline = std::vector<std::pair<std::uint32_t, std::string>>;  // lines and kinds
@@ -50,7 +28,8 @@ Outline outline_of(const std::string& file, const std::vector<SiteSummary>& site
 
 void set_muted(std::vector<Mute>& mutes, const std::vector<SiteSummary>& sites,
                const std::string& place, bool muted) {
-  const Mute wanted = parse_place(place);
+  const PlacedAnnotation given = parse_file_and_line(place);
+  const Mute wanted{given.file, given.line};
   bool found = std::erase_if(mutes, [&](const Mute& mute) {
                  return !muted && is_same_place(mute, wanted);
                }) > 0;

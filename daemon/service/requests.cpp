@@ -1,5 +1,6 @@
 #include "service/requests.h"
 
+#include "search/state/steering.h"
 #include "service/mutes.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -12,6 +13,13 @@ std::vector<TargetRecord> without_slots(std::vector<TargetRecord> records) {
     for (SiteSummary& site : record.summary.sites) site.slots.clear();
   }
   return records;
+}
+
+std::string steer(Campaign& campaign, const Request& request) {
+  const std::vector<std::string>& words = request.arguments;
+  const bool adds = request.action == Action::annotate;
+  if (words.size() != (adds ? 2 : 1)) throw UsageError{"the request has the wrong arguments"};
+  return adds ? annotate(campaign, words[0], words[1]) : unannotate(campaign, words[0]);
 }
 
 }  // namespace
@@ -36,6 +44,10 @@ std::string serve(const Request& request, TargetRegistry& registry,
                   request.action == Action::mute);
       });
       break;
+    case Action::annotate:
+    case Action::unannotate:
+      return registry.find(name)->change_campaign(
+          [&](Campaign& campaign) { return steer(campaign, request); });
     case Action::stop: stop_daemon(); break;
   }
   return {};

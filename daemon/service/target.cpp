@@ -90,6 +90,23 @@ void Target::change_mutes(
   if (!record_.trouble.empty()) throw Failure{"the change is not yet saved: " + record_.trouble};
 }
 
+std::string Target::change_campaign(const std::function<std::string(Campaign&)>& change) {
+  std::unique_lock lock{mutex_};
+  await_save(lock);  // so that the program has started
+  require_running();
+  lock.unlock();
+  std::string result;
+  {
+    const std::scoped_lock campaign_lock{campaign_mutex_};
+    if (campaign_ == nullptr) throw Failure{plan_.name + " is starting anew; try again"};
+    result = change(*campaign_);
+  }
+  lock.lock();
+  await_save(lock);
+  if (!record_.trouble.empty()) throw Failure{"the change is not yet saved: " + record_.trouble};
+  return result;
+}
+
 void Target::add(const std::vector<std::string>& deposits) {
   std::vector<Import> imports;
   for (const std::string& deposit : deposits) {
@@ -212,6 +229,7 @@ FuzzerPool::Status Target::fuzz_one_build(CheckpointWriter& checkpoint_writer,
                      warn};
   FuzzerPool pool{campaign, checkpoint_writer.scratch(), has_worked, {warn, wake}};
   if (!has_worked && !start_first_fuzzer(pool)) return {};
+  const Exposure exposure{*this, campaign};
   std::optional<Workers::Registration> registration;
   for (std::vector<Mute> mutes;; wait_for_work()) {
     PendingRequests requests = take_requests();

@@ -58,6 +58,9 @@ class Target {
   void set_paused(bool paused);
   void change_mutes(const std::function<void(const TargetRecord&, std::vector<Mute>&)>& change);
 
+  // Calls `change` with the running campaign, and returns what it returns.
+  std::string change_campaign(const std::function<std::string(Campaign&)>& change);
+
   // Runs the files of these names, which `TargetFolder::deposit` has put in added/.
   void add(const std::vector<std::string>& deposits);
 
@@ -76,6 +79,23 @@ class Target {
     std::vector<Import> added;
     // How many saves have been asked for so far.
     std::uint64_t saves = 0;
+  };
+
+  // Lets other threads reach a campaign for as long as it lives.
+  class Exposure {
+   public:
+    Exposure(Target& target, Campaign& campaign) : target_(target) { expose(&campaign); }
+    Exposure(const Exposure&) = delete;
+    Exposure& operator=(const Exposure&) = delete;
+    ~Exposure() { expose(nullptr); }
+
+   private:
+    void expose(Campaign* campaign) {
+      const std::scoped_lock lock{target_.campaign_mutex_};
+      target_.campaign_ = campaign;
+    }
+
+    Target& target_;
   };
 
   void supervise();
@@ -101,6 +121,10 @@ class Target {
   // Only the supervisor thread uses these two.
   bool has_fault_to_stop_on_ = false;
   std::vector<SiteSummary> sites_before_replay_;
+
+  // Not `mutex_`, which the campaign's listeners take.
+  std::mutex campaign_mutex_;
+  Campaign* campaign_ = nullptr;
 
   mutable std::mutex mutex_;
   std::condition_variable supervisor_needed_;

@@ -56,6 +56,21 @@ struct JsonLayout<Mute> {
 };
 
 template <>
+struct JsonLayout<PlacedAnnotation> {
+  static void members(auto& annotation, auto visit) {
+    visit("file", annotation.file);
+    visit("line", annotation.line);
+    visit("text", annotation.text);
+    visit("is_automatic", annotation.is_automatic);
+    visit("asked_line", annotation.asked_line);
+    visit("column", annotation.column);
+    visit("function", annotation.function);
+    visit("function_line", annotation.function_line);
+    visit("id", annotation.id);
+  }
+};
+
+template <>
 struct JsonLayout<SlotSummary> {
   static void members(auto& slot, auto visit) {
     AsNumber<std::remove_reference_t<decltype((slot.value))>> value{slot.value};
@@ -73,6 +88,8 @@ struct JsonLayout<SiteSummary> {
     visit("distinct", site.distinct);
     visit("slots", site.slots);
     visit("verdict", site.verdict);
+    visit("annotation", site.annotation);
+    visit("is_on_trial", site.is_on_trial);
     visit("finds", site.finds);
     visit("last_find", site.last_find);
     visit("descendant_edges", site.descendant_edges);
@@ -113,6 +130,8 @@ struct JsonLayout<Summary> {
     visit("snapshot_gain", summary.snapshot_gain);
     visit("snapshot_obstacle", summary.snapshot_obstacle);
     visit("sites", summary.sites);
+    visit("automatic", summary.automatic);
+    visit("placed", summary.placed);
   }
 };
 

@@ -32,6 +32,15 @@ class KeyMap {
     return cell.key != 0 ? &cell.value : nullptr;
   }
 
+  // Takes as long as storing all that stays.
+  template <class Predicate>
+  void erase_if(Predicate is_unwanted) {
+    size_ = 0;
+    for (const Cell& cell : std::exchange(cells_, std::vector<Cell>(cells_.size()))) {
+      if (cell.key != 0 && !is_unwanted(cell.value)) (*this)[cell.key] = cell.value;
+    }
+  }
+
   [[nodiscard]] std::size_t size() const { return size_; }
   void clear() { *this = {}; }
 

@@ -390,6 +390,7 @@ void list_globals(Module& module, Unit& unit) {
         (global.hasComdat() && global.hasLocalLinkage()) || global.getAddressSpace() != 0) {
       continue;
     }
+    if (global.getName().contains("ijon_module")) continue;  // ijon.h's own
     const std::optional<Object> object = object_of_global(global, unit.table);
     const unsigned layout = object ? unit.table.layout_of(object->slice) : Table::no_layout;
     if (layout != Table::no_layout) unit.globals.push_back({object->prefix, layout, &global});

@@ -21,6 +21,9 @@ shim_sources = files(
   'faults/signals.c',
   'faults/watch.c',
 
+  'probes/evaluation.c',
+  'probes/units.c',
+
   'delivery/cpp_streams.c',
   'delivery/delivery.c',
   'delivery/file.c',

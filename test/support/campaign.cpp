@@ -39,8 +39,8 @@ std::vector<std::string> Campaign::inputs(const Path& kind) const {
   return contents;
 }
 
-Campaign fuzz(const Path& output, const Words& options, const Words& target,
-              const Surroundings& surroundings) {
+Campaign fuzz_with_auto(const Path& output, const Words& options, const Words& target,
+                        const Surroundings& surroundings) {
   const auto given = [&](const char* flag) {
     return std::find(options.begin(), options.end(), flag) != options.end();
   };

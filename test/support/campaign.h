@@ -27,7 +27,13 @@ struct Campaign {
 
 // Runs `ijond -o OUTPUT OPTIONS -- TARGET` to its end, with `-j 1` and `--seed 1` unless the
 // options say otherwise. The options must set a limit.
-Campaign fuzz(const Path& output, const Words& options, const Words& target,
-              const Surroundings& surroundings = {});
+Campaign fuzz_with_auto(const Path& output, const Words& options, const Words& target,
+                        const Surroundings& surroundings = {});
+
+// The same with --no-auto, so that what is solved, or stays unsolved, is due to what is tested.
+inline Campaign fuzz(const Path& output, const Words& options, const Words& target,
+                     const Surroundings& surroundings = {}) {
+  return fuzz_with_auto(output, options + Words{"--no-auto"}, target, surroundings);
+}
 
 }  // namespace ijon::test

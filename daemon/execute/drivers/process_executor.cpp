@@ -62,6 +62,7 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   Segment& segment = *segment_;
   segment->log.ignored = options_.annotations ? 0 : 1;
   segment->control.request = 1;
+  probes_.open(segment, options_.probe_tables);
   state_fault_policy(false);
   generation_++;
   sites_.assign(1, {});
@@ -102,6 +103,10 @@ void ProcessExecutor::mute(std::size_t site, bool muted) {
   // A snapshot holds the records of the sites that were heard then.
   if (muted_[site] != muted) snapshots_.clear();
   muted_[site] = muted;
+}
+
+void ProcessExecutor::set_probe_orders(const SharedOrders& orders) {
+  if (options_.annotations && probes_.set_orders(orders)) snapshots_.clear();
 }
 
 // Sets every field of the log that the target only reads, so that a stray write to one of them
@@ -205,6 +210,10 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
   }
   check_for_trouble(launcher_, *segment_);
   watchdog.explain(runs_);
+  if (probes_.has_lost_tables()) {
+    warnings_.emplace_back(
+        "the tables of some probes did not fit in shared memory, so those cannot be annotated");
+  }
   traits_ |= driver_->traits() & IJON_TRAIT_PERSISTENT;
   if (make_room(count) && runs_.back().outcome == Outcome::ok) runs_.pop_back();
 }

@@ -36,6 +36,12 @@ class ProcessExecutor final : public Executor {
   [[nodiscard]] bool records_comparisons() const override { return options_.comparisons; }
   void mute(std::size_t site, bool muted) override;
 
+  void set_probe_orders(const SharedOrders& orders) override;
+  [[nodiscard]] std::string_view probe_tables() const override { return probes_.tables(); }
+  std::vector<std::uint32_t> take_broken_probe_sites() override {
+    return probes_.take_broken_sites();
+  }
+
   std::string take_errors() override { return launcher_.take_errors(); }
   [[nodiscard]] std::vector<Stack> crash_stacks() const override;
   [[nodiscard]] bool left_input_unread() const override {
@@ -63,6 +69,7 @@ class ProcessExecutor final : public Executor {
   ijon_mutation_order order_{};
   Usage told_;  // what there has been a warning of
   SnapshotTable snapshots_;
+  ProbeChannel probes_;
   std::vector<bool> muted_;
   std::vector<Run> runs_;
 };

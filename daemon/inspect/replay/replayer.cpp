@@ -19,6 +19,7 @@ ExecutorOptions executor_options(const SearchSettings& settings, const ReplayOpt
                          .comparisons = options.comparisons,
                          .diagnose = options.diagnose,
                          .faults = settings.faults};
+  result.probe_tables = options.probe_tables;
   write_file(scratch / "tables", {});
   if (options.tables) result.command.environment["IJON_TABLES"] = scratch / "tables";
   return result;

@@ -17,6 +17,7 @@ struct ReplayOptions {
   bool diagnose = false;
   bool tables = false;  // have the target write out the compiler's tables
   const std::atomic<bool>* interrupt = nullptr;
+  bool probe_tables = false;  // as in ExecutorOptions
 };
 
 // The executor keeps its files in `scratch`.

@@ -85,6 +85,7 @@ Html target_section(const StoredTarget& target, Progress& progress) {
   const std::vector<HistorySample> history = target.folder.history();
   Html section = overview_section(record, history) + notices;
   section += annotations_section(record, history, maps, view);
+  section += automatic_section(record, view);
   section += crashes_section(crashes);
   section += roadblocks_section(roadblocks, view);
   section += slowest_section(coverage);

@@ -161,15 +161,31 @@ Html annotations_section(const TargetRecord& record, std::span<const HistorySamp
     const Html note =
         styled("aside", "site",
                tag("b", "IJON_" + site.kind) + (" " + progress_of(site) + ", " + verdict));
-    rows +=
-        row("td", {view.mark(view.full_name(site.file, record.command.directory), site.line, note),
-                   site.kind, progress_of(site), std::to_string(site.finds),
-                   std::to_string(site.descendant_edges),
-                   with_decimals(100 * site.time_share, 0) + "%", badge(verdict, verdict)});
+    rows += row(
+        "td", {view.mark(view.full_name(site.file, record.command.directory), site.line, note),
+               site.annotation.empty() ? Html(site.kind) : tag("code", site.annotation),
+               progress_of(site), std::to_string(site.finds), std::to_string(site.descendant_edges),
+               with_decimals(100 * site.time_share, 0) + "%", badge(verdict, verdict)});
     figures += site_figures(site, history, maps);
   }
   return tag("h3", "Annotations") + styled("div", "card", tag("table", rows)) +
          styled("div", "figures", figures);
+}
+
+Html automatic_section(const TargetRecord& record, SourceView& view) {
+  if (record.summary.automatic.empty()) return {};
+  Html rows = row("th", {"Place", "Line to paste", "Progress", "Finds", "Edges from them",
+                         "Share of time", "Standing"});
+  for (const SiteSummary& site : record.summary.automatic) {
+    const Html note =
+        styled("aside", "site", tag("b", "Automatic: ") + tag("code", site.annotation));
+    rows += row(
+        "td", {view.mark(view.full_name(site.file, record.command.directory), site.line, note),
+               tag("code", site.annotation), progress_of(site), std::to_string(site.finds),
+               std::to_string(site.descendant_edges), with_decimals(100 * site.time_share, 0) + "%",
+               site.is_on_trial ? badge("", "on trial") : badge("helping", "kept")});
+  }
+  return tag("h3", "Automatic annotations") + styled("div", "card", tag("table", rows));
 }
 
 Html roadblocks_section(const Roadblocks& roadblocks, SourceView& view) {

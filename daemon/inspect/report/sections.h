@@ -20,6 +20,7 @@ using CellMaps = std::map<std::pair<std::string, std::uint32_t>, Cells>;
 [[nodiscard]] Html annotations_section(const TargetRecord& record,
                                        std::span<const HistorySample> history, const CellMaps& maps,
                                        SourceView& view);
+[[nodiscard]] Html automatic_section(const TargetRecord& record, SourceView& view);
 [[nodiscard]] Html roadblocks_section(const Roadblocks& roadblocks, SourceView& view);
 
 [[nodiscard]] Html crashes_section(std::span<const Crash> crashes);

@@ -22,6 +22,20 @@ Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
     throw TargetChanged{campaign.settings().command.arguments.front() + " was rebuilt"};
   }
   state->program_stamp = stamp;
+  follow_probes(*state);
+}
+
+void Runner::follow_probes(SharedState& state) {
+  take_probe_tables(state, executor_->probe_tables());
+  for (const std::uint32_t number : executor_->take_broken_probe_sites()) {
+    const std::uint32_t index = number - IJON_FIRST_PROBE_SITE;
+    if (index >= state.sites.size() || state.sites[index].is_automatic) continue;
+    const Site& site = state.sites[index].site;
+    const std::string name = site.place() + ": " + site.annotation;
+    state.warn_once(
+        name,
+        name + " followed a pointer that was not valid there, and is dropped from that probe");
+  }
 }
 
 // Tells the observer of the modules and sites that the executor has met since the last call, and
@@ -29,6 +43,7 @@ Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
 void Runner::update_observer(SharedState& state) {
   if (std::exchange(generation_, executor_->generation()) != executor_->generation()) {
     observer_ = {};
+    revision_ = state.revision - 1;
   }
   if (observer_.module_count() != executor_->modules().size()) {
     observer_.set_modules(executor_->modules());
@@ -44,6 +59,13 @@ void Runner::update_observer(SharedState& state) {
     views.push_back({index, site.is_goal(), site.counts_hits(), state.sites[index].is_ignored()});
   }
   observer_.set_sites(std::move(views));
+  std::vector<Observer::SiteView> all;
+  for (std::size_t index = 0; index < state.sites.size(); index++) {
+    const SiteState& known = state.sites[index];
+    all.push_back({static_cast<SiteIndex>(index), known.site.is_goal(), known.site.counts_hits(),
+                   known.is_ignored()});
+  }
+  observer_.set_probe_sites(std::move(all));
   observer_.forget_scores();
   revision_ = state.revision;
 }
@@ -70,11 +92,13 @@ std::size_t Runner::reserve_executions(std::size_t wanted, const RunOptions& opt
   if (!options.is_replay) state->promised += wanted;
   limits_.timeout = options.is_patient ? state->timeouts.patient() : state->timeouts.ordinary();
   update_observer(*state);
+  executor_->set_probe_orders(options.watch ? options.watch : state->placements.orders);
   return wanted;
 }
 
 void Runner::count_executions(std::size_t reserved, std::size_t done, const RunOptions& options) {
   const Campaign::Access state = campaign_.lock();
+  follow_probes(*state);
   update_observer(*state);
   if (executor_->has_too_many_sites()) {
     state->warn_once("sites", "the target has more annotations than the " +
@@ -147,6 +171,7 @@ const Run& Runner::run_alone(ByteView input, bool may_interrupt) {
   RunLimits limits = limits_;
   limits.timeout = campaign_.lock()->timeouts.patient();
   if (!may_interrupt) limits.interrupt = nullptr;
+  executor_->set_probe_orders(campaign_.lock()->placements.orders);
   const Run& run = executor_->run_alone(input, limits);
   update_observer(*campaign_.lock());
   return run;

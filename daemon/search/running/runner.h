@@ -24,6 +24,7 @@ struct RunOptions {
   bool is_known_fault = false;  // it is saved already, so its fault is only to be remembered
   bool is_whole = false;        // never from a snapshot
   std::span<const Cut> cuts;    // by input, where to leave a snapshot; the list may end early
+  SharedOrders watch;           // for the probes, in place of the campaign's annotations
 };
 
 // Runs batches in one executor, for one campaign. Every run is counted against the campaign's
@@ -85,6 +86,7 @@ class Runner {
  private:
   [[nodiscard]] Cost counted_cost_of(const Run& run, std::size_t size) const;
   void update_observer(SharedState& state);
+  void follow_probes(SharedState& state);
   std::size_t reserve_executions(std::size_t wanted, const RunOptions& options);
   void count_executions(std::size_t reserved, std::size_t done, const RunOptions& options);
   std::span<const Run> execute(const Batch& batch, std::size_t first, const RunOptions& options);

@@ -5,6 +5,8 @@ stage_names = [
   'calibration',
   'import',
   'verification',
+  'example',
+  'automatic',
   'annotation_climb',
   'next_message',
   'comparison',

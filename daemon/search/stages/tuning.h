@@ -68,6 +68,9 @@ constexpr double import_parts = 3;
 // How long to wait for the worker that has the last of the first inputs.
 constexpr std::chrono::milliseconds first_input_wait{1};
 
+// The old inputs that run at once for an annotation that was just put on probes.
+constexpr std::size_t examples_in_a_batch = 32;
+
 // ---- Verifying best inputs ----
 
 // Best values improve far more often than whole runs could follow, so those get this part of the

@@ -26,7 +26,7 @@ struct Worker {
         input_file(std::move(file)),
         start_executor(std::move(factory)),
         random(ijon_simple_hash(settings.seed) + lane * 0x9e3779b9U),
-        runner(shared, start_executor(executor_options(""), interrupt), diagnoser("-diagnose")) {}
+        runner(shared, start_executor(main_options(), interrupt), diagnoser("-diagnose")) {}
 
   // Each executor needs an input file of its own, which `suffix` tells apart.
   [[nodiscard]] ExecutorOptions executor_options(const std::string& suffix) const {
@@ -42,6 +42,12 @@ struct Worker {
     ExecutorOptions options = executor_options(suffix);
     options.diagnose = true;
     return [options, start = start_executor] { return start(options, nullptr); };
+  }
+
+  [[nodiscard]] ExecutorOptions main_options() const {
+    ExecutorOptions options = executor_options("");
+    options.probe_tables = settings.annotations;
+    return options;
   }
 
   template <class Visit>

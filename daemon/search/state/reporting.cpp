@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "probes/expression.h"
+
 namespace ijon {
 namespace {
 
@@ -49,6 +51,7 @@ SiteSummary summarise_site(const SharedState& state, SiteIndex index) {
           .distinct = state.coverage.distinct_keys(index),
           .slots = site.is_goal() ? summarise_slots(state, index) : std::vector<SlotSummary>{},
           .verdict = verdict_on(state, index),
+          .annotation = site.annotation.empty() ? "" : line_to_paste(site.annotation),
           .finds = figures.finds,
           .last_find = figures.last_find,
           .descendant_edges = figures.descendant_edges,
@@ -59,9 +62,21 @@ std::size_t count_best_inputs(const SharedState& state) {
   if (state.resuming) return state.resuming->size();
   std::size_t count = 0;
   for (std::uint32_t slot = 0; slot < state.max.size(); slot++) {
-    count += state.max.verified_value(slot) ? 1 : 0;
+    const bool is_held = state.sites[state.max.map().slots()[slot].site].holds_entries;
+    count += state.max.verified_value(slot) && !is_held ? 1 : 0;
   }
   return count;
+}
+
+void add_site(const SharedState& state, SiteIndex index, Summary& summary) {
+  const SiteState& known = state.sites[index];
+  const auto placement = state.placements.placed.find(index);
+  const bool is_removed =
+      !known.site.annotation.empty() && placement == state.placements.placed.end();
+  if (is_removed) return;
+  SiteSummary& site = (known.is_automatic ? summary.automatic : summary.sites)
+                          .emplace_back(summarise_site(state, index));
+  site.is_on_trial = known.is_automatic && !placement->second.is_kept;
 }
 
 Summary summarise(SharedState& state) {
@@ -81,8 +96,9 @@ Summary summarise(SharedState& state) {
       .behaviour = state.statistics.behaviour()};
   for (std::size_t index = 0; index < state.sites.size(); index++) {
     if (state.sites[index].site.has_edges()) summary.edges += state.coverage.distinct_keys(index);
-    if (index != edge_site) summary.sites.push_back(summarise_site(state, index));
+    if (index != edge_site) add_site(state, index, summary);
   }
+  summary.placed = state.placements.saved();
   if (state.resuming) summary.sites = state.statistics.saved_sites();
   std::ranges::sort(summary.sites, {}, [](const SiteSummary& site) {
     return std::tie(site.file, site.line, site.kind);

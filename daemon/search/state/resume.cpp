@@ -24,6 +24,7 @@ void finish_resuming(SharedState& state) {
   std::map<std::string, std::uint32_t> slots_by_name;
   std::set<Bytes> held;
   for (std::uint32_t slot = 0; slot < max.size(); slot++) {
+    if (!max.best_input(slot)) continue;
     slots_by_name.emplace(max.name_of(slot), slot);
     held.insert(*max.best_input(slot));
   }
@@ -40,6 +41,7 @@ void finish_resuming(SharedState& state) {
   max.release_saved_slots();
   state.statistics.restore_sites(state.sites);
   state.apply_mutes();
+  finish_resuming_placements(state);
 }
 
 }  // namespace ijon

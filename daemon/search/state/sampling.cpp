@@ -32,6 +32,7 @@ std::optional<SiteIndex> take_sample(SharedState& state, const Observation& obse
   std::optional<SiteIndex> let_through;
   for (const auto& [index, features, new_features] : annotations_in(observation, map)) {
     SiteState& site = state.sites[index];
+    if (site.is_automatic) continue;  // it has a fixed number of entries instead
     if (site.gate.note_sample(features, new_features)) state.note_site_change(index);
     if (!site.gate.is_flooding() || site.is_muted) continue;
     if (new_features > 0 && site.gate.lets_one_through()) let_through = index;

@@ -13,6 +13,7 @@ SharedState::SharedState(const SearchSettings& chosen, const SavedCampaign& save
       statistics(saved),
       imports(saved),
       resuming(saved.best) {
+  placements.waiting = saved.placed;
   if (imports.replay_left() == 0) finish_resuming(*this);
   if (!settings.snapshots) snapshots.forbid("--no-snapshots");
 }
@@ -34,6 +35,7 @@ void SharedState::apply_mutes() {
 
 void SharedState::note_site_change(SiteIndex site) {
   scheduler.update_site(site);
+  if (!sites[site].site.annotation.empty()) update_orders(*this);
   revision++;
 }
 
@@ -75,6 +77,7 @@ void SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& dia
 }
 
 void SharedState::note_flicker(const Feature& feature) {
+  if (sites[feature.site].is_asleep) return;
   // It took as much work as an entry does, so it counts towards a flood.
   if (feature.site != edge_site) sites[feature.site].gate.note_input();
   coverage.map().note_flicker(feature);
@@ -89,12 +92,13 @@ void SharedState::announce(const CorpusChange& change, const Find& find) {
   for (const CorpusChange::Event& event : change.events) {
     SiteState& state = sites[event.site];
     if (event.kind == CorpusChange::Kind::joined && event.site != edge_site &&
-        !state.site.is_goal()) {
+        !state.site.is_goal() && !state.is_automatic) {
       state.gate.note_input();
     }
   }
   scheduler.apply(change, find.provenance);
   statistics.count(change, find.provenance, sites);
+  count_for_placements(*this, change, find.provenance);
 }
 
 }  // namespace ijon

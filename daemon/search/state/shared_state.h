@@ -15,6 +15,7 @@
 #include "search/state/campaign.h"
 #include "search/state/fault_log.h"
 #include "search/state/import_queue.h"
+#include "search/state/placements.h"
 #include "search/state/snapshot_status.h"
 #include "search/state/statistics.h"
 
@@ -33,7 +34,7 @@ struct SharedState {
   // Mutes wait until the saved inputs are replayed, so that a muted site still gets back its values
   // and its best inputs.
   void apply_mutes();
-  // Call it when a site is muted or unmuted, or starts or stops flooding.
+  // Call it when a site goes off or on, or starts or stops being ignored.
   void note_site_change(SiteIndex site);
 
   // These three call their namesakes in a corpus, and announce what that changed. The first returns
@@ -72,6 +73,7 @@ struct SharedState {
   ImportQueue imports;
   FaultLog faults{settings};
   SnapshotStatus snapshots;
+  Placements placements;
 
   // Until the saved inputs have been replayed: the best inputs among them. See resume.h.
   std::optional<std::vector<BestInput>> resuming;

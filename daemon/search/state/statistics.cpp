@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <ctime>
 
+#include "probes/expression.h"
+
 namespace ijon {
 
 void Statistics::count(const CorpusChange& change, const Provenance& provenance,
                        const SiteRegistry& sites) {
   if (change.advanced.empty()) return;
   if (provenance.origin == Origin::shared) counters_.imported++;
-  counters_.last_find = std::time(nullptr);
+  const std::int64_t now = std::time(nullptr);
   for (const SiteIndex site : change.advanced) {
     sites_[site].finds++;
-    sites_[site].last_find = counters_.last_find;
-    if (!sites[site].is_ignored()) finds_++;
+    sites_[site].last_find = now;
+    if (!sites[site].is_automatic) counters_.last_find = now;
+    if (!sites[site].is_ignored() && !sites[site].is_automatic) finds_++;
   }
   sites_[provenance.lineage].descendant_edges += change.new_edges;
 }
@@ -23,8 +26,10 @@ void Statistics::restore_sites(const SiteRegistry& sites) {
   for (const bool has_moved : {false, true}) {
     for (std::size_t index = 1; index < sites.size(); index++) {
       const Site& site = sites[index].site;
+      const std::string text = site.annotation.empty() ? "" : line_to_paste(site.annotation);
       const auto distance = [&](const SiteSummary& saved) {
-        const bool is_alike = saved.file == site.file && saved.kind == site.kind_name();
+        const bool is_alike =
+            saved.file == site.file && saved.kind == site.kind_name() && saved.annotation == text;
         return is_alike ? std::abs(std::int64_t{saved.line} - site.line) : INT64_MAX;
       };
       const auto saved = std::ranges::min_element(saved_sites_, {}, distance);

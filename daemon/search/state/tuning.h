@@ -18,4 +18,12 @@ constexpr std::size_t most_import_bytes = limits::mebibyte;
 constexpr std::uint64_t most_failed_verifications = 3;
 constexpr std::uint64_t verifications_per_failure = 8;
 
+// An automatic annotation takes no new values once it has this many entries, or bytes in them. The
+// bytes are summed once in so many entries.
+constexpr std::size_t most_automatic_entries = 16'384;
+constexpr std::size_t most_automatic_bytes = 32 * limits::mebibyte;
+constexpr std::size_t entries_between_sums = 128;
+// Each trial uses up a site's number. This leaves enough for those of ijon.h.
+constexpr std::size_t most_sites_with_placements = 60'000;
+
 }  // namespace ijon::tuning

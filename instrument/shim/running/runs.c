@@ -13,6 +13,7 @@
 #include "shim/feedback/comparisons.h"
 #include "shim/feedback/counters.h"
 #include "shim/feedback/patches.h"
+#include "shim/probes/units.h"
 #include "shim/running/leftovers.h"
 
 static uint64_t ticks(void) {
@@ -64,6 +65,7 @@ static void clear_run(void) {
   ijon_segment->control.run_fault = 0;
   ijon_segment->control.run_folded = 0;
   ijon_restore_initial_state();
+  ijon_prepare_probes();
   if (ijon_modes & IJON_MODE_COMPARE) ijon_forget_comparisons();
 }
 

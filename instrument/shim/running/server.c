@@ -15,6 +15,7 @@
 #include "shim/feedback/calls.h"
 #include "shim/feedback/counters.h"
 #include "shim/feedback/patches.h"
+#include "shim/probes/units.h"
 #include "shim/running/leftovers.h"
 #include "shim/running/modes.h"
 #include "shim/running/runs.h"
@@ -43,13 +44,20 @@ static bool run_child(void) {
   const pid_t child = ijon_start_child();
   if (child == 0) return true;
   if (child < 0) ijon_give_up(IJON_TROUBLE_FORK);
-  const uint32_t status = ijon_wait_for_child(child);
+  uint32_t status = ijon_wait_for_child(child);
   control->child = 0;
   ijon_end_leftovers(ijon_is_child_kept);
   /* If the child wrote over the segment, no result can be reported there. The server's own exit
    * status then tells ijond how the child ended. */
   if (ijon_segment->log.magic != IJON_MAGIC)
     _exit(WIFSIGNALED(status) ? SIGNAL_STATUS_BASE + WTERMSIG(status) : 1);
+  if (ijon_blame_probe(status)) {
+    ijon_forget_faults();
+    control->run_flags |= IJON_RESULT_REJECTED;
+    status = 0;
+    /* A harness that ends while it is running would count as one that called exit. */
+    if (control->phase == IJON_PHASE_RUNNING) control->phase = IJON_PHASE_STARTING;
+  }
   /* A persistent child may have exited between two runs, and then there is no run to end. */
   if (control->phase == IJON_PHASE_IDLE)
     ijon_clear_counters();

@@ -1,0 +1,375 @@
+#include "probes/expression.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cctype>
+#include <functional>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ijon {
+namespace {
+
+// This also bounds how deep the parser recurses.
+constexpr std::size_t longest_text = 500;
+constexpr std::uint64_t longest_history = 8;
+
+// Steps that leave one word on the stack.
+struct Value {
+  std::vector<ijon_step> steps;
+  ijon_type type = IJON_TYPE_SIGNED;
+  std::size_t depth = 1;  // of the stack that they need
+
+  void then(ijon_operation operation, ijon_step step = {}) {
+    step.operation = static_cast<std::uint8_t>(operation);
+    steps.push_back(step);
+  }
+  // `below` words lie under the other's on the stack.
+  void append(const Value& other, std::size_t below) {
+    steps.insert(steps.end(), other.steps.begin(), other.steps.end());
+    depth = std::max(depth, below + other.depth);
+  }
+};
+
+Value constant(std::uint64_t word, ijon_type type = IJON_TYPE_SIGNED) {
+  return {{{.operation = IJON_PUSH_NUMBER, .number = word}}, type};
+}
+
+Value converted(Value value, ijon_type type) {
+  if ((value.type == IJON_TYPE_REAL) != (type == IJON_TYPE_REAL)) {
+    value.then(type == IJON_TYPE_REAL ? IJON_TO_REAL : IJON_TO_INTEGER,
+               {.type = static_cast<std::uint8_t>(value.type)});
+  }
+  value.type = type;
+  return value;
+}
+
+Value combined(ijon_operation operation, const Value& left, const Value& right) {
+  const bool is_shift = operation == IJON_SHIFT_LEFT || operation == IJON_SHIFT_RIGHT;
+  const ijon_type common = std::max(left.type, right.type);
+  if (common == IJON_TYPE_REAL && operation > IJON_EQUAL) {
+    throw UsageError{"a floating-point number allows only + - * / and comparisons; cast it first"};
+  }
+  const ijon_type type = is_shift ? left.type : common;
+  Value result = converted(left, type);
+  result.append(converted(right, type), 1);
+  result.then(operation, {.type = static_cast<std::uint8_t>(type)});
+  if (operation == IJON_LESS || operation == IJON_EQUAL) result.type = IJON_TYPE_SIGNED;
+  return result;
+}
+
+Value negated(const Value& value) { return combined(IJON_EQUAL, value, constant(0)); }
+
+struct Operator {
+  std::string_view text;
+  int precedence;
+  ijon_operation operation;
+  bool swaps = false;
+  bool negates = false;
+  bool is_logical = false;  // it takes its operands negated, as De Morgan's laws have it
+};
+
+// Each comes before those that are a prefix of it.
+constexpr std::array<Operator, 18> operators = {{
+    {"||", 1, IJON_AND, false, true, true},
+    {"&&", 2, IJON_OR, false, true, true},
+    {"|", 3, IJON_OR},
+    {"^", 4, IJON_XOR},
+    {"&", 5, IJON_AND},
+    {"==", 6, IJON_EQUAL},
+    {"!=", 6, IJON_EQUAL, false, true},
+    {"<<", 8, IJON_SHIFT_LEFT},
+    {">>", 8, IJON_SHIFT_RIGHT},
+    {"<=", 7, IJON_LESS, true, true},
+    {">=", 7, IJON_LESS, false, true},
+    {"<", 7, IJON_LESS},
+    {">", 7, IJON_LESS, true},
+    {"+", 9, IJON_ADD},
+    {"-", 9, IJON_SUBTRACT},
+    {"*", 10, IJON_MULTIPLY},
+    {"/", 10, IJON_DIVIDE},
+    {"%", 10, IJON_REMAINDER},
+}};
+
+struct Cast {
+  std::string_view text;
+  ijon_type type;
+  std::uint8_t bits;
+};
+
+constexpr std::array<Cast, 8> casts = {{
+    {"(int)", IJON_TYPE_SIGNED, 32},
+    {"(long)", IJON_TYPE_SIGNED, 64},
+    {"(unsigned)", IJON_TYPE_UNSIGNED, 32},
+    {"(uint8_t)", IJON_TYPE_UNSIGNED, 8},
+    {"(uint16_t)", IJON_TYPE_UNSIGNED, 16},
+    {"(uint32_t)", IJON_TYPE_UNSIGNED, 32},
+    {"(uint64_t)", IJON_TYPE_UNSIGNED, 64},
+    {"(double)", IJON_TYPE_REAL, 64},
+}};
+
+struct Macro {
+  std::string_view name;
+  ijon_kind kind;
+  std::size_t least_arguments;
+  std::size_t most_arguments;
+};
+
+constexpr std::array<Macro, 8> macros = {{
+    {"IJON_SET", IJON_KIND_SET, 1, 3},
+    {"IJON_INC", IJON_KIND_INC, 1, 3},
+    {"IJON_MAX", IJON_KIND_MAX, 1, 2},
+    {"IJON_MIN", IJON_KIND_MIN, 1, 2},
+    {"IJON_MAX_AT", IJON_KIND_MAX, 2, 2},
+    {"IJON_MIN_AT", IJON_KIND_MIN, 2, 2},
+    {"IJON_CMP", IJON_KIND_CMP, 2, 2},
+    {"IJON_DIST", IJON_KIND_DIST, 2, 2},
+}};
+
+std::uint64_t history_mask(std::uint64_t length) { return UINT64_MAX >> (64 - 8 * length); }
+
+bool is_in_word(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
+}
+
+class Parser {
+ public:
+  using Lookup = std::function<Value(const std::string&)>;
+
+  Parser(std::string_view text, Lookup lookup, RecordOwner owner)
+      : rest_(text), lookup_(std::move(lookup)), owner_(owner) {
+    if (text.size() > longest_text) {
+      throw UsageError{"an annotation has at most " + counted(longest_text, "character")};
+    }
+  }
+
+  CompiledAnnotation annotation() {
+    const Macro& macro = macro_named(word());
+    const std::vector<Value> given = arguments(macro);
+    take(";");
+    if (!skip_spaces().empty()) fail("nothing more");
+    Value all{.depth = 0};
+    std::uint8_t types = 0;
+    for (std::size_t index = 0; index < given.size(); index++) {
+      all.append(given[index], index);
+      types |= static_cast<std::uint8_t>(given[index].type << 2 * index);
+    }
+    if (all.depth > IJON_STACK_DEPTH) throw UsageError{"the expression is nested too deeply"};
+    all.then(IJON_NOTE, {.shift = types,
+                         .bits = static_cast<std::uint8_t>(macro.kind),
+                         .source = owner_.number,
+                         .number = owner_.id});
+    return {macro.kind, types, std::move(all.steps)};
+  }
+
+ private:
+  std::string_view skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
+    return rest_;
+  }
+
+  bool take(std::string_view token) {
+    if (!skip_spaces().starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  [[noreturn]] void fail(const std::string& wanted) {
+    throw UsageError{"expected " + wanted + " at " +
+                     (skip_spaces().empty() ? "the annotation's end"
+                                            : "'" + keep_start(printable(rest_), 24) + "'")};
+  }
+
+  void expect(const std::string& token) {
+    if (!take(token)) fail("'" + token + "'");
+  }
+
+  std::string word() {
+    skip_spaces();
+    std::string found(rest_.begin(), std::ranges::find_if_not(rest_, is_in_word));
+    if (found.empty()) fail("a name or a number");
+    rest_.remove_prefix(found.size());
+    return found;
+  }
+
+  static const Macro& macro_named(const std::string& name) {
+    const auto* const macro = std::ranges::find(macros, name, &Macro::name);
+    if (macro != macros.end()) return *macro;
+    throw UsageError{name + " cannot be put on a running program; IJON_SET, IJON_INC, IJON_MAX, " +
+                     "IJON_MIN, IJON_CMP and IJON_DIST can"};
+  }
+
+  // Always three, in the places where ijon.h has them.
+  std::vector<Value> arguments(const Macro& macro) {
+    std::vector<Value> values;
+    expect("(");
+    do {
+      values.push_back(expression());
+    } while (take(","));
+    expect(")");
+    if (values.size() < macro.least_arguments || values.size() > macro.most_arguments) {
+      throw UsageError{std::string(macro.name) + " does not take " +
+                       counted(values.size(), "argument")};
+    }
+    if (macro.kind == IJON_KIND_DIST || (macro.kind >= IJON_KIND_MAX && values.size() == 1)) {
+      values.insert(values.begin(), constant(0));
+    }
+    values.resize(3, constant(0));
+    return values;
+  }
+
+  Value expression(int least_precedence = 1) {
+    Value left = operand();
+    for (;;) {
+      const auto* const next = std::ranges::find_if(
+          operators, [&](const Operator& each) { return skip_spaces().starts_with(each.text); });
+      if (next == operators.end() || next->precedence < least_precedence) return left;
+      take(next->text);
+      Value right = expression(next->precedence + 1);
+      if (next->swaps) std::swap(left, right);
+      left = next->is_logical ? combined(next->operation, negated(left), negated(right))
+                              : combined(next->operation, left, right);
+      if (next->negates) left = negated(left);
+    }
+  }
+
+  Value operand() {
+    if (take("-")) return combined(IJON_SUBTRACT, constant(0), operand());
+    if (take("~")) return combined(IJON_XOR, constant(UINT64_MAX), operand());
+    if (take("!")) return negated(operand());
+    if (take("*")) return lookup_("(*" + path(word()) + ")");
+    if (take("(*")) {
+      const std::string pointer = path(word());
+      expect(")");
+      return lookup_(path("(*" + pointer + ")"));
+    }
+    for (const Cast& cast : casts) {
+      if (take(cast.text)) return cast_to(cast, operand());
+    }
+    if (take("(")) {
+      Value inner = expression();
+      expect(")");
+      return inner;
+    }
+    if (rest_.size() >= 3 && rest_[0] == '\'' && rest_[2] == '\'') {
+      const auto letter = static_cast<unsigned char>(rest_[1]);
+      rest_.remove_prefix(3);
+      return constant(letter);
+    }
+    const std::string first = word();
+    if (std::isdigit(static_cast<unsigned char>(first[0])) != 0) return number(first);
+    return take("(") ? call(first) : lookup_(path(first));
+  }
+
+  static Value cast_to(const Cast& cast, const Value& value) {
+    Value result = converted(value, cast.type);
+    if (cast.bits == 64) return result;
+    result.then(IJON_NARROW, {.type = static_cast<std::uint8_t>(cast.type), .bits = cast.bits});
+    result.type = IJON_TYPE_SIGNED;
+    return result;
+  }
+
+  Value number(std::string text) {
+    if (take(".")) {
+      text += "." + word();
+      if (const auto real = parse_number<double>(text)) {
+        return constant(std::bit_cast<std::uint64_t>(*real), IJON_TYPE_REAL);
+      }
+    }
+    const std::string digits = text.substr(0, text.find_last_not_of("uUlL") + 1);
+    const bool is_hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
+    const int base = is_hexadecimal ? 16 : (digits[0] == '0' ? 8 : 10);
+    const char* const end = digits.data() + digits.size();
+    std::uint64_t value = 0;
+    const auto read = std::from_chars(digits.data() + (is_hexadecimal ? 2 : 0), end, value, base);
+    if (read.ec != std::errc{} || read.ptr != end) {
+      throw UsageError{text + " is not a number of at most 64 bits"};
+    }
+    const bool is_unsigned = value > INT64_MAX || text.find_first_of("uU") != std::string::npos;
+    return constant(value, is_unsigned ? IJON_TYPE_UNSIGNED : IJON_TYPE_SIGNED);
+  }
+
+  // The rest of a name such as `game->players[1].x`. The table leaves out `this`.
+  std::string path(std::string name) {
+    if (name == "this" && take("->")) name = word();
+    for (;;) {
+      if (take(".")) {
+        name += "." + word();
+      } else if (take("->")) {
+        name += "->" + word();
+      } else if (take("[")) {
+        name += "[" + word() + "]";
+        expect("]");
+      } else {
+        return name;
+      }
+    }
+  }
+
+  Value call(const std::string& name) {
+    if (name != "recent" && name != "IJON_HASH_INT") {
+      throw UsageError{"the program's functions, such as " + name + ", cannot be called"};
+    }
+    Value first = converted(expression(), IJON_TYPE_SIGNED);
+    expect(",");
+    if (name == "recent") {
+      const std::uint64_t length = parse_number<std::uint64_t>(word()).value_or(0);
+      if (length == 0 || length > longest_history || std::exchange(has_history_, true)) {
+        throw UsageError{"recent takes a length from 1 to 8, and may be used once"};
+      }
+      first.then(IJON_RECENT, {.source = owner_.number, .number = history_mask(length)});
+    } else {
+      first = combined(IJON_HASH, first, converted(expression(), IJON_TYPE_SIGNED));
+    }
+    expect(")");
+    return first;
+  }
+
+  std::string_view rest_;
+  Lookup lookup_;
+  RecordOwner owner_;
+  bool has_history_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> names_in(std::string_view text) {
+  std::vector<std::string> names;
+  const auto note = [&](const std::string& name) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    return constant(0);
+  };
+  Parser(text, note, {}).annotation();
+  return names;
+}
+
+CompiledAnnotation compile_annotation(std::string_view text, std::span<const Variable> variables,
+                                      RecordOwner owner) {
+  const auto lookup = [&](const std::string& name) -> Value {
+    const auto variable = std::ranges::find(variables, name, &Variable::name);
+    if (variable == variables.end()) throw UsageError{"there is no variable " + name};
+    // A narrow number fits a signed word, so that a difference of two may be negative.
+    const bool is_narrow = variable->step.bits < 64 && variable->type() == IJON_TYPE_UNSIGNED;
+    return {{variable->step}, is_narrow ? IJON_TYPE_SIGNED : variable->type()};
+  };
+  return Parser(text, lookup, owner).annotation();
+}
+
+std::string line_to_paste(std::string_view text) {
+  constexpr std::string_view history = "IJON_SET(recent(";
+  text = text.substr(0, text.find_last_not_of("; \t\n") + 1);
+  const std::size_t comma = text.rfind(", ");
+  const auto length = parse_number<std::uint64_t>(text.substr(comma + 2, 1)).value_or(0);
+  if (!text.starts_with(history) || !text.ends_with("))") || comma + 5 != text.size() ||
+      length == 0 || length > longest_history) {
+    return std::string(text) + ";";
+  }
+  return "static uint64_t recent; /* clear it for each input */ IJON_SET(recent = (recent << 8 | "
+         "(uint8_t)((" +
+         std::string(text.substr(history.size(), comma - history.size())) + ") + 1)) & 0x" +
+         std::string(2 * length, 'f') + ");";
+}
+
+}  // namespace ijon

@@ -1,0 +1,6 @@
+daemon_sources += files(
+  'expression.cpp',
+  'locating.cpp',
+  'probe_table.cpp',
+  'watch.cpp',
+)

@@ -1,0 +1,6 @@
+daemon_sources += files(
+  'profile.cpp',
+  'proposals.cpp',
+  'selection.cpp',
+  'survey.cpp',
+)

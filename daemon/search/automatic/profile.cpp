@@ -1,0 +1,100 @@
+#include "search/automatic/profile.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "probes/watch.h"
+#include "search/automatic/tuning.h"
+
+namespace ijon {
+namespace {
+
+// In either byte order, with as many bytes as it needs.
+bool occurs_in(ByteView input, std::uint64_t word) {
+  std::array<std::uint8_t, sizeof word> bytes{};
+  std::size_t size = 0;
+  for (; word != 0; word >>= 8U) bytes.at(size++) = static_cast<std::uint8_t>(word);
+  const std::span<std::uint8_t> number(bytes.data(), size);
+  input = input.first(std::min(input.size(), tuning::searched_input_bytes));
+  if (!std::ranges::search(input, number).empty()) return true;
+  std::ranges::reverse(number);
+  return size > 1 && !std::ranges::search(input, number).empty();
+}
+
+}  // namespace
+
+std::uint64_t Profile::Sighting::fingerprint() const {
+  std::uint64_t sum = 0;
+  for (const std::uint64_t value : values) sum += ijon_simple_hash(~value);
+  return sum;
+}
+
+void Profile::note_value(std::uint64_t word, ByteView input) {
+  const long double number = number_of(word, type_);
+  if (!std::isfinite(number)) return;
+  least_ = seen_ == 0 ? number : std::min(least_, number);
+  most_ = seen_ == 0 ? number : std::max(most_, number);
+  const bool is_jump = seen_++ > 0 && word != previous_;
+  if (is_jump) {
+    jumps_++;
+    jump_bits_ += std::popcount(std::min(word - previous_, previous_ - word));
+  }
+  previous_ = word;
+  if (is_jump && word != 0) {
+    sought_++;
+    const bool is_signed_byte = number < 0 && number >= INT8_MIN;
+    found_ += occurs_in(input, is_signed_byte ? word & UINT8_MAX : word) ? 1 : 0;
+  }
+  const auto place = std::ranges::lower_bound(values_, word);
+  if ((place == values_.end() || *place != word) && values_.size() < tuning::most_distinct_values) {
+    values_.insert(place, word);
+  }
+}
+
+void Profile::note_course(const Sighting& sighting, std::size_t input_size) {
+  const std::vector<std::uint64_t>& values = sighting.values;
+  const auto number = [&](std::uint64_t word) { return number_of(word, type_); };
+  const auto [least, most] = std::ranges::minmax(values, {}, number);
+  rising_runs_ += most != values.front() ? 1 : 0;
+  falling_runs_ += least != values.front() ? 1 : 0;
+  // Only a run's first hits are watched, so an index that is still going may well reach the end.
+  const bool is_cut_short = sighting.hits >= tuning::watched_hits && values.size() == sighting.hits;
+  lengths_ +=
+      std::abs(number(most) - input_size) <= 1 || (is_cut_short && most == values.size()) ? 1 : 0;
+  if (values.size() < 3) return;
+  long_runs_++;
+  const auto has_other_step = [&](std::uint64_t one, std::uint64_t next) {
+    return next - one != values[1] - values[0];
+  };
+  const bool is_even = std::ranges::adjacent_find(values, has_other_step) == values.end();
+  progressions_ += is_even && values.size() == sighting.hits ? 1 : 0;
+}
+
+void Profile::add(const Sighting& sighting, ByteView input) {
+  runs_++;
+  hits_ += sighting.hits;
+  changing_runs_ += sighting.values.size() > 1 ? 1 : 0;
+  fingerprint_ = ijon_simple_hash(fingerprint_ + sighting.fingerprint());
+  for (const std::uint64_t word : sighting.values) note_value(word, input);
+  note_course(sighting, input.size());
+}
+
+bool Profile::is_like_a_hash() const {
+  return type_ != IJON_TYPE_REAL && distinct() > 4 &&
+         part(jump_bits_, jumps_) >= tuning::hash_jump_bits;
+}
+
+bool Profile::is_like_an_address() const {
+  return type_ != IJON_TYPE_REAL && most_ >= 0x5500'0000'0000 && most_ < 0x8000'0000'0000;
+}
+
+bool Profile::is_copy_of_input() const { return part(found_, sought_) >= tuning::nearly_all; }
+
+bool Profile::is_length_of_input() const { return part(lengths_, runs_) >= tuning::nearly_all; }
+
+bool Profile::is_progression() const {
+  return part(progressions_, long_runs_) >= tuning::nearly_all;
+}
+
+}  // namespace ijon

@@ -1,0 +1,243 @@
+#include "search/automatic/selection.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "search/automatic/tuning.h"
+#include "support/error.h"
+
+namespace ijon {
+
+Cost Selection::cost_of_an_execution() const {
+  return age() / static_cast<double>(state_.executions + 1);
+}
+
+Cost Selection::unit() const {
+  return std::max({tuning::least_stint, tuning::executions_in_a_stint * cost_of_an_execution(),
+                   tuning::stint_part_of_age * age()});
+}
+
+double Selection::promise_of(const Trial& trial) const {
+  const Cost fruitful = trial.spent - trial.dry + trial.patience * unit() / 2;
+  return fruitful / (fruitful + trial.dry);
+}
+
+// The user may remove an automatic annotation, and a restart brings back those that were kept.
+void Selection::follow_placements() {
+  const std::map<SiteIndex, ActiveAnnotation>& placed = state_.placements.placed;
+  std::erase_if(trials_, [&](const auto& trial) { return !placed.contains(trial.first); });
+  if (stint_ && !trials_.contains(stint_->site)) stint_.reset();
+  for (const auto& [site, placement] : placed) {
+    if (!placement.annotation.is_automatic || trials_.contains(site)) continue;
+    const std::size_t files = state_.scheduler.members(site).size();
+    trials_[site] = {.site = site, .files = files, .due = now_};
+    files_ += files;
+    tries_[placement.annotation.text]++;
+  }
+}
+
+bool Selection::advance() {
+  if (state_.resuming) return false;
+  follow_placements();
+  const Cost cost = std::max(age() - last_age_, Cost{});
+  last_age_ += cost;
+  dry_ += cost;
+  if (!stint_) {
+    note_plain_work(cost);
+  } else if (!continues_stint(cost)) {
+    end_stint();
+  }
+  ordinary_finds_ = state_.placements.ordinary_finds;
+  const bool is_dry = dry_ >= std::max(tuning::least_dry_spell,
+                                       tuning::executions_in_a_dry_spell * cost_of_an_execution());
+  if (stint_ || is_surveying_ || !is_dry || credit_ <= Cost{}) return false;
+  is_surveying_ = !begin_next();
+  return is_surveying_;
+}
+
+void Selection::note_plain_work(Cost cost) {
+  const std::uint64_t finds = state_.placements.ordinary_finds - ordinary_finds_;
+  if (finds > 0) dry_ = {};
+  const double fade = std::exp(-(cost / std::max(age(), Cost{1})) / tuning::recent_part_of_age);
+  recent_finds_ = recent_finds_ * fade + static_cast<double>(finds);
+  recent_cost_ = recent_cost_ * fade + cost;
+  const double share = std::clamp(tuning::trial_share_factor * (dry_ / std::max(age(), Cost{1})),
+                                  tuning::least_trial_share, tuning::most_trial_share);
+  credit_ = std::min(credit_ + cost * share / (1 - share), unit());
+}
+
+bool Selection::continues_stint(Cost cost) {
+  Trial& trial = trials_.at(stint_->site);
+  const bool has_found = placement_of(trial).finds != trial.finds;
+  trial.finds = placement_of(trial).finds;
+  trial.spent += cost;
+  trial.dry = has_found ? Cost{} : trial.dry + cost;
+  stint_->spent += cost;
+  stint_->dry = has_found ? Cost{} : stint_->dry + cost;
+  const Cost length = trial.patience * unit();
+  return stint_->dry < length &&
+         stint_->spent < length * (2U << std::min(trial.stints, tuning::most_stint_doublings));
+}
+
+bool Selection::has_earned_its_place(const Trial& trial, const Stint& stint) const {
+  const double by_chance = recent_finds_ * (trial.spent / std::max(recent_cost_, Cost{1}));
+  const auto edge_finds = static_cast<double>(placement_of(trial).edge_finds);
+  // A crash in a campaign that has had none is new for certain.
+  const bool has_crashed =
+      stint.crashing_runs == 0 && state_.statistics.counters().crashing_runs > 0;
+  return has_crashed || edge_finds > std::round(tuning::edge_advantage * by_chance) ||
+         (trial.stints >= tuning::steady_stints && promise_of(trial) >= tuning::steady_promise &&
+          !state_.sites[trial.site].is_full && files_ < tuning::most_automatic_files);
+}
+
+void Selection::end_stint() {
+  const Stint stint = *std::exchange(stint_, std::nullopt);
+  Trial& trial = trials_.at(stint.site);
+  ActiveAnnotation& placement = placement_of(trial);
+  set_asleep(state_, trial.site, true);
+  trial.stints++;
+  if (placement.is_kept || has_earned_its_place(trial, stint)) keep(trial);
+
+  // A stint that found new edges faster than plain fuzzing does has paid for itself.
+  const double by_chance = recent_finds_ * (stint.spent / std::max(recent_cost_, Cost{1}));
+  const auto edge_finds = static_cast<double>(placement.edge_finds - stint.edge_finds);
+  if (edge_finds <= tuning::edge_advantage * by_chance) credit_ -= stint.spent;
+  if (edge_finds > 0) trial.dry = {};
+  cost_until_survey_ -= stint.spent;
+  const double promise = promise_of(trial);
+  trial.due += stint.spent / (promise * promise);
+  if (std::exchange(is_newcomer_, false)) newcomers_due_ += stint.spent;
+  // Those that were kept go only when they are many, and have long been dry.
+  const bool may_go = !placement.is_kept || trials_.size() > 4 * tuning::most_trials_at_once;
+  if (may_go && promise < tuning::hopeless_promise) retire(trial.site);
+}
+
+void Selection::keep(Trial& trial) {
+  placement_of(trial).is_kept = true;
+  SiteState& site = state_.sites[trial.site];
+  if (site.site.is_goal()) {
+    if (std::exchange(site.holds_entries, false)) state_.max.release(trial.site);
+    return;
+  }
+  const auto room = [](std::size_t most, std::size_t used) { return most - std::min(most, used); };
+  const std::size_t files = state_.coverage.release(
+      trial.site, std::min({tuning::most_files_of_a_stint,
+                            room(tuning::most_files_of_an_annotation, trial.files),
+                            room(tuning::most_automatic_files, files_)}));
+  trial.files += files;
+  files_ += files;
+}
+
+void Selection::retire(SiteIndex site) {
+  remove_placement(state_, site);
+  trials_.erase(site);
+}
+
+// Returns false if a survey is needed first.
+bool Selection::begin_next() {
+  const auto due_of = [](const auto& trial) { return trial.second.due.units(); };
+  auto next = std::ranges::min_element(trials_, {}, due_of);
+  if (next == trials_.end() || newcomers_due_ <= next->second.due) {
+    if (trials_until_survey_ == 0 && cost_until_survey_ <= Cost{}) return false;
+    now_ = newcomers_due_;
+    if (make_room() && begin_trial()) return true;
+    // There is nothing to try now. The wait counts as a trial, so that a new survey comes in time.
+    newcomers_due_ += unit();
+    cost_until_survey_ -= unit();
+    trials_until_survey_ -= std::min(trials_until_survey_, 1U);
+    next = std::ranges::min_element(trials_, {}, due_of);
+    if (next == trials_.end()) {
+      credit_ -= unit();
+      return true;
+    }
+  }
+  now_ = next->second.due;
+  begin_stint(next->second);
+  return true;
+}
+
+void Selection::begin_stint(Trial& trial) {
+  stint_ = Stint{.site = trial.site,
+                 .edge_finds = placement_of(trial).edge_finds,
+                 .crashing_runs = state_.statistics.counters().crashing_runs};
+  set_asleep(state_, trial.site, false);
+}
+
+bool Selection::make_room() {
+  std::vector<const Trial*> open;
+  for (const auto& [site, trial] : trials_) {
+    if (!placement_of(trial).is_kept) open.push_back(&trial);
+  }
+  if (open.size() < tuning::most_trials_at_once) return true;
+  const Trial* worst = std::ranges::min(open, {}, [&](const Trial* it) { return promise_of(*it); });
+  if (promise_of(*worst) >= tuning::stalled_promise) return false;
+  retire(worst->site);
+  return true;
+}
+
+// A form counts for less the more often it has been tried, so that all forms get their turn.
+double Selection::merit_of(const Proposal& proposal) const {
+  const std::string& text = proposal.annotation.text;
+  const auto tries = tries_.find(text);
+  const double merit =
+      proposal.merit / (1 + tries_of_forms_.at(static_cast<std::size_t>(proposal.form)));
+  if (tries == tries_.end()) return merit;
+  const bool is_open = std::ranges::any_of(state_.placements.placed, [&](const auto& placed) {
+    const PlacedAnnotation& other = placed.second.annotation;
+    return other.text == text && other.function == proposal.annotation.function;
+  });
+  return is_open ? 0 : merit / std::pow(tuning::retry_discount, tries->second);
+}
+
+bool Selection::begin_trial() {
+  const auto best =
+      std::ranges::max_element(proposals_, {}, [&](const Proposal& it) { return merit_of(it); });
+  if (best == proposals_.end() || merit_of(*best) == 0) return false;
+  const unsigned earlier_tries = tries_[best->annotation.text]++;
+  tries_of_forms_.at(static_cast<std::size_t>(best->form))++;
+  SiteIndex site = edge_site;
+  try {
+    site = place(state_, best->annotation);
+  } catch (const std::runtime_error&) {
+    // No one copy of the probe has all its variables, or the campaign can have no more sites.
+    proposals_.erase(best);
+    return false;
+  }
+  std::ranges::copy(best->examples, std::back_inserter(state_.placements.examples));
+  trials_until_survey_ -= std::min(trials_until_survey_, 1U);
+  is_newcomer_ = true;
+  const double patience = 1U << std::min(earlier_tries, tuning::most_stint_doublings);
+  begin_stint(trials_[site] = {.site = site, .patience = patience, .due = now_});
+  return true;
+}
+
+// Half are entries with files, and half are those of the present trials, which may have got
+// further.
+std::vector<SharedBytes> Selection::inputs_to_survey(Random& random) const {
+  std::array<std::vector<SharedBytes>, 2> pools;
+  for (const Entry& entry : state_.coverage.queue().entries()) {
+    if (entry.bytes) pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
+  }
+  for (std::uint32_t slot = 0; slot < state_.max.size(); slot++) {
+    if (state_.max.best_input(slot)) pools[1].push_back(state_.max.best_input(slot));
+  }
+  std::vector<SharedBytes> inputs;
+  for (std::size_t turn = 0; inputs.size() < tuning::surveyed_inputs; turn++) {
+    std::vector<SharedBytes>& pool = pools.at(pools.at(turn % 2).empty() ? 1 - turn % 2 : turn % 2);
+    if (pool.empty()) break;
+    std::swap(pool[random.below(pool.size())], pool.back());
+    inputs.push_back(std::move(pool.back()));
+    pool.pop_back();
+  }
+  return inputs;
+}
+
+void Selection::end_survey(std::vector<Proposal> proposals, Cost cost) {
+  is_surveying_ = false;
+  proposals_ = std::move(proposals);
+  credit_ -= cost;
+  trials_until_survey_ = tuning::trials_per_survey;
+  cost_until_survey_ = tuning::trials_per_survey_cost * cost;
+}
+
+}  // namespace ijon

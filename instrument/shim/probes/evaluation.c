@@ -1,0 +1,217 @@
+/* Carries out the orders of a probe that is awake. An order is data, which a target with a memory
+ * bug may have changed, so every index in it is checked. */
+#undef IJON_OFF /* This file uses ijon.h's functions, such as ijon_touch. */
+
+#include <stdarg.h>
+
+#include "shim/probes/units.h"
+
+enum {
+  /* An address below this is a null pointer, or a small number that stands in for one. */
+  LEAST_ADDRESS = 1 << 16,
+  /* Annotations that are awake together have their own history, unless their sites are a multiple
+   * of this apart. */
+  HISTORIES = 256
+};
+
+/* A history belongs to an annotation and not to an order, since the optimiser may have made several
+ * probes of one place. */
+static struct history {
+  uint32_t run;
+  uint64_t bytes;
+} histories[HISTORIES];
+
+struct machine {
+  uint32_t order;
+  const struct ijon_unit* unit;
+  const uint64_t* operands;
+  bool is_unreadable; /* some word of the present expression could not be read */
+  uint32_t depth;
+  uint64_t stack[IJON_STACK_DEPTH];
+};
+
+static void push(struct machine* machine, uint64_t word) {
+  machine->stack[machine->depth++ % IJON_STACK_DEPTH] = word;
+}
+
+static uint64_t pop(struct machine* machine) {
+  return machine->stack[--machine->depth % IJON_STACK_DEPTH];
+}
+
+static double real_of(uint64_t word) { return ijon_as_real(word, IJON_TYPE_REAL); }
+
+static uint64_t extract(uint64_t word, const struct ijon_step* step) {
+  const unsigned spare = (64U - step->bits) % 64;
+  word = word >> step->shift % 64 << spare;
+  if (step->type != IJON_TYPE_REAL)
+    return step->type == IJON_TYPE_UNSIGNED ? word >> spare : (uint64_t)((int64_t)word >> spare);
+  const union {
+    uint32_t word;
+    float real;
+  } single = {(uint32_t)(word >> 32)};
+  return ijon_word_of_real(spare ? single.real : real_of(word));
+}
+
+static uint64_t load(struct machine* machine, uint64_t base, const struct ijon_step* step) {
+  const volatile uint8_t* bytes = (const uint8_t*)(uintptr_t)(base + step->number);
+  volatile uint32_t* reading = &ijon_segment->probes.reading;
+  uint64_t word = 0;
+  if (base < LEAST_ADDRESS) {
+    machine->is_unreadable = true;
+    return 0;
+  }
+  *reading = machine->order + 1;
+  for (unsigned bit = 0; bit < step->shift + step->bits && bit < 64; bit += 8)
+    word |= (uint64_t)bytes[bit / 8] << bit;
+  *reading = 0;
+  return extract(word, step);
+}
+
+static uint64_t address_of_global(const struct ijon_unit* unit, uint32_t index) {
+  return unit && index < unit->global_count ? (uintptr_t)unit->globals[index] : 0;
+}
+
+static uint64_t integer_of(double real) {
+  return real > -9e18 && real < 9e18 ? (uint64_t)(int64_t)real : 0;
+}
+
+static uint64_t remember(uint64_t word, const struct ijon_step* step) {
+  struct history* history = &histories[step->source % HISTORIES];
+  if (history->run != ijon_probe_run) *history = (struct history){.run = ijon_probe_run};
+  history->bytes = history->bytes << 8 | (uint8_t)(word + 1);
+  return history->bytes & step->number;
+}
+
+static uint64_t combine_reals(uint8_t operation, double a, double b) {
+  switch (operation) {
+    case IJON_ADD: return ijon_word_of_real(a + b);
+    case IJON_SUBTRACT: return ijon_word_of_real(a - b);
+    case IJON_MULTIPLY: return ijon_word_of_real(a * b);
+    case IJON_DIVIDE: return b == 0 ? 0 : ijon_word_of_real(a / b);
+    case IJON_LESS: return a < b;
+    default: return a == b;
+  }
+}
+
+/* The processor would trap on a division by zero, and on that of the least number by -1. */
+static uint64_t divide(uint64_t a, uint64_t b, bool is_signed) {
+  if (b == 0) return 0;
+  if (!is_signed) return a / b;
+  return b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b);
+}
+
+static uint64_t combine(const struct ijon_step* step, uint64_t a, uint64_t b) {
+  const bool is_signed = step->type != IJON_TYPE_UNSIGNED;
+  if (step->type == IJON_TYPE_REAL) return combine_reals(step->operation, real_of(a), real_of(b));
+  switch (step->operation) {
+    case IJON_ADD: return a + b;
+    case IJON_SUBTRACT: return a - b;
+    case IJON_MULTIPLY: return a * b;
+    case IJON_DIVIDE: return divide(a, b, is_signed);
+    case IJON_REMAINDER: return b == 0 ? 0 : a - divide(a, b, is_signed) * b;
+    case IJON_LESS: return is_signed ? (int64_t)a < (int64_t)b : a < b;
+    case IJON_EQUAL: return a == b;
+    case IJON_AND: return a & b;
+    case IJON_OR: return a | b;
+    case IJON_XOR: return a ^ b;
+    case IJON_SHIFT_LEFT: return a << b % 64;
+    case IJON_SHIFT_RIGHT: return is_signed ? (uint64_t)((int64_t)a >> b % 64) : a >> b % 64;
+    default: return ijon_hashint(a, b);
+  }
+}
+
+static void count(uint32_t site, uint64_t key, uint64_t value) {
+  struct ijon_record* record = ijon_touch(&ijon_segment->log, site, key, value);
+  if (record) record->count++;
+}
+
+/* As the ijon_note_* functions of ijon.h, which would look for a site in its table. */
+static void note(const struct ijon_step* step, uint64_t a, uint64_t b, uint64_t c) {
+  struct ijon_log* log = &ijon_segment->log;
+  struct ijon_score score;
+  if (step->bits < IJON_KIND_MAX) {
+    const uint64_t word = step->bits == IJON_KIND_CMP ? (uint64_t)__builtin_popcountll(a ^ b)
+                                                      : ijon_word_of_tuple(a, b, c);
+    const uint64_t salt = step->number + ijon_current_state(log)->salt;
+    if (!log->disabled) count(step->source, ijon_simple_hash(word ^ salt), word);
+  } else if (step->bits <= IJON_KIND_DIST &&
+             ijon_score_goal(ijon_tag(0, step->bits, step->shift), a, b, c, &score)) {
+    struct ijon_record* record = ijon_touch(log, step->source, score.slot, score.value);
+    if (record && score.value > record->value) record->value = score.value;
+  }
+}
+
+static void take_step(struct machine* machine, const struct ijon_step* step) {
+  const uint64_t operand = machine->operands[step->source % IJON_MOST_OPERANDS];
+  switch (step->operation) {
+    case IJON_PUSH_NUMBER: push(machine, step->number); return;
+    case IJON_PUSH_OPERAND: push(machine, extract(operand, step)); return;
+    case IJON_PUSH_MEMORY: push(machine, load(machine, operand, step)); return;
+    case IJON_PUSH_GLOBAL:
+      push(machine, load(machine, address_of_global(machine->unit, step->source), step));
+      return;
+    default: break;
+  }
+  const uint64_t top = pop(machine);
+  switch (step->operation) {
+    case IJON_TO_REAL: push(machine, ijon_word_of_real(ijon_as_real(top, step->type))); break;
+    case IJON_TO_INTEGER: push(machine, integer_of(real_of(top))); break;
+    case IJON_NARROW: push(machine, extract(top, step)); break;
+    case IJON_RECENT: push(machine, machine->is_unreadable ? 0 : remember(top, step)); break;
+    case IJON_NOTE: {
+      const uint64_t b = pop(machine);
+      if (!machine->is_unreadable) note(step, pop(machine), b, top);
+      break;
+    }
+    case IJON_WATCH:
+      if (!machine->is_unreadable) count(step->source, ijon_simple_hash(top), top);
+      machine->is_unreadable = false;
+      break;
+    default: push(machine, combine(step, pop(machine), top));
+  }
+}
+
+static bool is_due(uint32_t index) {
+  const struct ijon_order* order = &ijon_segment->probes.orders[index];
+  struct ijon_order_memory* memory = &ijon_order_memories[index];
+  if (memory->run != ijon_probe_run) {
+    memory->run = ijon_probe_run;
+    memory->hits = 0;
+  }
+  if (memory->hits >= order->most_hits || order->is_broken) return false;
+  memory->hits++;
+  return true;
+}
+
+static void carry_out(uint32_t index, const uint64_t* operands) {
+  const struct ijon_probes* probes = &ijon_segment->probes;
+  const uint32_t first = probes->orders[index].first_step;
+  const uint32_t count = probes->orders[index].step_count;
+  struct machine machine;
+  machine.order = index;
+  machine.unit = ijon_order_memories[index].unit;
+  machine.operands = operands;
+  machine.is_unreadable = false;
+  machine.depth = 0;
+  for (uint32_t step = 0; step < count; step++)
+    take_step(&machine, &probes->steps[(first + step) % IJON_MOST_STEPS]);
+}
+
+void ijon_shim_hit_probe(uint32_t setting, ...) {
+  const struct ijon_probes* probes = &ijon_segment->probes;
+  /* A thread that outlives a run may come here while ijond changes the orders. */
+  if (probes->serial != ijon_probe_serial || setting - 1 >= IJON_MOST_ORDERS) return;
+  const struct ijon_order* first = &probes->orders[setting - 1];
+  uint64_t operands[IJON_MOST_OPERANDS];
+  va_list arguments;
+  va_start(arguments, setting);
+  for (unsigned index = 0; index < first->operand_count && index < IJON_MOST_OPERANDS; index++)
+    operands[index] = va_arg(arguments, uint64_t);
+  va_end(arguments);
+  for (uint32_t index = setting - 1;
+       index < probes->order_count && index < IJON_MOST_ORDERS &&
+       probes->orders[index].unit == first->unit && probes->orders[index].probe == first->probe;
+       index++) {
+    if (is_due(index)) carry_out(index, operands);
+  }
+}

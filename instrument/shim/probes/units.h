@@ -1,0 +1,46 @@
+/* The object files that have probes, and which of their probes are awake. protocol/probes.h says
+ * how ijond asks for that. */
+#ifndef IJON_SHIM_PROBES_UNITS_H
+#define IJON_SHIM_PROBES_UNITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "shim/base/segment.h"
+#include "shim/base/visibility.h"
+
+/* What the code that the pass adds calls. `setting` is a probe's switch, which is the number of its
+ * first order plus one, and the rest are its operands. */
+IJON_EXPORT void ijon_shim_add_unit(struct ijon_unit* unit);
+IJON_EXPORT void ijon_shim_remove_unit(const struct ijon_unit* unit);
+IJON_EXPORT void ijon_shim_hit_probe(uint32_t setting, ...);
+
+#pragma GCC visibility push(hidden)
+
+/* What this process keeps for each order. */
+struct ijon_order_memory {
+  const struct ijon_unit* unit;
+  uint32_t run; /* in which it had `hits` */
+  uint32_t hits;
+};
+
+extern struct ijon_order_memory ijon_order_memories[IJON_MOST_ORDERS];
+extern uint32_t ijon_probe_run;    /* rises with each run */
+extern uint32_t ijon_probe_serial; /* of the orders that the switches stand for */
+
+void ijon_set_switches(void);
+
+/* Call it before each run. It costs no call unless the orders have changed. */
+static inline void ijon_prepare_probes(void) {
+  ijon_probe_run++;
+  if (__builtin_expect(ijon_segment->probes.serial != ijon_probe_serial, 0)) ijon_set_switches();
+}
+
+/* For the fork server, when a run's process has died. A probe may follow a pointer that the program
+ * itself would not have. If that is what killed the process, this drops the order and returns true:
+ * the run must then not count as a fault. */
+bool ijon_blame_probe(uint32_t status);
+
+#pragma GCC visibility pop
+
+#endif
