@@ -21,7 +21,7 @@ class ByteFormat : public InputFormat {
   }
   const Batch& assemble(ByteView /*input*/, ByteRange /*part*/, const Batch& variants,
                         Batch& /*room*/) const override {
-    return variants;
+    return variants;  // NOLINT(bugprone-return-const-ref-from-parameter): the caller owns it
   }
 
   void add_trimmed(ByteView input, std::span<const ByteRange> removals,

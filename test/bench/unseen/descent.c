@@ -16,7 +16,8 @@ int LLVMFuzzerInitialize(int* argc, char*** argv) {
   (void)argc, (void)argv;
   for (uint32_t depth = 0, rng = LEVEL; depth < DEPTH; depth++) {
     rng = rng * 134775813u + 1u;
-    for (int child = 0; child < CHILDREN; child++) change[depth][child] = (int8_t)-((depth + 1) / 2);
+    for (int child = 0; child < CHILDREN; child++)
+      change[depth][child] = (int8_t)-((depth + 1) / 2);
     change[depth][rng >> 28] = 1;
   }
   return 0;

@@ -26,8 +26,8 @@ class Glider {
     position_.across += speed_.across - 0.2 * std::fabs(speed_.up);
     position_.up += speed_.up;
     IJON_MAX(static_cast<int>(position_.up), position_.across);
-    const double middle = 6 * std::sin(position_.across / (17 + LEVEL)) +
-                          2 * std::sin(position_.across / 7);
+    const double middle =
+        6 * std::sin(position_.across / (17 + LEVEL)) + 2 * std::sin(position_.across / 7);
     return std::fabs(position_.up - middle) < 1.5;
   }
 
