@@ -188,6 +188,15 @@ TEST_CASE("libFuzzer: a limit that is passed only once is still a fault") {
   CHECK(contains(campaign.outcome.errors, "a run passed --timeout"));
 }
 
+TEST_CASE("libFuzzer: memory that grows over many inputs passes -rss_limit_mb") {
+  const TemporaryFolder folder;
+  const Result result =
+      run_line(build_ours(folder), {"hoard", {"-seed=1", "-runs=10000", "-rss_limit_mb=80"}});
+  CHECK(result.outcome.status == 71);
+  CHECK(without_hashes(result.files) == std::set<std::string>{"oom-HASH", "oom-HASH.earlier"});
+  CHECK_FALSE(contains(result.outcome.errors, "--memory-limit"));
+}
+
 TEST_CASE("libFuzzer: the harness exits normally after a search or a merge") {
   const BothEngines both{"fuzzer"};
   both.agree({"farewell", {}, 0, {"farewell"}});

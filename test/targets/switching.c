@@ -47,7 +47,7 @@ int LLVMFuzzerInitialize(int* count, char*** arguments) {
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (++calls == FATAL_CALL && is_fault("late")) abort();
   if (is_fault("reject")) return -1;
-  if (is_fault("hoard")) block = memset(malloc(HOARDED_BYTES), 1, HOARDED_BYTES);
+  if (is_fault("hoard")) block = memset(malloc(HOARDED_BYTES), 1, HOARDED_BYTES), usleep(200);
   if (is_fault("empty") && size == 0) abort();
   if (is_fault("long") && size > LONGEST_ALLOWED) abort();
   for (size_t index = 0; is_fault("binary") && index < size; index++)

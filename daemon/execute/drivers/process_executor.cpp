@@ -9,6 +9,7 @@
 #include "execute/startup.h"
 #include "execute/tuning.h"
 #include "model/server_command.h"
+#include "model/strict_limits.h"
 #include "protocol/session.h"
 
 namespace ijon {
@@ -69,8 +70,10 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   muted_.clear();
   modules_.clear();
   snapshots_.clear();
+  // A driver replaces a process that comes near this limit. The watchdog enforces the real one.
+  const std::size_t growth_limit = has_strict_limits(options_.command) ? 0 : options_.memory_limit;
   driver_ = choose_driver(
-      {launcher_, segment, options_.memory_limit, start_server(launcher_, segment, interrupt)});
+      {launcher_, segment, growth_limit, start_server(launcher_, segment, interrupt)});
   traits_ = driver_->traits();
   if (is_server(options_.command) && !has_trait(IJON_TRAIT_SERVER)) {
     throw TargetUnusable{launcher_.program().string() +
