@@ -6,6 +6,7 @@
 #include "session/capture/capture.h"
 #include "session/messages.h"
 #include "session/sender.h"
+#include "support/exit_status.h"
 #include "support/files.h"
 #include "support/json.h"
 
@@ -91,6 +92,7 @@ std::string run_messages(const Invocation& invocation) {
     Reproducer reproducer(settings, [&](const std::string& text) { invocation.log.say(text); });
     fault = reproducer.reproduce({}, input, is_hang(trace.outcome))
                 .value_or(diagnosis_of_ending(trace.outcome, trace.signal));
+    *invocation.status = exit_status::crash_saved;
   }
   if (invocation.json()) {
     Json listing = conversation_json(conversation);

@@ -26,9 +26,21 @@ std::string with_copy(std::string_view word) {
   return text + (word.empty() && !text.empty() ? "" : shell_quote(word));
 }
 
+std::string mebibytes(std::size_t bytes) { return std::to_string(bytes / limits::mebibyte); }
+
 // A server that ran by hand would not be contained, and a finding may tell it to connect anywhere.
-std::string command_for_session(const Command& command, const fs::path& input) {
+std::string command_for_session(const SearchSettings& settings, const fs::path& input,
+                                const Diagnosis& fault) {
+  const Command& command = settings.command;
   std::vector<std::string> words{"ijonctl", "messages", fs::absolute(input)};
+  // Under the default limits, the session might fail in another way or not at all.
+  if (settings.timeout) {
+    words.insert(words.end(), {"--timeout", std::to_string(settings.timeout->count())});
+  }
+  if (fault.kind == fault_kind(Outcome::out_of_memory).name) {
+    words.insert(words.end(), {"--memory-limit", mebibytes(settings.memory_limit), "--malloc-limit",
+                               mebibytes(settings.faults.allocation_limit(settings.memory_limit))});
+  }
   if (!command.directory.empty()) words.insert(words.end(), {"--cwd", command.directory});
   for (const auto& [name, value] : command.environment) {
     const bool is_flag = name == socket_variable || name == scratch_variable;
@@ -78,9 +90,6 @@ Environment ReplayCommands::environment_for(const fs::path& input, const Diagnos
   }
   environment["IJON_STRICT"] = "1";
   if (fault.kind == fault_kind(Outcome::out_of_memory).name) {
-    const auto mebibytes = [](std::size_t bytes) {
-      return std::to_string(bytes / limits::mebibyte);
-    };
     environment["IJON_MEMORY_LIMIT"] = mebibytes(settings.memory_limit);
     environment["IJON_MALLOC_LIMIT"] =
         mebibytes(settings.faults.allocation_limit(settings.memory_limit));
@@ -92,7 +101,7 @@ Environment ReplayCommands::environment_for(const fs::path& input, const Diagnos
 
 std::string ReplayCommands::command_for(const fs::path& input, const Diagnosis& fault) const {
   const Command& command = target_.settings.command;
-  if (is_server(command)) return command_for_session(command, input);
+  if (is_server(command)) return command_for_session(target_.settings, input, fault);
   const std::string file = shell_quote(fs::absolute(input).string());
   const Environment environment = environment_for(input, fault);
   const bool is_named = has_input_mark(command.arguments);
