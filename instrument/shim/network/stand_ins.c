@@ -122,7 +122,10 @@ static long serve_bind(const struct ijon_call* call) {
     address.family = AF_INET;
     address.size = sizeof address.v4;
   }
-  return subject_of(call) ? -EINVAL : replace(call, address, false);
+  const struct ijon_stand_in* bound = subject_of(call);
+  if (!bound) return replace(call, address, false);
+  /* A signal can restart the call after its socket has been replaced. */
+  return bound->is_listening || bound->is_connection ? -EINVAL : 0;
 }
 
 /* On a socket that is not bound, the kernel would pick a port and open it to every host. */
