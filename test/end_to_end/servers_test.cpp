@@ -1,8 +1,11 @@
-// Fuzzing servers with --socket. All are our own, and listen on loopback only.
+// Fuzzing servers with --socket. All are our own. Each case runs with no privilege, in a network
+// namespace that has only loopback.
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -17,6 +20,31 @@ namespace {
 
 constexpr int crash_saved = 3;
 const std::string tcp = "tcp:7000";
+
+// Runs the present case again, in isolation. Returns false in that second process, where the case
+// is to go on.
+bool is_handed_over() {
+  if (std::getenv("SERVER_TEST_IS_ISOLATED") != nullptr) return false;
+  const Path isolate = source_root() / "samples/studies/servers/isolate";
+  const Path tests = std::filesystem::read_symlink("/proc/self/exe");
+  const std::string name = Catch::getResultCapture().getCurrentTestName();
+  // A container may refuse namespaces, and root's home is closed to other users.
+  const Outcome trial = run({isolate, "test", "-x", tests, "-a", "-r", isolate});
+  if (trial.status != 0) {
+    WARN("Not run, for want of a network namespace or of a tree that all can read: "
+         << name << "\n"
+         << trial.errors);
+    return true;
+  }
+  std::string filter;
+  for (const char letter : name) filter += letter == ',' ? "\\," : std::string{letter};
+  const Outcome outcome =
+      run({isolate, tests, filter}, {.environment = {{"SERVER_TEST_IS_ISOLATED", "1"}}});
+  INFO(outcome.output << outcome.errors);
+  // The status is 0 even if the filter matches no case.
+  CHECK(contains(outcome.output, "All tests passed"));
+  return true;
+}
 
 std::string session(const Words& messages) {
   std::string stored;
@@ -58,6 +86,7 @@ void check_style(const Server& server, const std::string& style, const std::stri
   const Words arguments{style, socket};
   const Outcome shown =
       server.play("messages", "@quiet\nHELLO\nx\n", {"--socket", socket}, arguments);
+  CHECK(shown.status == 0);
   CHECK(shown.errors.empty());
   CHECK(shown.output == std::string(socket.starts_with("udp") ? "" : "< 220 ready\\n\n") +
                             "> @quiet\\n\n> HELLO\\n\n< 250 message 2\\n\n> x\\n\n< 500 what\\n\n");
@@ -71,9 +100,18 @@ void check_style(const Server& server, const std::string& style, const std::stri
   const Outcome again =
       server.play("messages", campaign.inputs("crashes").at(0), {"--socket", socket}, arguments);
   CHECK(contains(again.output, "The server failed: SIGABRT in answer"));
+  CHECK(again.status == crash_saved);
+}
+
+TEST_CASE("servers: the tests are isolated") {
+  if (is_handed_over()) return;
+  CHECK(::geteuid() != 0);
+  CHECK(contains(run({"cat", "/proc/self/status"}).output, "CapEff:\t0000000000000000"));
+  CHECK(run({"grep", "-c", ":", "/proc/net/dev"}).output == "1\n");
 }
 
 TEST_CASE("servers: each way to wait") {
+  if (is_handed_over()) return;
   const Server server;
   for (const char* style : {"blocking", "stdio", "select", "poll", "epoll", "sleeps"}) {
     check_style(server, style, tcp);
@@ -81,15 +119,20 @@ TEST_CASE("servers: each way to wait") {
 }
 
 TEST_CASE("servers: threads and processes") {
+  if (is_handed_over()) return;
   const Server server;
   for (const char* style : {"threads", "processes", "thread-pool", "process-pool"}) {
     check_style(server, style, tcp);
   }
 }
 
-TEST_CASE("servers: libevent") { check_style(Server("libevent.c", {"-levent"}), "libevent", tcp); }
+TEST_CASE("servers: libevent") {
+  if (is_handed_over()) return;
+  check_style(Server("libevent.c", {"-levent"}), "libevent", tcp);
+}
 
 TEST_CASE("servers: datagrams and local sockets") {
+  if (is_handed_over()) return;
   const Server server;
   check_style(server, "datagrams", "udp:7000");
   check_style(server, "polled-datagrams", "udp:7000");
@@ -99,16 +142,16 @@ TEST_CASE("servers: datagrams and local sockets") {
   CHECK(read_file(server.folder / "door") == "untouched");
 }
 
-TEST_CASE("servers: in the background, and as another user") {
+TEST_CASE("servers: in the background, and with a call that is restarted") {
+  if (is_handed_over()) return;
   const Server server;
   const Words options{"--socket", tcp};
   CHECK(contains(server.play("messages", "HELLO\n", options, {"background", tcp}).output, "< 250"));
-  // Root in a container may lack the right to look into another user's process.
-  const Outcome dropped = server.play("messages", "HELLO\n", options, {"nobody", tcp});
-  CHECK((contains(dropped.output, "< 250") || contains(dropped.errors, "dropped its privileges")));
+  CHECK(contains(server.play("messages", "HELLO\n", options, {"restarted", tcp}).output, "< 250"));
 }
 
 TEST_CASE("servers: threads are carried over in each kind of build") {
+  if (is_handed_over()) return;
   std::vector<std::pair<std::string, std::string>> builds{
       {"-fsanitize=address", "clang-19"}, {"-fsanitize=address", "gcc"}, {"-static", "clang-19"}};
 #ifdef __x86_64__
@@ -123,6 +166,7 @@ TEST_CASE("servers: threads are carried over in each kind of build") {
 }
 
 TEST_CASE("servers: a sleep takes no time, and a long message arrives whole") {
+  if (is_handed_over()) return;
   const Server server;
   const Words options{"--socket", tcp, "--timeout", "20000"};
   CHECK(contains(server.play("messages", "@nap\nx\n", options, {"blocking", tcp}).output,
@@ -135,6 +179,7 @@ TEST_CASE("servers: a sleep takes no time, and a long message arrives whole") {
 }
 
 TEST_CASE("servers: one that does not listen there gets a reason") {
+  if (is_handed_over()) return;
   const Server server;
   const auto errors = [&](const Words& arguments) {
     const Campaign campaign =
@@ -192,6 +237,7 @@ struct Listeners {
 };
 
 TEST_CASE("servers: nothing gets out, and no port is bound") {
+  if (is_handed_over()) return;
   const Server server("reaching.c", {"-lresolv"});
   const Listeners listeners(server.folder / "local");
   const Words arguments{listeners.port, server.folder / "local"};
@@ -208,6 +254,7 @@ TEST_CASE("servers: nothing gets out, and no port is bound") {
 }
 
 TEST_CASE("servers: the scratch folder is reset for each run") {
+  if (is_handed_over()) return;
   const Server server;
   write_file(server.folder / "home/log", "1");
   write_file(server.folder / "home/folder/doomed", "");
@@ -227,6 +274,7 @@ TEST_CASE("servers: the scratch folder is reset for each run") {
 }
 
 TEST_CASE("servers: snapshots between messages") {
+  if (is_handed_over()) return;
   const Server server;
   const std::string style = GENERATE("epoll", "thread-pool", "datagrams");
   const std::string socket = style == "datagrams" ? "udp:7000" : tcp;
@@ -246,6 +294,7 @@ TEST_CASE("servers: snapshots between messages") {
 }
 
 TEST_CASE("servers: a template does not grow old") {
+  if (is_handed_over()) return;
   const Server server;
   const Path output = server.folder / "out";
   // The server aborts if the time that it remembers is more than two seconds old.
@@ -264,6 +313,7 @@ TEST_CASE("servers: a template does not grow old") {
 }
 
 TEST_CASE("servers: the sample is solved from no seed, and every command takes its finding") {
+  if (is_handed_over()) return;
   const TemporaryFolder folder;
   const Path program = compile(folder, source_root() / "samples/server/server.c",
                                {.flags = {"-O2", "-g", "-Wall", "-Wextra", "-Werror"}});
@@ -277,8 +327,9 @@ TEST_CASE("servers: the sample is solved from no seed, and every command takes i
   const auto crashes =
       nlohmann::json::parse(run_checked(ijonctl + Words{"crashes", "default", "--json"}).output);
   const std::string command = crashes.at("crashes").at(0).at("command");
-  CHECK(
-      contains(run_checked({"bash", "-c", command}).output, "The server failed: SIGABRT in enter"));
+  const Outcome replayed = run({"bash", "-c", command});
+  CHECK(replayed.status == crash_saved);
+  CHECK(contains(replayed.output, "The server failed: SIGABRT in enter"));
   CHECK(contains(run_checked(ijonctl + Words{"annotations", "default"}).output, "<replies>"));
   CHECK(contains(run_checked(ijonctl + Words{"roadblocks", "default"}).output, "server.c"));
   run_checked(ijonctl + Words{"report", folder / "report.html"});
@@ -291,7 +342,26 @@ TEST_CASE("servers: the sample is solved from no seed, and every command takes i
   CHECK(real.wait().signal == SIGABRT);
 }
 
+TEST_CASE("servers: the command for a finding has the limits of its campaign") {
+  if (is_handed_over()) return;
+  const Server server("styles.c", {"-fsanitize=address"});
+  write_file(server.folder / "seeds/a", "x\n");
+  write_file(server.folder / "seeds/b", "@grow\n");
+  const Campaign campaign =
+      server.search("out",
+                    {"--socket", tcp, "--env", "GREEDY=1", "-i", "seeds", "--timeout", "9000",
+                     "--malloc-limit", "50", "--max-execs", "20"},
+                    {"poll", tcp});
+  INFO(campaign.outcome.errors);
+  const auto crashes = nlohmann::json::parse(
+      run_checked({"ijonctl", "-o", server.folder / "out", "crashes", "default", "--json"}).output);
+  const std::string command = crashes.at("crashes").at(0).at("command");
+  CHECK(contains(command, "--timeout 18000"));  // a replay gets twice the time
+  CHECK(run({"bash", "-c", command}).status == crash_saved);
+}
+
 TEST_CASE("servers: minimize drops messages, and shortens the others") {
+  if (is_handed_over()) return;
   const Server server;
   const Outcome outcome = server.play("minimize", "x\nHELLO there\ny\nBOOM!\nz\n",
                                       {"--socket", tcp, "--to", "least"}, {"poll", tcp});
@@ -300,6 +370,7 @@ TEST_CASE("servers: minimize drops messages, and shortens the others") {
 }
 
 TEST_CASE("servers: send reaches datagram and local sockets") {
+  if (is_handed_over()) return;
   const Server server;
   const std::string port = Listeners(server.folder / "local").port;
   for (const auto& [style, socket] : {std::pair{"datagrams", "udp:" + port},

@@ -75,6 +75,9 @@ static void answer(const char* message, char* reply) {
   } else if (strncmp(message, "@nap", 4) == 0) {
     sleep(1000);
     strcpy(reply, "252 awake\n");
+  } else if (getenv("GREEDY") && strncmp(message, "@grow", 5) == 0) {
+    sink = (unsigned long)malloc(100 << 20);
+    strcpy(reply, "254 grown\n");
   } else if (getenv("MARKS") && strncmp(message, "@mark", 5) == 0) {
     leave_marks(reply);
   } else if (getenv("SLOW")) {

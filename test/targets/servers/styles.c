@@ -199,9 +199,12 @@ static void in_background(void) {
   with_poll();
 }
 
-static void as_nobody(void) {
-  enum { NOBODY = 65534 };
-  check(geteuid() != 0 || (setgid(NOBODY) == 0 && setuid(NOBODY) == 0), "setuid");
+/* Binds twice, as a call does that a signal has restarted. */
+static void with_restarted_bind(void) {
+  const struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+  const int other = socket(AF_INET, SOCK_STREAM, 0);
+  for (int count = 0; count < 2; count++)
+    check(bind(other, (const struct sockaddr*)&address, sizeof address) == 0, "bind");
   with_poll();
 }
 
@@ -258,7 +261,7 @@ int main(int argument_count, char** arguments) {
                 {"epoll", with_epoll},         {"sleeps", with_sleeps},
                 {"threads", thread_for_each},  {"processes", process_for_each},
                 {"thread-pool", thread_pool},  {"process-pool", process_pool},
-                {"background", in_background}, {"nobody", as_nobody},
+                {"background", in_background}, {"restarted", with_restarted_bind},
                 {"datagrams", datagrams},      {"polled-datagrams", polled_datagrams},
                 {"timeout", with_timeout}};
   check(argument_count == 3, "two arguments, please");
