@@ -59,7 +59,7 @@ std::string repeating_command(const Invocation& invocation, Outcome kind, const 
 // For a fault that does not happen alone. Returns the lines that tell of that.
 std::string save_earlier_inputs(const Invocation& invocation, const std::string& path,
                                 const FaultFind& fault) {
-  const std::string note = "NOTE: this input did not fail when it was run alone";
+  std::string note = "NOTE: this input did not fail when it was run alone";
   if (fault.earlier.empty()) return note;
   // No file can be put beside a path such as /dev/null.
   const std::string pack =

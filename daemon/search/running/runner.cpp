@@ -131,7 +131,7 @@ std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
   return executor_->run(batch, first, limits_);
 }
 
-std::span<const Run> Runner::run(const Batch& batch, std::size_t first, RunOptions options) {
+std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const RunOptions& options) {
   const std::size_t count =
       reserve_executions(std::min(batch.size() - first, most_inputs_), options);
   if (count == 0) return {};

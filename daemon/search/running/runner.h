@@ -43,7 +43,7 @@ class Runner {
 
   // One round trip to the target, which runs some of the inputs from `first` on. Returns no results
   // if the budget is used up or the work is interrupted.
-  std::span<const Run> run(const Batch& batch, std::size_t first, RunOptions options = {});
+  std::span<const Run> run(const Batch& batch, std::size_t first, const RunOptions& options = {});
 
   // Runs them all, and pauses after each round trip. Calls `see(index, run)` for each; the run's
   // lists hold only during that call.
