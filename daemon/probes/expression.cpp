@@ -5,6 +5,7 @@
 #include <bit>
 #include <cctype>
 #include <functional>
+#include <optional>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -134,6 +135,13 @@ bool is_in_word(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
 }
 
+// A use of recent(). The views are of the annotation's text.
+struct History {
+  std::string_view call;
+  std::string_view value;
+  std::uint64_t length = 0;
+};
+
 class Parser {
  public:
   using Lookup = std::function<Value(const std::string&)>;
@@ -163,6 +171,8 @@ class Parser {
                          .number = owner_.id});
     return {macro.kind, types, std::move(all.steps)};
   }
+
+  [[nodiscard]] const std::optional<History>& history() const { return history_; }
 
  private:
   std::string_view skip_spaces() {
@@ -258,9 +268,10 @@ class Parser {
       rest_.remove_prefix(3);
       return constant(letter);
     }
+    const std::string_view start = rest_;
     const std::string first = word();
     if (std::isdigit(static_cast<unsigned char>(first[0])) != 0) return number(first);
-    return take("(") ? call(first) : lookup_(path(first));
+    return take("(") ? call(first, start) : lookup_(path(first));
   }
 
   static Value cast_to(const Cast& cast, const Value& value) {
@@ -308,30 +319,47 @@ class Parser {
     }
   }
 
-  Value call(const std::string& name) {
+  [[nodiscard]] std::string_view taken_since(std::string_view start) const {
+    return start.substr(0, start.size() - rest_.size());
+  }
+
+  Value call(const std::string& name, std::string_view start) {
     if (name != "recent" && name != "IJON_HASH_INT") {
       throw UsageError{"the program's functions, such as " + name + ", cannot be called"};
     }
+    const std::string_view inside = skip_spaces();
     Value first = converted(expression(), IJON_TYPE_SIGNED);
+    const std::string_view value = taken_since(inside);
     expect(",");
     if (name == "recent") {
       const std::uint64_t length = parse_number<std::uint64_t>(word()).value_or(0);
-      if (length == 0 || length > longest_history || std::exchange(has_history_, true)) {
+      if (length == 0 || length > longest_history || history_) {
         throw UsageError{"recent takes a length from 1 to 8, and may be used once"};
       }
       first.then(IJON_RECENT, {.source = owner_.number, .number = history_mask(length)});
+      expect(")");
+      history_ = History{taken_since(start), value, length};
     } else {
       first = combined(IJON_HASH, first, converted(expression(), IJON_TYPE_SIGNED));
+      expect(")");
     }
-    expect(")");
     return first;
   }
 
   std::string_view rest_;
   Lookup lookup_;
   RecordOwner owner_;
-  bool has_history_ = false;
+  std::optional<History> history_;
 };
+
+// C has no recent(), so a variable takes its place.
+std::string with_history_written_out(std::string_view text, const History& history) {
+  std::string line(text);
+  line.replace(static_cast<std::size_t>(history.call.data() - text.data()), history.call.size(),
+               "(recent_values = (recent_values << 8 | (uint8_t)((" + std::string(history.value) +
+                   ") + 1)) & 0x" + std::string(2 * history.length, 'f') + ")");
+  return "static uint64_t recent_values; /* clear it for each input */ " + line;
+}
 
 }  // namespace
 
@@ -358,18 +386,26 @@ CompiledAnnotation compile_annotation(std::string_view text, std::span<const Var
 }
 
 std::string line_to_paste(std::string_view text) {
-  constexpr std::string_view history = "IJON_SET(recent(";
   text = text.substr(0, text.find_last_not_of("; \t\n") + 1);
-  const std::size_t comma = text.rfind(", ");
-  const auto length = parse_number<std::uint64_t>(text.substr(comma + 2, 1)).value_or(0);
-  if (!text.starts_with(history) || !text.ends_with("))") || comma + 5 != text.size() ||
-      length == 0 || length > longest_history) {
-    return std::string(text) + ";";
+  std::string nameless;
+  const auto note = [&](const std::string& name) {
+    if (nameless.empty() && name.starts_with('$')) nameless = name;
+    return constant(0);
+  };
+  std::optional<History> history;
+  try {
+    Parser parser(text, note, {});
+    parser.annotation();
+    history = parser.history();
+  } catch (const UsageError&) {
+    // The text may come from a damaged folder, which must still be listed.
+    return std::string(text) + "; /* cannot be pasted: it is no annotation */";
   }
-  return "static uint64_t recent; /* clear it for each input */ IJON_SET(recent = (recent << 8 | "
-         "(uint8_t)((" +
-         std::string(text.substr(history.size(), comma - history.size())) + ") + 1)) & 0x" +
-         std::string(2 * length, 'f') + ");";
+  if (!nameless.empty()) {
+    return std::string(text) + "; /* cannot be pasted: the source has no name for " + nameless +
+           " */";
+  }
+  return (history ? with_history_written_out(text, *history) : std::string(text)) + ";";
 }
 
 }  // namespace ijon

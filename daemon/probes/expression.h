@@ -33,7 +33,8 @@ struct RecordOwner {
                                                     std::span<const Variable> variables,
                                                     RecordOwner owner);
 
-// The statement that does the same in the program's source.
+// The statement that does the same in the program's source. If there is none, it is the text with
+// a comment that says why.
 [[nodiscard]] std::string line_to_paste(std::string_view text);
 
 }  // namespace ijon

@@ -16,6 +16,7 @@ shim_sources = files(
 
   'faults/error_stream.c',
   'faults/leaks.c',
+  'faults/probe_reads.c',
   'faults/report.c',
   'faults/sanitizers.c',
   'faults/signals.c',

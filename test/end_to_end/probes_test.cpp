@@ -173,6 +173,51 @@ TEST_CASE("probes: a pointer that the program would not follow causes no crash")
   CHECK(daemon.number("crashes") == 0);
 }
 
+TEST_CASE("probes: one that is reading does not hide another thread's crash") {
+  const TemporaryFolder folder;
+  const Path trigger = folder / "trigger";
+  const Words flags{"-DHAZARD=0", "-DTRIGGER=\"" + trigger.string() + "\"", "-lm"};
+  RunningDaemon daemon(folder / "out",
+                       {"--no-auto", "--", harness(folder, "probed_hazards.c", "target", flags)});
+  REQUIRE(daemon.advances());
+  daemon.order({"annotate", "default", place_of(target_source("probed_hazards.c"), "/* spin */"),
+                "IJON_MAX(seen->count + seen->count + seen->count + seen->count)"});
+  REQUIRE(daemon.advances());
+  for (int crash = 0; crash < 8; crash++) {
+    write_file(trigger, "");
+    REQUIRE(eventually([&] { return !std::filesystem::exists(trigger); }));
+  }
+  REQUIRE(daemon.advances());
+  daemon.stop();
+  CHECK(!contains(daemon.errors(), "followed a pointer"));
+}
+
+TEST_CASE("probes: a bad pointer is no crash in a thread, or with the program's own handler") {
+  const TemporaryFolder folder;
+  const Words flags{GENERATE("-DHAZARD=1", "-DHAZARD=2"), "-lm"};
+  RunningDaemon daemon(folder / "out",
+                       {"--no-auto", "--", harness(folder, "probed_hazards.c", "target", flags)});
+  REQUIRE(daemon.advances());
+  daemon.order({"annotate", "default", place_of(target_source("probed_hazards.c"), "/* spin */"),
+                "IJON_SET(seen->count)"});
+  CHECK(eventually([&] { return contains(daemon.errors(), "followed a pointer"); }));
+  CHECK(daemon.advances());
+  CHECK(daemon.number("crashes") == 0);
+}
+
+TEST_CASE("probes: the program's floating-point traps and flags are left alone") {
+  const TemporaryFolder folder;
+  const Words flags{"-DHAZARD=3", GENERATE("-m64", "-m32"), "-lm"};
+  RunningDaemon daemon(folder / "out",
+                       {"--no-auto", "--", harness(folder, "probed_hazards.c", "target", flags)});
+  REQUIRE(daemon.advances());
+  const std::string text = "IJON_MAX(level * level * level > 0)";
+  daemon.order(
+      {"annotate", "default", place_of(target_source("probed_hazards.c"), "level's end"), text});
+  CHECK(eventually([&] { return annotation_with(daemon, text)["slots"] == json{{"0", 1}}; }, 20));
+  CHECK(daemon.number("crashes") == 0);
+}
+
 TEST_CASE("probes: a build with none works, and one line says what is off") {
   const TemporaryFolder folder;
   const Environment environment =

@@ -55,6 +55,12 @@ bool Selection::advance() {
   return is_surveying_;
 }
 
+void Selection::wind_up() {
+  if (!stint_) return;
+  follow_placements();
+  if (stint_) end_stint();
+}
+
 void Selection::note_plain_work(Cost cost) {
   const std::uint64_t finds = state_.placements.ordinary_finds - ordinary_finds_;
   if (finds > 0) dry_ = {};

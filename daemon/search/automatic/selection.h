@@ -27,6 +27,8 @@ class Selection {
   [[nodiscard]] std::vector<SharedBytes> inputs_to_survey(Random& random) const;
   void end_survey(std::vector<Proposal> proposals, Cost cost);
   void abandon_survey() { is_surveying_ = false; }
+  // Ends the present stint, so that a campaign that stops keeps the annotation if it has earned it.
+  void wind_up();
 
  private:
   struct Trial {

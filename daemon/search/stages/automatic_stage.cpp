@@ -24,6 +24,11 @@ class AutomaticStage final : public Stage {
     return true;
   }
 
+  void wind_up() override {
+    const Campaign::Access state = worker_.campaign.lock();
+    if (state->placements.selection) state->placements.selection->wind_up();
+  }
+
  private:
   bool begin_survey() {
     const SearchSettings& settings = worker_.settings;

@@ -8,6 +8,7 @@
 
 #include "shim/base/modules.h"
 #include "shim/base/segment.h"
+#include "shim/faults/probe_reads.h"
 #include "shim/faults/report.h"
 
 enum {
@@ -51,8 +52,15 @@ static bool is_own_doing(const siginfo_t* information) {
   return information->si_code > 0 || information->si_pid == getpid();
 }
 
+/* The program's own handler of a bad read may abort, and the first signal is then still blocked. */
+static bool comes_of_bad_read(int number, const ucontext_t* context) {
+  if (number != SIGABRT) return number == SIGSEGV || number == SIGBUS;
+  return sigismember(&context->uc_sigmask, SIGSEGV) || sigismember(&context->uc_sigmask, SIGBUS);
+}
+
 static void note_fatal_signal(int number, siginfo_t* information, void* context) {
   if (is_own_doing(information)) {
+    if (comes_of_bad_read(number, context)) ijon_end_if_probe_faulted();
     if (ijon_claim_fault(IJON_CAUSE_SIGNAL, number))
       note_where(context);
     else /* A sanitizer aborts after its report, which the program may have kept from ijond. */
@@ -64,6 +72,7 @@ static void note_fatal_signal(int number, siginfo_t* information, void* context)
 /* A handler that exits would hide the abort. One that returns, or jumps away and lets the run end
  * well, has dealt with it. */
 static void pass_on_abort(int number, siginfo_t* information, void* context) {
+  if (comes_of_bad_read(number, context)) ijon_end_if_probe_faulted();
   const bool is_claimed =
       is_own_doing(information) && ijon_claim_fault(IJON_CAUSE_HANDLED_ABORT, number);
   if (is_claimed) note_where(context);

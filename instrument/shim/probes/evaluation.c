@@ -4,6 +4,8 @@
 
 #include <stdarg.h>
 
+#include "shim/faults/probe_reads.h"
+#include "shim/probes/floating_point.h"
 #include "shim/probes/units.h"
 
 enum {
@@ -54,16 +56,16 @@ static uint64_t extract(uint64_t word, const struct ijon_step* step) {
 
 static uint64_t load(struct machine* machine, uint64_t base, const struct ijon_step* step) {
   const volatile uint8_t* bytes = (const uint8_t*)(uintptr_t)(base + step->number);
-  volatile uint32_t* reading = &ijon_segment->probes.reading;
+  const bool follows_pointer = step->operation == IJON_PUSH_MEMORY;
   uint64_t word = 0;
   if (base < LEAST_ADDRESS) {
     machine->is_unreadable = true;
     return 0;
   }
-  *reading = machine->order + 1;
+  if (follows_pointer) ijon_mark_probe_read(machine->order + 1);
   for (unsigned bit = 0; bit < step->shift + step->bits && bit < 64; bit += 8)
     word |= (uint64_t)bytes[bit / 8] << bit;
-  *reading = 0;
+  if (follows_pointer) ijon_mark_probe_read(0);
   return extract(word, step);
 }
 
@@ -183,7 +185,7 @@ static bool is_due(uint32_t index) {
   return true;
 }
 
-static void carry_out(uint32_t index, const uint64_t* operands) {
+__attribute__((noinline)) static void carry_out(uint32_t index, const uint64_t* operands) {
   const struct ijon_probes* probes = &ijon_segment->probes;
   const uint32_t first = probes->orders[index].first_step;
   const uint32_t count = probes->orders[index].step_count;
@@ -212,6 +214,10 @@ void ijon_shim_hit_probe(uint32_t setting, ...) {
        index < probes->order_count && index < IJON_MOST_ORDERS &&
        probes->orders[index].unit == first->unit && probes->orders[index].probe == first->probe;
        index++) {
-    if (is_due(index)) carry_out(index, operands);
+    if (!is_due(index)) continue;
+    struct ijon_floating_point environment;
+    ijon_hold_floating_point(&environment);
+    carry_out(index, operands);
+    ijon_restore_floating_point(&environment);
   }
 }

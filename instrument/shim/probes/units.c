@@ -1,10 +1,8 @@
 #include "shim/probes/units.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 
 struct ijon_order_memory ijon_order_memories[IJON_MOST_ORDERS];
 uint32_t ijon_probe_run;
@@ -96,16 +94,4 @@ void ijon_shim_remove_unit(const struct ijon_unit* unit) {
   struct ijon_unit** link = &units;
   while (*link && *link != unit) link = &(*link)->next;
   if (*link) *link = unit->next;
-}
-
-bool ijon_blame_probe(uint32_t status) {
-  struct ijon_probes* probes = &ijon_segment->probes;
-  const uint32_t index = probes->reading - 1;
-  probes->reading = 0;
-  /* A run that was killed for its time or memory may have been anywhere. */
-  if (index >= IJON_MOST_ORDERS || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
-    return false;
-  probes->orders[index].is_broken = 1;
-  probes->broken_count++;
-  return true;
 }

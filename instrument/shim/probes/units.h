@@ -36,11 +36,6 @@ static inline void ijon_prepare_probes(void) {
   if (__builtin_expect(ijon_segment->probes.serial != ijon_probe_serial, 0)) ijon_set_switches();
 }
 
-/* For the fork server, when a run's process has died. A probe may follow a pointer that the program
- * itself would not have. If that is what killed the process, this drops the order and returns true:
- * the run must then not count as a fault. */
-bool ijon_blame_probe(uint32_t status);
-
 #pragma GCC visibility pop
 
 #endif

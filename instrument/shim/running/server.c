@@ -11,6 +11,7 @@
 #include "shim/base/segment.h"
 #include "shim/delivery/delivery.h"
 #include "shim/faults/msan.h"
+#include "shim/faults/probe_reads.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/calls.h"
 #include "shim/feedback/counters.h"
