@@ -55,21 +55,29 @@ const char* ink_of(TargetState state) {
 }
 
 const char* ink_of(Verdict verdict) {
-  constexpr std::array inks = {ink::green, ink::yellow, ink::yellow,
-                               ink::red,   ink::green,  ink::faint};
+  constexpr std::array inks = {ink::green, ink::yellow, ink::yellow, ink::red,
+                               ink::green, ink::faint,  ink::faint};
   return inks.at(static_cast<std::size_t>(verdict));
 }
 
-const char* meaning_of(Verdict verdict) {
+const char* meaning_of(const SiteSummary& site) {
+  constexpr std::array stalls = {
+      "",
+      "its inputs have led to no new code and no fault",
+      "it helped, but has led to nothing new of late",
+      "it is still millions from its goal, and will not get there by steps",
+  };
+  if (site.stall != Stall::none) return stalls.at(static_cast<std::size_t>(site.stall));
   constexpr std::array meanings = {
-      "it keeps leading to new inputs",
+      "it has led to new code, a fault or steady progress of late",
       "it has led to nothing new of late",
       "its value never changes, so it gives no guidance",
       "it has too many values; make it coarser, or mute it",
       "it has reached its goal",
       "switched off by `ijonctl mute`",
+      "it has had too few runs to be judged",
   };
-  return meanings.at(static_cast<std::size_t>(verdict));
+  return meanings.at(static_cast<std::size_t>(site.verdict));
 }
 
 std::string count(std::uint64_t number) { return compact_count(static_cast<double>(number)); }
@@ -168,14 +176,16 @@ void describe_site(const SiteSummary& site, const std::string& remark, std::int6
       {{place_of(site), ink::cyan}, {"  " + printable(site.kind), ink::bold}, {remark}});
   if (!site.annotation.empty()) lines.push_back({{"  " + printable(site.annotation)}});
   lines.push_back({{"  " + std::string{name_of(site.verdict)}, ink_of(site.verdict)},
-                   {std::string{": "} + meaning_of(site.verdict)}});
+                   {std::string{": "} + meaning_of(site)}});
   lines.push_back({{"  " +
                     (site.slots.empty() ? counted(site.distinct, "distinct value")
                                         : counted(site.slots.size(), "slot")) +
                     ", " + counted(site.finds, "find") +
                     (site.last_find == 0 ? "" : ", the last " + since(site.last_find, now))}});
-  lines.push_back({{"  " + counted(site.descendant_edges, "new edge") + " from its inputs, " +
-                    with_decimals(100 * site.time_share, 0) + "% of the time"}});
+  lines.push_back(
+      {{"  " + counted(site.descendant_edges, "new edge") + " and " +
+        counted(site.faults, "fault") + " from its inputs, for " + std::to_string(site.entries) +
+        " in the queue and " + with_decimals(100 * site.time_share, 0) + "% of the time"}});
 }
 
 // What goes below a target, in at most `room` lines.

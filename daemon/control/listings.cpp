@@ -15,6 +15,9 @@ Json annotation_json(const SiteSummary& site) {
   annotation["descendant_edges"] = site.descendant_edges;
   annotation["time_share"] = site.time_share;
   annotation["verdict"] = name_of(site.verdict);
+  annotation["stall"] = name_of(site.stall);
+  annotation["entries"] = site.entries;
+  annotation["faults"] = site.faults;
   if (!site.annotation.empty()) annotation["annotation"] = site.annotation;
   return annotation;
 }

@@ -58,14 +58,36 @@ std::size_t limit_of(const Invocation& invocation) {
   return limit;
 }
 
+std::optional<std::uint64_t> trial_budget_of(const Invocation& invocation) {
+  const auto given = invocation.line.values.find("trial-execs");
+  if (given == invocation.line.values.end()) return std::nullopt;
+  const std::optional<std::uint64_t> budget = parse_number<std::uint64_t>(given->second.back());
+  if (!budget)
+    throw UsageError{"--trial-execs takes a whole number, not '" + given->second.back() + "'"};
+  return budget;
+}
+
 std::string run_roadblocks(const Invocation& invocation) {
   const std::size_t limit = limit_of(invocation);
+  const bool wants_patch = invocation.line.values.contains("patch");
+  const std::optional<std::uint64_t> budget = trial_budget_of(invocation);
+  if (wants_patch && (invocation.json() || budget)) {
+    throw UsageError{"--patch gives a patch alone, and goes with neither --json nor --trial-execs"};
+  }
   const StoredTarget target = named_target(invocation);
   Progress progress(invocation.log);
   Symbolizer names;
   SourceFiles sources;
-  const Roadblocks roadblocks =
-      find_roadblocks(target, measure_coverage(target, progress), names, sources, progress);
+  const Roadblocks roadblocks = find_roadblocks(target, measure_coverage(target, progress), names,
+                                                sources, progress, wants_patch ? 0 : budget);
+  if (wants_patch) {
+    std::string patch =
+        patch_for(std::span(roadblocks.list).first(std::min(limit, roadblocks.list.size())));
+    if (patch.empty())
+      throw Failure{"none of these roadblocks has an annotation to insert" +
+                    (roadblocks.note.empty() ? "" : ". " + roadblocks.note)};
+    return patch;
+  }
   return invocation.json() ? roadblocks_json(roadblocks, limit)
                            : roadblocks_text(roadblocks, limit);
 }
@@ -79,8 +101,10 @@ std::string run_variables(const Invocation& invocation) {
 
 std::string run_crashes(const Invocation& invocation) {
   Progress progress(invocation.log);
-  const std::vector<Crash> crashes = list_crashes(named_target(invocation), progress);
-  return invocation.json() ? crashes_json(crashes) : crashes_text(crashes);
+  const StoredTarget target = named_target(invocation);
+  const std::vector<Crash> crashes = list_crashes(target, progress);
+  const Hangs hangs{target.record.hangs, target.folder.path(Subfolder::hangs)};
+  return invocation.json() ? crashes_json(crashes, hangs) : crashes_text(crashes, hangs);
 }
 
 std::string run_regress(const Invocation& invocation) {
@@ -155,6 +179,10 @@ std::string run_report(const Invocation& invocation) {
 std::vector<Subcommand> inspect_commands() {
   const Option limit =
       program_flag("limit", 0, "N", "show this many (default: 10, or all as JSON)");
+  const Option patch = program_flag("patch", 0, "", "print their annotations as a patch");
+  const Option trial = program_flag("trial-execs", 0, "N",
+                                    "try each leading suggestion for this many executions "
+                                    "(default: a few seconds' worth; 0: not at all)");
   const Option to =
       program_flag("to", 0, "FILE", "the result (default: INPUT's name + .min, here)");
   const Option lcov = program_flag("lcov", 0, "FILE", "also write them as a tracefile of lcov");
@@ -167,7 +195,7 @@ std::vector<Subcommand> inspect_commands() {
        1,
        1,
        false,
-       {limit}},
+       {limit, patch, trial}},
       {"variables", "NAME FILE:LINE", "show what can be annotated there", run_variables, 2, 2},
       {"crashes", "NAME", "list each fault once, with its report", run_crashes, 1, 1},
       {"regress", "NAME", "run all that is stored; status 3 if any fails", run_regress, 1, 1},

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t page_width = 80;
 constexpr std::size_t frames_shown = 8;
+constexpr std::size_t harness_roadblocks_shown = 5;
 
 // From the current folder, if it lies below that.
 std::string near_path(const std::filesystem::path& path) {
@@ -45,7 +46,7 @@ std::string paragraph(const std::string& label, const std::string& text) {
 std::string roadblock_text(const Roadblock& roadblock, std::size_t rank) {
   std::string text = std::to_string(rank) + ". " + printable(place_text(roadblock.place)) + " in " +
                      keep_start(printable(roadblock.place.function), 60);
-  if (roadblock.hidden_edges > 0) text += " hides " + counted(roadblock.hidden_edges, "edge");
+  if (roadblock.hidden_edges > 0) text += " hides " + counted(roadblock.whole_edges(), "edge");
   text += "\n";
   std::uint32_t number = roadblock.first_line;
   for (const std::string& line : roadblock.source) {
@@ -53,10 +54,24 @@ std::string roadblock_text(const Roadblock& roadblock, std::size_t rank) {
             align_right(std::to_string(number), 6) + " | " + printable_lines(line) + "\n";
     number++;
   }
+  if (!roadblock.missing.empty()) text += paragraph("   way:    ", missing_text(roadblock));
   if (!roadblock.right.empty())
     text += "   nearest: " + roadblock.left + " against " + roadblock.right + "\n";
-  return text + "   input:   " + shell_quote(near_path(roadblock.input)) + "\n" +
-         paragraph("   try:    ", roadblock.suggestion.advice);
+  text += "   input:   " + shell_quote(near_path(roadblock.input)) + "\n" +
+          paragraph("   try:    ", roadblock.suggestion.advice);
+  return roadblock.trial ? text + paragraph("   tried:  ", roadblock.trial->text) : text;
+}
+
+Json trial_json(const Trial& trial) {
+  const auto number = [](const std::optional<double>& value) {
+    return value ? Json(*value) : Json();
+  };
+  return {{"result", name_of(trial.result)},
+          {"execs", trial.executions},
+          {"distance_before", number(trial.distance_before)},
+          {"distance", number(trial.distance)},
+          {"control_distance", number(trial.control_distance)},
+          {"text", trial.text}};
 }
 
 std::string diagnosis_text(const Diagnosis& diagnosis, const std::string& command) {
@@ -95,14 +110,31 @@ Json frames_json(const Diagnosis& diagnosis) {
 }  // namespace
 
 std::string roadblocks_text(const Roadblocks& roadblocks, std::size_t limit) {
-  const std::size_t count = roadblocks.list.size();
   std::vector<std::string> parts;
-  parts.reserve(std::min(limit, count));
-  for (std::size_t index = 0; index < std::min(limit, count); index++) {
-    parts.push_back(roadblock_text(roadblocks.list[index], index + 1));
+  std::vector<std::string> others;
+  std::size_t rank = 0;
+  for (const RoadblockGroup& group : groups_of(roadblocks.list)) {
+    // The later groups are shown only if the limit leaves room for all.
+    const std::size_t room = group.is_for_input                ? limit
+                             : limit >= roadblocks.list.size() ? limit
+                             : group.is_for_harness ? std::min(limit, harness_roadblocks_shown)
+                                                    : 0;
+    const std::size_t shown = std::min(room, group.members.size());
+    if (shown > 0 && !group.is_for_input) parts.push_back(group.title + ":\n");
+    for (std::size_t index = 0; index < shown; index++) {
+      parts.push_back(roadblock_text(group.members[index], rank + index + 1));
+    }
+    rank += group.members.size();
+    if (shown < group.members.size())
+      others.push_back(std::to_string(group.members.size() - shown) + " " + group.label);
   }
-  if (count > limit) parts.push_back(std::to_string(count - limit) + " more; --limit shows them\n");
-  if (count == 0) parts.emplace_back("no roadblocks found\n");
+  if (!others.empty())
+    parts.push_back(paragraph("more:", join(others, ", ") + "; --limit shows them"));
+  if (roadblocks.list.empty()) parts.emplace_back("no roadblocks found\n");
+  if (!patch_for(std::span(roadblocks.list).first(std::min(limit, roadblocks.list.size())))
+           .empty()) {
+    parts.emplace_back("--patch gives these annotations as a patch\n");
+  }
   if (!roadblocks.note.empty()) parts.push_back(paragraph("note:", roadblocks.note));
   return join(parts, "\n");
 }
@@ -115,26 +147,36 @@ std::string roadblocks_json(const Roadblocks& roadblocks, std::size_t limit) {
     item["file"] = roadblock.place.file;
     item["line"] = roadblock.place.line;
     item["function"] = roadblock.place.function;
-    item["hidden_edges"] = roadblock.hidden_edges;
+    item["hidden_edges"] = roadblock.whole_edges();
     item["reachable_edges"] = roadblock.reachable_edges;
     item["input"] = roadblock.input.string();
     item["operands"] =
         roadblock.right.empty() ? Json::array() : Json::array({roadblock.left, roadblock.right});
     item["suggestion"] = roadblock.suggestion.advice;
     item["annotation"] = roadblock.suggestion.annotation;
+    item["patch"] = roadblock.suggestion.patch;
+    item["cause"] = name_of(roadblock.cause);
+    item["dead_check"] = roadblock.is_dead_check;
+    item["missing"] = roadblock.missing;
+    item["trial"] = roadblock.trial ? trial_json(*roadblock.trial) : Json();
     item["first_line"] = roadblock.first_line;
     item["source"] = roadblock.source;
   }
   return json_listing({{"roadblocks", std::move(list)}, {"note", roadblocks.note}});
 }
 
-std::string crashes_text(std::span<const Crash> crashes) {
+std::string crashes_text(std::span<const Crash> crashes, const Hangs& hangs) {
   std::vector<std::string> parts;
   for (const Crash& crash : crashes) parts.push_back(crash_text(crash, parts.size() + 1));
-  return parts.empty() ? "no crashes\n" : join(parts, "\n");
+  if (parts.empty()) parts.emplace_back("no crashes\n");
+  if (hangs.count > 0) {
+    parts.push_back("also " + counted(hangs.count, "hang") + ", in " +
+                    shell_quote(near_path(hangs.folder)) + "\n");
+  }
+  return join(parts, "\n");
 }
 
-std::string crashes_json(std::span<const Crash> crashes) {
+std::string crashes_json(std::span<const Crash> crashes, const Hangs& hangs) {
   Json list = Json::array();
   for (const Crash& crash : crashes) {
     Json& item = list.emplace_back();
@@ -148,7 +190,7 @@ std::string crashes_json(std::span<const Crash> crashes) {
     item["command"] = crash.command;
     item["report"] = crash.diagnosis.report;
   }
-  return json_listing({{"crashes", std::move(list)}});
+  return json_listing({{"crashes", std::move(list)}, {"hangs", hangs.count}});
 }
 
 std::string regression_text(const Regression& regression) {

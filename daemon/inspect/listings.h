@@ -12,12 +12,18 @@
 
 namespace ijon {
 
-// Both show no more than the first `limit`.
+// Both show the first `limit`. The text adds the first few that are the harness's.
 [[nodiscard]] std::string roadblocks_text(const Roadblocks& roadblocks, std::size_t limit);
 [[nodiscard]] std::string roadblocks_json(const Roadblocks& roadblocks, std::size_t limit);
 
-[[nodiscard]] std::string crashes_text(std::span<const Crash> crashes);
-[[nodiscard]] std::string crashes_json(std::span<const Crash> crashes);
+// They are no crashes, but a list of faults that left them out would mislead.
+struct Hangs {
+  std::uint64_t count = 0;
+  std::filesystem::path folder;
+};
+
+[[nodiscard]] std::string crashes_text(std::span<const Crash> crashes, const Hangs& hangs);
+[[nodiscard]] std::string crashes_json(std::span<const Crash> crashes, const Hangs& hangs);
 
 [[nodiscard]] std::string regression_text(const Regression& regression);
 [[nodiscard]] std::string regression_json(const Regression& regression);

@@ -17,7 +17,10 @@ struct SlotSummary {
   std::string value;
 };
 
-enum class Verdict : std::uint8_t { helping, stalled, constant, flooding, reached, muted };
+enum class Verdict : std::uint8_t { helping, stalled, constant, flooding, reached, muted, too_new };
+
+// Why a site is stalled.
+enum class Stall : std::uint8_t { none, never_helped, stopped, far_from_goal };
 
 struct SiteSummary {
   std::string file;  // as the compiler saw it; any bytes
@@ -26,13 +29,16 @@ struct SiteSummary {
   std::uint64_t distinct = 0;      // values of a map site; (state, edge) pairs of a state site
   std::vector<SlotSummary> slots;  // of a slot site
   Verdict verdict = Verdict::constant;
-  std::string annotation;    // its line to paste, if it was put on probes and is not in the source
-  bool is_on_trial = false;  // it is automatic, and not yet kept
-  // These four last through a restart.
+  Stall stall = Stall::none;
+  std::uint64_t entries = 0;  // that are fuzzed for its sake
+  std::string annotation;     // its line to paste, if it was put on probes and is not in the source
+  bool is_on_trial = false;   // it is automatic, and not yet kept
+  // These five last through a restart.
   std::uint64_t finds = 0;             // inputs kept for this site, and improvements of its slots
   std::int64_t last_find = 0;          // seconds since the epoch; 0: never
   std::uint64_t descendant_edges = 0;  // new edges found by its inputs and their descendants
   double time_share = 0;               // of all the campaign's time, from 0 to 1
+  std::uint64_t faults = 0;            // first met by mutants of those inputs
 };
 
 // The figures that replay cannot rebuild. They last through a restart.

@@ -34,8 +34,14 @@ struct JsonLayout<TargetState> {
 
 template <>
 struct JsonLayout<Verdict> {
-  static constexpr std::array<std::string_view, 6> names = {"helping",  "stalled", "constant",
-                                                            "flooding", "reached", "muted"};
+  static constexpr std::array<std::string_view, 7> names = {
+      "helping", "stalled", "constant", "flooding", "reached", "muted", "new"};
+};
+
+template <>
+struct JsonLayout<Stall> {
+  static constexpr std::array<std::string_view, 4> names = {"", "never-helped", "stopped",
+                                                            "far-from-goal"};
 };
 
 template <>
@@ -88,6 +94,9 @@ struct JsonLayout<SiteSummary> {
     visit("distinct", site.distinct);
     visit("slots", site.slots);
     visit("verdict", site.verdict);
+    visit("stall", site.stall);
+    visit("entries", site.entries);
+    visit("faults", site.faults);
     visit("annotation", site.annotation);
     visit("is_on_trial", site.is_on_trial);
     visit("finds", site.finds);
@@ -191,6 +200,10 @@ struct JsonLayout<HistorySample> {
 
 std::string_view name_of(TargetState state) {
   return JsonLayout<TargetState>::names.at(static_cast<std::size_t>(state));
+}
+
+std::string_view name_of(Stall stall) {
+  return JsonLayout<Stall>::names.at(static_cast<std::size_t>(stall));
 }
 
 std::string_view name_of(Verdict verdict) {

@@ -41,6 +41,7 @@ struct TargetRecord {
 
 [[nodiscard]] std::string_view name_of(TargetState state);
 [[nodiscard]] std::string_view name_of(Verdict verdict);
+[[nodiscard]] std::string_view name_of(Stall stall);
 
 // The best value over all the slots of a site; null if it has none.
 [[nodiscard]] const SlotSummary* best_slot(const SiteSummary& site);

@@ -1,6 +1,11 @@
 # A plugin works only in the clang whose headers it was built with, so there is one for each version
 # that has its development files here. Its references to LLVM are resolved when clang loads it.
 pass_sources = files(
+  'branches/branch_table.cpp',
+  'branches/conditions.cpp',
+  'branches/flows.cpp',
+  'branches/spelling.cpp',
+  'branches/statements.cpp',
   'emission.cpp',
   'placement.cpp',
   'plugin.cpp',
@@ -13,7 +18,7 @@ foreach version : get_option('pass').allowed() ? ['14', '15', '16', '17', '18', 
   config = find_program('llvm-config-' + version, 'llvm-config', version: ['>=' + version,
     '<@0@'.format(version.to_int() + 1)], required: false)
   headers = config.found() ? run_command(config, '--includedir', check: true).stdout().strip() : ''
-  if not config.found() or not import('fs').exists(headers / 'llvm/Passes/PassPlugin.h')
+  if not config.found() or not import('fs').exists(headers / 'clang/AST/AST.h')
     continue
   endif
   # LLVM's headers are slow to compile, and more optimisation gains little.
@@ -34,5 +39,5 @@ foreach version : get_option('pass').allowed() ? ['14', '15', '16', '17', '18', 
 endforeach
 
 if get_option('pass').enabled() and pass_plugins.length() == 0
-  error('the pass needs the development files of LLVM 14 to 19, such as llvm-19-dev')
+  error('the pass needs the development files of LLVM and clang, such as llvm-19-dev and libclang-19-dev')
 endif

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 
+#include "pass/branches/passes.h"
 #include "pass/emission.h"
 #include "pass/placement.h"
 
@@ -47,6 +48,7 @@ struct EmissionPass : PassInfoMixin<EmissionPass> {
 
 // Later versions of LLVM give their callbacks more arguments.
 void add_passes(PassBuilder& builder) {
+  add_branch_table(builder);
   const auto unit = std::make_shared<std::optional<Unit>>();
   builder.registerOptimizerLastEPCallback(
       [unit](ModulePassManager& passes, auto...) { passes.addPass(PlacementPass{{}, unit}); });

@@ -18,7 +18,7 @@ Words plugin_flags(const Request& request, const Environment& environment, const
     return {};
   }
   // Through -Xclang, so that the driver does not hand it to the linker for LTO too.
-  return {"--start-no-unused-arguments", "-Xclang", "-fpass-plugin=" + plugin,
+  return {"--start-no-unused-arguments", "-Xclang", "-fpass-plugin=" + plugin, "-fplugin=" + plugin,
           "--end-no-unused-arguments"};
 }
 

@@ -104,7 +104,7 @@ TEST_CASE("inspect: with gcc, roadblocks are by function and name a better build
        {compile_text(folder, bare_sample("lookup"), build)});
   const Json found = listing(folder, {"roadblocks", "default"});
   CHECK(found["roadblocks"].at(0)["function"] == "find");
-  CHECK(contains(found["note"].get<std::string>(), "clang 16"));
+  CHECK(contains(found["note"].get<std::string>(), "gcc does not tell"));
   CHECK(control(folder, {"roadblocks", "default", "--limit", "0"}).status == 2);
 }
 

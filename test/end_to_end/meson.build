@@ -1,5 +1,6 @@
 end_to_end_tests = executable('end-to-end-tests',
   files(
+    'advice_test.cpp',
     'automatic_test.cpp',
     'builds_test.cpp',
     'differential_test.cpp',

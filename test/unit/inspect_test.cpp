@@ -1,58 +1,67 @@
-#include <cstring>
 #include <random>
 
+#include "inspect/branches/causes.h"
 #include "inspect/coverage/coverage.h"
 #include "inspect/crashes/minimize.h"
-#include "inspect/roadblocks/suggestion.h"
+#include "inspect/roadblocks/patch.h"
 #include "test/support/catch.h"
 #include "triage/diagnosis.h"
 
 namespace ijon {
 namespace {
 
-std::string annotation_for(const std::vector<std::string>& lines, std::uint64_t a,
-                           std::uint64_t b) {
-  ijon_comparison record{.kind = IJON_COMPARISON_INTEGERS, .a_size = 8, .b_size = 8};
-  std::memcpy(record.a, &a, sizeof a);
-  std::memcpy(record.b, &b, sizeof b);
-  SeenComparison comparison;
-  comparison.add(record);
-  return suggest(read_condition(lines, lines.size()), &comparison, true).annotation;
+TEST_CASE("inspect: a patch keeps line ends, and braces an unbraced body") {
+  const std::vector<SourceEdit> edits{{"", {2, 10, 2, 21, true, 1}, "IJON_SET(b);"},
+                                      {"", {3, 3, 3, 14, false, 1}, "IJON_SET(c);"}};
+  CHECK(make_patch("a b.c", "void f() {\r\n  if (a) if (b) g();\r\n  if (c) g(); }", edits) ==
+        "--- \"a/a b.c\"\n+++ \"b/a b.c\"\n@@ -1,3 +1,5 @@\n"
+        "+#include <ijon.h>\r\n void f() {\r\n"
+        "-  if (a) if (b) g();\r\n+  if (a) { IJON_SET(b); if (b) g(); }\r\n"
+        "+  IJON_SET(c);\n   if (c) g(); }\n\\ No newline at end of file\n");
+  CHECK(make_patch("a.c", "short\n", edits).empty());
 }
 
-TEST_CASE("inspect: a suggestion has the source's own operands") {
-  CHECK(annotation_for({"if (h->sum != sum) return; // a == b"}, 1, 1U << 30) ==
-        "IJON_CMP(h->sum, sum);");
-  CHECK(annotation_for({"} else if (n << 2 >= room) {"}, 1, 9) == "IJON_DIST(n << 2, room);");
-  CHECK(annotation_for({"if (a &&", "  !strcmp(s, \"x, y\"))"}, 1, 0) ==
-        "if (a) IJON_STRDIST(s, \"x, y\");");
-  CHECK(annotation_for({"if (memcmp(p, q, 8) == 0)"}, 1, 0) == "IJON_MEMDIST(p, q, 8);");
-  CHECK(annotation_for({"int c = map[y][x];", "if (c == '*')"}, 1, 42) == "IJON_SET(x, y);");
-  CHECK(annotation_for({"if (next(s) == 0x12345678)"}, 1, 0x12345678).empty());
-}
-
-TEST_CASE("inspect: a suggestion takes the deciding clause, and keeps its guards") {
-  constexpr std::uint64_t magic = 0x12345678;
-  CHECK(annotation_for({"if (p != NULL && p->sum == sum)"}, 1, magic) ==
-        "if (p != NULL) IJON_CMP(p->sum, sum);");
-  CHECK(annotation_for({"if (sum == 0x12345678 && n == 4)"}, 1, magic) ==
-        "IJON_CMP(sum, 0x12345678);");
-  CHECK(annotation_for({"if (n < 8 || (p && memcmp(p, q, 8)))"}, 1, 0) ==
-        "if (!(n < 8) && p) IJON_MEMDIST(p, q, 8);");
-  CHECK(annotation_for({"if (n > 2 && k > 15)"}, 1, 15) == "IJON_DIST(k, 15);");
-  CHECK(annotation_for({"if (next(&p) && p->sum == sum)"}, 1, magic).empty());
-}
-
-TEST_CASE("inspect: any text can be read as a condition") {
-  constexpr std::string_view letters = "()[]\"'\\&|=<>!?;,* /ax0";
+TEST_CASE("inspect: any text can be read as a table of branches") {
+  const std::vector<std::string> lines{"U",
+                                       "F\ta.c",
+                                       "D\tmain\tmain\tv\t0\ta",
+                                       "D\t.f\tf\tv\t7",
+                                       "&\t.f",
+                                       "B\t1 2",
+                                       "B\t0",
+                                       "B\t99",
+                                       "=\tl0\tadd l0 #1",
+                                       "=\tr\tadd",
+                                       "=\tgx\tp0",
+                                       "C\tl1\t.f\tl0\t",
+                                       "C\t\t*v",
+                                       "T\t0\t1\t1\tsgt l0 #9\t9",
+                                       "W\t1\t1\t>\tx",
+                                       "W\t2\tdefault\tcase",
+                                       "W\t7",
+                                       "I",
+                                       "A\toperands",
+                                       "O\t1",
+                                       "K\t0\t5 0\t0! 1? 9",
+                                       "G\tgx"};
   std::mt19937 random(1);
-  for (int round = 0; round < 5000; round++) {
-    std::string line = round % 2 == 0 ? "if (" : "";
-    for (std::size_t left = random() % 16; left > 0; left--)
-      line += letters[random() % letters.size()];
-    INFO(line);
-    REQUIRE_FALSE(
-        suggest(read_condition(std::vector{line, line}, 2), nullptr, true).advice.empty());
+  for (int round = 0; round < 2000; round++) {
+    std::string text;
+    for (int left = 30; left > 0; left--) text += lines[random() % lines.size()] + "\n";
+    INFO(text);
+    const SourceProgram program = parse_program(text);
+    Coverage coverage;
+    coverage.graph.function_keys = {{1, 0}};
+    std::vector<ClosedWay> ways;
+    for (BlockId block = 0; block < program.blocks.size(); block++) {
+      const std::optional<std::uint32_t> branch = program.blocks[block].branch;
+      if (!branch) continue;
+      for (const Way& way : program.branches.at(*branch).ways) {
+        REQUIRE(way.target < program.blocks.size());
+        ways.push_back({block, &way});
+      }
+    }
+    REQUIRE(find_causes(program, find_reach(program, coverage), ways).size() == ways.size());
   }
 }
 

@@ -85,8 +85,13 @@ void infer_witnesses(const Graph& graph, std::vector<std::uint32_t>& witness) {
 }
 
 Coverage measure_coverage(const StoredTarget& target, Progress& progress) {
-  Coverage coverage{.inputs =
-                        target.inputs({Subfolder::queue, Subfolder::max, Subfolder::crashes})};
+  return measure_coverage(
+      target, target.inputs({Subfolder::queue, Subfolder::max, Subfolder::crashes}), progress);
+}
+
+Coverage measure_coverage(const StoredTarget& target, std::vector<InputFile> inputs,
+                          Progress& progress) {
+  Coverage coverage{.inputs = std::move(inputs)};
   SearchSettings settings = target.settings;
   settings.annotations = false;
   Replayer replayer(settings, {.tables = true});

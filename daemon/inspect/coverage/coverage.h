@@ -29,6 +29,9 @@ struct Coverage {
 
 // Replays with annotations off, so that IJON_DISABLE hides nothing. Throws what Executor throws.
 [[nodiscard]] Coverage measure_coverage(const StoredTarget& target, Progress& progress);
+// The same for other inputs than the stored ones.
+[[nodiscard]] Coverage measure_coverage(const StoredTarget& target, std::vector<InputFile> inputs,
+                                        Progress& progress);
 
 // A witness of a block is an input that reaches it. This finds witnesses for the blocks that have
 // no counter, from the counted blocks that cannot run without them.

@@ -60,6 +60,9 @@ class GraphBuilder {
     for (std::size_t edge = 0; edge < facts.edge_count; edge++) {
       const std::uint64_t address = table.words[2 * edge];
       const BlockId block = intern(module, table.base, address);
+      if (const std::uint64_t key = table.words[2 * edge + 1] >> 1; key != 0) {
+        graph_.function_keys.emplace_back(key, facts.first_edge + edge);
+      }
       if (block == no_block) continue;
       if ((table.words[2 * edge + 1] & 1) != 0) entry = entries_[address] = block;
       graph_.blocks[block].entry = entry;

@@ -29,7 +29,9 @@ struct Block {
 struct Graph {
   std::vector<Block> blocks;
   std::vector<BlockId> block_of_edge;  // by the edge's number; `no_block` where there is none
-  bool has_control_flow = false;       // otherwise blocks have no successors, callees or dominator
+  // The key that the compiler pass gave each function, with the number of its first edge.
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> function_keys;
+  bool has_control_flow = false;  // otherwise blocks have no successors, callees or dominator
 };
 
 // `tables` is as ijon_table_header says. What makes no sense in it is left out.

@@ -85,7 +85,8 @@ Html roadblock_card(const Roadblock& roadblock, std::size_t rank, const Html& li
   Html card = tag("b", Html(std::to_string(rank) + ". ") + link) + " in " +
               tag("code", roadblock.place.function);
   if (roadblock.hidden_edges > 0)
-    card += badge("edges", "hides " + counted(roadblock.hidden_edges, "edge"));
+    card += badge("edges", "hides " + counted(roadblock.whole_edges(), "edge"));
+  if (!roadblock.missing.empty()) card += badge("", std::string(name_of(roadblock.cause)));
   Html source;
   std::uint32_t number = roadblock.first_line;
   for (const std::string& line : roadblock.source) {
@@ -98,8 +99,21 @@ Html roadblock_card(const Roadblock& roadblock, std::size_t rank, const Html& li
     facts +=
         " · nearest: " + tag("code", roadblock.left) + " against " + tag("code", roadblock.right);
   }
-  return styled("div", "card roadblock",
-                card + tag("p", roadblock.suggestion.advice) + styled("p", "quiet", facts));
+  if (!roadblock.missing.empty()) card += tag("p", tag("code", missing_text(roadblock)));
+  card += tag("p", roadblock.suggestion.advice);
+  if (const std::optional<Trial>& trial = roadblock.trial) {
+    const bool has_helped =
+        trial->result == Trial::Result::turned || trial->result == Trial::Result::nearer;
+    card +=
+        styled("p", "trial",
+               badge(has_helped ? "helping" : "", "trial: " + std::string(name_of(trial->result))) +
+                   trial->text);
+  }
+  if (!roadblock.suggestion.patch.empty()) {
+    card += tag("details",
+                styled("summary", "quiet", "The patch") + tag("pre", roadblock.suggestion.patch));
+  }
+  return styled("div", "card roadblock", card + styled("p", "quiet", facts));
 }
 
 Html crash_card(const Crash& crash) {
@@ -153,8 +167,8 @@ Html annotations_section(const TargetRecord& record, std::span<const HistorySamp
                          const CellMaps& maps, SourceView& view) {
   if (record.summary.sites.empty())
     return tag("h3", "Annotations") + styled("p", "quiet", "No annotation has run.");
-  Html rows = row(
-      "th", {"Site", "Kind", "Progress", "Finds", "Edges from them", "Share of time", "Verdict"});
+  Html rows = row("th", {"Site", "Kind", "Progress", "Finds", "Edges from them", "Entries",
+                         "Share of time", "Verdict"});
   Html figures;
   for (const SiteSummary& site : record.summary.sites) {
     const std::string verdict(name_of(site.verdict));
@@ -165,7 +179,9 @@ Html annotations_section(const TargetRecord& record, std::span<const HistorySamp
         "td", {view.mark(view.full_name(site.file, record.command.directory), site.line, note),
                site.annotation.empty() ? Html(site.kind) : tag("code", site.annotation),
                progress_of(site), std::to_string(site.finds), std::to_string(site.descendant_edges),
-               with_decimals(100 * site.time_share, 0) + "%", badge(verdict, verdict)});
+               std::to_string(site.entries), with_decimals(100 * site.time_share, 0) + "%",
+               badge(verdict, verdict) + " " +
+                   styled("span", "quiet", std::string(name_of(site.stall)))});
     figures += site_figures(site, history, maps);
   }
   return tag("h3", "Annotations") + styled("div", "card", tag("table", rows)) +
@@ -189,16 +205,30 @@ Html automatic_section(const TargetRecord& record, SourceView& view) {
 }
 
 Html roadblocks_section(const Roadblocks& roadblocks, SourceView& view) {
-  Html cards;
-  if (!roadblocks.note.empty()) cards += styled("p", "notice", roadblocks.note);
-  for (std::size_t rank = 1; rank <= std::min(roadblocks.list.size(), roadblocks_marked); rank++) {
-    const Roadblock& roadblock = roadblocks.list[rank - 1];
-    const Html note = tag("aside", tag("b", "Roadblock " + std::to_string(rank) + ". ") +
-                                       roadblock.suggestion.advice);
-    const Html link = view.mark(roadblock.place.file, roadblock.place.line, note);
-    if (rank <= roadblocks_listed) cards += roadblock_card(roadblock, rank, link);
+  Html section;
+  std::size_t rank = 0;
+  for (const RoadblockGroup& group : groups_of(roadblocks.list)) {
+    Html cards;
+    if (group.is_for_input && !roadblocks.note.empty())
+      cards += styled("p", "notice", roadblocks.note);
+    for (std::size_t index = 0; index < std::min(group.members.size(), roadblocks_marked);
+         index++) {
+      const Roadblock& roadblock = group.members[index];
+      const Html note = tag(
+          "aside", tag("b", "Roadblock " + std::to_string(rank + index + 1) + ". ") +
+                       tag("code", missing_text(roadblock)) + " " + roadblock.suggestion.advice);
+      const Html link = view.mark(roadblock.place.file, roadblock.place.line, note);
+      if (index < roadblocks_listed) cards += roadblock_card(roadblock, rank + index + 1, link);
+    }
+    rank += group.members.size();
+    if (cards.empty()) continue;
+    const Html title = Html(group.title + " ") +
+                       styled("span", "quiet", std::to_string(group.members.size()) + " in all");
+    section += group.is_for_input || group.is_for_harness
+                   ? tag("h3", title) + cards
+                   : tag("details", styled("summary", "group", title) + cards);
   }
-  return cards.empty() ? cards : tag("h3", "Roadblocks") + cards;
+  return section;
 }
 
 Html crashes_section(std::span<const Crash> crashes) {

@@ -24,7 +24,7 @@ main { max-width: 1200px; margin: auto; padding: 0 24px 48px; }
 a { color: var(--accent); text-decoration: none; }
 a:hover { text-decoration: underline; }
 h2 { margin: 24px 0 0; font-size: 22px; }
-h3 { margin: 26px 0 10px; font-size: 16px; }
+h3, summary.group { margin: 26px 0 10px; font-size: 16px; font-weight: bold; }
 p { margin: 6px 0; overflow-wrap: anywhere; }
 code, pre, .source { font: 12.5px/1.55 ui-monospace, "DejaVu Sans Mono", monospace; tab-size: 4; }
 pre { margin: 8px 0; padding: 8px 12px; background: var(--page); border-radius: 6px; overflow: auto; }
@@ -53,6 +53,7 @@ td { border-top: 1px solid var(--rule); }
 .badge { margin: 0 8px; padding: 1px 9px; border: 1px solid; border-radius: 10px; font-size: 12px;
   font-weight: 600; color: var(--quiet); vertical-align: middle; white-space: nowrap; }
 td .badge { margin: 0; }
+.trial .badge { margin-left: 0; }
 .badge.helping, .badge.running, .badge.reached { color: var(--good); }
 .badge.stalled, .badge.paused, .badge.edges { color: var(--warn); }
 .badge.flooding, .badge.failed { color: var(--bad); }

@@ -1,258 +1,235 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "inspect/roadblocks/candidates.h"
-#include "inspect/roadblocks/condition.h"
+#include "inspect/roadblocks/suggestion.h"
+#include "inspect/roadblocks/tuning.h"
 
 namespace ijon {
 namespace {
 
-// Walks the graph many times. It avoids clearing the marks of visited blocks between walks.
+// Walks the source many times. It avoids clearing the marks of visited blocks between walks.
 class Walker {
  public:
-  explicit Walker(const Coverage& coverage)
-      : coverage_(coverage), last_walk_(coverage.graph.blocks.size()) {}
-
-  // The blocks that never ran and that `ways` lead to, through calls too.
-  const std::vector<BlockId>& unreached_behind(const std::vector<BlockId>& ways) {
-    return walk(ways, false);
+  explicit Walker(const Evidence& evidence)
+      : program_(evidence.program()),
+        reach_(evidence.reach()),
+        last_walk_(reach_.size()),
+        has_been_called_(program_.symbols.size()) {
+    for (BlockId block = 0; block < reach_.size(); block++) {
+      if (!reach_[block].has_run()) continue;
+      has_been_called_[program_.functions[program_.blocks[block].function].symbol] = true;
+      for (const SourceCall& call : program_.blocks[block].calls)
+        has_been_called_[call.callee] = true;
+    }
   }
 
-  bool is_in_loop(BlockId block) {
-    walk(coverage_.graph.blocks[block].successors, true);
-    return last_walk_[block] == walk_;
-  }
-
- private:
-  const std::vector<BlockId>& walk(const std::vector<BlockId>& ways, bool through_reached) {
+  // The blocks that never ran and that `ways` lead to, through calls and pointers too.
+  const std::vector<BlockId>& unreached_behind(std::span<const ClosedWay> ways) {
     walk_++;
     found_.clear();
-    const auto enter = [&](const std::vector<BlockId>& blocks) {
-      for (const BlockId block : blocks) {
-        if (last_walk_[block] == walk_ || coverage_.has_run(block) != through_reached) continue;
-        last_walk_[block] = walk_;
-        found_.push_back(block);
-      }
-    };
-    enter(ways);
+    for (const ClosedWay& way : ways) enter(way.way->target);
     for (std::size_t next = 0; next < found_.size();) {
-      const Block& block = coverage_.graph.blocks[found_[next++]];
-      enter(block.successors);
-      if (!through_reached) enter(block.callees);
+      const SourceBlock& block = program_.blocks[found_[next++]];
+      for (const BlockId successor : block.successors) enter(successor);
+      for (const SourceCall& call : block.calls) {
+        if (has_been_called_[call.callee]) continue;
+        for (const FunctionId function : program_.symbols[call.callee].functions) {
+          enter(program_.functions[function].entry);
+        }
+      }
     }
     return found_;
   }
 
-  const Coverage& coverage_;
+ private:
+  void enter(BlockId block) {
+    if (reach_[block].has_run() || std::exchange(last_walk_[block], walk_) == walk_) return;
+    found_.push_back(block);
+  }
+
+  const SourceProgram& program_;
+  const std::vector<BlockReach>& reach_;
   std::vector<std::uint32_t> last_walk_;
+  std::vector<bool> has_been_called_;
   std::uint32_t walk_ = 0;
   std::vector<BlockId> found_;
 };
 
-struct Branch {
-  BlockId block = no_block;
-  std::vector<BlockId> closed;  // its successors that never ran
-  const Comparisons::value_type* comparison = nullptr;
-  bool is_in_loop = false;
-};
-
-// Code that ran only before the fork server started is known from the graph but has no count.
-bool ran_before_inputs(const Coverage& coverage, BlockId block) {
-  const std::vector<Block>& blocks = coverage.graph.blocks;
-  while (blocks[block].counters == 0 && blocks[block].dominator != no_block) {
-    block = blocks[block].dominator;
-  }
-  return !coverage.is_counted[block];
+// Where the flow of values rules nothing out, many runs may. They show an operand that never moves,
+// or a byte that takes all manner of values but one, which mutation would have tried.
+Doubt doubt_from_hooks(const Way& way, const SeenComparison* seen) {
+  if (seen == nullptr || seen->is_of_bytes() || seen->hits < tuning::least_telling_hits)
+    return Doubt::none;
+  const bool is_equality = way.relation == "==" || way.relation == "!=";
+  if (!seen->has_moved && is_equality) return Doubt::still;
+  const bool is_spread =
+      seen->first.a_size == 1 && seen->values.size() >= tuning::least_spread_bytes;
+  return is_spread && way.relation == "==" && seen->kind != IJON_COMPARISON_INTEGERS
+             ? Doubt::filtered
+             : Doubt::none;
 }
 
-// A block may compare several things. One that never matched is the likelier obstacle, and a call
-// of strcmp says more than the test of its result.
-const Comparisons::value_type* deciding_comparison(const Comparisons& comparisons,
-                                                   const Block& block) {
-  const auto merit = [](const SeenComparison& comparison) {
-    return comparison.was_equal ? 0 : 1 + static_cast<int>(comparison.is_of_bytes());
-  };
-  const Comparisons::value_type* best = nullptr;
-  const auto end = comparisons.lower_bound({block.module, block.end});
-  for (auto each = comparisons.lower_bound({block.module, block.start}); each != end; ++each) {
-    if (best == nullptr || merit(each->second) >= merit(best->second)) best = &*each;
+// Where the flow of values allows nothing, the hooks may know better: a structure that is laid over
+// the input has no assignments.
+Obstacle judge(const Evidence& evidence, const ClosedWay& way, const WayCause& found) {
+  const SourceBranch& branch = evidence.branch_of(way);
+  const SeenComparison* seen = evidence.comparison(way);
+  Obstacle obstacle{.way = way, .comparison = seen};
+  if (found.cause != Cause::input || !found.is_vague) obstacle.lever = found.lever;
+  const bool has_moved = seen != nullptr && seen->has_moved;
+  const bool is_ordering = way.way->relation[0] == '<' || way.way->relation[0] == '>';
+  const bool is_far =
+      seen != nullptr ? seen->distance >= tuning::least_hopeless_distance && !seen->is_of_bytes()
+                      : branch.constant && is_huge(*branch.constant);
+  if (way.way->is_assertion) {
+    obstacle.doubt = Doubt::assertion;
+  } else if (is_ordering && is_far) {
+    obstacle.doubt = Doubt::far;
+  } else if (is_ordering && branch.constant && is_huge(*branch.constant)) {
+    return obstacle;
+  } else if (found.cause == Cause::input || (has_moved && !found.operands_vary)) {
+    if (found.is_vague) obstacle.doubt = doubt_from_hooks(*way.way, seen);
+  } else if (found.cause || !found.operands_vary) {
+    obstacle.cause = found.cause.value_or(Cause::harness);
+  } else {
+    obstacle.doubt = Doubt::no_such_value;
   }
-  return best;
+  return obstacle;
 }
 
-std::vector<Branch> one_way_branches(const Findings& findings, Walker& walker) {
-  const Coverage& coverage = findings.coverage;
-  std::vector<Branch> branches;
-  for (BlockId id = 0; id < coverage.graph.blocks.size(); id++) {
-    const Block& block = coverage.graph.blocks[id];
-    if (!coverage.has_run(id)) continue;
-    Branch branch{id, block.successors};
-    std::erase_if(branch.closed, [&](BlockId next) { return coverage.has_run(next); });
-    if (branch.closed.empty() || branch.closed.size() == block.successors.size()) continue;
-    branch.is_in_loop = walker.is_in_loop(id);
-    branch.comparison = deciding_comparison(findings.comparisons, block);
-    if (branch.is_in_loop || branch.comparison != nullptr || !ran_before_inputs(coverage, id)) {
-      branches.push_back(std::move(branch));
-    }
-  }
-  return branches;
+auto standing_of(const Obstacle& obstacle) {
+  return std::tuple(obstacle.doubt != Doubt::none, obstacle.cause != Cause::input,
+                    obstacle.cause != Cause::harness);
 }
 
-// Addresses that may have the branch's line, the likeliest first. The jump is its block's last
-// instruction, except that a switch is spread out.
-std::vector<std::uint64_t> addresses_of(const Branch& branch, const Block& block) {
-  std::vector<std::uint64_t> addresses{block.end - 1};
-  if (branch.comparison != nullptr) {
-    const bool is_better = block.successors.size() > 2 || block.ends_function;
-    addresses.insert(is_better ? addresses.begin() : addresses.end(),
-                     branch.comparison->first.second);
-  }
-  addresses.push_back(block.start);
-  return addresses;
-}
-
-Place place_of(const Findings& findings, const Branch& branch) {
-  const std::string& module = findings.coverage.module_of(branch.block);
-  const Block& block = findings.coverage.graph.blocks[branch.block];
-  const std::span<const Place> home = findings.names.at(module, block.start);
-  if (home.empty()) return {};
-  for (const std::uint64_t address : addresses_of(branch, block)) {
-    const std::span<const Place> places = findings.names.at(module, address);
-    if (places.empty() || places.back().function != home.back().function) continue;
-    if (places.front().line == 0) continue;
-    if (const Place* place = own_place(places)) return *place;
-  }
-  const Place* place = own_place(home);
-  return place == nullptr ? home.front() : *place;
-}
-
-// The optimiser makes one switch of a row of ifs, and gives it the line of the first.
-std::uint32_t line_of_missed_case(const Findings& findings, const Branch& branch,
-                                  const Place& place) {
-  constexpr std::uint32_t most_lines = 20;
-  const std::span<const std::string> lines = findings.sources.lines(place.file);
-  if (branch.comparison == nullptr || branch.comparison->second.kind != IJON_COMPARISON_CASE ||
-      read_condition(lines, place.line).keyword != "if") {
-    return place.line;
-  }
-  const std::string missed = branch.comparison->second.right();
-  for (std::uint32_t line = place.line; line < place.line + most_lines; line++) {
-    for (const Clause& clause : read_condition(lines, line).clauses) {
-      if (!missed.empty() && clause.right == missed) return line;
-    }
-  }
-  return place.line;
-}
-
-// Whether this is the loop of a persistent-mode harness. It is no roadblock, since the fuzzer
-// decides when it ends and the input does not.
-bool is_harness_loop(const Findings& findings, const Place& place) {
-  const std::span<const std::string> lines = findings.sources.lines(place.file);
-  return place.line != 0 && place.line <= lines.size() &&
-         lines[place.line - 1].find("while (__AFL_LOOP") != std::string::npos;
-}
-
-// Whether the branch is really a call that may throw. clang's table shows such a call as a branch
-// whose second successor unwinds the stack. It is recognised because that successor starts at a
-// closing brace, or because the line has no condition.
-bool is_unwinding(const Findings& findings, const Branch& branch, const Place& place) {
-  const Block& block = findings.coverage.graph.blocks[branch.block];
-  if (!block.has_calls || block.successors.size() != 2 || place.file.ends_with(".c") ||
-      branch.closed.front() != block.successors.back()) {
-    return false;
-  }
-  const Condition condition = read_condition(findings.sources.lines(place.file), place.line);
-  if (condition.keyword.empty() && condition.clauses.size() == 1) return true;
-  const Place* landing =
-      own_place(findings.names.at(findings.coverage.module_of(branch.block),
-                                  findings.coverage.graph.blocks[branch.closed.front()].start));
-  if (landing == nullptr || branch.comparison != nullptr) return false;
-  const std::span<const std::string> lines = findings.sources.lines(landing->file);
-  return landing->line <= lines.size() && lines[landing->line - 1].ends_with('}');
-}
-
-void ask_names(const Findings& findings, const std::vector<Branch>& branches, Walker& walker) {
-  const Coverage& coverage = findings.coverage;
-  std::vector<BlockId> closed;
-  for (const Branch& branch : branches) {
-    closed.insert(closed.end(), branch.closed.begin(), branch.closed.end());
-    for (const std::uint64_t address : addresses_of(branch, coverage.graph.blocks[branch.block])) {
-      findings.names.ask(coverage.module_of(branch.block), address);
-    }
-  }
-  for (const BlockId block : walker.unreached_behind(closed)) {
-    findings.names.ask(coverage.module_of(block), coverage.graph.blocks[block].start);
-  }
-  findings.names.resolve(&findings.progress);
-}
-
-// An edge that many branches lead to, such as one in an error handler, is shared among them. An
-// edge of the C++ library counts for nothing.
-void weigh(const Findings& findings, Walker& walker, const std::vector<std::vector<BlockId>>& ways,
-           std::vector<RoadblockCandidate>& candidates) {
-  const Coverage& coverage = findings.coverage;
-  const std::vector<Block>& blocks = coverage.graph.blocks;
-  std::vector<std::uint32_t> sharers(blocks.size());
+// A line may have several branches, and the parts of a condition may stand on several lines.
+std::vector<std::vector<Obstacle>> group(const Evidence& evidence) {
+  const std::vector<ClosedWay> ways = evidence.closed_ways();
+  const std::vector<WayCause> causes = find_causes(evidence.program(), evidence.reach(), ways);
+  std::map<std::pair<std::string, std::uint32_t>, std::size_t> by_line;
+  std::map<BlockId, std::size_t> by_target;
+  std::vector<std::vector<Obstacle>> groups;
   for (std::size_t index = 0; index < ways.size(); index++) {
-    findings.progress.show("ranking branches", index, 2 * ways.size());
-    for (const BlockId block : walker.unreached_behind(ways[index])) sharers[block]++;
+    const SourceBranch& branch = evidence.branch_of(ways[index]);
+    const auto sibling = by_target.find(ways[index].way->target);
+    const std::size_t fallback = sibling == by_target.end() ? groups.size() : sibling->second;
+    const std::size_t chosen =
+        by_line.try_emplace({branch.file, branch.line}, fallback).first->second;
+    by_target.try_emplace(ways[index].way->target, chosen);
+    if (chosen == groups.size()) groups.emplace_back();
+    groups[chosen].push_back(judge(evidence, ways[index], causes[index]));
   }
-  std::vector<std::uint32_t> edges(blocks.size());
-  for (BlockId block = 0; block < blocks.size(); block++) {
-    if (sharers[block] == 0) continue;
-    const auto places = findings.names.at(coverage.module_of(block), blocks[block].start);
-    if (places.empty() || !places.front().is_library()) edges[block] = blocks[block].counters;
+  return groups;
+}
+
+// Of the ways that are likeliest to open, the one that hides the most code speaks for all.
+Roadblock describe(const Findings& findings, const Evidence& evidence, Walker& walker,
+                   const std::vector<Obstacle>& obstacles) {
+  std::multimap<std::tuple<bool, bool, bool, std::int64_t, bool>, const Obstacle*> order;
+  for (const Obstacle& each : obstacles) {
+    const std::int64_t behind = std::ssize(walker.unreached_behind({&each.way, 1}));
+    order.emplace(
+        std::tuple_cat(standing_of(each), std::tuple(-behind, !suggest(evidence, each).edit)),
+        &each);
   }
-  for (std::size_t index = 0; index < ways.size(); index++) {
-    findings.progress.show("ranking branches", ways.size() + index, 2 * ways.size());
-    for (const BlockId block : walker.unreached_behind(ways[index])) {
-      candidates[index].reachable_edges += edges[block];
-      candidates[index].hidden_edges += static_cast<double>(edges[block]) / sharers[block];
+  const Obstacle& first = *order.begin()->second;
+  const SourceBranch& branch = evidence.branch_of(first.way);
+  const SourceProgram& program = evidence.program();
+  Roadblock roadblock{.place = {program.functions[program.blocks[first.way.block].function].name,
+                                branch.file, branch.line},
+                      .cause = first.cause,
+                      .is_dead_check = first.doubt != Doubt::none,
+                      .input = findings.coverage.inputs[evidence.witness(first.way.block)].path,
+                      .suggestion = suggest(evidence, first)};
+  if (first.comparison != nullptr && !branch.is_switch() &&
+      first.comparison->kind != IJON_COMPARISON_CASE) {
+    roadblock.left = first.comparison->left();
+    roadblock.right = first.comparison->right();
+  } else if (first.comparison != nullptr) {
+    std::tie(roadblock.left, roadblock.right) = first.comparison->nearest_to_case(
+        branch.is_switch() ? *first.way.way->value : *branch.constant);
+  }
+  if (first.lever && first.doubt == Doubt::none) roadblock.gate = first.lever->gate;
+  for (const auto& [rank, each] : order) {
+    if (standing_of(*each) == standing_of(first)) roadblock.ways.push_back(each->way);
+    if (std::ranges::count(roadblock.missing, each->way.way->text) == 0)
+      roadblock.missing.push_back(each->way.way->text);
+  }
+  return roadblock;
+}
+
+// The blocks with an edge that the roadblock hides. The further branches of its own line, which are
+// mostly those of a macro, count as one with it.
+std::vector<BlockId> hidden_blocks(const Evidence& evidence, Walker& walker,
+                                   const Roadblock& roadblock) {
+  const SourceProgram& program = evidence.program();
+  std::vector<BlockId> hidden = walker.unreached_behind(roadblock.ways);
+  std::set<BlockId> on_its_line;
+  for (const BlockId block : hidden) {
+    const SourceBlock& source = program.blocks[block];
+    if (!source.branch || program.branches[*source.branch].line != roadblock.place.line ||
+        program.branches[*source.branch].file != roadblock.place.file) {
+      continue;
     }
+    on_its_line.insert(source.successors.begin(), source.successors.end());
+  }
+  std::erase_if(hidden, [&](BlockId block) { return !evidence.reach()[block].hides_edge; });
+  bool has_one = false;
+  std::erase_if(hidden, [&](BlockId block) {
+    return on_its_line.contains(block) && std::exchange(has_one, true);
+  });
+  return hidden;
+}
+
+// An edge that many branches lead to, such as one in an error handler, is shared among them.
+void weigh(const Evidence& evidence, Walker& walker, std::vector<Roadblock>& roadblocks,
+           Progress& progress) {
+  std::vector<std::uint32_t> sharers(evidence.reach().size());
+  std::size_t done = 0;
+  for (const Roadblock& roadblock : roadblocks) {
+    progress.show("ranking branches", done++, 2 * roadblocks.size());
+    for (const BlockId block : hidden_blocks(evidence, walker, roadblock)) sharers[block]++;
+  }
+  for (Roadblock& roadblock : roadblocks) {
+    progress.show("ranking branches", done++, 2 * roadblocks.size());
+    for (const BlockId block : hidden_blocks(evidence, walker, roadblock)) {
+      roadblock.reachable_edges++;
+      roadblock.hidden_edges += 1.0 / sharers[block];
+    }
+  }
+}
+
+// One that only waits for a result from behind another adds its edges to that one's.
+void credit_gates(std::vector<Roadblock>& roadblocks) {
+  std::map<BlockId, Roadblock*> by_target;
+  for (Roadblock& roadblock : roadblocks) {
+    for (const ClosedWay& way : roadblock.ways) by_target.try_emplace(way.way->target, &roadblock);
+  }
+  for (const Roadblock& roadblock : roadblocks) {
+    const auto gate = by_target.find(roadblock.gate);
+    if (gate == by_target.end() || gate->second == &roadblock) continue;
+    gate->second->hidden_edges += roadblock.hidden_edges;
+    gate->second->reachable_edges += roadblock.reachable_edges;
   }
 }
 
 }  // namespace
 
-std::vector<RoadblockCandidate> candidates_by_branch(const Findings& findings) {
-  Walker walker(findings.coverage);
-  const std::vector<Branch> branches = one_way_branches(findings, walker);
-  ask_names(findings, branches, walker);
-
-  // Inlining and unrolling copy a line, and && makes several branches of it.
-  std::map<std::tuple<std::string, std::uint32_t, BlockId>, std::size_t> by_line;
-  std::vector<RoadblockCandidate> candidates;
-  std::vector<std::vector<BlockId>> ways;
-  std::vector<std::size_t> most_behind;
-  for (const Branch& branch : branches) {
-    findings.progress.show("placing branches", &branch - branches.data(), branches.size());
-    Place place = place_of(findings, branch);
-    if (place.is_library() || is_unwinding(findings, branch, place) ||
-        is_harness_loop(findings, place))
-      continue;
-    place.line = line_of_missed_case(findings, branch, place);
-    const BlockId apart = place.line == 0 ? branch.block : no_block;
-    const std::size_t index =
-        by_line.try_emplace({place.file, place.line, apart}, ways.size()).first->second;
-    if (index == ways.size()) {
-      candidates.emplace_back();
-      ways.emplace_back();
-      most_behind.push_back(0);
-    }
-    ways[index].insert(ways[index].end(), branch.closed.begin(), branch.closed.end());
-    // Of the branches on one line, the one that hides the most code represents the line.
-    const std::size_t behind = walker.unreached_behind(branch.closed).size();
-    if (behind <= most_behind[index]) continue;
-    most_behind[index] = behind;
-    candidates[index] = {std::move(place), findings.coverage.witness[branch.block],
-                         branch.comparison == nullptr ? nullptr : &branch.comparison->second,
-                         branch.is_in_loop};
+std::vector<Roadblock> roadblocks_by_branch(const Findings& findings, const Evidence& evidence) {
+  Walker walker(evidence);
+  const std::vector<std::vector<Obstacle>> groups = group(evidence);
+  std::vector<Roadblock> roadblocks;
+  for (const std::vector<Obstacle>& obstacles : groups) {
+    findings.progress.show("placing branches", roadblocks.size(), groups.size());
+    roadblocks.push_back(describe(findings, evidence, walker, obstacles));
   }
-  weigh(findings, walker, ways, candidates);
-  std::erase_if(candidates,
-                [](const RoadblockCandidate& each) { return each.reachable_edges == 0; });
-  return candidates;
+  weigh(evidence, walker, roadblocks, findings.progress);
+  credit_gates(roadblocks);
+  std::erase_if(roadblocks, [](const Roadblock& each) { return each.reachable_edges == 0; });
+  return roadblocks;
 }
 
 }  // namespace ijon

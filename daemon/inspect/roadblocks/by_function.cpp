@@ -2,6 +2,7 @@
 #include <map>
 
 #include "inspect/roadblocks/candidates.h"
+#include "inspect/roadblocks/suggestion.h"
 
 namespace ijon {
 namespace {
@@ -58,11 +59,12 @@ Functions gather_functions(const Findings& findings) {
 
 // The comparison that never matched and has the most unreached edges before the next such one.
 // Where no edge tells, it is the last of those with the widest operands.
-RoadblockCandidate candidate_in(const Function& function) {
+Roadblock roadblock_in(const Function& function, const Coverage& coverage) {
   const std::size_t hidden = function.unreached.size();
-  RoadblockCandidate candidate{.input = function.input,
-                               .hidden_edges = static_cast<double>(hidden),
-                               .reachable_edges = hidden};
+  Roadblock candidate{.hidden_edges = static_cast<double>(hidden),
+                      .reachable_edges = hidden,
+                      .input = coverage.inputs[function.input].path};
+  const SeenComparison* comparison = nullptr;
   std::map<std::uint32_t, std::size_t> edges_after;
   for (const Place* place : function.unreached) {
     const auto next = function.unmatched.upper_bound(place->line);
@@ -76,23 +78,32 @@ RoadblockCandidate candidate_in(const Function& function) {
     if (merit < best) continue;
     best = merit;
     candidate.place = *found.first;
-    candidate.comparison = found.second;
+    comparison = found.second;
+    candidate.left = comparison->left();
+    candidate.right = comparison->right();
   }
+  candidate.suggestion = suggest_from_hooks(comparison);
   return candidate;
 }
 
 }  // namespace
 
-std::vector<RoadblockCandidate> candidates_by_function(const Findings& findings) {
+std::vector<Roadblock> roadblocks_by_function(const Findings& findings) {
   const bool knows_unreached = !findings.coverage.graph.block_of_edge.empty();
-  std::vector<RoadblockCandidate> candidates;
+  std::vector<Roadblock> roadblocks;
+  std::ptrdiff_t hard = 0;
   for (const auto& [name, function] : gather_functions(findings)) {
     const bool is_blocked =
         knows_unreached ? !function.unreached.empty() : !function.unmatched.empty();
-    if (function.input != Coverage::no_input && is_blocked)
-      candidates.push_back(candidate_in(function));
+    if (function.input == Coverage::no_input || !is_blocked) continue;
+    // Where no edges tell them apart, those with strings or wide numbers come first.
+    const bool is_hard = std::ranges::any_of(function.unmatched, [](const auto& line) {
+      return line.second.second->is_of_bytes() || line.second.second->is_wide();
+    });
+    roadblocks.insert(is_hard ? roadblocks.begin() + hard++ : roadblocks.end(),
+                      roadblock_in(function, findings.coverage));
   }
-  return candidates;
+  return roadblocks;
 }
 
 }  // namespace ijon

@@ -1,11 +1,11 @@
-// Two ways to find roadblocks, for what the build allows.
+// Two ways to find roadblocks, for what the build allows. Both leave out the source's lines and the
+// patch, and return them in no order.
 #pragma once
 
 #include <vector>
 
-#include "inspect/roadblocks/comparisons.h"
-#include "inspect/source/source_files.h"
-#include "triage/symbolizer.h"
+#include "inspect/roadblocks/evidence.h"
+#include "inspect/roadblocks/roadblock.h"
 
 namespace ijon {
 
@@ -13,23 +13,14 @@ struct Findings {
   const Coverage& coverage;
   const Comparisons& comparisons;
   Symbolizer& names;
-  SourceFiles& sources;
   Progress& progress;
 };
 
-struct RoadblockCandidate {
-  Place place;
-  std::uint32_t input = 0;
-  const SeenComparison* comparison = nullptr;
-  bool is_in_loop = false;
-  double hidden_edges = 0;  // these two as in Roadblock
-  std::uint64_t reachable_edges = 0;
-};
-
-// One for each line of source, from the control-flow graph.
-[[nodiscard]] std::vector<RoadblockCandidate> candidates_by_branch(const Findings& findings);
+// One for each line of source, from the table of the compiler pass.
+[[nodiscard]] std::vector<Roadblock> roadblocks_by_branch(const Findings& findings,
+                                                          const Evidence& evidence);
 
 // One for each function that ran in part. Its hidden edges are those in the function itself.
-[[nodiscard]] std::vector<RoadblockCandidate> candidates_by_function(const Findings& findings);
+[[nodiscard]] std::vector<Roadblock> roadblocks_by_function(const Findings& findings);
 
 }  // namespace ijon

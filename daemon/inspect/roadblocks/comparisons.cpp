@@ -67,23 +67,26 @@ std::string operand_text(const std::uint8_t* operand, std::size_t size, std::uin
   return text.str();
 }
 
-// The inputs to replay: the witness of each block, and the newest inputs, which tend to come
-// nearest to passing a comparison.
-std::vector<ByteView> choose_inputs(const Coverage& coverage) {
-  constexpr std::size_t newest = 500;
+}  // namespace
+
+bool is_wide_number(std::int64_t number) {
+  constexpr auto least = static_cast<std::int64_t>(least_wide_number);
+  return number >= least || number <= -least;
+}
+
+std::vector<InputFile> representative_inputs(const Coverage& coverage) {
+  constexpr std::size_t newest = 3000;
   std::set<std::uint32_t> chosen(coverage.witness.begin(), coverage.witness.end());
   chosen.erase(Coverage::no_input);
   const std::size_t count = coverage.inputs.size();
   for (std::size_t input = count - std::min(count, newest); input < count; input++) {
     chosen.insert(input);
   }
-  std::vector<ByteView> inputs;
+  std::vector<InputFile> inputs;
   inputs.reserve(chosen.size());
-  for (const std::uint32_t input : chosen) inputs.emplace_back(*coverage.inputs[input].bytes);
+  for (const std::uint32_t input : chosen) inputs.push_back(coverage.inputs[input]);
   return inputs;
 }
-
-}  // namespace
 
 void SeenComparison::add(const ijon_comparison& record) {
   if (record.kind > IJON_COMPARISON_SEARCH || record.a_size > IJON_OPERAND_BYTES ||
@@ -91,6 +94,14 @@ void SeenComparison::add(const ijon_comparison& record) {
     return;
   }
   kind = static_cast<ijon_comparison_kind>(record.kind);
+  if (hits++ == 0) first = record;
+  has_moved |= as_text({record.a, record.a_size}) != as_text({first.a, first.a_size}) ||
+               (kind != IJON_COMPARISON_CASE &&
+                as_text({record.b, record.b_size}) != as_text({first.b, first.b_size}));
+  if (kind == IJON_COMPARISON_CONSTANT) constant = word_of(record.b, record.b_size);
+  if (kind == IJON_COMPARISON_CASE) cases.insert(word_of(record.b, record.b_size));
+  if (kind == IJON_COMPARISON_CASE || record.a_size == 1)
+    values.insert(word_of(record.a, record.a_size));
   long double difference = 0;
   if (is_of_bytes()) {
     const std::string_view a = as_text({record.a, record.a_size});
@@ -120,28 +131,38 @@ std::string SeenComparison::left() const { return operand_text(nearest.a, neares
 
 std::string SeenComparison::right() const { return operand_text(nearest.b, nearest.b_size, kind); }
 
+std::uint64_t SeenComparison::narrowed(std::uint64_t number) const {
+  return first.a_size >= sizeof number ? number
+                                       : number & ((std::uint64_t{1} << 8 * first.a_size) - 1);
+}
+
+std::pair<std::string, std::string> SeenComparison::nearest_to_case(std::int64_t value) const {
+  SeenComparison one;
+  ijon_comparison record = first;
+  record.kind = IJON_COMPARISON_INTEGERS;
+  std::memcpy(record.b, &value, sizeof value);
+  for (const std::uint64_t each : values) {
+    std::memcpy(record.a, &each, sizeof each);
+    one.add(record);
+  }
+  return {one.left(), one.right()};
+}
+
 Comparisons observe_comparisons(const StoredTarget& target, const Coverage& coverage,
                                 Progress& progress) {
   SearchSettings settings = target.settings;
   settings.annotations = false;
   Replayer replayer(settings, {.comparisons = true});
-  const std::vector<ByteView> inputs = choose_inputs(coverage);
+  const std::vector<InputFile> inputs = representative_inputs(coverage);
   std::unordered_map<std::uint64_t, SeenComparison> by_address;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, SeenComparison> by_case;
-  replayer.run_each(inputs, [&](std::size_t input, const Run& run) {
+  replayer.run_each(views_of(inputs), [&](std::size_t input, const Run& run) {
     progress.show("watching comparisons", input, inputs.size());
-    for (const ijon_comparison& record : run.comparisons) {
-      by_address[record.place].add(record);
-      if (record.kind != IJON_COMPARISON_CASE) continue;
-      by_case[{record.place, word_of(record.b, record.b_size)}].add(record);
-      // A later record of a switch lists only some of its cases, and may leave out the one that
-      // matched. So the value that was switched on is marked as matched here.
-      by_case[{record.place, word_of(record.a, record.a_size)}].was_equal = true;
-    }
+    for (const ijon_comparison& record : run.comparisons) by_address[record.place].add(record);
   });
   // Of a switch, what matters is a case that never matched.
-  for (const auto& [key, comparison] : by_case) {
-    if (!comparison.was_equal) by_address[key.first] = comparison;
+  for (auto& [address, seen] : by_address) {
+    if (seen.kind == IJON_COMPARISON_CASE)
+      seen.was_equal = std::ranges::includes(seen.values, seen.cases);
   }
 
   Comparisons comparisons;

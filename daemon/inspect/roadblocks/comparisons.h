@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -21,6 +23,10 @@ struct SeenComparison {
   // The two that came nearest without being equal, as C would spell them; empty if none did.
   [[nodiscard]] std::string left() const;
   [[nodiscard]] std::string right() const;
+  // The same for one case of a switch.
+  [[nodiscard]] std::pair<std::string, std::string> nearest_to_case(std::int64_t value) const;
+  // The number as an operand of this comparison's width would hold it.
+  [[nodiscard]] std::uint64_t narrowed(std::uint64_t number) const;
 
   ijon_comparison_kind kind = IJON_COMPARISON_INTEGERS;
   bool was_equal = false;
@@ -28,12 +34,24 @@ struct SeenComparison {
   bool was_greater = false;
   ijon_comparison nearest{};  // sizes of 0 until the operands differ
   double distance = 0;        // of `nearest`
+  std::uint64_t hits = 0;
+  ijon_comparison first{};
+  bool has_moved = false;                 // an operand has had another value than in `first`
+  std::optional<std::uint64_t> constant;  // on the right
+  std::set<std::uint64_t> cases;          // of a switch
+  std::set<std::uint64_t> values;         // that were switched on, or that a byte on the left had
 };
+
+[[nodiscard]] bool is_wide_number(std::int64_t number);
+
+// Enough of the inputs to pass through every block that ran, and the newest, which tend to come
+// nearest to passing a comparison.
+[[nodiscard]] std::vector<InputFile> representative_inputs(const Coverage& coverage);
 
 // By module, and the offset of the last byte of the hook's call.
 using Comparisons = std::map<std::pair<std::uint32_t, std::uint64_t>, SeenComparison>;
 
-// Replays enough of the inputs to pass through every block that ran.
+// Replays those.
 [[nodiscard]] Comparisons observe_comparisons(const StoredTarget& target, const Coverage& coverage,
                                               Progress& progress);
 

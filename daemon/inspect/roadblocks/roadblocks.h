@@ -1,37 +1,50 @@
-// The branches that a corpus reaches but has only taken one way.
+// Finds the branches that a corpus reaches but has only taken one way, and what to do about them.
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "inspect/roadblocks/suggestion.h"
+#include "inspect/coverage/coverage.h"
+#include "inspect/roadblocks/roadblock.h"
 #include "inspect/source/source_files.h"
-#include "triage/symbolizer.h"
 
 namespace ijon {
 
-struct Roadblock {
-  Place place;
-  std::uint64_t hidden_edges = 0;     // each shared out among the roadblocks that lead to it
-  std::uint64_t reachable_edges = 0;  // the same edges, each in full
-  std::filesystem::path input;        // one that gets there
-  std::string left;                   // the operands that came nearest; empty if unknown
-  std::string right;
-  Suggestion suggestion;
-  std::uint32_t first_line = 0;  // of `source`
-  std::vector<std::string> source;
-};
-
 struct Roadblocks {
-  std::vector<Roadblock> list;  // the most rewarding first
-  std::string note;             // what this build cannot tell, and which would
+  // Those that input can turn, then the harness's, the environment's and the dead checks. Within
+  // each the most rewarding come first.
+  std::vector<Roadblock> list;
+  std::string note;  // what this build cannot tell, and which would
 };
 
-// Throws what Executor and Symbolizer throw.
+// `trial_executions` is the budget of each trial: 0 for no trials, and none for a few seconds'
+// worth. Throws what Executor and Symbolizer throw.
 [[nodiscard]] Roadblocks find_roadblocks(const StoredTarget& target, const Coverage& coverage,
                                          Symbolizer& names, SourceFiles& sources,
-                                         Progress& progress);
+                                         Progress& progress,
+                                         std::optional<std::uint64_t> trial_executions = {});
+
+// A stretch of the list with one cause.
+struct RoadblockGroup {
+  std::string title;
+  std::string label;  // to follow a number
+  bool is_for_input = false;
+  bool is_for_harness = false;
+  std::span<const Roadblock> members;
+};
+
+[[nodiscard]] std::vector<RoadblockGroup> groups_of(std::span<const Roadblock> list);
+
+// One patch with the suggestions of all these.
+[[nodiscard]] std::string patch_for(std::span<const Roadblock> roadblocks);
+
+// As "never true: depth > 400".
+[[nodiscard]] std::string missing_text(const Roadblock& roadblock);
+
+[[nodiscard]] std::string_view name_of(Trial::Result result);
 
 }  // namespace ijon

@@ -1,8 +1,6 @@
 #include "inspect/roadblocks/suggestion.h"
 
-#include <algorithm>
 #include <cctype>
-#include <cstdlib>
 
 #include "support/text.h"
 
@@ -12,205 +10,184 @@ namespace {
 using Words = std::vector<std::string>;
 using Answer = std::optional<Suggestion>;
 
-struct Evidence {
-  const Condition& condition;
+struct Facts {
+  [[nodiscard]] const Words* arguments(const std::string& form, std::size_t least = 1) const {
+    const auto found = branch.arguments.find(form);
+    const bool is_usable =
+        branch.insertion && found != branch.arguments.end() && found->second.size() >= least;
+    return is_usable ? &found->second : nullptr;
+  }
+
+  const SourceBranch& branch;
+  const Way& way;
   const SeenComparison* comparison;
-  bool is_in_loop;
-
-  template <class Test>
-  [[nodiscard]] const Clause* find(Test test) const {
-    const auto found = std::ranges::find_if(condition.clauses, test);
-    return found == condition.clauses.end() ? nullptr : &*found;
-  }
-
-  // Chooses a clause that passes the test. If several do, it prefers one with a number that was
-  // seen at the branch, and otherwise the last, since checks of pointers and lengths usually come
-  // first.
-  template <class Test>
-  [[nodiscard]] const Clause* deciding(Test test) const {
-    const Clause* last = nullptr;
-    for (const Clause& clause : condition.clauses) {
-      if (!test(clause)) continue;
-      if (was_seen(clause.left) || was_seen(clause.right)) return &clause;
-      last = &clause;
-    }
-    return last;
-  }
-
-  [[nodiscard]] bool was_seen(const std::string& operand) const {
-    const auto number = [](const std::string& text) -> std::optional<std::uint64_t> {
-      if (std::isdigit(static_cast<unsigned char>(text[0])) == 0) return {};
-      return std::strtoull(text.c_str(), nullptr, 0);
-    };
-    const auto value = number(operand);
-    return comparison != nullptr && value &&
-           (value == number(comparison->left()) || value == number(comparison->right()));
-  }
 };
 
-bool is_equality(const Clause& clause) {
-  return clause.relation == "==" || clause.relation == "!=";
+// Reads "<reason>. Put <annotation> before it<more>."
+Suggestion advise(const Facts& facts, const std::string& reason, const std::string& macro,
+                  const Words& arguments, const std::string& more) {
+  const Insertion& insertion = *facts.branch.insertion;
+  const std::string call = macro + "(" + join(arguments, ", ") + ")";
+  const std::string guarded =
+      (insertion.guard.empty() ? "" : "if (" + insertion.guard + ") ") + call;
+  return {.advice = reason + ". Put " + guarded + " before it" + more + ".",
+          .call = call,
+          .edit = SourceEdit{facts.branch.file, insertion, guarded + ";"}};
 }
 
-bool is_ordering(const Clause& clause) { return !clause.relation.empty() && !is_equality(clause); }
-
-bool may_have_effects(const std::string& operand) {
-  const auto has = [&](const char* part) { return operand.find(part) != std::string::npos; };
-  const bool is_literal = operand.starts_with('"') || operand.starts_with('\'');
-  return !is_literal && (has("(") || has("++") || has("--"));
-}
-
-// An annotation that reads memory must not run where the clause would not: it could crash.
-std::string guard_for(const Clause* clause, const std::string& macro, const std::string& list) {
-  const bool reads_memory = macro == "IJON_STRDIST" || macro == "IJON_MEMDIST" ||
-                            list.find_first_of("*[") != std::string::npos ||
-                            list.find("->") != std::string::npos;
-  return clause != nullptr && reads_memory ? clause->guard : "";
-}
-
-// Reads "<reason>. Put <annotation> before it<more>." Without arguments it has `placeholders`.
-Suggestion advise(const Clause* clause, const std::string& reason, const std::string& macro,
-                  const Words& arguments, const std::string& placeholders,
-                  const std::string& more = "") {
-  const std::string list = join(arguments, ", ");
-  const std::string guard = guard_for(clause, macro, list);
-  const std::string call = (guard.empty() ? "" : "if (" + guard + ") ") + macro + "(" +
-                           (arguments.empty() ? placeholders : list) + ")";
-  const std::string advice = reason + ". Put " + call + " before it" + more + ".";
-  std::string plain_guard = guard;  // a negation's bracket is no call
-  for (std::size_t at = 0; (at = plain_guard.find("!(")) != std::string::npos;)
-    plain_guard.erase(at, 2);
-  if (std::ranges::any_of(arguments, may_have_effects) || may_have_effects(plain_guard)) {
-    return {advice + " Keep an operand that has side effects in a variable first.", ""};
-  }
-  return {advice, arguments.empty() ? "" : call + ";"};
-}
-
-Words operands_of(const Clause* clause) {
-  return clause == nullptr ? Words{} : Words{clause->left, clause->right};
-}
-
-Answer for_strings(const Evidence& evidence) {
-  const Clause* clause = evidence.find([](const Clause& each) {
-    return each.call && each.call->function.ends_with("cmp") && each.call->arguments.size() >= 2;
-  });
-  const bool is_seen = evidence.comparison != nullptr && evidence.comparison->is_of_bytes();
-  if (clause == nullptr && !is_seen) return {};
-  Words arguments = clause == nullptr ? Words{} : clause->call->arguments;
-  const bool is_memory =
-      clause == nullptr
-          ? evidence.comparison->kind == IJON_COMPARISON_MEMORY
-          : clause->call->function.find("str") == std::string::npos && arguments.size() == 3;
+Answer for_strings(const Facts& facts) {
+  const Words* strings = facts.arguments("strings");
+  const Words* memory = facts.arguments("memory");
+  if ((strings == nullptr && memory == nullptr) || facts.way.relation != "==") return {};
   const std::string more = ", so that each further byte in common counts";
-  if (is_memory)
-    return advise(clause, "It compares memory", "IJON_MEMDIST", arguments, "a, b, size", more);
-  if (clause != nullptr) arguments.resize(2);
-  const SeenComparison* first = evidence.comparison;
-  if (clause != nullptr && first != nullptr && first->is_wide() && !first->was_equal) {
-    return Suggestion{
-        "It compares strings, but only once their hashes agree, and few get this far. Put "
-        "IJON_STRDIST(" +
-        join(arguments, ", ") + ") where every entry passes, as where it is inserted."};
-  }
-  return advise(clause, "It compares strings", "IJON_STRDIST", arguments, "a, b", more);
+  return strings != nullptr ? advise(facts, "It compares strings", "IJON_STRDIST", *strings, more)
+                            : advise(facts, "It compares memory", "IJON_MEMDIST", *memory, more);
 }
 
-Answer for_dispatch(const Evidence& evidence) {
-  const bool has_source = !evidence.condition.clauses.empty();
-  const bool is_switch = has_source ? evidence.condition.keyword == "switch"
-                                    : evidence.comparison != nullptr &&
-                                          evidence.comparison->kind == IJON_COMPARISON_CASE;
-  if (!is_switch) return {};
-  const std::string value = has_source ? evidence.condition.clauses.front().left : "value";
-  if (!evidence.is_in_loop) {
-    return Suggestion{"Some of its cases were never taken. Put IJON_SET(" + value +
-                      ") before it, or for wide values IJON_CMP with the case that you want."};
+Answer for_cases(const Facts& facts) {
+  if (!facts.branch.is_switch()) return {};
+  const Words* operands = facts.arguments("operands");
+  if (operands != nullptr && facts.way.value && is_wide_number(*facts.way.value)) {
+    return advise(facts, "A wide number never matched this case", "IJON_CMP",
+                  {operands->front(), facts.way.text.substr(facts.way.text.find(' ') + 1)},
+                  ", so that each further bit in common counts");
   }
   return Suggestion{
-      "It is a dispatch in a loop, where the order of cases may matter. Keep a state "
-      "log: start a uint32_t log at 0 before the loop, and put log = log << 8 | (" +
-      value + "); IJON_SET(log); before the switch."};
-}
-
-Answer for_wide_equality(const Evidence& evidence) {
-  const SeenComparison* comparison = evidence.comparison;
-  if (comparison == nullptr || comparison->was_equal || !comparison->is_wide()) return {};
-  const Clause* clause = evidence.deciding(is_equality);
-  // The hooks do not say which operator was used. But if the branch always went the same way while
-  // the left operand was both less and greater than the right, it must test for equality.
-  if (clause == nullptr && !(comparison->was_less && comparison->was_greater)) return {};
-  return advise(clause, "Two wide numbers were never equal", "IJON_CMP", operands_of(clause),
-                "a, b", ", so that each further bit in common counts");
+      "Each case has an edge already, so an annotation here would add nothing. Find where the "
+      "missing values are made, and give a seed or a dictionary word that gets there."};
 }
 
 // A cell of a table or a map decides, so what matters is where in it the program stands.
-Answer for_lookup(const Evidence& evidence) {
-  if (!evidence.is_in_loop) return {};
-  const Clause* clause = evidence.find([](const Clause& each) {
-    const bool is_cell = each.left.starts_with('*') || each.right.starts_with('\'');
-    return !is_ordering(each) &&
-           (!each.subscripts.empty() || (is_cell && each.call && each.call->arguments.size() > 1));
-  });
-  if (clause == nullptr) return {};
-  // Rows come first in C, and x comes first on the report's map.
-  Words position(clause->subscripts.rbegin(), clause->subscripts.rend());
-  if (position.empty()) position = clause->call->arguments;
-  position.resize(std::min<std::size_t>(position.size(), 3));
-  return advise(clause, "It looks up a position or a state that coverage cannot see", "IJON_SET",
-                position, "",
+Answer for_lookup(const Facts& facts) {
+  const Words* position = facts.arguments("position");
+  if (position == nullptr || (facts.way.relation != "==" && facts.way.relation != "!=")) return {};
+  return advise(facts, "It looks up a position or a state that coverage cannot see", "IJON_SET",
+                *position,
                 ", so that each new one counts; if there are very many, IJON_MAX the one that "
                 "means progress");
 }
 
-Answer for_opaque_call(const Evidence& evidence) {
-  const Clause* clause = evidence.find([](const Clause& each) {
-    const bool is_verdict = each.relation.empty() || each.right == "0" || each.right == "NULL" ||
-                            each.right == "nullptr";
-    return each.call && is_verdict;
-  });
-  if (clause == nullptr) return {};
-  const Call& call = *clause->call;
-  const std::string reason = "The answer comes from " + call.function + "(): look inside it";
-  const bool are_plain = std::ranges::all_of(call.arguments, [](const std::string& argument) {
-    return argument.find_first_of("&\"") == std::string::npos;
-  });
-  if (call.arguments.size() != 2 || !are_plain || evidence.comparison == nullptr) {
-    return Suggestion{reason +
-                      ", and annotate what it tests with IJON_CMP, IJON_DIST or "
-                      "IJON_STRDIST."};
+// An annotation at the branch would record one value over and over.
+Answer for_still_operands(const Facts& facts) {
+  if (facts.comparison == nullptr || facts.comparison->has_moved) return {};
+  return Suggestion{
+      "Its operands never moved, so an annotation here would give no lead. Code that input has yet "
+      "to reach can change them: find where they are set, and give a seed that gets there."};
+}
+
+Answer for_ordering(const Facts& facts) {
+  const Words* operands = facts.arguments("operands", 2);
+  const char direction = facts.way.relation[0];
+  if (operands == nullptr || (direction != '<' && direction != '>')) return {};
+  const std::string reason = "A value never passed its bound";
+  const std::string more = ", to keep the input that comes nearest";
+  if (!facts.branch.constant) return advise(facts, reason, "IJON_DIST", *operands, more);
+  return advise(facts, reason, direction == '>' ? "IJON_MAX" : "IJON_MIN", {operands->front()},
+                more);
+}
+
+Answer for_equality(const Facts& facts) {
+  const Words* operands = facts.arguments("operands", 2);
+  if (operands == nullptr || facts.way.relation != "==") return {};
+  if (facts.comparison != nullptr && facts.comparison->is_wide()) {
+    return advise(facts, "Two wide numbers were never equal", "IJON_CMP", *operands,
+                  ", so that each further bit in common counts");
   }
-  return advise(clause, reason, "IJON_CMP", call.arguments, "",
-                " if it tests those two for equality");
-}
-
-Answer for_ordering(const Evidence& evidence) {
-  const Clause* clause = evidence.deciding(is_ordering);
-  const bool is_seen = evidence.comparison != nullptr && !evidence.comparison->was_equal;
-  if (clause == nullptr && (!is_seen || evidence.find(is_equality) != nullptr)) return {};
-  return advise(clause, "A value never passed its bound", "IJON_DIST", operands_of(clause),
-                "value, bound",
-                ", or IJON_MAX or IJON_MIN of the value, to keep the input that comes nearest");
-}
-
-Answer for_narrow_equality(const Evidence& evidence) {
-  const Clause* clause = evidence.deciding(is_equality);
-  if (clause == nullptr || evidence.comparison == nullptr || evidence.comparison->was_equal)
-    return {};
-  return advise(clause, "Two numbers were never equal", "IJON_DIST", operands_of(clause), "",
+  // A character or a named constant is a label, and a number that is near it is no nearer.
+  const bool is_label = facts.branch.constant &&
+                        (std::isdigit(static_cast<unsigned char>((*operands)[1][0])) == 0 ||
+                         (facts.comparison != nullptr && facts.comparison->first.a_size == 1));
+  if (is_label) {
+    return Suggestion{
+        "It waits for one value of many, and no other is nearer than the rest. Find where " +
+        (*operands)[1] + " is made, and give a seed or a dictionary word that gets there."};
+  }
+  return advise(facts, "The two were never equal", "IJON_DIST", *operands,
                 ", to keep the input that comes nearest");
+}
+
+// A string that is compared only once its hash has matched.
+Answer for_hashed_string(const Evidence& evidence, const Facts& facts) {
+  const SourceBlock& next = evidence.program().blocks[facts.way.target];
+  if (!next.branch || facts.comparison == nullptr || !facts.comparison->is_wide()) return {};
+  const SourceBranch& following = evidence.program().branches[*next.branch];
+  const auto strings = following.arguments.find("strings");
+  if (following.line != facts.branch.line || strings == following.arguments.end()) return {};
+  return Suggestion{
+      "It compares strings, but only once their hashes agree, and few get this far. Put "
+      "IJON_STRDIST(" +
+      join(strings->second, ", ") + ") where every entry passes, as where it is inserted."};
+}
+
+std::string advice_for_harness(const SourceProgram& program, const std::optional<Lever>& lever) {
+  if (!lever)
+    return "No input changes what it tests. Vary that option, callback or argument in the harness.";
+  const SourceFunction& function = program.functions[lever->function];
+  if (function.name == "main")
+    return "It depends on the command line. Fuzz with other arguments too.";
+  if (!lever->parameter) {
+    return "No input changes what it tests, but " + function.name +
+           "() can, and that is never called. Call it from the harness, with values from the "
+           "input.";
+  }
+  const std::uint32_t index = *lever->parameter;
+  const std::string name =
+      index < function.parameters.size() ? function.parameters[index] : std::to_string(index + 1);
+  return "It depends on the argument " + name + " of " + function.name +
+         "(), which the harness never varies. Take that from the input.";
+}
+
+std::string advice_for_doubt(Doubt doubt) {
+  switch (doubt) {
+    case Doubt::assertion: return "It is an assertion, which only a bug can fail.";
+    case Doubt::far:
+      return "Its operands stay millions apart, so it probably guards against an overflow.";
+    case Doubt::still:
+      return "Its operands never moved in hundreds of tests, so it is probably an invariant.";
+    case Doubt::filtered:
+      return "The byte has had most other values, so earlier code probably keeps this one out.";
+    default: return "Nothing in the program was found to give it such a value.";
+  }
 }
 
 }  // namespace
 
-Suggestion suggest(const Condition& condition, const SeenComparison* comparison, bool is_in_loop) {
-  const Evidence evidence{condition, comparison, is_in_loop};
-  for (const auto rule : {for_strings, for_dispatch, for_wide_equality, for_lookup, for_opaque_call,
-                          for_ordering, for_narrow_equality}) {
-    if (Answer answer = rule(evidence)) return std::move(*answer);
+Suggestion suggest(const Evidence& evidence, const Obstacle& obstacle) {
+  if (obstacle.doubt != Doubt::none) return {advice_for_doubt(obstacle.doubt)};
+  if (obstacle.cause == Cause::harness)
+    return {advice_for_harness(evidence.program(), obstacle.lever)};
+  if (obstacle.cause == Cause::environment) {
+    return {
+        "It needs an allocation or a system call to fail. A harness can make one fail when the "
+        "input says so."};
+  }
+  const Facts facts{evidence.branch_of(obstacle.way), *obstacle.way.way, obstacle.comparison};
+  if (Answer answer = for_hashed_string(evidence, facts)) return std::move(*answer);
+  for (const auto rule :
+       {for_strings, for_cases, for_lookup, for_ordering, for_still_operands, for_equality}) {
+    if (Answer answer = rule(facts)) return std::move(*answer);
+  }
+  if (!facts.branch.callee.empty()) {
+    return {"The answer comes from " + facts.branch.callee +
+            "(). Look inside it for what that tests."};
   }
   return {
-      "It depends on what happened earlier. Find where its variables are set, and put "
-      "IJON_SET(state) there."};
+      "No annotation here is known to be both safe and useful. Find where the values that it "
+      "tests are set, or give a seed that turns it."};
+}
+
+Suggestion suggest_from_hooks(const SeenComparison* comparison) {
+  if (comparison == nullptr) return {"Some of this function never ran."};
+  if (comparison->is_of_bytes()) {
+    return {
+        "Two strings never matched. IJON_STRDIST or IJON_MEMDIST of them makes each further byte "
+        "in common count."};
+  }
+  return {
+      comparison->is_wide()
+          ? "Two wide numbers were never equal. IJON_CMP of them makes each further bit in common "
+            "count."
+          : "Two numbers were never equal. IJON_DIST of them keeps the input that comes nearest."};
 }
 
 }  // namespace ijon

@@ -1,20 +1,28 @@
-// Chooses an annotation for a branch, from its source and from what was seen there.
+// Chooses what to advise for a branch. It names an annotation in full only where the compiler pass
+// has found its arguments safe to read.
 #pragma once
 
-#include <string>
-
-#include "inspect/roadblocks/comparisons.h"
-#include "inspect/roadblocks/condition.h"
+#include "inspect/roadblocks/evidence.h"
+#include "inspect/roadblocks/roadblock.h"
 
 namespace ijon {
 
-struct Suggestion {
-  std::string advice;      // in sentences, which name the annotation
-  std::string annotation;  // a statement to put before the branch; empty if the source gave none
+// Why a way is probably closed for good.
+enum class Doubt : std::uint8_t { none, assertion, far, no_such_value, still, filtered };
+
+// A closed way, and what is known of why.
+struct Obstacle {
+  ClosedWay way;
+  const SeenComparison* comparison = nullptr;
+  Cause cause = Cause::input;
+  Doubt doubt = Doubt::none;
+  std::optional<Lever> lever;
 };
 
-// `comparison` is the one that decides the branch, or null.
-[[nodiscard]] Suggestion suggest(const Condition& condition, const SeenComparison* comparison,
-                                 bool is_in_loop);
+// The result has no patch yet.
+[[nodiscard]] Suggestion suggest(const Evidence& evidence, const Obstacle& obstacle);
+
+// For a build with no branch table, from what the hooks saw; that may be null.
+[[nodiscard]] Suggestion suggest_from_hooks(const SeenComparison* comparison);
 
 }  // namespace ijon

@@ -115,6 +115,9 @@ class HavocStage final : public Stage {
       has_found_ = true;
       until_sample_ -= tuning::sample_gap_saved_by_a_find;
     }
+    if (is_fault(run.outcome)) {
+      worker_.campaign.lock()->statistics.count_fault(provenance().lineage, run.outcome, run.fault);
+    }
     health_.note(run);
   }
 
@@ -122,6 +125,8 @@ class HavocStage final : public Stage {
     const Campaign::Access state = worker_.campaign.lock();
     for (std::size_t turn = 0; turn < turns_.size(); turn++) {
       state->scheduler.end_turn(turns_[turn], tallies_[turn].runs, tallies_[turn].cost);
+      if (turns_[turn].id)
+        state->statistics.count_mutants(turns_[turn].id->site, tallies_[turn].runs);
     }
   }
 

@@ -10,4 +10,5 @@ daemon_sources += files(
   'stability.cpp',
   'statistics.cpp',
   'steering.cpp',
+  'verdict.cpp',
 )

@@ -4,24 +4,10 @@
 #include <tuple>
 
 #include "probes/expression.h"
+#include "search/state/verdict.h"
 
 namespace ijon {
 namespace {
-
-Verdict verdict_on(const SharedState& state, SiteIndex index) {
-  const SiteState& known = state.sites[index];
-  const Site& site = known.site;
-  const std::size_t members = state.scheduler.members(index).size();
-  const std::uint64_t distinct = state.coverage.distinct_keys(index);
-  if (known.is_muted) return Verdict::muted;
-  if (known.gate.is_flooding()) return Verdict::flooding;
-  if (site.is_goal() && members > 0 && !state.scheduler.has_work(index)) return Verdict::reached;
-  const bool has_varied = site.is_goal()  ? state.max.has_varied(index) || members > 1
-                          : site.is_map() ? distinct > 1 || state.statistics.of(index).finds > 1
-                                          : distinct > 0;
-  if (!has_varied) return Verdict::constant;
-  return state.scheduler.shares().is_stalled(index) ? Verdict::stalled : Verdict::helping;
-}
 
 std::vector<SlotSummary> summarise_slots(const SharedState& state, SiteIndex index) {
   std::vector<std::pair<std::int64_t, std::uint64_t>> values;
@@ -45,17 +31,21 @@ SiteSummary summarise_site(const SharedState& state, SiteIndex index) {
   const Statistics::SiteFigures& figures = state.statistics.of(index);
   const Shares& shares = state.scheduler.shares();
   const double share = shares.spent(index) / std::max(shares.spent(), Cost{1});
-  return {.file = site.file,
-          .line = site.line,
-          .kind = std::string(site.kind_name()),
-          .distinct = state.coverage.distinct_keys(index),
-          .slots = site.is_goal() ? summarise_slots(state, index) : std::vector<SlotSummary>{},
-          .verdict = verdict_on(state, index),
-          .annotation = site.annotation.empty() ? "" : line_to_paste(site.annotation),
-          .finds = figures.finds,
-          .last_find = figures.last_find,
-          .descendant_edges = figures.descendant_edges,
-          .time_share = state.statistics.time_share(index, std::clamp(share, 0.0, 1.0))};
+  SiteSummary summary{
+      .file = site.file,
+      .line = site.line,
+      .kind = std::string(site.kind_name()),
+      .distinct = state.coverage.distinct_keys(index),
+      .slots = site.is_goal() ? summarise_slots(state, index) : std::vector<SlotSummary>{},
+      .entries = state.scheduler.members(index).size(),
+      .annotation = site.annotation.empty() ? "" : line_to_paste(site.annotation),
+      .finds = figures.finds,
+      .last_find = figures.last_find,
+      .descendant_edges = figures.descendant_edges,
+      .time_share = state.statistics.time_share(index, std::clamp(share, 0.0, 1.0)),
+      .faults = figures.faults};
+  judge(state, index, summary);
+  return summary;
 }
 
 std::size_t count_best_inputs(const SharedState& state) {

@@ -37,7 +37,8 @@ void Statistics::restore_sites(const SiteRegistry& sites) {
           distance(*saved) >= (has_moved ? INT64_MAX : 1)) {
         continue;
       }
-      sites_[index] = {saved->finds, saved->last_find, saved->descendant_edges, saved->time_share};
+      sites_[index] = {saved->finds, saved->last_find, saved->descendant_edges, saved->time_share,
+                       saved->faults};
       saved_sites_.erase(saved);
       is_restored[index] = true;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <unordered_set>
 #include <vector>
 
@@ -21,6 +22,8 @@ class Statistics {
     std::int64_t last_find = 0;
     std::uint64_t descendant_edges = 0;
     double earlier_time_share = 0;
+    std::uint64_t faults = 0;
+    std::uint64_t mutants = 0;  // of its entries, in this start
   };
 
   explicit Statistics(const SavedCampaign& saved)
@@ -30,6 +33,11 @@ class Statistics {
 
   void add_site() { sites_.emplace_back(); }
   void count(const CorpusChange& change, const Provenance& provenance, const SiteRegistry& sites);
+  void count_mutants(SiteIndex site, std::uint64_t mutants) { sites_[site].mutants += mutants; }
+  // Gives the site the credit if no mutant has failed in that way before. `fault` is as in Run.
+  void count_fault(SiteIndex lineage, Outcome outcome, std::uint32_t fault) {
+    if (faults_met_.emplace(outcome, fault).second) sites_[lineage].faults++;
+  }
 
   // Gives each site the figures that were saved for it. A site whose line has moved takes those of
   // the nearest saved site of its file and kind that no other site has taken.
@@ -58,6 +66,7 @@ class Statistics {
   std::uint64_t earlier_executions_;
   std::uint64_t finds_ = 0;
   std::vector<SiteFigures> sites_{SiteFigures{}};
+  std::set<std::pair<Outcome, std::uint32_t>> faults_met_;
   std::vector<SiteSummary> saved_sites_;
 };
 

@@ -18,6 +18,14 @@ constexpr std::size_t most_import_bytes = limits::mebibyte;
 constexpr std::uint64_t most_failed_verifications = 3;
 constexpr std::uint64_t verifications_per_failure = 8;
 
+// A site that has achieved nothing is too new to judge until its entries have had this many
+// mutants.
+constexpr std::uint64_t mutants_before_a_verdict = 1000;
+// Finds that count as steady progress, while they keep coming.
+constexpr std::uint64_t finds_for_steady_progress = 8;
+// An IJON_DIST that is still this far from 0 by then will not get there by steps.
+constexpr double hopeless_distance = 1 << 24;
+
 // An automatic annotation takes no new values once it has this many entries, or bytes in them. The
 // bytes are summed once in so many entries.
 constexpr std::size_t most_automatic_entries = 16'384;

@@ -1,0 +1,282 @@
+#include "inspect/branches/program.h"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "inspect/branches/section.h"
+#include "support/text.h"
+
+namespace ijon {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+using Kind = Term::Kind;
+
+// Far more than the pass writes. It bounds the depth at which an expression is evaluated.
+constexpr std::size_t most_terms = 256;
+
+Fields split(std::string_view text, char separator) {
+  Fields parts;
+  for (std::size_t start = 0; !text.empty() && start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::uint32_t number_in(std::string_view text) {
+  return parse_number<std::uint32_t>(text).value_or(0);
+}
+
+Term operation_named(std::string_view name) {
+  static constexpr std::array<std::pair<std::string_view, Kind>, 16> operations{{
+      {"either", Kind::either},
+      {"add", Kind::add},
+      {"sub", Kind::subtract},
+      {"mul", Kind::multiply},
+      {"and", Kind::bit_and},
+      {"or", Kind::bit_or},
+      {"xor", Kind::bit_xor},
+      {"shl", Kind::shift_left},
+      {"lshr", Kind::shift_right},
+      {"ashr", Kind::shift_right},
+      {"eq", Kind::equal},
+      {"ne", Kind::unequal},
+      {"lt", Kind::less},
+      {"le", Kind::less_or_equal},
+      {"gt", Kind::greater},
+      {"ge", Kind::greater_or_equal},
+  }};
+  const bool has_sign = name.size() == 3 && (name[1] == 'l' || name[1] == 'g');
+  for (const auto& [known, kind] : operations) {
+    if (known == name.substr(has_sign ? 1 : 0)) return {kind, has_sign && name[0] == 'u'};
+  }
+  return {Kind::other_arithmetic};
+}
+
+class Parser {
+ public:
+  void read(std::string_view line) {
+    if (line.empty()) return;
+    Fields fields = split(line.substr(std::min<std::size_t>(line.size(), 2)), '\t');
+    const std::size_t count = fields.size();
+    fields.resize(std::max(count, most_fields));
+    switch (line[0]) {
+      case 'U': end_unit(); break;
+      case 'F': files_.push_back(std::filesystem::path(fields[0]).lexically_normal()); break;
+      case 'D': add_function(fields); break;
+      case '&': program_.symbols[symbol(fields[0])].is_address_taken = true; break;
+      case 'R': program_.symbols[symbol(fields[0])].runs_at_start = true; break;
+      case 'G': program_.first_values.push_back({cell(fields[0]), expression(fields[1])}); break;
+      case 'B': add_block(fields); break;
+      case 'O': start_compiled(fields); break;
+      case 'K': add_compiled_block(fields); break;
+      default: read_about_block(line[0], fields, count);
+    }
+  }
+
+  SourceProgram finish() {
+    end_unit();
+    for (FunctionId id = 0; id < program_.functions.size(); id++) {
+      const SourceFunction& function = program_.functions[id];
+      if (program_.symbols[function.symbol].is_address_taken) {
+        program_.symbols[function.signature].functions.push_back(id);
+      }
+    }
+    for (auto& [key, blocks] : program_.compiled) {
+      for (CompiledBlock& block : blocks) {
+        std::erase_if(block.successors, [size = blocks.size()](auto next) { return next >= size; });
+      }
+    }
+    return std::move(program_);
+  }
+
+ private:
+  static constexpr std::size_t most_fields = 7;
+
+  void read_about_block(char letter, const Fields& fields, std::size_t count) {
+    if (program_.blocks.size() == first_block_) return;
+    SourceBlock& block = program_.blocks.back();
+    if (letter == '=') block.assignments.push_back({cell(fields[0]), expression(fields[1])});
+    if (letter == 'C') {
+      SourceCall& call = block.calls.emplace_back();
+      if (!fields[0].empty()) call.result = cell(fields[0]);
+      call.callee = symbol(fields[1]);
+      for (std::size_t index = 2; index < count; index++)
+        call.arguments.push_back(expression(fields[index]));
+    }
+    if (letter == 'T') {
+      block.branch = program_.branches.size();
+      program_.branches.push_back({file(fields[0]), number_in(fields[1]), number_in(fields[2]),
+                                   expression(fields[3]), parse_number<std::int64_t>(fields[4]),
+                                   std::string(fields[5])});
+    }
+    if (block.branch) read_about_branch(letter, fields, count, program_.branches[*block.branch]);
+  }
+
+  void read_about_branch(char letter, const Fields& fields, std::size_t count,
+                         SourceBranch& branch) const {
+    if (letter == 'W') {
+      branch.ways.push_back({block(fields[0]), parse_number<std::int64_t>(fields[1]),
+                             std::string(fields[2]), std::string(fields[3]), fields[4] == "1"});
+    } else if (letter == 'I') {
+      branch.insertion = {number_in(fields[0]),  number_in(fields[1]), number_in(fields[2]),
+                          number_in(fields[3]),  fields[4] == "1",     number_in(fields[5]),
+                          std::string(fields[6])};
+    } else if (letter == 'A' && count > 1) {
+      branch.arguments[std::string(fields[0])].assign(fields.begin() + 1, fields.begin() + count);
+    }
+  }
+
+  void add_function(const Fields& fields) {
+    locals_.clear();
+    next_function_ = {symbol(fields[0]), symbol("*" + std::string(fields[2])),
+                      std::string(fields[1]), file(fields[3])};
+    for (const std::string_view name : split(fields[4], ' '))
+      next_function_->parameters.emplace_back(name);
+  }
+
+  void add_block(const Fields& fields) {
+    if (next_function_) {
+      next_function_->entry = program_.blocks.size();
+      program_.symbols[next_function_->symbol].functions.push_back(program_.functions.size());
+      program_.functions.push_back(*std::exchange(next_function_, std::nullopt));
+    }
+    if (program_.functions.empty()) return;
+    SourceBlock& added = program_.blocks.emplace_back();
+    added.function = program_.functions.size() - 1;
+    for (const std::string_view next : split(fields[0], ' '))
+      added.successors.push_back(block(next));
+  }
+
+  void start_compiled(const Fields& fields) {
+    compiled_ = &program_.compiled[parse_number<std::uint64_t>(fields[0]).value_or(0)];
+    compiled_->clear();
+  }
+
+  void add_compiled_block(const Fields& fields) {
+    if (compiled_ == nullptr) return;
+    CompiledBlock& added = compiled_->emplace_back();
+    added.counter = parse_number<std::uint32_t>(fields[0]);
+    for (const std::string_view next : split(fields[1], ' '))
+      added.successors.push_back(number_in(next));
+    for (const std::string_view mark : split(fields[2], ' ')) {
+      const bool has_effect = mark.ends_with('!') || mark.ends_with('?');
+      const BlockId marked = block(mark.substr(0, mark.size() - (has_effect ? 1 : 0)));
+      if (marked < program_.blocks.size())
+        added.marks.push_back({marked, has_effect, mark.ends_with('?')});
+    }
+  }
+
+  void end_unit() {
+    const std::size_t end = program_.blocks.size();
+    for (SourceBlock& each : std::span(program_.blocks).subspan(first_block_)) {
+      std::erase_if(each.successors, [end](BlockId next) { return next >= end; });
+      if (!each.branch) continue;
+      std::erase_if(program_.branches[*each.branch].ways,
+                    [end](const Way& way) { return way.target >= end; });
+    }
+    first_block_ = end;
+    files_.clear();
+    unit_++;
+  }
+
+  [[nodiscard]] BlockId block(std::string_view number) const {
+    const std::optional<std::uint32_t> index = parse_number<std::uint32_t>(number);
+    return index && *index < no_block - first_block_ ? first_block_ + *index : no_block;
+  }
+
+  [[nodiscard]] std::string file(std::string_view number) const {
+    return number_in(number) < files_.size() ? files_[number_in(number)] : "";
+  }
+
+  // A name with a leading dot is that of one object file.
+  [[nodiscard]] std::string in_full(std::string_view name) const {
+    return (name.starts_with('.') ? std::to_string(unit_) : "") + std::string(name);
+  }
+
+  CellId add_cell(CellKind kind) {
+    program_.cells.push_back(kind);
+    return program_.cells.size() - 1;
+  }
+
+  SymbolId symbol(std::string_view name) {
+    const auto [known, is_new] = symbols_.try_emplace(in_full(name), program_.symbols.size());
+    if (is_new) {
+      program_.symbols.push_back({.name = std::string(name),
+                                  .is_signature = name.starts_with('*'),
+                                  .result = add_cell(CellKind::local)});
+    }
+    return known->second;
+  }
+
+  CellId cell(std::string_view name) {
+    const auto find = [&](auto& cells, auto key, CellKind kind) {
+      const auto [known, is_new] = cells.try_emplace(std::move(key));
+      if (is_new) known->second = add_cell(kind);
+      return known->second;
+    };
+    if (name.starts_with('m') || name.starts_with('g')) {
+      return find(memory_, name[0] + in_full(name.substr(1)), CellKind::memory);
+    }
+    if (name.empty() || program_.functions.empty()) return add_cell(CellKind::local);
+    Symbol& owner = program_.symbols[program_.functions.back().symbol];
+    if (name[0] == 'r') return owner.result;
+    return name[0] == 'p' ? find(owner.parameters, number_in(name.substr(1)), CellKind::parameter)
+                          : find(locals_, number_in(name.substr(1)), CellKind::local);
+  }
+
+  Term term(std::string_view word) {
+    if (word.empty() || word == "?") return {};
+    if (word == "+") return {Kind::address};
+    if (word[0] == '#')
+      return {Kind::number, false, parse_number<std::int64_t>(word.substr(1)).value_or(0)};
+    const bool is_cell = word == "r" || word[0] == 'g' ||
+                         word.find_first_of("+0123456789") != std::string_view::npos;
+    return is_cell ? Term{Kind::cell, false, cell(word)} : operation_named(word);
+  }
+
+  Expression expression(std::string_view text) {
+    Expression terms;
+    std::size_t wanted = 1;
+    for (const std::string_view word : split(text, ' ')) {
+      if (wanted == 0 || terms.size() == most_terms) return {Term{}};
+      terms.push_back(term(word));
+      wanted = terms.back().kind > Kind::cell ? wanted + 1 : wanted - 1;
+    }
+    return wanted == 0 ? terms : Expression{Term{}};
+  }
+
+  SourceProgram program_;
+  unsigned unit_ = 0;
+  BlockId first_block_ = 0;  // of the unit
+  std::vector<std::string> files_;
+  std::optional<SourceFunction> next_function_;  // until its first block comes
+  std::vector<CompiledBlock>* compiled_ = nullptr;
+  std::unordered_map<std::string, SymbolId> symbols_;
+  std::unordered_map<std::string, CellId> memory_;
+  std::unordered_map<std::uint32_t, CellId> locals_;
+};
+
+}  // namespace
+
+SourceProgram parse_program(std::string_view tables) {
+  Parser parser;
+  for (const std::string_view line : split(tables, '\n')) parser.read(line);
+  return parser.finish();
+}
+
+SourceProgram read_program(std::span<const Module> modules) {
+  std::string tables;
+  std::vector<std::string> paths;
+  for (const Module& module : modules) {
+    if (std::ranges::count(paths, module.path) > 0) continue;
+    paths.push_back(module.path);
+    tables += read_section(module.path, ".ijon_branches");
+  }
+  return parse_program(tables);
+}
+
+}  // namespace ijon

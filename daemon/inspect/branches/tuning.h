@@ -1,0 +1,17 @@
+// The numbers that bound the search for what can turn a branch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ijon::tuning {
+
+// Distinct numbers in one cell, beyond which it may hold anything. An enum of tokens has to fit.
+constexpr std::size_t most_values = 200;
+// The same for the result of arithmetic, so that a counter soon gets there.
+constexpr std::size_t most_computed_values = 8;
+
+// A bound of this size or more guards against overflow. No count or length gets there by steps.
+constexpr std::int64_t least_huge_bound = 1 << 29;
+
+}  // namespace ijon::tuning

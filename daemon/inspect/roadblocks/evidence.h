@@ -1,0 +1,51 @@
+// All that a corpus shows about the branches of the source.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "inspect/branches/causes.h"
+#include "inspect/roadblocks/comparisons.h"
+#include "triage/symbolizer.h"
+
+namespace ijon {
+
+// Its arguments must outlive it.
+class Evidence {
+ public:
+  Evidence(const SourceProgram& program, const Coverage& coverage, const Comparisons& comparisons,
+           Symbolizer& names, Progress& progress);
+
+  [[nodiscard]] const SourceProgram& program() const { return program_; }
+  [[nodiscard]] const std::vector<BlockReach>& reach() const { return reach_; }
+  [[nodiscard]] const SourceBranch& branch_of(const ClosedWay& way) const {
+    return program_.branches[*program_.blocks[way.block].branch];
+  }
+
+  // The ways that no copy of their branch has taken, though one has been reached.
+  [[nodiscard]] std::vector<ClosedWay> closed_ways() const;
+  [[nodiscard]] bool was_taken(const ClosedWay& way) const;
+  // An input that reaches the block, or one just before it of which the optimiser left more.
+  [[nodiscard]] std::uint32_t witness(BlockId block) const { return witness_[block]; }
+  // What the comparison hooks saw there; null if nothing, as for pointers.
+  [[nodiscard]] const SeenComparison* comparison(const ClosedWay& way) const;
+
+ private:
+  struct Seen {
+    const Place* place;
+    const SeenComparison* comparison;
+  };
+  using Line = std::pair<std::string, std::uint32_t>;
+
+  [[nodiscard]] const SeenComparison* switch_with(const ClosedWay& way, std::int64_t value) const;
+  [[nodiscard]] bool hooks_saw_taken(const ClosedWay& way) const;
+  [[nodiscard]] bool is_closed(const ClosedWay& way) const;
+  void pass_through_unknown_blocks();
+
+  const SourceProgram& program_;
+  std::vector<BlockReach> reach_;
+  std::multimap<Line, Seen> seen_;
+  std::vector<std::uint32_t> witness_;
+};
+
+}  // namespace ijon

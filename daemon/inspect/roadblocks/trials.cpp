@@ -1,0 +1,205 @@
+#include "inspect/roadblocks/trials.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <sstream>
+
+#include "inspect/replay/replayer.h"
+#include "inspect/roadblocks/tuning.h"
+#include "probes/locating.h"
+#include "search/fuzzer.h"
+#include "search/state/steering.h"
+#include "support/error.h"
+#include "support/scratch_folder.h"
+#include "support/text.h"
+
+namespace ijon {
+namespace {
+
+std::uint64_t usual_budget(const Coverage& coverage) {
+  const double total =
+      std::accumulate(coverage.nanoseconds.begin(), coverage.nanoseconds.end(), 1.0);
+  const double affordable =
+      tuning::trial_seconds * 1e9 * static_cast<double>(coverage.inputs.size()) / total;
+  const auto budget =
+      static_cast<std::uint64_t>(std::min<double>(affordable, tuning::most_trial_executions));
+  return std::max<std::uint64_t>(budget / tuning::least_trial_executions, 1) *
+         tuning::least_trial_executions;
+}
+
+std::string probe_tables_of(const StoredTarget& target, const Coverage& coverage) {
+  Replayer replayer(target.settings, {.probe_tables = true});
+  replayer.run_alone(*coverage.inputs.front().bytes);
+  return std::string(replayer.executor().probe_tables());
+}
+
+// The suggestion in terms that a probe knows. Where its arguments are not variables of a probe, one
+// at the comparison itself still has the two operands.
+std::optional<std::string> on_probes(const ProbeTable& table, const Roadblock& roadblock) {
+  std::vector<std::string> texts{roadblock.suggestion.call};
+  const std::string macro = texts[0].substr(0, texts[0].find('('));
+  for (const Probe& probe : table.probes()) {
+    const std::string left(probe.subject(Role::left));
+    if (probe.line != roadblock.place.line || left.empty() ||
+        !is_same_file(probe.file->path, roadblock.place.file))
+      continue;
+    if (macro == "IJON_MAX" || macro == "IJON_MIN") texts.push_back(macro + "(" + left + ")");
+    if (macro == "IJON_CMP" || macro == "IJON_DIST") {
+      texts.push_back(macro + "(" + left + ", " + std::string(probe.subject(Role::right)) + ")");
+    }
+  }
+  std::optional<std::string> elsewhere;
+  for (const std::string& text : texts) {
+    try {
+      const PlacedAnnotation found =
+          locate(table, {roadblock.place.file, roadblock.place.line, text}, {}).annotation;
+      if (found.line == roadblock.place.line) return text;
+      if (found.function == roadblock.place.function && !elsewhere) elsewhere = text;
+    } catch (const std::runtime_error&) {
+      continue;
+    }
+  }
+  return elsewhere;
+}
+
+// How far one campaign got with one roadblock.
+struct Standing {
+  bool has_turned = false;
+  std::optional<double> distance;
+};
+
+Standing standing_in(const Evidence& evidence, const Roadblock& roadblock) {
+  const SeenComparison* seen = evidence.comparison(roadblock.ways.front());
+  Standing standing{std::ranges::any_of(
+      roadblock.ways, [&](const ClosedWay& way) { return evidence.was_taken(way); })};
+  // Between hashes or positions, a smaller difference is only luck.
+  const std::string& call = roadblock.suggestion.call;
+  const bool has_distance = !call.starts_with("IJON_SET") && !call.starts_with("IJON_CMP");
+  if (seen != nullptr && seen->kind != IJON_COMPARISON_CASE && has_distance)
+    standing.distance = seen->distance;
+  return standing;
+}
+
+std::string distance_text(double distance) {
+  std::ostringstream text;
+  text << distance;
+  return text.str();
+}
+
+Trial compare(const Standing& before, const Standing& with, const Standing& control,
+              std::uint64_t executions) {
+  using Result = Trial::Result;
+  Trial trial{Result::nothing, executions,       before.distance,
+              with.distance,   control.distance, "In " + counted(executions, "execution") + " it "};
+  if (control.has_turned) {
+    trial.result = Result::control_turned;
+    trial.text += std::string(with.has_turned ? "turned the branch, and so did"
+                                              : "did nothing, but the branch was turned by") +
+                  " the control. More fuzzing is enough.";
+  } else if (with.has_turned) {
+    trial.result = Result::turned;
+    trial.text += "turned the branch, and the control did not.";
+  } else if (before.distance && with.distance && control.distance &&
+             with.distance < std::min(before.distance, control.distance)) {
+    trial.result = Result::nearer;
+    trial.text += "came nearer, from a distance of " + distance_text(*before.distance) + " to " +
+                  distance_text(*with.distance) + ". The control got to " +
+                  distance_text(*control.distance) + ".";
+  } else {
+    trial.text += "did nothing that the control did not.";
+  }
+  return trial;
+}
+
+class Trials {
+ public:
+  Trials(const StoredTarget& target, const Findings& findings, const SourceProgram& program,
+         std::uint64_t executions)
+      : target_(target), findings_(findings), program_(program), settings_(target.settings) {
+    settings_.max_executions = executions;
+    settings_.seed = 1;
+    settings_.deterministic = settings_.annotations = true;
+    settings_.automatic_annotations = settings_.stop_on_crash = settings_.stop_on_hang = false;
+    for (const InputFile& input : representative_inputs(findings.coverage))
+      start_.queue.push_back(input.bytes);
+  }
+
+  // With the annotation at the first roadblock, unless it is empty.
+  std::vector<Standing> run(std::span<Roadblock* const> roadblocks, const std::string& annotation) {
+    const Place& place = roadblocks.front()->place;
+    const Coverage coverage =
+        measure_coverage(target_, fuzz(place, annotation), findings_.progress);
+    const Comparisons comparisons = observe_comparisons(target_, coverage, findings_.progress);
+    const Evidence evidence(program_, coverage, comparisons, findings_.names, findings_.progress);
+    std::vector<Standing> standings;
+    for (const Roadblock* roadblock : roadblocks)
+      standings.push_back(standing_in(evidence, *roadblock));
+    return standings;
+  }
+
+ private:
+  std::vector<InputFile> fuzz(const Place& place, const std::string& annotation) {
+    const ScratchFolder scratch;
+    const std::atomic<bool> interrupt = false;
+    Campaign campaign(settings_, start_, {});
+    Fuzzer fuzzer(campaign, 0, scratch / "input");
+    // One step at a time, so that the annotation always comes at the same moment.
+    do fuzzer.work({}, -1, interrupt);
+    while (campaign.waiting_imports() > 0 && !campaign.finished());
+    if (!annotation.empty()) annotate(campaign, place.text(), annotation);
+    std::vector<InputFile> inputs;
+    for (const SharedBytes& input : start_.queue) inputs.push_back({{}, input});
+    const auto gather = [&] {
+      const Checkpoint checkpoint = campaign.take_checkpoint();
+      for (const QueueFind& find : checkpoint.queue) inputs.push_back({{}, find.bytes});
+      for (const BestInput& best : checkpoint.best) inputs.push_back({{}, best.bytes});
+      for (const FaultFind& fault : checkpoint.faults) {
+        if (!is_hang(fault.kind)) inputs.push_back({{}, fault.bytes});
+      }
+      findings_.progress.show(annotation.empty() ? "running the control" : "trying a suggestion",
+                              checkpoint.summary.counters.executions, *settings_.max_executions);
+    };
+    for (; !campaign.finished(); gather())
+      fuzzer.work(std::chrono::milliseconds{500}, -1, interrupt);
+    fuzzer.wind_up();
+    gather();
+    return inputs;
+  }
+
+  const StoredTarget& target_;
+  const Findings& findings_;
+  const SourceProgram& program_;
+  SearchSettings settings_;
+  SavedCampaign start_;
+};
+
+}  // namespace
+
+void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
+                     std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks) {
+  std::vector<Roadblock*> leading;
+  for (Roadblock& roadblock : roadblocks) {
+    if (roadblock.suggestion.edit && leading.size() < tuning::tried_suggestions)
+      leading.push_back(&roadblock);
+  }
+  if (leading.empty() || executions == 0) return;
+  const std::uint64_t budget = executions.value_or(usual_budget(findings.coverage));
+  const ProbeTable table(probe_tables_of(target, findings.coverage));
+  Trials trials(target, findings, evidence.program(), budget);
+  std::vector<Standing> control;
+  for (std::size_t index = 0; index < leading.size(); index++) {
+    Roadblock& roadblock = *leading[index];
+    const std::optional<std::string> annotation = on_probes(table, roadblock);
+    if (!annotation) {
+      roadblock.trial = {
+          .text = "Not tried, since no probe can read its arguments. It needs a rebuild."};
+      continue;
+    }
+    if (control.empty()) control = trials.run(leading, "");
+    const Standing with = trials.run({&leading[index], 1}, *annotation).front();
+    roadblock.trial = compare(standing_in(evidence, roadblock), with, control[index], budget);
+  }
+}
+
+}  // namespace ijon

@@ -1,0 +1,25 @@
+// The numbers that steer the ranking of roadblocks and their trials.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ijon::tuning {
+
+// Operands that stayed this far apart will not meet by steps.
+constexpr double least_hopeless_distance = 1 << 24;
+
+// Records of a comparison, after which what its operands never did says something.
+constexpr std::uint64_t least_telling_hits = 200;
+// Distinct values that show a byte to come freely from the input.
+constexpr std::size_t least_spread_bytes = 64;
+
+// The leading suggestions that are tried.
+constexpr std::size_t tried_suggestions = 3;
+// Unless the user gives a budget, a trial has about this many seconds' worth of executions at the
+// speed of the replay, within these limits.
+constexpr double trial_seconds = 3;
+constexpr std::uint64_t least_trial_executions = 1000;
+constexpr std::uint64_t most_trial_executions = 200000;
+
+}  // namespace ijon::tuning

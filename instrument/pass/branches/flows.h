@@ -1,0 +1,46 @@
+// Where the values of a function that has not been optimised come from, and where they go. lines.h
+// gives the notation.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Instructions.h>
+
+#include <string>
+
+#include "pass/branches/lines.h"
+#include "pass/branches/spelling.h"
+
+namespace ijon::pass {
+
+std::string symbol_of(const llvm::GlobalValue& global);
+// The same for a function and for each call through a pointer that may reach it.
+std::string signature_of(const llvm::FunctionType& type);
+
+// The lines G, & and R.
+void describe_globals(llvm::Module& module, Lines& lines);
+
+class Flows {
+ public:
+  Flows(const llvm::DataLayout& layout, const Speller& speller, Lines& lines)
+      : layout_(layout), speller_(speller), lines_(lines) {}
+
+  // The lines = and C.
+  void describe(llvm::BasicBlock& block);
+  std::string value_of(llvm::Value* value, int depth = 0);
+
+ private:
+  std::string local(const llvm::Value* value);
+  // Empty for memory that is not followed, such as an array's.
+  std::string cell_at(llvm::Value* address);
+  void assign(const std::string& cell, const std::string& value);
+  void note_escape(llvm::Value* value);
+  void note_filling(llvm::CallBase& call);
+  void describe_call(llvm::CallBase& call);
+
+  const llvm::DataLayout& layout_;
+  const Speller& speller_;
+  Lines& lines_;
+  llvm::DenseMap<const llvm::Value*, unsigned> locals_;
+};
+
+}  // namespace ijon::pass

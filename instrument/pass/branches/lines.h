@@ -1,0 +1,66 @@
+// The branch table of one object file: its functions as the source has them, before optimisation,
+// and which of their blocks each edge counter stands for. It lies in the section .ijon_branches,
+// which is not loaded, and costs a run nothing.
+//
+// It is text. Each line is a letter and fields, with a tab before each field. Files and blocks are
+// each numbered from 0 in the order of their lines. Lists within a field are parted by spaces.
+//
+//   U                                     starts the table
+//   F  path                               a source file
+//   D  symbol, name, signature, file, parameters
+//                                         a function; its blocks follow. A static function's symbol
+//                                         starts with a dot, and is valid in this table only
+//   &  symbol                             a function whose address is taken
+//   R  symbol                             a function that runs as the program starts
+//   G  cell, value                        a cell's first value
+//   B  successors                         a block; the lines down to A are about it
+//   =  cell, value                        an assignment
+//   C  cell, symbol or *signature, values a call, with a field for each argument
+//   T  file, line, column, value, constant, callee
+//                                         its branch: what it tests, against which constant, and
+//                                         the function whose result that is
+//   W  block, value, relation, text, is_assertion
+//                                         a way of the branch: the value that takes it, or
+//                                         `default`
+//   I  line, column, last line, last column, needs_braces, include line, guard
+//                                         the statement before which an annotation can stand
+//   A  form, arguments                    what that can read: the comparison's `operands`, its
+//                                         `strings` or `memory`, or the `position` that it looks up
+//   O  key                                a function after optimisation; its blocks follow. The key
+//                                         is also in its first flags in the table of addresses
+//   K  counter or -, successors, marks    such a block. A mark is the number of a B of which it has
+//                                         code, with ! if that has an effect and ? if it is the
+//                                         branch
+//
+// A value is in prefix notation. #N is a number, ? anything and + some address. A cell is a place
+// that holds a number or a pointer: lN in the function, pN its parameter, r its result, gNAME a
+// global, and mTYPE+OFFSET that member of every structure of the type.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ijon::pass {
+
+class Lines {
+ public:
+  void add(char letter, const std::vector<std::string>& fields) {
+    text_ += letter;
+    for (const std::string& field : fields) {
+      text_ += '\t';
+      for (const char each : field) text_ += each == '\t' || each == '\n' ? ' ' : each;
+    }
+    text_ += '\n';
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+inline void add_word(std::string& list, const std::string& word) {
+  list += (list.empty() ? "" : " ") + word;
+}
+
+}  // namespace ijon::pass

@@ -1,0 +1,260 @@
+#include "pass/branches/statements.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Lexer.h>
+
+#include <utility>
+
+namespace ijon::pass {
+namespace {
+
+using namespace clang;
+
+// clang gives a plugin no way to hand anything from its front end to its passes.
+Statements& parsed_statements() {
+  static Statements statements;
+  return statements;
+}
+
+std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+class Gatherer {
+ public:
+  explicit Gatherer(ASTContext& context)
+      : context_(context), sources_(context.getSourceManager()), language_(context.getLangOpts()) {}
+
+  void gather() {
+    find_places_to_include();
+    visit(*context_.getTranslationUnitDecl());
+  }
+
+ private:
+  // That is after the file's leading includes, since those may have to come first.
+  void find_places_to_include() {
+    std::map<FileID, unsigned> first_lines;
+    for (const Decl* declaration : context_.getTranslationUnitDecl()->noload_decls()) {
+      const SourceLocation start = sources_.getExpansionLoc(declaration->getBeginLoc());
+      if (start.isInvalid() || declaration->isImplicit() || is_foreign(start)) continue;
+      first_lines.try_emplace(sources_.getFileID(start), position_of(start).line);
+    }
+    include_lines_ = first_lines;
+    for (unsigned index = 0; index < sources_.local_sloc_entry_size(); index++) {
+      const SrcMgr::SLocEntry& entry = sources_.getLocalSLocEntry(index);
+      if (!entry.isFile() || entry.getFile().getIncludeLoc().isInvalid()) continue;
+      const SourceLocation directive = sources_.getExpansionLoc(entry.getFile().getIncludeLoc());
+      const auto file = first_lines.find(sources_.getFileID(directive));
+      if (file == first_lines.end() || position_of(directive).line >= file->second) continue;
+      include_lines_[file->first] = position_of(directive).line + 1;
+    }
+  }
+
+  [[nodiscard]] bool is_foreign(SourceLocation place) const {
+    return place.isInvalid() || sources_.isInSystemHeader(sources_.getExpansionLoc(place));
+  }
+
+  // Templates are left out, since what compiles in one instance may not in another.
+  void visit(const DeclContext& scope) {
+    for (const Decl* declaration : scope.noload_decls()) {
+      if (is_foreign(declaration->getLocation()) || declaration->isTemplated()) continue;
+      if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
+        if (function->doesThisDeclarationHaveABody()) visit(function->getBody(), false);
+      } else if (const auto* inner = dyn_cast<DeclContext>(declaration)) {
+        visit(*inner);
+      }
+    }
+  }
+
+  void visit(const Stmt* node, bool needs_braces) {
+    if (node == nullptr) return;
+    if (const auto* label = dyn_cast<SwitchCase>(node)) {
+      visit(label->getSubStmt(), needs_braces);
+    } else if (const auto* target = dyn_cast<LabelStmt>(node)) {
+      visit(target->getSubStmt(), needs_braces);
+    } else if (const auto* choice = dyn_cast<IfStmt>(node)) {
+      add(*node, choice->getCond(), choice->getRParenLoc(), needs_braces,
+          !choice->hasInitStorage() && !choice->hasVarStorage() && !choice->isConstexpr());
+      visit(choice->getThen(), true);
+      visit(choice->getElse(), true);
+    } else if (const auto* selection = dyn_cast<SwitchStmt>(node)) {
+      add(*node, selection->getCond(), selection->getRParenLoc(), needs_braces,
+          !selection->hasInitStorage() && !selection->hasVarStorage());
+      visit(selection->getBody(), true);
+    } else if (isa<Expr, ReturnStmt, DeclStmt>(node)) {
+      add(*node, node, node->getEndLoc(), needs_braces, !isa<DeclStmt>(node));
+    } else {
+      visit_others(*node);
+    }
+  }
+
+  void visit_others(const Stmt& node) {
+    if (const auto* loop = dyn_cast<WhileStmt>(&node)) {
+      add(node, loop->getCond(), loop->getRParenLoc(), true, false);
+      visit(loop->getBody(), true);
+    } else if (const auto* counted = dyn_cast<ForStmt>(&node)) {
+      add(node, counted->getCond(), counted->getRParenLoc(), true, false);
+      visit(counted->getBody(), true);
+    } else if (const auto* repeated = dyn_cast<DoStmt>(&node)) {
+      // A macro that is made to look like a statement.
+      if (node.getBeginLoc().isMacroID()) add(node, &node, node.getEndLoc(), true, true);
+      visit(repeated->getBody(), true);
+    } else if (const auto* ranged = dyn_cast<CXXForRangeStmt>(&node)) {
+      visit(ranged->getBody(), true);
+    } else if (isa<CompoundStmt, CXXTryStmt, CXXCatchStmt, AttributedStmt>(node)) {
+      for (const Stmt* child : node.children()) visit(child, !isa<CompoundStmt>(node));
+    }
+  }
+
+  void add(const Stmt& node, const Stmt* head, SourceLocation head_end, bool needs_braces,
+           bool accepts_annotation) {
+    SourceLocation start = node.getBeginLoc();
+    if (start.isInvalid() || head_end.isInvalid()) return;
+    if (start.isMacroID() &&
+        !Lexer::isAtStartOfMacroExpansion(start, sources_, language_, &start)) {
+      return;
+    }
+    const PresumedLoc presumed = sources_.getPresumedLoc(start);
+    // After #line, the debug information speaks of another file.
+    if (presumed.isInvalid() || presumed.getLine() != position_of(start).line) return;
+    const SourceLocation end = end_of(node);
+    const auto include_line = include_lines_.find(sources_.getFileID(start));
+    Statement statement{.start = position_of(start),
+                        .head_end = position_of(head_end),
+                        .needs_braces = needs_braces};
+    if (accepts_annotation && end.isValid() && include_line != include_lines_.end() &&
+        sources_.getFileID(end) == include_line->first) {
+      statement.accepts_annotation = true;
+      statement.end = position_of(end);
+      if (!context_.Idents.get("IJON_SET").hasMacroDefinition()) {
+        statement.include_line = include_line->second;
+      }
+    }
+    add_constants(head, statement);
+    if (const auto* selection = dyn_cast<SwitchStmt>(&node)) add_cases(*selection, statement);
+    parsed_statements().add(presumed.getFilename(), std::move(statement));
+  }
+
+  // The tree leaves the last semicolon out of most statements. The result is invalid for a
+  // statement that ends in the middle of a macro.
+  [[nodiscard]] SourceLocation end_of(const Stmt& node) const {
+    const Stmt* last = &node;
+    while (isa<IfStmt, SwitchStmt, WhileStmt, ForStmt, CXXForRangeStmt, CXXTryStmt, CXXCatchStmt,
+               SwitchCase, LabelStmt, AttributedStmt>(last)) {
+      const Stmt* parent = last;
+      for (const Stmt* child : parent->children()) last = child == nullptr ? last : child;
+      if (last == parent) return {};
+    }
+    SourceLocation token = last->getEndLoc();
+    if (token.isInvalid() || (token.isMacroID() && !Lexer::isAtEndOfMacroExpansion(
+                                                       token, sources_, language_, &token))) {
+      return {};
+    }
+    if (isa<CompoundStmt, NullStmt, DeclStmt>(last)) {
+      return Lexer::getLocForEndOfToken(token, 0, sources_, language_);
+    }
+    return Lexer::findLocationAfterToken(token, tok::semi, sources_, language_, false);
+  }
+
+  void add_constants(const Stmt* node, Statement& statement) {
+    if (node == nullptr) return;
+    if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
+      if (!lambda->isGenericLambda()) visit(lambda->getBody(), false);
+      return;
+    }
+    const auto* comparison = dyn_cast<BinaryOperator>(node);
+    if (comparison != nullptr && comparison->isComparisonOp()) {
+      for (const Expr* side : {comparison->getLHS(), comparison->getRHS()}) {
+        Statement::Constant constant{position_of(comparison->getOperatorLoc())};
+        if (read_constant(*side, constant)) statement.constants.push_back(std::move(constant));
+      }
+    }
+    for (const Stmt* child : node->children()) add_constants(child, statement);
+  }
+
+  void add_cases(const SwitchStmt& selection, Statement& statement) const {
+    for (const SwitchCase* label = selection.getSwitchCaseList(); label != nullptr;
+         label = label->getNextSwitchCase()) {
+      const auto* each = dyn_cast<CaseStmt>(label);
+      Statement::Constant constant;
+      if (each != nullptr && read_constant(*each->getLHS(), constant)) {
+        statement.cases[constant.value] = constant.text;
+      }
+    }
+  }
+
+  bool read_constant(const Expr& expression, Statement::Constant& constant) const {
+    Expr::EvalResult result;
+    if (expression.isValueDependent() || !expression.getType()->isIntegralOrEnumerationType() ||
+        !expression.EvaluateAsInt(result, context_) || result.Val.getInt().getBitWidth() > 64) {
+      return false;
+    }
+    constant.value = result.Val.getInt().getSExtValue();
+    constant.text =
+        Lexer::getSourceText(CharSourceRange::getTokenRange(expression.getSourceRange()), sources_,
+                             language_)
+            .str();
+    const auto* name = dyn_cast<DeclRefExpr>(expression.IgnoreParenImpCasts());
+    if (constant.text.empty() && name != nullptr && !language_.CPlusPlus &&
+        isa<EnumConstantDecl>(name->getDecl())) {
+      constant.text = name->getDecl()->getNameAsString();
+    }
+    return !constant.text.empty() && constant.text.find_first_of("\t\r\n") == std::string::npos;
+  }
+
+  [[nodiscard]] Position position_of(SourceLocation place) const {
+    return {sources_.getExpansionLineNumber(place), sources_.getExpansionColumnNumber(place)};
+  }
+
+  ASTContext& context_;
+  const SourceManager& sources_;
+  const LangOptions& language_;
+  std::map<FileID, unsigned> include_lines_;
+};
+
+class Consumer : public ASTConsumer {
+ public:
+  void HandleTranslationUnit(ASTContext& context) override {
+    parsed_statements() = {};
+    if (!context.getDiagnostics().hasErrorOccurred()) Gatherer(context).gather();
+  }
+};
+
+class Action : public PluginASTAction {
+ public:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& /*compiler*/,
+                                                 StringRef /*file*/) override {
+    return std::make_unique<Consumer>();
+  }
+  bool ParseArgs(const CompilerInstance& /*compiler*/,
+                 const std::vector<std::string>& /*arguments*/) override {
+    return true;
+  }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+const FrontendPluginRegistry::Add<Action> registration("ijon", "finds places for annotations");
+
+}  // namespace
+
+Statements Statements::take() { return std::exchange(parsed_statements(), {}); }
+
+void Statements::add(const std::string& file, Statement statement) {
+  File& known = files_.try_emplace(last_part(file), File{file}).first->second;
+  known.is_ambiguous |= known.path != file;
+  known.statements.try_emplace(statement.start, std::move(statement));
+}
+
+const Statement* Statements::at(const std::string& file, Position position) const {
+  const auto known = files_.find(last_part(file));
+  if (known == files_.end() || known->second.is_ambiguous) return nullptr;
+  const auto next = known->second.statements.upper_bound(position);
+  if (next == known->second.statements.begin()) return nullptr;
+  const Statement& statement = std::prev(next)->second;
+  return statement.has_in_head(position) ? &statement : nullptr;
+}
+
+}  // namespace ijon::pass
