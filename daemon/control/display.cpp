@@ -287,7 +287,7 @@ std::string annotation_listing(const TargetRecord& record, const Screen& screen,
           {{"  slot " + printable(slot.slot) + ": ", ink::faint}, {printable(slot.value)}});
     }
   }
-  if (lines.empty()) {
+  if (lines.empty() && record.summary.automatic.empty()) {
     lines.push_back({{printable(record.name) + ": " + why_no_sites(record) + " in " +
                       count(record.summary.counters.executions, "execution")}});
   }

@@ -62,16 +62,16 @@ void check_causes(const Json& found) {
   for (const char* name : {"overflow", "assertion"}) {
     INFO(name);
     CHECK(named(found, name).at("dead_check") == true);
-    CHECK(named(found, name).at("patch") == "");
+    CHECK(named(found, name).at("patch").get<std::string>().empty());
   }
   CHECK(found["roadblocks"].back()["dead_check"] == true);
 }
 
 void check_annotations(const Json& found) {
   CHECK(named(found, "bound").at("annotation") == "IJON_MAX(machine->depth);");
-  CHECK(named(found, "call").at("patch") == "");
+  CHECK(named(found, "call").at("patch").get<std::string>().empty());
   CHECK(advises(named(found, "call"), "mix()"));
-  CHECK(named(found, "unbraced").at("annotation") == "");
+  CHECK(named(found, "unbraced").at("annotation").get<std::string>().empty());
   CHECK(contains(named(found, "unbraced").at("patch").get<std::string>(),
                  "{ IJON_CMP(machine->sum, 0x1badc0de);"));
   CHECK(advises(named(found, "guarded"), "if (machine->name != 0) IJON_CMP("));
@@ -99,7 +99,7 @@ TEST_CASE("advice: each kind of branch gets its way, its cause and a safe patch"
   const std::string before = run_checked(Words{program} + inputs).output;
   run_checked({"patch", "-p1"}, {.input = control(folder, {"roadblocks", "default", "--patch"}),
                                  .directory = folder.path()});
-  CHECK(named(roadblocks(folder), "bound").at("patch") == "");
+  CHECK(named(roadblocks(folder), "bound").at("patch").get<std::string>().empty());
   compile(folder, source, build);
   CHECK(run_checked(Words{program} + inputs).output == before);
   CHECK_FALSE(contains(roadblocks(folder).dump(), "+#include <ijon.h>"));

@@ -17,7 +17,7 @@ const std::string asan = "-fsanitize=address";
 struct Faulty {
   Faulty() { seed({"a", "X"}); }
 
-  void seed(const Words& inputs) {
+  void seed(const Words& inputs) const {
     for (const std::string& input : inputs) write_file(folder / "seeds" / input, input);
   }
   void program(const std::string& text, const Words& flags = {}) {

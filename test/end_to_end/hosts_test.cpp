@@ -188,8 +188,8 @@ TEST_CASE("hosts: a hang is killed where /proc hides its process") {
                    "--mount",
                    "sh",
                    "-c",
-                   "mount -t proc -o hidepid=ptraceable proc /proc && "
-                   "setpriv --bounding-set=-all --inh-caps=-all \"$@\"",
+                   std::string("mount -t proc -o hidepid=ptraceable proc /proc && ") +
+                       "setpriv --bounding-set=-all --inh-caps=-all \"$@\"",
                    "sh"};
   if (!is_permitted(host)) return;
   const TemporaryFolder folder;

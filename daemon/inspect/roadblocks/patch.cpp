@@ -56,6 +56,7 @@ std::optional<Changes> changes_for(const Lines& lines, std::span<const SourceEdi
     }
   }
   Changes changes;
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile views::reverse
   for (auto each = additions.rbegin(); each != additions.rend(); ++each) {
     const std::size_t index = std::get<0>(each->first) - 1;
     changes.try_emplace(index, lines[index])
