@@ -245,7 +245,8 @@ Words segment_layout(const std::string& word_size) {
   for (std::string line; std::getline(stream, line);) {
     if (contains(line, "0 | struct ")) {
       is_shared = contains(line, "struct ijon_") && !contains(line, "ijon_program_header") &&
-                  !contains(line, "ijon_loaded_object") && !contains(line, "ijon_stack");
+                  !contains(line, "ijon_loaded_object") && !contains(line, "ijon_stack") &&
+                  !contains(line, "struct ijon_unit");
     }
     if (is_shared && contains(line, "|")) lines.push_back(line.substr(0, line.find(", align")));
   }

@@ -57,7 +57,7 @@ TEST_CASE("probes: variables have their names and values in each kind of build")
   const Control control(folder / "out");
 
   const json at_exit = variables_at(control, place_of(source, "step's end"));
-  CHECK(at_exit.at("note") == "");
+  CHECK(at_exit.at("note").get<std::string>().empty());
   CHECK(figures_of(at_exit, "machine->level") == json{3, -6, -1});
   CHECK(figures_of(at_exit, "machine->mode") == json{2, 1, 2});
   CHECK(figures_of(at_exit, "machine->small") == json{3, 1, 3});
