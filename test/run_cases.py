@@ -59,6 +59,7 @@ def main() -> None:
             print(f"{'ok' if result.passed else 'FAILED':6} {result.seconds:6.1f} s  {result.name}", flush=True)
             if not result.passed:
                 failed.append(result.name)
+            if not result.passed or "Not run" in result.output:
                 print(result.output, flush=True)
     finally:
         pool.shutdown(cancel_futures=True)

@@ -65,12 +65,17 @@ TEST_CASE("every option of a target means the same as a flag and as either key")
     std::string value = option.type == Type::variables ? "A=b" : "/fast";
     if (option.type == Type::word) value = "fast";
     if (option.type == Type::words) value = "leak";
+    if (option.name == "socket") value = "tcp:7";
     if (numeric) value = "7";
     const bool toggle = option.type == Type::toggle;
     const std::string literal = numeric ? value : "'" + value + "'";
     const std::string key = option.name + " = " + (toggle ? "true" : literal) + "\n";
-    const std::string target = "[target.t]\ncommand = ['./t']\n";
-    const OptionValues expected = {{option.name, {toggle ? "true" : value}}};
+    std::string target = "[target.t]\ncommand = ['./t']\n";
+    OptionValues expected = {{option.name, {toggle ? "true" : value}}};
+    if (option.name == "scratch") {
+      target += "socket = 'tcp:7'\n";
+      expected["socket"] = {"tcp:7"};
+    }
     const std::string flag = "--" + option.name + (toggle ? "" : "=" + value);
     CHECK(plan_of(folder, target, {flag}).targets.at(0).values == expected);
     CHECK(plan_of(folder, key + target).targets.at(0).values == expected);
