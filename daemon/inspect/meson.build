@@ -1,7 +1,9 @@
 daemon_sources += files(
+  'branches/buffers.cpp',
   'branches/causes.cpp',
   'branches/outside.cpp',
   'branches/program.cpp',
+  'branches/quantities.cpp',
   'branches/reach.cpp',
   'branches/section.cpp',
   'branches/values.cpp',
@@ -30,6 +32,7 @@ daemon_sources += files(
   'roadblocks/patch.cpp',
   'roadblocks/roadblocks.cpp',
   'roadblocks/suggestion.cpp',
+  'roadblocks/trial_probes.cpp',
   'roadblocks/trials.cpp',
   'session_commands.cpp',
   'source/source_files.cpp',

@@ -4,6 +4,7 @@ pass_sources = files(
   'branches/branch_table.cpp',
   'branches/conditions.cpp',
   'branches/flows.cpp',
+  'branches/include_places.cpp',
   'branches/spelling.cpp',
   'branches/statements.cpp',
   'emission.cpp',

@@ -106,6 +106,77 @@ TEST_CASE("advice: each kind of branch gets its way, its cause and a safe patch"
   CHECK(contains(roadblocks(folder).dump(), "IJON_MAX(machine->depth) stands before it already"));
 }
 
+// After a short campaign on a file of test/targets/, which is copied so that it can be patched.
+Json advice_on(const TemporaryFolder& folder, const std::string& name, const Build& build) {
+  const Path source = write_file(folder / name, read_file(target_source(name)));
+  fuzz(folder / "out", {"--max-execs", "3000", "--no-auto"}, {compile(folder, source, build)});
+  return roadblocks(folder);
+}
+
+void apply_patch(const TemporaryFolder& folder) {
+  const std::string patch = control(folder, {"roadblocks", "default", "--patch", "--limit", "99"});
+  run_checked({"patch", "-p1"}, {.input = patch, .directory = folder.path()});
+}
+
+Build optimised(const std::string& version) {
+  return {.flags = {"-O2", "-fsanitize=fuzzer", "-Wall", "-Werror"},
+          .environment = {{"IJON_CC", "clang-" + version}, {"IJON_CXX", "clang++-" + version}}};
+}
+
+TEST_CASE("advice: annotations keep the source's types, and their include is under no #if") {
+  const TemporaryFolder folder;
+  const Build build = optimised(GENERATE("14", "19"));
+  const Json found = advice_on(folder, "advice_numbers.c", build);
+  INFO(found.dump(1));
+  CHECK(advises(named(found, "unsigned quotient"), "(((unsigned int)number) / 3, "));
+  CHECK(advises(named(found, "signed remainder"), "(((int)count) % "));
+  CHECK(advises(named(found, "signed shift"), "(((int)count) >> 4, "));
+  CHECK(advises(named(found, "wide difference"), "(((long long)byte) - ((long long)count))"));
+  CHECK(advises(named(found, "wide shift"), "((unsigned long long)1) << (byte & 63)"));
+  CHECK(advises(named(found, "signed order"), "IJON_MIN((int)count)"));
+  CHECK(advises(named(found, "named count"), "IJON_DIST(marks, MOST_MARKS)"));
+  CHECK(advises(named(found, "label"), "one value of many"));
+  CHECK(advises(named(found, "one input"), "IJON_CMP("));
+  CHECK(named(found, "merged").is_null());
+  CHECK(
+      contains(found["note"].get<std::string>(), "on 1 more line with a way that was never seen"));
+
+  apply_patch(folder);
+  CHECK(contains(read_file(folder / "advice_numbers.c"), "#endif\n#include <ijon.h>\n"));
+  compile(folder, folder / "advice_numbers.c", build);
+}
+
+TEST_CASE("advice: a fixed buffer and a callback that is never set are the harness's") {
+  const TemporaryFolder folder;
+  const Json found = advice_on(folder, "advice_harness.c", optimised(GENERATE("14", "19")));
+  INFO(found.dump(1));
+  for (const char* name :
+       {"nested", "nameless", "union", "array", "pointed", "room", "room left"}) {
+    INFO(name);
+    CHECK(named(found, name).at("cause") == "harness");
+  }
+  CHECK(advises(named(found, "room left"), "the harness fixes at 600"));
+  CHECK(named(found, "length").at("cause") == "input");
+}
+
+TEST_CASE("advice: C++ is worded as its source has it") {
+  const TemporaryFolder folder;
+  Build build = optimised(GENERATE("14", "19"));
+  build.compiler = "ijon-c++";
+  build.flags.emplace_back("-std=c++20");
+  const Json found = advice_on(folder, "advice_classes.cpp", build);
+  INFO(found.dump(1));
+  CHECK(advises(named(found, "captured this"), "IJON_MAX(this->total + more)"));
+  CHECK(advises(named(found, "captured copy"), "IJON_MAX(limit)"));
+  CHECK(advises(named(found, "captured reference"), "IJON_MAX(sum)"));
+  CHECK(advises(named(found, "string"), R"(IJON_STRDIST(this->method.c_str(), "SUBSCRIBE-ALL"))"));
+  CHECK(named(found, "method").at("missing") == Json{"this->method.size() > 700000"});
+  CHECK(named(found, "unlikely").at("missing") == Json{"sum > 500000"});
+  CHECK(named(found, "expected").at("missing") == Json{"sum >> 21 != 0"});
+  apply_patch(folder);
+  compile(folder, folder / "advice_classes.cpp", build);
+}
+
 TEST_CASE("advice: a build without the plugin gives less, and says so") {
   const TemporaryFolder folder;
   const Build build{.flags = {"-O2", "-fsanitize=fuzzer"}, .environment = {{"IJON_PROBES", "0"}}};
@@ -140,6 +211,39 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   CHECK(named(found, "climb").at("trial").at("execs") == 60000);
   CHECK(named(found, "hash").at("trial").at("result") == "nothing");
   CHECK(campaign.inputs("queue") == queue);
+}
+
+TEST_CASE("advice: a trial keeps its guard, and what no probe can read takes no turn") {
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder, R"(#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#define MUCH (size % 2 ? puts("a") : fflush(stdout), size % 3 ? puts("b") : fflush(stderr))
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  char text[65] = {0};
+  int level = 0, goal = 31 + size % 2, spaces = 0;
+  for (size_t at = 0; at < size && at < 64; at++) {
+    text[at] = data[at] & 1;
+    level += (data[at] * 37 + at) % 16 == 0;
+    spaces += data[at] == ' ';
+  }
+  if (strcmp(text, "first") == 0)
+    MUCH;
+  if (strcmp(text, "second") == 0) /* string */
+    MUCH;
+  if (strcmp(text, "third") == 0)
+    MUCH;
+  if (spaces > 1 && level > goal) puts("high"); /* guarded */
+  return 0;
+})",
+                                    {.flags = {"-O0", "-fsanitize=fuzzer"}});
+  fuzz(folder / "out", {"--max-execs", "2000", "--no-auto"}, {program});
+  const Json found = roadblocks(folder, "60000");
+  INFO(found.dump(1));
+  CHECK(named(found, "string").at("trial").at("result") == "not-tried");
+  const Json trial = named(found, "guarded").at("trial");
+  CHECK(trial.at("result") == "turned");
+  CHECK(contains(trial.at("text").get<std::string>(), "IJON_DIST(!!(spaces > 1) * (level), "));
 }
 
 TEST_CASE("advice: crashes mentions hangs") {

@@ -12,10 +12,6 @@ namespace {
 
 using Kind = Term::Kind;
 
-bool is_entry_point(const Symbol& symbol) {
-  return symbol.name == "main" || symbol.name.starts_with("LLVMFuzzer");
-}
-
 bool allows(const SourceBranch& branch, const Way& way, const Values& values) {
   if (values.is_anything) return true;
   if (branch.is_switch() && way.value) return values.has(*way.value);
@@ -34,7 +30,8 @@ class Propagation {
         readers_(program.cells.size()),
         blocks_(program.blocks.size()),
         is_called_(program.symbols.size()),
-        is_entered_(program.symbols.size()) {
+        is_entered_(program.symbols.size()),
+        harness_files_(harness_files(program)) {
     for (const SourceBlock& block : program.blocks) {
       for (const SourceCall& call : block.calls) is_called_[call.callee] = true;
     }
@@ -42,9 +39,6 @@ class Propagation {
       if (!symbol.is_address_taken) continue;
       if (symbol.name == "malloc") allocator_signatures_.insert({"*pi64", "*pi32"});
       if (symbol.name == "realloc") allocator_signatures_.insert({"*ppi64", "*ppi32"});
-    }
-    for (const SourceFunction& function : program.functions) {
-      if (is_entry_point(program.symbols[function.symbol])) harness_files_.insert(function.file);
     }
   }
 
@@ -100,7 +94,7 @@ class Propagation {
     }
     for (const SourceFunction& function : program_.functions) {
       const Symbol& symbol = program_.symbols[function.symbol];
-      const bool is_root = is_entry_point(symbol) || symbol.runs_at_start;
+      const bool is_root = symbol.is_entry_point() || symbol.runs_at_start;
       if (is_root) enter(function.entry, {});
       const bool has_unseen_caller =
           is_root || symbol.is_address_taken ||

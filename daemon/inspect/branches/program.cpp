@@ -100,6 +100,7 @@ class Parser {
     if (program_.blocks.size() == first_block_) return;
     SourceBlock& block = program_.blocks.back();
     if (letter == '=') block.assignments.push_back({cell(fields[0]), expression(fields[1])});
+    if (letter == 'S') block.array_lengths.push_back(number_in(fields[0]));
     if (letter == 'C') {
       SourceCall& call = block.calls.emplace_back();
       if (!fields[0].empty()) call.result = cell(fields[0]);
@@ -261,6 +262,14 @@ class Parser {
 };
 
 }  // namespace
+
+std::set<std::string> harness_files(const SourceProgram& program) {
+  std::set<std::string> files;
+  for (const SourceFunction& function : program.functions) {
+    if (program.symbols[function.symbol].is_entry_point()) files.insert(function.file);
+  }
+  return files;
+}
 
 SourceProgram parse_program(std::string_view tables) {
   Parser parser;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -103,6 +104,7 @@ struct SourceBlock {
   std::vector<Assignment> assignments;
   std::vector<SourceCall> calls;
   std::optional<std::uint32_t> branch;
+  std::vector<std::uint64_t> array_lengths;  // of those that it hands on
 };
 
 struct SourceFunction {
@@ -117,6 +119,10 @@ struct SourceFunction {
 // What a call names: a function, or a signature, which stands for each function of that signature
 // whose address is taken.
 struct Symbol {
+  [[nodiscard]] bool is_entry_point() const {
+    return name == "main" || name.starts_with("LLVMFuzzer");
+  }
+
   std::string name;
   std::vector<FunctionId> functions;  // several for an inline function; none for a library's
   bool is_signature = false;
@@ -149,6 +155,9 @@ struct SourceProgram {
   std::vector<Assignment> first_values;
   std::map<std::uint64_t, std::vector<CompiledBlock>> compiled;  // by the function's key
 };
+
+// Those with an entry point.
+[[nodiscard]] std::set<std::string> harness_files(const SourceProgram& program);
 
 // The text may hold anything: what makes no sense is passed over.
 [[nodiscard]] SourceProgram parse_program(std::string_view tables);

@@ -64,12 +64,26 @@ Doubt doubt_from_hooks(const Way& way, const SeenComparison* seen) {
   if (seen == nullptr || seen->is_of_bytes() || seen->hits < tuning::least_telling_hits)
     return Doubt::none;
   const bool is_equality = way.relation == "==" || way.relation == "!=";
-  if (!seen->has_moved && is_equality) return Doubt::still;
+  if (seen->is_still() && is_equality) return Doubt::still;
   const bool is_spread =
       seen->first.a_size == 1 && seen->values.size() >= tuning::least_spread_bytes;
   return is_spread && way.relation == "==" && seen->kind != IJON_COMPARISON_INTEGERS
              ? Doubt::filtered
              : Doubt::none;
+}
+
+// The flow of values loses a length that goes through a pointer, or into the difference of two. An
+// operand that gets up to just the length of a buffer of the harness's is taken for the room in it.
+std::optional<std::uint64_t> buffer_tested(const Evidence& evidence, const ClosedWay& way,
+                                           const SeenComparison* seen) {
+  if (seen == nullptr || seen->kind >= IJON_COMPARISON_CASE) return std::nullopt;
+  const SourceBranch& branch = evidence.branch_of(way);
+  // Room that shrinks is input's to use up.
+  if (branch.constant && seen->has_moved && way.way->relation[0] != '>') return std::nullopt;
+  for (const std::uint64_t greatest : std::span(seen->greatest).first(seen->constant ? 1 : 2)) {
+    if (evidence.buffers().has(greatest, branch)) return greatest;
+  }
+  return std::nullopt;
 }
 
 // Where the flow of values allows nothing, the hooks may know better: a structure that is laid over
@@ -90,6 +104,8 @@ Obstacle judge(const Evidence& evidence, const ClosedWay& way, const WayCause& f
     obstacle.doubt = Doubt::far;
   } else if (is_ordering && branch.constant && is_huge(*branch.constant)) {
     return obstacle;
+  } else if ((obstacle.buffer_length = buffer_tested(evidence, way, seen))) {
+    obstacle.cause = Cause::harness;
   } else if (found.cause == Cause::input || (has_moved && !found.operands_vary)) {
     if (found.is_vague) obstacle.doubt = doubt_from_hooks(*way.way, seen);
   } else if (found.cause || !found.operands_vary) {

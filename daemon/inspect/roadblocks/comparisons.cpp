@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "inspect/replay/replayer.h"
+#include "inspect/roadblocks/tuning.h"
 
 namespace ijon {
 namespace {
@@ -88,13 +89,16 @@ std::vector<InputFile> representative_inputs(const Coverage& coverage) {
   return inputs;
 }
 
-void SeenComparison::add(const ijon_comparison& record) {
+void SeenComparison::add(const ijon_comparison& record, std::size_t input) {
   if (record.kind > IJON_COMPARISON_SEARCH || record.a_size > IJON_OPERAND_BYTES ||
       record.b_size > IJON_OPERAND_BYTES) {
     return;
   }
   kind = static_cast<ijon_comparison_kind>(record.kind);
+  if (std::exchange(last_input, input) != input || hits == 0) inputs++;
   if (hits++ == 0) first = record;
+  greatest = {std::max(greatest[0], word_of(record.a, record.a_size)),
+              std::max(greatest[1], word_of(record.b, record.b_size))};
   has_moved |= as_text({record.a, record.a_size}) != as_text({first.a, first.a_size}) ||
                (kind != IJON_COMPARISON_CASE &&
                 as_text({record.b, record.b_size}) != as_text({first.b, first.b_size}));
@@ -119,6 +123,10 @@ void SeenComparison::add(const ijon_comparison& record) {
     nearest = record;
     distance = static_cast<double>(std::abs(difference));
   }
+}
+
+bool SeenComparison::is_still() const {
+  return !has_moved && inputs >= tuning::least_telling_inputs;
 }
 
 bool SeenComparison::is_wide() const {
@@ -157,7 +165,8 @@ Comparisons observe_comparisons(const StoredTarget& target, const Coverage& cove
   std::unordered_map<std::uint64_t, SeenComparison> by_address;
   replayer.run_each(views_of(inputs), [&](std::size_t input, const Run& run) {
     progress.show("watching comparisons", input, inputs.size());
-    for (const ijon_comparison& record : run.comparisons) by_address[record.place].add(record);
+    for (const ijon_comparison& record : run.comparisons)
+      by_address[record.place].add(record, input);
   });
   // Of a switch, what matters is a case that never matched.
   for (auto& [address, seen] : by_address) {

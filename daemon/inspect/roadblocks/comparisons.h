@@ -1,6 +1,7 @@
 // What each comparison in a target has been given, over many runs.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -13,10 +14,12 @@
 namespace ijon {
 
 struct SeenComparison {
-  // Takes in one more record of the same place.
-  void add(const ijon_comparison& record);
+  // Takes in one more record of the same place. Those of one input come together.
+  void add(const ijon_comparison& record, std::size_t input = 0);
 
   [[nodiscard]] bool is_of_bytes() const { return kind >= IJON_COMPARISON_MEMORY; }
+  // Its operands never moved, over enough inputs for that to mean something.
+  [[nodiscard]] bool is_still() const;
   // Integers too great to be counts, lengths or characters: a hash, a checksum, a magic number.
   [[nodiscard]] bool is_wide() const;
 
@@ -35,6 +38,9 @@ struct SeenComparison {
   ijon_comparison nearest{};  // sizes of 0 until the operands differ
   double distance = 0;        // of `nearest`
   std::uint64_t hits = 0;
+  std::uint64_t inputs = 0;
+  std::size_t last_input = 0;
+  std::array<std::uint64_t, 2> greatest{};  // of each operand, without a sign
   ijon_comparison first{};
   bool has_moved = false;                 // an operand has had another value than in `first`
   std::optional<std::uint64_t> constant;  // on the right

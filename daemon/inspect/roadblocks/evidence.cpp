@@ -29,11 +29,22 @@ std::optional<std::int64_t> wanted_value(const SourceBranch& branch, const Way& 
   return branch.is_switch() ? way.value : way.relation == "==" ? branch.constant : std::nullopt;
 }
 
+// The optimiser may swap two operands, so an ordering is clear only with a constant.
+bool stayed_clear(const Way& way, const SeenComparison& seen) {
+  if (way.relation == "==") return !seen.was_equal;
+  if (way.relation == "!=") return seen.nearest.b_size == 0;
+  return seen.constant && !seen.was_equal &&
+         !(way.relation[0] == '<' ? seen.was_less : seen.was_greater);
+}
+
 }  // namespace
 
 Evidence::Evidence(const SourceProgram& program, const Coverage& coverage,
                    const Comparisons& comparisons, Symbolizer& names, Progress& progress)
-    : program_(program), reach_(find_reach(program, coverage)) {
+    : program_(program),
+      reach_(find_reach(program, coverage)),
+      quantities_(program),
+      buffers_(program, reach_) {
   for (const auto& [address, comparison] : comparisons) {
     names.ask(coverage.modules[address.first].path, address.second);
   }
@@ -152,6 +163,23 @@ std::vector<ClosedWay> Evidence::closed_ways() const {
   }
   std::erase_if(closed, [&](const ClosedWay& way) { return open.contains(identity(way)); });
   return closed;
+}
+
+std::vector<ClosedWay> Evidence::merged_ways() const {
+  std::vector<ClosedWay> merged;
+  for (BlockId block = 0; block < reach_.size(); block++) {
+    const std::optional<std::uint32_t> branch = program_.blocks[block].branch;
+    if (!branch || witness_[block] == Coverage::no_input || reach_[block].went_every_way) continue;
+    for (const Way& way : program_.branches[*branch].ways) {
+      const SeenComparison* seen = comparison({block, &way});
+      if (seen == nullptr || is_closed({block, &way})) continue;
+      if (seen->kind == IJON_COMPARISON_CASE ? !hooks_saw_taken({block, &way})
+                                             : stayed_clear(way, *seen)) {
+        merged.push_back({block, &way});
+      }
+    }
+  }
+  return merged;
 }
 
 }  // namespace ijon

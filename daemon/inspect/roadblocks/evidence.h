@@ -4,7 +4,9 @@
 #include <map>
 #include <vector>
 
+#include "inspect/branches/buffers.h"
 #include "inspect/branches/causes.h"
+#include "inspect/branches/quantities.h"
 #include "inspect/roadblocks/comparisons.h"
 #include "triage/symbolizer.h"
 
@@ -18,12 +20,16 @@ class Evidence {
 
   [[nodiscard]] const SourceProgram& program() const { return program_; }
   [[nodiscard]] const std::vector<BlockReach>& reach() const { return reach_; }
+  [[nodiscard]] const Quantities& quantities() const { return quantities_; }
+  [[nodiscard]] const HarnessBuffers& buffers() const { return buffers_; }
   [[nodiscard]] const SourceBranch& branch_of(const ClosedWay& way) const {
     return program_.branches[*program_.blocks[way.block].branch];
   }
 
   // The ways that no copy of their branch has taken, though one has been reached.
   [[nodiscard]] std::vector<ClosedWay> closed_ways() const;
+  // The ways that the optimiser left no code to judge by, and that the hooks never saw taken.
+  [[nodiscard]] std::vector<ClosedWay> merged_ways() const;
   [[nodiscard]] bool was_taken(const ClosedWay& way) const;
   // An input that reaches the block, or one just before it of which the optimiser left more.
   [[nodiscard]] std::uint32_t witness(BlockId block) const { return witness_[block]; }
@@ -44,6 +50,8 @@ class Evidence {
 
   const SourceProgram& program_;
   std::vector<BlockReach> reach_;
+  Quantities quantities_;
+  HarnessBuffers buffers_;
   std::multimap<Line, Seen> seen_;
   std::vector<std::uint32_t> witness_;
 };

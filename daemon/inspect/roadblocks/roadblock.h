@@ -11,13 +11,19 @@
 
 #include "inspect/branches/causes.h"
 #include "inspect/roadblocks/patch.h"
+#include "support/text.h"
 #include "triage/symbolizer.h"
 
 namespace ijon {
 
 struct Suggestion {
+  // The annotation, as "IJON_MAX(depth)".
+  [[nodiscard]] std::string call() const { return macro + "(" + join(arguments, ", ") + ")"; }
+
   std::string advice;  // in sentences
-  std::string call;    // the annotation, as "IJON_MAX(depth)"; empty if none is known to be safe
+  std::string macro;   // empty if no annotation is known to be safe
+  std::vector<std::string> arguments;
+  std::optional<std::int64_t> constant;  // the value of the last of them, if that is fixed
   std::string annotation;  // a statement that can stand on a line before the branch's, or empty
   std::optional<SourceEdit> edit;
   std::string patch;  // that makes the edit

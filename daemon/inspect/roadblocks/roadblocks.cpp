@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <tuple>
 
 #include "inspect/roadblocks/candidates.h"
@@ -15,6 +16,7 @@ constexpr std::uint32_t lines_around = 2;
 constexpr std::size_t longest_line = 240;
 
 constexpr std::size_t cases_named = 12;
+constexpr std::size_t merged_lines_named = 8;
 
 // When the last of the modules was built.
 std::filesystem::file_time_type time_of_build(const Coverage& coverage) {
@@ -59,6 +61,24 @@ std::string note_on(const Coverage& coverage, const std::vector<Roadblock>& list
          remedy;
 }
 
+std::string note_on_merged(const Evidence& evidence, const std::vector<Roadblock>& list) {
+  std::set<std::pair<std::string, std::uint32_t>> lines;
+  for (const ClosedWay& way : evidence.merged_ways()) {
+    lines.emplace(evidence.branch_of(way).file, evidence.branch_of(way).line);
+  }
+  for (const Roadblock& roadblock : list) lines.erase({roadblock.place.file, roadblock.place.line});
+  if (lines.empty()) return {};
+  std::vector<std::string> names;
+  for (const auto& [file, line] : lines) {
+    if (names.size() == merged_lines_named) break;
+    names.push_back(std::filesystem::path(file).filename().string() + ":" + std::to_string(line));
+  }
+  return "The optimiser left no edge to judge by on " + counted(lines.size(), "more line") +
+         " with a way that was never seen taken: " + join(names, ", ") +
+         (names.size() < lines.size() ? " and others" : "") +
+         ". A build at -O0 lists such branches.";
+}
+
 void add_source(Roadblock& roadblock, std::span<const std::string> lines) {
   const std::uint32_t line = roadblock.place.line;
   if (line == 0 || line > lines.size()) return;
@@ -74,7 +94,7 @@ bool is_pasted(const Suggestion& suggestion, std::span<const std::string> lines)
   const std::size_t end = std::min<std::size_t>(suggestion.edit->place.line, lines.size());
   const std::size_t count = std::min<std::size_t>(end, lines_around + 1);
   return std::ranges::any_of(lines.subspan(end - count, count), [&](const std::string& line) {
-    return line.find(suggestion.call) != std::string::npos;
+    return line.find(suggestion.call()) != std::string::npos;
   });
 }
 
@@ -82,7 +102,7 @@ void add_patch(Roadblock& roadblock, std::span<const std::string> lines, bool is
   Suggestion& suggestion = roadblock.suggestion;
   if (!suggestion.edit) return;
   if (is_pasted(suggestion, lines)) {
-    suggestion = {suggestion.call +
+    suggestion = {suggestion.call() +
                   " stands before it already. `ijonctl annotations` shows what that has achieved."};
     return;
   }
@@ -126,6 +146,7 @@ Roadblocks find_roadblocks(const StoredTarget& target, const Coverage& coverage,
   const Findings findings{coverage, comparisons, names, progress};
   const SourceProgram program = read_program(coverage.modules);
   std::vector<Roadblock> list;
+  std::string merged;
   if (program.functions.empty()) {
     list = roadblocks_by_function(findings);
     complete(list, coverage, sources);
@@ -134,9 +155,11 @@ Roadblocks find_roadblocks(const StoredTarget& target, const Coverage& coverage,
     list = roadblocks_by_branch(findings, evidence);
     complete(list, coverage, sources);
     try_suggestions(target, findings, evidence, trial_executions, list);
+    merged = note_on_merged(evidence, list);
     for (Roadblock& roadblock : list) roadblock.ways.clear();
   }
   std::string note = note_on(coverage, list, !program.functions.empty());
+  note += (note.empty() || merged.empty() ? "" : " ") + merged;
   return {std::move(list), std::move(note)};
 }
 

@@ -21,18 +21,22 @@ struct Facts {
   const SourceBranch& branch;
   const Way& way;
   const SeenComparison* comparison;
+  bool tests_quantity;
 };
 
 // Reads "<reason>. Put <annotation> before it<more>."
 Suggestion advise(const Facts& facts, const std::string& reason, const std::string& macro,
                   const Words& arguments, const std::string& more) {
   const Insertion& insertion = *facts.branch.insertion;
-  const std::string call = macro + "(" + join(arguments, ", ") + ")";
+  Suggestion suggestion{.macro = macro, .arguments = arguments};
+  if (macro == "IJON_CMP" || macro == "IJON_DIST") {
+    suggestion.constant = facts.branch.is_switch() ? facts.way.value : facts.branch.constant;
+  }
   const std::string guarded =
-      (insertion.guard.empty() ? "" : "if (" + insertion.guard + ") ") + call;
-  return {.advice = reason + ". Put " + guarded + " before it" + more + ".",
-          .call = call,
-          .edit = SourceEdit{facts.branch.file, insertion, guarded + ";"}};
+      (insertion.guard.empty() ? "" : "if (" + insertion.guard + ") ") + suggestion.call();
+  suggestion.advice = reason + ". Put " + guarded + " before it" + more + ".";
+  suggestion.edit = SourceEdit{facts.branch.file, insertion, guarded + ";"};
+  return suggestion;
 }
 
 Answer for_strings(const Facts& facts) {
@@ -69,7 +73,7 @@ Answer for_lookup(const Facts& facts) {
 
 // An annotation at the branch would record one value over and over.
 Answer for_still_operands(const Facts& facts) {
-  if (facts.comparison == nullptr || facts.comparison->has_moved) return {};
+  if (facts.comparison == nullptr || !facts.comparison->is_still()) return {};
   return Suggestion{
       "Its operands never moved, so an annotation here would give no lead. Code that input has yet "
       "to reach can change them: find where they are set, and give a seed that gets there."};
@@ -93,10 +97,13 @@ Answer for_equality(const Facts& facts) {
     return advise(facts, "Two wide numbers were never equal", "IJON_CMP", *operands,
                   ", so that each further bit in common counts");
   }
-  // A character or a named constant is a label, and a number that is near it is no nearer.
-  const bool is_label = facts.branch.constant &&
-                        (std::isdigit(static_cast<unsigned char>((*operands)[1][0])) == 0 ||
-                         (facts.comparison != nullptr && facts.comparison->first.a_size == 1));
+  // A number that is near a label is no nearer. A character is one, and so is a name or a byte,
+  // unless the other side counts something.
+  const char start = (*operands)[1][0];
+  const bool is_named = std::isdigit(static_cast<unsigned char>(start)) == 0;
+  const bool is_byte = facts.comparison != nullptr && facts.comparison->first.a_size == 1;
+  const bool is_label =
+      facts.branch.constant && (start == '\'' || ((is_named || is_byte) && !facts.tests_quantity));
   if (is_label) {
     return Suggestion{
         "It waits for one value of many, and no other is nearer than the rest. Find where " +
@@ -154,6 +161,10 @@ std::string advice_for_doubt(Doubt doubt) {
 
 Suggestion suggest(const Evidence& evidence, const Obstacle& obstacle) {
   if (obstacle.doubt != Doubt::none) return {advice_for_doubt(obstacle.doubt)};
+  if (obstacle.buffer_length) {
+    return {"It depends on the room in a buffer, whose length the harness fixes at " +
+            std::to_string(*obstacle.buffer_length) + ". Take that length from the input."};
+  }
   if (obstacle.cause == Cause::harness)
     return {advice_for_harness(evidence.program(), obstacle.lever)};
   if (obstacle.cause == Cause::environment) {
@@ -161,13 +172,15 @@ Suggestion suggest(const Evidence& evidence, const Obstacle& obstacle) {
         "It needs an allocation or a system call to fail. A harness can make one fail when the "
         "input says so."};
   }
-  const Facts facts{evidence.branch_of(obstacle.way), *obstacle.way.way, obstacle.comparison};
+  const SourceBranch& branch = evidence.branch_of(obstacle.way);
+  const Facts facts{branch, *obstacle.way.way, obstacle.comparison,
+                    evidence.quantities().includes(branch.value)};
   if (Answer answer = for_hashed_string(evidence, facts)) return std::move(*answer);
   for (const auto rule :
        {for_strings, for_cases, for_lookup, for_ordering, for_still_operands, for_equality}) {
     if (Answer answer = rule(facts)) return std::move(*answer);
   }
-  if (!facts.branch.callee.empty()) {
+  if (!facts.branch.callee.empty() && !facts.branch.callee.starts_with("operator")) {
     return {"The answer comes from " + facts.branch.callee +
             "(). Look inside it for what that tests."};
   }

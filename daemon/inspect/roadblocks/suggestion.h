@@ -17,6 +17,7 @@ struct Obstacle {
   Cause cause = Cause::input;
   Doubt doubt = Doubt::none;
   std::optional<Lever> lever;
+  std::optional<std::uint64_t> buffer_length;  // of the harness's, where that is what it tests
 };
 
 // The result has no patch yet.

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 #include <sstream>
 
 #include "inspect/replay/replayer.h"
+#include "inspect/roadblocks/trial_probes.h"
 #include "inspect/roadblocks/tuning.h"
-#include "probes/locating.h"
 #include "search/fuzzer.h"
-#include "search/state/steering.h"
-#include "support/error.h"
+#include "search/state/placements.h"
 #include "support/scratch_folder.h"
 #include "support/text.h"
 
@@ -34,35 +32,6 @@ std::string probe_tables_of(const StoredTarget& target, const Coverage& coverage
   return std::string(replayer.executor().probe_tables());
 }
 
-// The suggestion in terms that a probe knows. Where its arguments are not variables of a probe, one
-// at the comparison itself still has the two operands.
-std::optional<std::string> on_probes(const ProbeTable& table, const Roadblock& roadblock) {
-  std::vector<std::string> texts{roadblock.suggestion.call};
-  const std::string macro = texts[0].substr(0, texts[0].find('('));
-  for (const Probe& probe : table.probes()) {
-    const std::string left(probe.subject(Role::left));
-    if (probe.line != roadblock.place.line || left.empty() ||
-        !is_same_file(probe.file->path, roadblock.place.file))
-      continue;
-    if (macro == "IJON_MAX" || macro == "IJON_MIN") texts.push_back(macro + "(" + left + ")");
-    if (macro == "IJON_CMP" || macro == "IJON_DIST") {
-      texts.push_back(macro + "(" + left + ", " + std::string(probe.subject(Role::right)) + ")");
-    }
-  }
-  std::optional<std::string> elsewhere;
-  for (const std::string& text : texts) {
-    try {
-      const PlacedAnnotation found =
-          locate(table, {roadblock.place.file, roadblock.place.line, text}, {}).annotation;
-      if (found.line == roadblock.place.line) return text;
-      if (found.function == roadblock.place.function && !elsewhere) elsewhere = text;
-    } catch (const std::runtime_error&) {
-      continue;
-    }
-  }
-  return elsewhere;
-}
-
 // How far one campaign got with one roadblock.
 struct Standing {
   bool has_turned = false;
@@ -74,8 +43,8 @@ Standing standing_in(const Evidence& evidence, const Roadblock& roadblock) {
   Standing standing{std::ranges::any_of(
       roadblock.ways, [&](const ClosedWay& way) { return evidence.was_taken(way); })};
   // Between hashes or positions, a smaller difference is only luck.
-  const std::string& call = roadblock.suggestion.call;
-  const bool has_distance = !call.starts_with("IJON_SET") && !call.starts_with("IJON_CMP");
+  const std::string& macro = roadblock.suggestion.macro;
+  const bool has_distance = macro != "IJON_SET" && macro != "IJON_CMP";
   if (seen != nullptr && seen->kind != IJON_COMPARISON_CASE && has_distance)
     standing.distance = seen->distance;
   return standing;
@@ -125,21 +94,21 @@ class Trials {
       start_.queue.push_back(input.bytes);
   }
 
-  // With the annotation at the first roadblock, unless it is empty.
-  std::vector<Standing> run(std::span<Roadblock* const> roadblocks, const std::string& annotation) {
-    const Place& place = roadblocks.front()->place;
-    const Coverage coverage =
-        measure_coverage(target_, fuzz(place, annotation), findings_.progress);
+  // With no annotation, it is the control.
+  std::vector<Standing> run(std::span<Roadblock* const> roadblocks,
+                            const std::optional<PlacedAnnotation>& annotation) {
+    const Coverage coverage = measure_coverage(target_, fuzz(annotation), findings_.progress);
     const Comparisons comparisons = observe_comparisons(target_, coverage, findings_.progress);
     const Evidence evidence(program_, coverage, comparisons, findings_.names, findings_.progress);
     std::vector<Standing> standings;
+    standings.reserve(roadblocks.size());
     for (const Roadblock* roadblock : roadblocks)
       standings.push_back(standing_in(evidence, *roadblock));
     return standings;
   }
 
  private:
-  std::vector<InputFile> fuzz(const Place& place, const std::string& annotation) {
+  std::vector<InputFile> fuzz(const std::optional<PlacedAnnotation>& annotation) {
     const ScratchFolder scratch;
     const std::atomic<bool> interrupt = false;
     Campaign campaign(settings_, start_, {});
@@ -147,7 +116,7 @@ class Trials {
     // One step at a time, so that the annotation always comes at the same moment.
     do fuzzer.work({}, -1, interrupt);
     while (campaign.waiting_imports() > 0 && !campaign.finished());
-    if (!annotation.empty()) annotate(campaign, place.text(), annotation);
+    if (annotation) place(*campaign.lock(), *annotation);
     std::vector<InputFile> inputs;
     for (const SharedBytes& input : start_.queue) inputs.push_back({{}, input});
     const auto gather = [&] {
@@ -157,7 +126,7 @@ class Trials {
       for (const FaultFind& fault : checkpoint.faults) {
         if (!is_hang(fault.kind)) inputs.push_back({{}, fault.bytes});
       }
-      findings_.progress.show(annotation.empty() ? "running the control" : "trying a suggestion",
+      findings_.progress.show(annotation ? "trying a suggestion" : "running the control",
                               checkpoint.summary.counters.executions, *settings_.max_executions);
     };
     for (; !campaign.finished(); gather())
@@ -178,27 +147,39 @@ class Trials {
 
 void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
                      std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks) {
-  std::vector<Roadblock*> leading;
-  for (Roadblock& roadblock : roadblocks) {
-    if (roadblock.suggestion.edit && leading.size() < tuning::tried_suggestions)
-      leading.push_back(&roadblock);
-  }
-  if (leading.empty() || executions == 0) return;
-  const std::uint64_t budget = executions.value_or(usual_budget(findings.coverage));
+  const auto has_edit = [](const Roadblock& each) { return each.suggestion.edit.has_value(); };
+  if (executions == 0 || std::ranges::none_of(roadblocks, has_edit)) return;
   const ProbeTable table(probe_tables_of(target, findings.coverage));
+  std::vector<Roadblock*> leading;
+  std::vector<PlacedAnnotation> annotations;
+  for (Roadblock& roadblock : roadblocks) {
+    if (!has_edit(roadblock) || leading.size() == tuning::tried_suggestions) continue;
+    const SourceBranch& branch = evidence.branch_of(roadblock.ways.front());
+    if (auto found = on_probes(table, branch, roadblock.place.function, roadblock.suggestion)) {
+      leading.push_back(&roadblock);
+      annotations.push_back(std::move(*found));
+    } else {
+      roadblock.trial = {
+          .text =
+              "Not tried, since no probe can read all that it needs. Apply the patch and rebuild."};
+    }
+  }
+  if (leading.empty()) return;
+  const std::uint64_t budget = executions.value_or(usual_budget(findings.coverage));
   Trials trials(target, findings, evidence.program(), budget);
-  std::vector<Standing> control;
+  const std::vector<Standing> control = trials.run(leading, std::nullopt);
   for (std::size_t index = 0; index < leading.size(); index++) {
     Roadblock& roadblock = *leading[index];
-    const std::optional<std::string> annotation = on_probes(table, roadblock);
-    if (!annotation) {
-      roadblock.trial = {
-          .text = "Not tried, since no probe can read its arguments. It needs a rebuild."};
-      continue;
-    }
-    if (control.empty()) control = trials.run(leading, "");
-    const Standing with = trials.run({&leading[index], 1}, *annotation).front();
+    const Standing with = trials.run({&leading[index], 1}, annotations[index]).front();
     roadblock.trial = compare(standing_in(evidence, roadblock), with, control[index], budget);
+    if (annotations[index].line != roadblock.place.line) {
+      roadblock.trial->text += " The nearest probe is at line " +
+                               std::to_string(annotations[index].line) +
+                               (annotations[index].text == roadblock.suggestion.call()
+                                    ? ""
+                                    : ", and had " + annotations[index].text) +
+                               ".";
+    }
   }
 }
 

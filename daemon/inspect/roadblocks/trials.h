@@ -11,7 +11,8 @@
 
 namespace ijon {
 
-// Gives the leading roadblocks that have a suggestion their `trial`. `executions` is the budget of
+// Gives the leading roadblocks that have a suggestion their `trial`. One that no probe can read is
+// told so, and leaves its turn to the next. `executions` is the budget of
 // each campaign, or none for a few seconds' worth. Throws what Fuzzer throws.
 void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
                      std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks);

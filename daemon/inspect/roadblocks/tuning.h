@@ -11,10 +11,13 @@ constexpr double least_hopeless_distance = 1 << 24;
 
 // Records of a comparison, after which what its operands never did says something.
 constexpr std::uint64_t least_telling_hits = 200;
+// The same for the inputs that reach it. The queue keeps no input for an operand's value alone, so
+// one or two show nothing of what mutation does to that.
+constexpr std::uint64_t least_telling_inputs = 10;
 // Distinct values that show a byte to come freely from the input.
 constexpr std::size_t least_spread_bytes = 64;
 
-// The leading suggestions that are tried.
+// The leading suggestions that a probe can read are tried, so many of them.
 constexpr std::size_t tried_suggestions = 3;
 // Unless the user gives a budget, a trial has about this many seconds' worth of executions at the
 // speed of the replay, within these limits.

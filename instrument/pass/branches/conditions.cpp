@@ -29,19 +29,38 @@ bool is_zero(const Value* value) {
   return isa<Constant>(value) && cast<Constant>(value)->isNullValue();
 }
 
+const Function* callee_of(const Value* value) {
+  const auto* call = dyn_cast<CallBase>(value);
+  return call == nullptr ? nullptr : call->getCalledFunction();
+}
+
+// For a call of std::string's == or !=, what holds between the strings if it returns true.
+std::optional<CmpInst::Predicate> string_relation(const Value* value) {
+  const Function* callee = callee_of(value);
+  if (callee == nullptr || callee->arg_size() != 2) return std::nullopt;
+  const std::string_view symbol = callee->getName();
+  if (symbol.find("basic_string") == std::string_view::npos ||
+      symbol.find("basic_string_view") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  // The templates in std whose first argument is char.
+  if (symbol.starts_with("_ZSteqIc")) return CmpInst::ICMP_EQ;
+  if (symbol.starts_with("_ZStneIc")) return CmpInst::ICMP_NE;
+  return std::nullopt;
+}
+
 // The truth value that has only been widened, or passed through __builtin_expect; else null.
 Value* truth_in(Value* value) {
-  while (isa<ZExtInst, SExtInst>(value) ||
-         (isa<IntrinsicInst>(value) &&
-          cast<IntrinsicInst>(value)->getIntrinsicID() == Intrinsic::expect)) {
+  while (isa<ZExtInst, SExtInst>(value = without_expectation(value))) {
     value = cast<Instruction>(value)->getOperand(0);
   }
   return value->getType()->isIntegerTy(1) ? value : nullptr;
 }
 
 Test test_of(Value* condition) {
+  condition = without_expectation(condition);
   if (auto* comparison = dyn_cast<CmpInst>(condition)) {
-    Value* left = comparison->getOperand(0);
+    Value* left = without_expectation(comparison->getOperand(0));
     Value* right = comparison->getOperand(1);
     if (Value* truth = truth_in(left);
         truth != nullptr && is_zero(right) && comparison->isEquality()) {
@@ -62,6 +81,7 @@ Test test_of(Value* condition) {
   if (row != nullptr && llvm::count_if(row->incoming_values(), varies) == 1) {
     return test_of(*llvm::find_if(row->incoming_values(), varies));
   }
+  if (const auto relation = string_relation(condition)) return {*relation, condition};
   return {.left = condition};
 }
 
@@ -69,11 +89,6 @@ std::string relation_of(CmpInst::Predicate predicate) {
   const StringRef name = CmpInst::getPredicateName(predicate).take_back(2);
   if (name == "eq" || name == "ne") return name == "eq" ? "==" : "!=";
   return std::string(name[0] == 'g' ? ">" : "<") + (name[1] == 'e' ? "=" : "");
-}
-
-const Function* callee_of(const Value* value) {
-  const auto* call = dyn_cast<CallBase>(value);
-  return call == nullptr ? nullptr : call->getCalledFunction();
 }
 
 std::string_view called_name(const Value* value) {
@@ -87,13 +102,21 @@ bool compares_bytes(const Value* value) {
           cast<CallBase>(value)->arg_size() == 3);
 }
 
+bool is_never_negative(const Value* value) {
+  return isa<ZExtInst>(value) ||
+         (isa<ConstantInt>(value) && !cast<ConstantInt>(value)->isNegative());
+}
+
 bool fails_assertion(const BasicBlock& block) {
   return llvm::any_of(
       block, [](const Instruction& each) { return called_name(&each) == "__assert_fail"; });
 }
 
 bool has_effect(const Instruction& instruction) {
-  if (instruction.isLifetimeStartOrEnd() || compares_bytes(&instruction)) return false;
+  if (instruction.isLifetimeStartOrEnd() || compares_bytes(&instruction) ||
+      string_relation(&instruction)) {
+    return false;
+  }
   return instruction.mayWriteToMemory() || instruction.mayThrow();
 }
 
@@ -129,8 +152,11 @@ class BranchWriter {
     if (!write_insertion()) return;
     if (compares_bytes(test.left)) {
       write_bytes(*cast<CallBase>(test.left));
+    } else if (string_relation(test.left)) {
+      write_strings(*cast<CallBase>(test.left));
     } else if (test.right != nullptr && !isa<ConstantPointerNull>(test.right)) {
-      write_arguments("operands", {facts_.speller.spell(test.left), spell_right(test)});
+      const auto [left, right] = spell_sides(test);
+      write_arguments("operands", {left, right});
     }
     write_position(test.left);
   }
@@ -177,22 +203,43 @@ class BranchWriter {
     }
     if (texts.size() != 1) return right;
     right.text = *texts.begin();
+    if (CmpInst::isSigned(test.predicate)) right.computed_type = IntegerType{};
     right.is_compound =
         right.text.find_first_of("&|^?=") != std::string::npos && right.text[0] != '\'';
     return right;
   }
 
+  [[nodiscard]] Spelling spell_string(Value* address) const {
+    Spelling object = facts_.speller.spell_object(address, string_class);
+    return object.type == nullptr ? facts_.speller.spell(address) : object;
+  }
+
+  [[nodiscard]] std::pair<Spelling, Spelling> spell_sides(const Test& test) const {
+    if (string_relation(test.left)) {
+      const auto& call = *cast<CallBase>(test.left);
+      return {spell_string(call.getArgOperand(0)), spell_string(call.getArgOperand(1))};
+    }
+    std::pair sides{facts_.speller.spell(test.left), spell_right(test)};
+    if (CmpInst::isSigned(test.predicate) ||
+        (CmpInst::isUnsigned(test.predicate) &&
+         !(is_never_negative(test.left) && is_never_negative(test.right)))) {
+      compare_with_sign(CmpInst::isSigned(test.predicate),
+                        test.left->getType()->getScalarSizeInBits(), sides.first, sides.second);
+    }
+    return sides;
+  }
+
   [[nodiscard]] Spelling spell(const Test& test) const {
-    Spelling left = facts_.speller.spell(test.left);
-    const Spelling right = spell_right(test);
+    auto [left, right] = spell_sides(test);
+    if (test.right == nullptr && isa<CallBase>(test.left) && !string_relation(test.left)) {
+      return {test.predicate == CmpInst::ICMP_NE ? left.text : "!" + left.as_operand()};
+    }
     const auto operand = [](const Spelling& side) {
       return side.text.find_first_of("&|^") == std::string::npos ? side.text : side.as_operand();
     };
     left.text = operand(left) + " " + relation_of(test.predicate) + " " + operand(right);
-    // With NaN, the opposite relation is not the negation. And where the source cast a signed
-    // number to compare it without its sign, the text would not.
-    left.is_repeatable &= right.is_repeatable && CmpInst::isIntPredicate(test.predicate) &&
-                          !(CmpInst::isUnsigned(test.predicate) && may_be_negative(left));
+    // With NaN, the opposite relation is not the negation.
+    left.is_repeatable &= right.is_repeatable && CmpInst::isIntPredicate(test.predicate);
     return left;
   }
 
@@ -221,10 +268,10 @@ class BranchWriter {
       };
       if (llvm::all_of(predecessors(block), is_before)) return guard;
       BasicBlock* previous = block->getSinglePredecessor();
-      auto* branch =
-          previous == nullptr ? nullptr : dyn_cast<BranchInst>(previous->getTerminator());
-      if (branch == nullptr) return std::nullopt;
-      if (branch->isConditional()) {
+      if (previous == nullptr) return std::nullopt;
+      auto* branch = dyn_cast<BranchInst>(previous->getTerminator());
+      if (branch == nullptr && !string_relation(previous->getTerminator())) return std::nullopt;
+      if (branch != nullptr && branch->isConditional()) {
         const Test test = test_of(branch->getCondition());
         const Spelling passed = spell(branch->getSuccessor(0) == block ? test : test.negated());
         if (!passed.is_repeatable) return std::nullopt;
@@ -273,6 +320,19 @@ class BranchWriter {
     if (called_name(&call) != "strncmp" || outlasts(arguments[0]) || outlasts(arguments[1])) {
       write_arguments("memory", arguments);
     }
+  }
+
+  void write_strings(const CallBase& call) {
+    std::vector<Spelling> arguments;
+    for (Value* argument : call.args()) {
+      Spelling object = facts_.speller.spell_object(argument, string_class);
+      object.text = object.as_operand() + ".c_str()";
+      // A temporary string has no name, and its address is not that of its characters.
+      const Spelling other = facts_.speller.spell(argument);
+      const bool is_plain = object.type == nullptr && as_string(other).text == other.text;
+      arguments.push_back(is_plain ? other : object);
+    }
+    write_arguments("strings", arguments);
   }
 
   // The value that a variable was declared with, if it is never given another.

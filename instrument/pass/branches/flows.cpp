@@ -43,27 +43,38 @@ std::uint64_t offset_of(const DataLayout& layout, StructType* structure, unsigne
   return layout.getStructLayout(structure)->getElementOffset(member);
 }
 
-// The cell at that offset, by the innermost named structure around it, or else by `owner`.
+bool is_row_of_pointers(const Type* type) {
+  return type->isArrayTy() && type->getArrayElementType()->isPointerTy();
+}
+
+// The cell at that offset, by the innermost named structure around it, or else by `owner`. A row of
+// pointers, which may be callbacks, is one cell.
 std::string member_cell(const DataLayout& layout, Type* type, std::uint64_t offset,
-                        const std::string& owner) {
-  std::string cell = owner.empty() ? "" : "m" + owner + "+" + std::to_string(offset);
+                        std::string owner) {
+  std::uint64_t in_owner = offset;
   while (type->isAggregateType() && type->isSized() && !is_union(type)) {
     if (auto* structure = dyn_cast<StructType>(type)) {
       if (offset >= layout.getTypeAllocSize(type).getKnownMinValue() ||
           structure->getNumElements() == 0) {
         return {};
       }
-      if (!name_of(type).empty()) cell = "m" + name_of(type) + "+" + std::to_string(offset);
+      if (!name_of(type).empty()) {
+        owner = name_of(type);
+        in_owner = offset;
+      }
       const unsigned member = layout.getStructLayout(structure)->getElementContainingOffset(offset);
       offset -= offset_of(layout, structure, member);
       type = structure->getElementType(member);
+    } else if (is_row_of_pointers(type)) {
+      in_owner -= offset;
+      break;
     } else {
       type = type->getArrayElementType();
       offset %= std::max<std::uint64_t>(layout.getTypeAllocSize(type).getKnownMinValue(), 1);
-      cell.clear();
+      owner.clear();
     }
   }
-  return cell;
+  return owner.empty() ? "" : "m" + owner + "+" + std::to_string(in_owner);
 }
 
 // Calls `visit(offset, constant)` for each number and pointer in it, up to a limit.
@@ -76,7 +87,8 @@ void each_scalar(const DataLayout& layout, Constant* constant, std::uint64_t off
     visit(offset, constant);
   }
   if (!type->isAggregateType() ||
-      (type->isArrayTy() && !type->getArrayElementType()->isStructTy())) {
+      (type->isArrayTy() && !type->getArrayElementType()->isStructTy() &&
+       !is_row_of_pointers(type))) {
     return;
   }
   auto* structure = dyn_cast<StructType>(type);
@@ -173,6 +185,7 @@ std::string Flows::cell_at(Value* address) {
     auto* step = dyn_cast<GEPOperator>(address);
     if (step == nullptr) continue;
     Type* type = step->getSourceElementType();
+    if (is_row_of_pointers(type) && isa<GEPOperator>(step->getPointerOperand())) continue;
     if (!type->isStructTy() && !isa<Constant>(step)) return {};
     for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
       const auto* number = dyn_cast<ConstantInt>(index.getOperand());
@@ -196,6 +209,7 @@ std::string Flows::cell_at(Value* address) {
 }
 
 std::string Flows::value_of(Value* value, int depth) {
+  value = without_expectation(value);
   if (!is_followed(value->getType()) || depth > tuning::most_flow_depth) return "?";
   if (const auto* constant = dyn_cast<Constant>(value)) return constant_value(*constant);
   if (const auto* parameter = dyn_cast<Argument>(value)) {
@@ -203,15 +217,17 @@ std::string Flows::value_of(Value* value, int depth) {
   }
   if (auto* load = dyn_cast<LoadInst>(value)) {
     const std::string cell = cell_at(load->getPointerOperand());
-    return cell.empty() ? unknown_of(load->getType()) : cell;
+    // Other rows are often filled through a pointer, which is not followed.
+    const auto* step = dyn_cast<GEPOperator>(load->getPointerOperand());
+    const bool is_known = step == nullptr || !is_row_of_pointers(step->getSourceElementType()) ||
+                          points_to_function(speller_.spell(load).type);
+    return cell.empty() || !is_known ? unknown_of(load->getType()) : cell;
   }
   auto* instruction = dyn_cast<Instruction>(value);
   const auto operand = [&](unsigned index) {
     return " " + value_of(instruction->getOperand(index), depth + 1);
   };
-  if (const auto* intrinsic = dyn_cast<IntrinsicInst>(value)) {
-    return intrinsic->getIntrinsicID() == Intrinsic::expect ? operand(0).substr(1) : "?";
-  }
+  if (isa<IntrinsicInst>(value)) return "?";
   if (isa<CallBase, PHINode>(value)) return local(value);
   if (isa<AllocaInst, GetElementPtrInst>(value)) return "+";
   if (isa<ZExtInst, SExtInst, TruncInst, BitCastInst>(value)) {
@@ -233,13 +249,23 @@ void Flows::assign(const std::string& cell, const std::string& value) {
   if (!cell.empty()) lines_.add('=', {cell, value});
 }
 
+void Flows::note_buffer(Value* start) {
+  const auto* global = dyn_cast<GlobalVariable>(start);
+  if (global == nullptr ? !isa<AllocaInst>(start) : global->isConstant()) return;
+  const Type* type = type_at(start);
+  if (type->isArrayTy()) lines_.add('S', {std::to_string(type->getArrayNumElements())});
+}
+
 // Whoever has a cell's address may write anything to it.
 void Flows::note_escape(Value* value) {
-  const Type* type = value->getType()->isPointerTy() ? type_at(value) : nullptr;
+  if (!value->getType()->isPointerTy()) return;
+  note_buffer(value->stripPointerCasts());
+  const Type* type = type_at(value);
   if (type != nullptr && is_followed(type)) assign(cell_at(value), unknown_of(type));
 }
 
-// A structure that is filled with raw bytes may hold anything.
+// A structure that is filled with raw bytes may hold any numbers. Its pointers can only be copies
+// of those in another of its type, which has the same cells.
 void Flows::note_filling(CallBase& call) {
   const Function* callee = call.getCalledFunction();
   const std::string_view name = callee == nullptr ? "" : std::string_view(callee->getName());
@@ -259,9 +285,11 @@ void Flows::note_filling(CallBase& call) {
   Type* type = target == nullptr ? nullptr : type_at(target);
   if (type == nullptr || !type->isStructTy() || !type->isSized()) return;
   unsigned left = tuning::most_first_values;
-  each_scalar(layout_, Constant::getNullValue(type), 0, left, [&](std::uint64_t offset, Constant*) {
-    assign(member_cell(layout_, type, offset, ""), "?");
-  });
+  each_scalar(layout_, Constant::getNullValue(type), 0, left,
+              [&](std::uint64_t offset, Constant* zero) {
+                if (!zero->getType()->isPointerTy())
+                  assign(member_cell(layout_, type, offset, ""), "?");
+              });
 }
 
 void Flows::describe_call(CallBase& call) {

@@ -24,7 +24,7 @@ class Flows {
   Flows(const llvm::DataLayout& layout, const Speller& speller, Lines& lines)
       : layout_(layout), speller_(speller), lines_(lines) {}
 
-  // The lines = and C.
+  // The lines =, C and S.
   void describe(llvm::BasicBlock& block);
   std::string value_of(llvm::Value* value, int depth = 0);
 
@@ -33,6 +33,7 @@ class Flows {
   // Empty for memory that is not followed, such as an array's.
   std::string cell_at(llvm::Value* address);
   void assign(const std::string& cell, const std::string& value);
+  void note_buffer(llvm::Value* start);
   void note_escape(llvm::Value* value);
   void note_filling(llvm::CallBase& call);
   void describe_call(llvm::CallBase& call);

@@ -16,6 +16,7 @@
 //   B  successors                         a block; the lines down to A are about it
 //   =  cell, value                        an assignment
 //   C  cell, symbol or *signature, values a call, with a field for each argument
+//   S  length                             an array that is handed on, to be written
 //   T  file, line, column, value, constant, callee
 //                                         its branch: what it tests, against which constant, and
 //                                         the function whose result that is

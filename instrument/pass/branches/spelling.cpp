@@ -9,6 +9,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include <memory>
+#include <string_view>
+
 #include "pass/branches/tuning.h"
 #include "pass/table.h"
 
@@ -66,16 +69,81 @@ std::uint64_t stride_of(const DICompositeType& array, unsigned dimension) {
   return stride;
 }
 
-std::string integer_type(unsigned bits, bool with_sign) {
-  const char* name = bits <= 8 ? "char" : bits <= 16 ? "short" : bits <= 32 ? "int" : "long long";
-  return std::string(with_sign ? (bits <= 8 ? "signed " : "") : "unsigned ") + name;
+std::optional<IntegerType> integer_type_of(const Spelling& value) {
+  if (value.type == nullptr) return value.computed_type;
+  const DIType* type = value.type;
+  if (tag_of(type) == dwarf::DW_TAG_enumeration_type) {
+    type = cast<DICompositeType>(bare(type))->getBaseType();
+  }
+  if (encoding_of(type) == 0 || encoding_of(type) == dwarf::DW_ATE_float) return std::nullopt;
+  return IntegerType{static_cast<unsigned>(8 * bytes_of(type)), is_signed(type)};
 }
 
 Spelling converted(Spelling operand, const std::string& type) {
   operand.text = "(" + type + ")" + operand.as_operand();
   operand.is_compound = true;
   operand.type = nullptr;
+  operand.computed_type.reset();
   return operand;
+}
+
+Spelling converted(Spelling operand, IntegerType type) {
+  operand = converted(std::move(operand), type.name());
+  operand.computed_type = type;
+  return operand;
+}
+
+std::optional<IntegerType> common_type(const Spelling& left, const Spelling& right) {
+  const std::optional<IntegerType> first = integer_type_of(left);
+  const std::optional<IntegerType> second = integer_type_of(right);
+  return first && second ? std::optional(first->common_with(*second)) : std::nullopt;
+}
+
+// Casts as few of the two as it takes for C to compute in that type.
+void compute_in(IntegerType wanted, Spelling& left, Spelling& right) {
+  for (Spelling* side : {&left, &right}) {
+    if (common_type(left, right).value_or(wanted) == wanted) return;
+    const IntegerType own = integer_type_of(*side)->promoted();
+    if (own != wanted && (!wanted.is_signed || !own.is_signed || side == &right)) {
+      *side = converted(*side, wanted);
+    }
+  }
+}
+
+// Whether a shift to the left keeps a widened number clear of the sign bit.
+bool has_room_to_shift(const BinaryOperator& shift) {
+  const auto* widened = dyn_cast<ZExtInst>(shift.getOperand(0));
+  const auto* steps = dyn_cast<ConstantInt>(shift.getOperand(1));
+  return widened != nullptr && steps != nullptr &&
+         widened->getSrcTy()->getScalarSizeInBits() + steps->getLimitedValue(64) <
+             shift.getType()->getScalarSizeInBits();
+}
+
+// None where the sign makes no difference. Arithmetic that may wrap must not become signed
+// arithmetic, which may not.
+std::optional<bool> needs_sign(const BinaryOperator& operation) {
+  switch (operation.getOpcode()) {
+    case Instruction::SDiv:
+    case Instruction::SRem:
+    case Instruction::AShr: return true;
+    case Instruction::UDiv:
+    case Instruction::URem:
+    case Instruction::LShr: return false;
+    case Instruction::Shl:
+      return has_room_to_shift(operation) ? std::nullopt : std::optional(false);
+    case Instruction::Add:
+    case Instruction::Sub:
+    case Instruction::Mul: return operation.hasNoSignedWrap();
+    default: return std::nullopt;
+  }
+}
+
+std::optional<bool> sign_for_user(const CastInst& cast) {
+  const User* user = cast.hasOneUse() ? cast.user_back() : nullptr;
+  if (const auto* operation = dyn_cast_or_null<BinaryOperator>(user)) return needs_sign(*operation);
+  const auto* comparison = dyn_cast_or_null<ICmpInst>(user);
+  if (comparison != nullptr && comparison->isRelational()) return comparison->isSigned();
+  return isa_and_nonnull<SExtInst>(user) ? std::optional(true) : std::nullopt;
 }
 
 // Question marks are escaped too, since two of them may start a trigraph.
@@ -95,10 +163,14 @@ std::string string_literal(StringRef bytes) {
 
 Spelling spell_integer(const ConstantInt& number) {
   if (number.getBitWidth() > 64) return {};
-  const bool is_small = number.getBitWidth() > 1 && number.getValue().abs().ult(1 << 16);
-  return {.text = is_small                    ? std::to_string(number.getSExtValue())
-                  : number.getBitWidth() == 1 ? std::to_string(number.getZExtValue())
-                                              : "0x" + utohexstr(number.getZExtValue(), true),
+  if (number.getBitWidth() == 1 || number.getValue().abs().ult(1 << 16)) {
+    const std::int64_t value = number.isOne() ? 1 : number.getSExtValue();
+    return {.text = std::to_string(value), .computed_type = IntegerType{}, .is_repeatable = true};
+  }
+  const unsigned used = number.getValue().getActiveBits();
+  const unsigned bits = used > IntegerType::int_bits ? 64 : IntegerType::int_bits;
+  return {.text = "0x" + utohexstr(number.getZExtValue(), true),
+          .computed_type = IntegerType{bits, used < bits},
           .is_repeatable = true};
 }
 
@@ -123,7 +195,8 @@ const char* symbol_of(const BinaryOperator& operation) {
   }
 }
 
-Spelling joined(Spelling left, const char* symbol, const Spelling& right) {
+Spelling joined(Spelling left, const std::string& symbol, const Spelling& right) {
+  left.computed_type = common_type(left, right);
   left.text = left.as_operand() + " " + symbol + " " + right.as_operand();
   left.type = nullptr;
   left.is_compound = true;
@@ -147,10 +220,63 @@ Spelling spell_global(GlobalVariable& global) {
                            (space == nullptr || space->getName().empty())};
 }
 
+// A part of a C++ function's name; empty for a C function.
+std::string name_part(const Function& function,
+                      char* (ItaniumPartialDemangler::*part)(char*, std::size_t*) const) {
+  const std::string symbol = function.getName().str();
+  ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) return {};
+  const std::unique_ptr<char, decltype(&std::free)> text((demangler.*part)(nullptr, nullptr),
+                                                         &std::free);
+  return text == nullptr ? "" : text.get();
+}
+
+// The class or namespace that holds the function, without those around it and any <...>.
+std::string owner_of(const Function& function) {
+  std::string owner;
+  int depth = 0;
+  for (const char letter :
+       name_part(function, &ItaniumPartialDemangler::getFunctionDeclContextName)) {
+    depth += letter == '<' ? 1 : 0;
+    if (depth == 0) owner = letter == ':' ? "" : owner + letter;
+    depth -= letter == '>' ? 1 : 0;
+  }
+  return owner;
+}
+
+// Of a member function, the first argument is the object.
+Spelling written_call(const std::string& name, ArrayRef<Spelling> arguments, bool is_member) {
+  const std::string symbol = name.starts_with("operator") ? name.substr(strlen("operator")) : "";
+  if (arguments.size() == 2 && symbol == "[]") {
+    return {arguments[0].as_operand() + "[" + arguments[1].text + "]"};
+  }
+  if (arguments.size() == 2 && !symbol.empty() &&
+      symbol.find_first_not_of("=!<>+-*/%&|^") == std::string::npos) {
+    return {.text = joined(arguments[0], symbol, arguments[1]).text, .is_compound = true};
+  }
+  std::string list;
+  for (const Spelling& argument : arguments.drop_front(is_member ? 1 : 0)) {
+    list += (list.empty() ? "" : ", ") + argument.text;
+  }
+  return {(is_member ? arguments[0].as_operand() + "." : "") + name + "(" +
+          (list.size() > tuning::longest_arguments ? "..." : list) + ")"};
+}
+
 }  // namespace
 
-bool may_be_negative(const Spelling& value) {
-  return value.type == nullptr ? value.is_compound : is_signed(value.type);
+Value* without_expectation(Value* value) {
+  const auto* call = dyn_cast<IntrinsicInst>(value);
+  const bool is_hint =
+      call != nullptr && (call->getIntrinsicID() == Intrinsic::expect ||
+                          call->getIntrinsicID() == Intrinsic::expect_with_probability);
+  return is_hint ? without_expectation(call->getArgOperand(0)) : value;
+}
+
+void compare_with_sign(bool is_signed, unsigned bits, Spelling& left, Spelling& right) {
+  const std::optional<IntegerType> common = common_type(left, right);
+  if (common && common->is_signed != is_signed) {
+    compute_in(IntegerType{bits, is_signed}.promoted(), left, right);
+  }
 }
 
 Spelling as_string(const Spelling& pointer) {
@@ -163,10 +289,15 @@ Spelling as_string(const Spelling& pointer) {
 
 bool points_to_structure(const DIType* type) { return is_structure(pointee_of(type)); }
 
+bool points_to_function(const DIType* type) {
+  return isa_and_nonnull<DISubroutineType>(bare(pointee_of(type)));
+}
+
 std::string plain_name(const Function& function) {
-  if (const DISubprogram* source = function.getSubprogram()) return source->getName().str();
-  const std::string name = demangle(function.getName().str());
-  return name.substr(0, name.find('('));
+  std::string name = name_part(function, &ItaniumPartialDemangler::getFunctionBaseName);
+  if (!name.empty()) return name;
+  const DISubprogram* source = function.getSubprogram();
+  return (source == nullptr ? function.getName() : source->getName()).str();
 }
 
 template <class Record>
@@ -229,7 +360,11 @@ std::optional<Speller::Location> Speller::descend_members(const Location& at, Wa
         (is_union && is_structure(inner.whole.type) && !is_contained(at.structure_sizes, size))) {
       continue;
     }
-    if (!member->getName().empty()) {
+    if (at.whole.is_closure) {
+      inner.whole.text = member->getName() == "__this" ? "this" : member->getName().str();
+      inner.whole.is_repeatable = !inner.whole.text.empty();
+      inner.whole.is_closure = inner.is_pointee = false;
+    } else if (!member->getName().empty()) {
       inner.whole.text =
           at.whole.as_operand() + (at.is_pointee ? "->" : ".") + member->getName().str();
       inner.whole.is_compound = inner.is_pointee = false;
@@ -240,12 +375,16 @@ std::optional<Speller::Location> Speller::descend_members(const Location& at, Wa
 }
 
 std::optional<Speller::Location> Speller::descend(Location at, Wanted wanted) {
-  if (is_structure(at.whole.type)) return descend_members(at, wanted);
+  const bool is_wanted_object =
+      !wanted.class_name.empty() && at.offset == 0 && is_structure(at.whole.type) &&
+      std::string_view(bare(at.whole.type)->getName()).starts_with(wanted.class_name);
+  if (is_structure(at.whole.type) && !is_wanted_object) return descend_members(at, wanted);
   if (at.is_pointee) {
     at.whole.text = "*" + at.whole.as_operand();
     at.whole.is_compound = true;
     at.is_pointee = false;
   }
+  if (is_wanted_object) return at;
   if (tag_of(at.whole.type) == dwarf::DW_TAG_array_type) {
     const auto stride = static_cast<std::int64_t>(
         stride_of(*cast<DICompositeType>(bare(at.whole.type)), at.dimension));
@@ -303,7 +442,11 @@ Speller::Location Speller::locate(Value* address, int depth) const {
         !variable->isArtificial() ||
         (variable->getName() == "this" && object != nullptr && !object->getName().empty());
     return {
-        {.text = variable->getName().str(), .type = variable->getType(), .is_repeatable = is_own}};
+        {.text = variable->getName().str(),
+         .type = variable->getType(),
+         .is_repeatable = is_own,
+         .is_closure = !is_own && variable->getName() == "this" &&
+                       variable->getScope()->getSubprogram()->getName().find("operator()") == 0}};
   }
   if (isa<AllocaInst>(address)) return {};
   Location at{spell(address, depth + 1)};
@@ -338,21 +481,22 @@ Spelling Speller::spell_cast(CastInst& cast, int depth) const {
   const unsigned to = cast.getDestTy()->getScalarSizeInBits();
   if (isa<BitCastInst>(cast) && cast.getType()->isPointerTy()) return operand;
   if (isa<FPExtInst>(cast) || (isa<TruncInst>(cast) && to == 1)) return operand;
-  if (isa<TruncInst>(cast)) return converted(operand, integer_type(to, false));
+  if (isa<TruncInst>(cast))
+    return converted(operand, IntegerType{to, sign_for_user(cast).value_or(false)});
   if (isa<SIToFPInst, UIToFPInst>(cast)) return converted(operand, "double");
   if (isa<FPToSIInst, FPToUIInst>(cast)) {
-    return converted(operand, integer_type(to, isa<FPToSIInst>(cast)));
+    return converted(operand, IntegerType{to, isa<FPToSIInst>(cast)});
   }
   if (!isa<ZExtInst, SExtInst>(cast) || to > 64) return {};
+  const auto* user = cast.hasOneUse() ? dyn_cast<BinaryOperator>(cast.user_back()) : nullptr;
+  if (user != nullptr && user->isShift() && user->getOperand(1) == &cast) return operand;
   const bool keeps_sign = isa<SExtInst>(cast);
-  const bool is_otherwise =
-      isa<TruncInst>(cast.getOperand(0))
-          ? keeps_sign
-          : encoding_of(operand.type) != 0 && is_signed(operand.type) != keeps_sign;
-  if (is_otherwise && from > 1) operand = converted(operand, integer_type(from, keeps_sign));
-  const bool is_computed_with =
-      llvm::any_of(cast.users(), [](const User* user) { return isa<BinaryOperator>(user); });
-  return to > 32 && is_computed_with ? converted(operand, integer_type(to, keeps_sign)) : operand;
+  const std::optional<IntegerType> own = integer_type_of(operand);
+  if (own && own->is_signed != keeps_sign && own->bits == from) {
+    operand = converted(operand, IntegerType{from, keeps_sign});
+  }
+  if (to <= IntegerType::int_bits || user == nullptr) return operand;
+  return converted(operand, IntegerType{to, sign_for_user(cast).value_or(keeps_sign)});
 }
 
 Spelling Speller::spell_arithmetic(BinaryOperator& operation, int depth) const {
@@ -366,31 +510,47 @@ Spelling Speller::spell_arithmetic(BinaryOperator& operation, int depth) const {
     const Spelling start = spell(cast<User>(difference->getOperand(1))->getOperand(0), depth + 1);
     const auto* divisor = dyn_cast<ConstantInt>(operation.getOperand(1));
     Spelling result = joined(end, "-", start);
+    result.computed_type = IntegerType{operation.getType()->getScalarSizeInBits(), true};
     result.is_repeatable &=
         bare(pointee_of(end.type)) == bare(pointee_of(start.type)) &&
         bytes_of(pointee_of(end.type)) == (divisor == nullptr ? 1 : divisor->getZExtValue());
     return result;
   }
   Spelling left = spell(operation.getOperand(0), depth + 1);
-  const Spelling right = spell(operation.getOperand(1), depth + 1);
-  // Arithmetic that may wrap must not become signed arithmetic, which may not.
-  const bool may_wrap = isa<OverflowingBinaryOperator>(operation) && !operation.hasNoSignedWrap();
-  if ((may_wrap || operation.getOpcode() == Instruction::LShr) && is_signed(left.type)) {
-    left = converted(left, integer_type(operation.getType()->getScalarSizeInBits(), false));
-  }
-  return joined(left, symbol_of(operation), right);
+  Spelling right = spell(operation.getOperand(1), depth + 1);
+  const unsigned bits = operation.getType()->getScalarSizeInBits();
+  const std::optional<bool> sign = needs_sign(operation);
+  // The count of a shift has no say in the type of its result.
+  Spelling& partner = operation.isShift() ? left : right;
+  if (sign) compute_in(IntegerType{bits, *sign}.promoted(), left, partner);
+  Spelling result = joined(left, symbol_of(operation), right);
+  result.computed_type = common_type(left, partner);
+  return result;
+}
+
+Spelling Speller::spell_object(Value* address, StringRef class_name, int depth) const {
+  if (!address->getType()->isPointerTy() || class_name.empty()) return {};
+  const std::optional<Location> found =
+      descend(locate(address, depth + 1), {.class_name = class_name});
+  return found ? found->whole : Spelling{};
 }
 
 Spelling Speller::spell_call(CallBase& call, int depth) const {
   const auto* callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
-  std::string arguments;
+  const std::string name = callee == nullptr
+                               ? spell(call.getCalledOperand(), depth + 1).as_operand()
+                               : plain_name(*callee);
+  std::vector<Spelling> arguments;
   for (Value* argument : call.args()) {
-    arguments += (arguments.empty() ? "" : ", ") + spell(argument, depth + 1).text;
+    // A std::string is passed by its address, which the source does not show.
+    Spelling text = spell_object(argument, name.starts_with("operator") ? string_class : "", depth);
+    arguments.push_back(text.type == nullptr ? spell(argument, depth + 1) : std::move(text));
   }
-  Spelling result;
-  result.text = (callee == nullptr ? spell(call.getCalledOperand(), depth + 1).as_operand()
-                                   : plain_name(*callee)) +
-                "(" + (arguments.size() > tuning::longest_arguments ? "..." : arguments) + ")";
+  const Spelling object = callee == nullptr || arguments.empty()
+                              ? Spelling{}
+                              : spell_object(call.getArgOperand(0), owner_of(*callee), depth);
+  if (object.type != nullptr) arguments[0] = object;
+  Spelling result = written_call(name, arguments, object.type != nullptr);
   const DISubprogram* source = callee == nullptr ? nullptr : callee->getSubprogram();
   if (source != nullptr && source->getType() != nullptr &&
       source->getType()->getTypeArray().size() > 0) {
@@ -401,6 +561,7 @@ Spelling Speller::spell_call(CallBase& call, int depth) const {
 
 Spelling Speller::spell(Value* value, int depth) const {
   if (depth > tuning::most_spelling_depth) return {};
+  value = without_expectation(value);
   if (const auto* number = dyn_cast<ConstantInt>(value)) return spell_integer(*number);
   if (isa<ConstantPointerNull>(value)) return {.text = "0", .is_repeatable = true};
   if (const auto* real = dyn_cast<ConstantFP>(value)) {

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "pass/branches/integer_type.h"
+
 namespace ijon::pass {
 
 struct Spelling {
@@ -17,9 +19,11 @@ struct Spelling {
 
   std::string text = "...";
   const llvm::DIType* type = nullptr;
+  std::optional<IntegerType> computed_type;  // where there is no `type`
   bool is_repeatable = false;  // the text compiles to the same value, and has no effect
   bool is_compound = false;
   bool follows_pointer = false;
+  bool is_closure = false;  // a lambda's own `this`, whose members the source calls by their names
   std::vector<llvm::Value*> subscripts;  // those that vary, the outermost first
 };
 
@@ -28,6 +32,9 @@ class Speller {
   explicit Speller(llvm::Function& function);
 
   [[nodiscard]] Spelling spell(llvm::Value* value, int depth = 0) const;
+  // The object at the address, if it is of a class whose name starts so.
+  [[nodiscard]] Spelling spell_object(llvm::Value* address, llvm::StringRef class_name,
+                                      int depth = 0) const;
   [[nodiscard]] const llvm::DILocalVariable* variable_at(const llvm::Value* address) const {
     return variables_.lookup(address);
   }
@@ -45,9 +52,11 @@ class Speller {
   };
 
   // A number or pointer of that type, or if there is none an array with elements of that size.
+  // With a `class_name`, it is an object instead.
   struct Wanted {
     const llvm::Type* type = nullptr;
     std::uint64_t bytes = 0;
+    llvm::StringRef class_name;
   };
 
   template <class Record>
@@ -69,14 +78,22 @@ class Speller {
   std::vector<std::string> parameters_;
 };
 
-// Whether C may take the text as a negative number.
-bool may_be_negative(const Spelling& value);
+// How debug information starts the name of std::string.
+constexpr const char* string_class = "basic_string<char,";
+
+// The value without any __builtin_expect or [[likely]] around it.
+llvm::Value* without_expectation(llvm::Value* value);
+
+// Casts either side if C would otherwise not compare the two with that sign.
+void compare_with_sign(bool is_signed, unsigned bits, Spelling& left, Spelling& right);
 
 // The pointer, with a cast unless it is known to point to plain characters.
 Spelling as_string(const Spelling& pointer);
 
 // Whether the type is a pointer to a structure, class or union.
 bool points_to_structure(const llvm::DIType* type);
+
+bool points_to_function(const llvm::DIType* type);
 
 // As the source calls it, without its scope and parameters.
 std::string plain_name(const llvm::Function& function);

@@ -10,6 +10,8 @@
 
 #include <utility>
 
+#include "pass/branches/include_places.h"
+
 namespace ijon::pass {
 namespace {
 
@@ -34,22 +36,12 @@ class Gatherer {
   }
 
  private:
-  // That is after the file's leading includes, since those may have to come first.
   void find_places_to_include() {
-    std::map<FileID, unsigned> first_lines;
     for (const Decl* declaration : context_.getTranslationUnitDecl()->noload_decls()) {
       const SourceLocation start = sources_.getExpansionLoc(declaration->getBeginLoc());
       if (start.isInvalid() || declaration->isImplicit() || is_foreign(start)) continue;
-      first_lines.try_emplace(sources_.getFileID(start), position_of(start).line);
-    }
-    include_lines_ = first_lines;
-    for (unsigned index = 0; index < sources_.local_sloc_entry_size(); index++) {
-      const SrcMgr::SLocEntry& entry = sources_.getLocalSLocEntry(index);
-      if (!entry.isFile() || entry.getFile().getIncludeLoc().isInvalid()) continue;
-      const SourceLocation directive = sources_.getExpansionLoc(entry.getFile().getIncludeLoc());
-      const auto file = first_lines.find(sources_.getFileID(directive));
-      if (file == first_lines.end() || position_of(directive).line >= file->second) continue;
-      include_lines_[file->first] = position_of(directive).line + 1;
+      const FileID file = sources_.getFileID(start);
+      include_places_.try_emplace(file, sources_, language_, file, position_of(start).line);
     }
   }
 
@@ -121,16 +113,16 @@ class Gatherer {
     // After #line, the debug information speaks of another file.
     if (presumed.isInvalid() || presumed.getLine() != position_of(start).line) return;
     const SourceLocation end = end_of(node);
-    const auto include_line = include_lines_.find(sources_.getFileID(start));
+    const auto places = include_places_.find(sources_.getFileID(start));
     Statement statement{.start = position_of(start),
                         .head_end = position_of(head_end),
                         .needs_braces = needs_braces};
-    if (accepts_annotation && end.isValid() && include_line != include_lines_.end() &&
-        sources_.getFileID(end) == include_line->first) {
+    if (accepts_annotation && end.isValid() && places != include_places_.end() &&
+        sources_.getFileID(end) == places->first) {
       statement.accepts_annotation = true;
       statement.end = position_of(end);
       if (!context_.Idents.get("IJON_SET").hasMacroDefinition()) {
-        statement.include_line = include_line->second;
+        statement.include_line = places->second.line_for(statement.start.line);
       }
     }
     add_constants(head, statement);
@@ -212,7 +204,7 @@ class Gatherer {
   ASTContext& context_;
   const SourceManager& sources_;
   const LangOptions& language_;
-  std::map<FileID, unsigned> include_lines_;
+  std::map<FileID, IncludePlaces> include_places_;
 };
 
 class Consumer : public ASTConsumer {
@@ -245,7 +237,8 @@ Statements Statements::take() { return std::exchange(parsed_statements(), {}); }
 void Statements::add(const std::string& file, Statement statement) {
   File& known = files_.try_emplace(last_part(file), File{file}).first->second;
   known.is_ambiguous |= known.path != file;
-  known.statements.try_emplace(statement.start, std::move(statement));
+  const Position start = statement.start;
+  known.statements.try_emplace(start, std::move(statement));
 }
 
 const Statement* Statements::at(const std::string& file, Position position) const {
