@@ -100,5 +100,20 @@ TEST_CASE("inspect: only a function that reports faults is told apart by its cal
     CHECK_FALSE(is_one_fault(function));
 }
 
+TEST_CASE("inspect: a test that the optimiser skips has run if the code behind it has") {
+  // Block 1 is on the only way to 2, but the compiled code gets there without its copy of 1.
+  const SourceProgram program = parse_program(
+      "U\nF\tf.c\nD\tf\tf\tv\t0\nB\t1 3\nB\t2 3\nB\t3\nB\n"
+      "O\t1\nK\t0\t1 2 3\t0?\nK\t1\t3\t1?\nK\t2\t3\t2!\nK\t3\t\t3!\n");
+  Coverage coverage;
+  coverage.graph.function_keys = {{1, 0}};
+  coverage.graph.block_of_edge = {0, 1, 2, 3};
+  coverage.witness = {0, Coverage::no_input, 0, 0};
+  coverage.is_counted = {true, false, true, true};
+  CHECK_FALSE(find_reach(program, coverage).at(1).has_never_run);
+  coverage.is_counted[2] = false;
+  CHECK(find_reach(program, coverage).at(1).has_never_run);
+}
+
 }  // namespace
 }  // namespace ijon

@@ -70,7 +70,7 @@ void add_block(const CompiledGraph& linked, BlockId id, std::vector<BlockReach>&
   const auto has_run = [&](BlockId each) { return linked.witness[each] != Coverage::no_input; };
   for (const CompiledBlock::Mark& mark : linked.origins[id]->marks) {
     BlockReach& source = reach[mark.block];
-    source.has_never_run |= mark.has_effect;
+    source.has_effect |= mark.has_effect;
     source.is_uncounted |= mark.has_effect && block.counters == 0;
     if (!has_run(id)) continue;
     if (!source.has_run()) source.witness = linked.witness[id];
@@ -92,6 +92,35 @@ void count_unreached(const CompiledGraph& linked, BlockId id, std::vector<BlockR
       if (reach[mark.block].has_run()) continue;
       reach[mark.block].hides_edge = true;
       return;
+    }
+  }
+}
+
+std::vector<Block> with_dominators(const SourceProgram& program) {
+  std::vector<Block> blocks;
+  for (const SourceBlock& source : program.blocks) {
+    Block& added = blocks.emplace_back(Block{.entry = program.functions[source.function].entry});
+    for (const BlockId next : source.successors) {
+      if (next != added.entry && program.blocks[next].function == source.function) {
+        added.successors.push_back(next);
+      }
+    }
+  }
+  find_dominators(blocks);
+  return blocks;
+}
+
+// The optimiser skips a test whose outcome follows from earlier ones, so all that is left of it may
+// be unreached. Yet a bare test has run if it lies on every way to code that has.
+void clear_skipped_tests(const SourceProgram& program, std::vector<BlockReach>& reach) {
+  const std::vector<Block> graph = with_dominators(program);
+  std::vector<bool> is_passed(reach.size());
+  for (BlockId id = 0; id < reach.size(); id++) {
+    if (!reach[id].has_run() || !reach[id].has_effect) continue;
+    for (BlockId test = id; test != no_block && !is_passed[test]; test = graph[test].dominator) {
+      is_passed[test] = true;
+      const SourceBlock& block = program.blocks[test];
+      if (block.calls.empty() && block.assignments.empty()) reach[test].has_never_run = false;
     }
   }
 }
@@ -122,7 +151,8 @@ std::vector<BlockReach> find_reach(const SourceProgram& program, const Coverage&
   std::vector<BlockReach> reach(program.blocks.size());
   for (BlockId id = 0; id < linked.origins.size(); id++) add_block(linked, id, reach);
   for (BlockId id = 0; id < linked.origins.size(); id++) count_unreached(linked, id, reach);
-  for (BlockReach& block : reach) block.has_never_run &= !block.has_run();
+  for (BlockReach& block : reach) block.has_never_run = block.has_effect && !block.has_run();
+  clear_skipped_tests(program, reach);
   find_merged_blocks(program, reach);
   // Most successors come later, so this order needs few rounds.
   for (bool has_changed = true; std::exchange(has_changed, false);) {

@@ -18,6 +18,7 @@ struct BlockReach {
 
   std::uint32_t witness = Coverage::no_input;
   bool hides_edge = false;  // an edge that was never taken starts with a copy of its code
+  bool has_effect = false;  // in some of the code that is left of it
   bool has_never_run = false;
   bool is_after_start = false;  // it ran for an input, and not only before the first
   bool went_every_way = false;  // a copy of its branch did

@@ -16,6 +16,8 @@ namespace ijon {
 namespace {
 
 constexpr std::uint64_t least_wide_number = 1 << 16;
+// Few hashes lie this near below 0, and most negative bounds do.
+constexpr std::uint64_t most_negative_number = 1 << 24;
 
 std::uint64_t word_of(const std::uint8_t* operand, std::size_t size) {
   std::uint64_t word = 0;
@@ -33,7 +35,7 @@ long double number_of(const std::uint8_t* operand, std::size_t size, std::uint8_
   }
   const std::uint64_t negated =
       (size == sizeof(std::uint32_t) ? UINT32_MAX : UINT64_MAX) - word + 1;
-  const bool is_negative = word >= least_wide_number && negated < least_wide_number;
+  const bool is_negative = word >= least_wide_number && negated <= most_negative_number;
   return is_negative ? -static_cast<long double>(negated) : static_cast<long double>(word);
 }
 
@@ -131,8 +133,8 @@ bool SeenComparison::is_still() const {
 
 bool SeenComparison::is_wide() const {
   return kind <= IJON_COMPARISON_CASE &&
-         std::max(number_of(nearest.a, nearest.a_size, kind),
-                  number_of(nearest.b, nearest.b_size, kind)) >= least_wide_number;
+         std::max(std::abs(number_of(nearest.a, nearest.a_size, kind)),
+                  std::abs(number_of(nearest.b, nearest.b_size, kind))) >= least_wide_number;
 }
 
 std::string SeenComparison::left() const { return operand_text(nearest.a, nearest.a_size, kind); }

@@ -97,6 +97,8 @@ Answer for_equality(const Facts& facts) {
     return advise(facts, "Two wide numbers were never equal", "IJON_CMP", *operands,
                   ", so that each further bit in common counts");
   }
+  // A flag has no values on the way to 0.
+  if (facts.branch.constant == 0 && (*operands)[1] == "0" && !facts.tests_quantity) return {};
   // A number that is near a label is no nearer. A character is one, and so is a name or a byte,
   // unless the other side counts something.
   const char start = (*operands)[1][0];

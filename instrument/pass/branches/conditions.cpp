@@ -102,6 +102,12 @@ bool compares_bytes(const Value* value) {
           cast<CallBase>(value)->arg_size() == 3);
 }
 
+// Two pointers that are tested for equality need not point into one thing.
+bool has_distance(const Test& test) {
+  return test.right != nullptr &&
+         !(test.right->getType()->isPointerTy() && ICmpInst::isEquality(test.predicate));
+}
+
 bool is_never_negative(const Value* value) {
   return isa<ZExtInst>(value) ||
          (isa<ConstantInt>(value) && !cast<ConstantInt>(value)->isNegative());
@@ -154,7 +160,7 @@ class BranchWriter {
       write_bytes(*cast<CallBase>(test.left));
     } else if (string_relation(test.left)) {
       write_strings(*cast<CallBase>(test.left));
-    } else if (test.right != nullptr && !isa<ConstantPointerNull>(test.right)) {
+    } else if (has_distance(test)) {
       const auto [left, right] = spell_sides(test);
       write_arguments("operands", {left, right});
     }
