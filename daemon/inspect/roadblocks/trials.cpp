@@ -118,6 +118,7 @@ class Trials {
     while (campaign.waiting_imports() > 0 && !campaign.finished());
     if (annotation) place(*campaign.lock(), *annotation);
     std::vector<InputFile> inputs;
+    inputs.reserve(start_.queue.size());
     for (const SharedBytes& input : start_.queue) inputs.push_back({{}, input});
     const auto gather = [&] {
       const Checkpoint checkpoint = campaign.take_checkpoint();

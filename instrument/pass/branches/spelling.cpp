@@ -438,15 +438,15 @@ Speller::Location Speller::locate(Value* address, int depth) const {
   if (const DILocalVariable* variable = variable_at(address)) {
     // In a lambda, the compiler's `this` is the closure and the source's is not.
     const DIType* object = bare(pointee_of(variable->getType()));
+    const std::string_view function = variable->getScope()->getSubprogram()->getName();
     const bool is_own =
         !variable->isArtificial() ||
         (variable->getName() == "this" && object != nullptr && !object->getName().empty());
-    return {
-        {.text = variable->getName().str(),
-         .type = variable->getType(),
-         .is_repeatable = is_own,
-         .is_closure = !is_own && variable->getName() == "this" &&
-                       variable->getScope()->getSubprogram()->getName().find("operator()") == 0}};
+    return {{.text = variable->getName().str(),
+             .type = variable->getType(),
+             .is_repeatable = is_own,
+             .is_closure =
+                 !is_own && variable->getName() == "this" && function.starts_with("operator()")}};
   }
   if (isa<AllocaInst>(address)) return {};
   Location at{spell(address, depth + 1)};

@@ -127,7 +127,7 @@ class Gatherer {
     }
     add_constants(head, statement);
     if (const auto* selection = dyn_cast<SwitchStmt>(&node)) add_cases(*selection, statement);
-    parsed_statements().add(presumed.getFilename(), std::move(statement));
+    parsed_statements().add(presumed.getFilename(), statement);
   }
 
   // The tree leaves the last semicolon out of most statements. The result is invalid for a
@@ -234,11 +234,10 @@ const FrontendPluginRegistry::Add<Action> registration("ijon", "finds places for
 
 Statements Statements::take() { return std::exchange(parsed_statements(), {}); }
 
-void Statements::add(const std::string& file, Statement statement) {
+void Statements::add(const std::string& file, const Statement& statement) {
   File& known = files_.try_emplace(last_part(file), File{file}).first->second;
   known.is_ambiguous |= known.path != file;
-  const Position start = statement.start;
-  known.statements.try_emplace(start, std::move(statement));
+  known.statements.try_emplace(statement.start, statement);
 }
 
 const Statement* Statements::at(const std::string& file, Position position) const {

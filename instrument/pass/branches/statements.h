@@ -46,7 +46,7 @@ class Statements {
   // Those of the file that clang has just parsed. There are none if it was given bitcode.
   static Statements take();
 
-  void add(const std::string& file, Statement statement);
+  void add(const std::string& file, const Statement& statement);
   // The statement whose head holds the position, or null.
   [[nodiscard]] const Statement* at(const std::string& file, Position position) const;
 
