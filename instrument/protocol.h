@@ -28,6 +28,7 @@
 
 #include "protocol/faults.h"
 #include "protocol/probes.h"
+#include "protocol/reuse.h"
 
 #if defined(__x86_64__) || defined(__i386__)
 #define IJON_PAGE 4096
@@ -254,6 +255,7 @@ struct ijon_segment {
   uint8_t data[IJON_MOST_DATA_BYTES];
   struct ijon_faults faults;
   struct ijon_probes probes __attribute__((aligned(IJON_PAGE)));
+  struct ijon_reuse reuse __attribute__((aligned(IJON_PAGE)));
 };
 
 /* When IJON_TABLES names a file, the shim appends each of clang's tables to it as its module loads:

@@ -128,6 +128,8 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) { to.search.automatic_annotations = value != "true"; }},
       {"no-snapshots", 0, Type::toggle, "", "always run an input from its first byte",
        [](Settings& to, Text value) { to.search.snapshots = value != "true"; }},
+      {"always-fork", 0, Type::toggle, "", "give each input of a program a new process",
+       [](Settings& to, Text value) { to.search.reuse = value != "true"; }},
       {"explore-crashes", 0, Type::toggle, "", "start from crashing seeds; keep only what crashes",
        [](Settings& to, Text value) { to.search.explore_crashes = value == "true"; }},
       {"group", 0, Type::word, "NAME", "targets of one group try each other's finds",

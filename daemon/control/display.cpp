@@ -126,6 +126,11 @@ std::string snapshot_note(const Summary& summary) {
   return summary.counters.seconds_saved >= 1 ? "snapshots are not in use now, but " + saved : "";
 }
 
+// Says why a program's process is not reused. Empty if it is, or if the target is no such program.
+std::string reuse_note(const Summary& summary) {
+  return summary.reuse_obstacle.empty() ? "" : "each input has a fork: " + summary.reuse_obstacle;
+}
+
 std::string automatic_note(const Summary& summary) {
   const auto on_trial = std::ranges::count(summary.automatic, true, &SiteSummary::is_on_trial);
   return "automatic annotations: " + std::to_string(std::ssize(summary.automatic) - on_trial) +
@@ -203,8 +208,8 @@ std::vector<Line> detail_lines(const TargetRecord& record, std::size_t room, std
   }
   for (const SiteSummary& site : summary.sites) lines.push_back(site_line(site, now));
   if (!summary.automatic.empty()) lines.push_back({{automatic_note(summary), ink::faint}});
-  if (const std::string note = snapshot_note(summary); !note.empty()) {
-    lines.push_back({{printable(note), ink::faint}});
+  for (const std::string& note : {reuse_note(summary), snapshot_note(summary)}) {
+    if (!note.empty()) lines.push_back({{printable(note), ink::faint}});
   }
   if (const std::size_t all = lines.size(); all > room) {
     lines.resize(room);
@@ -265,6 +270,7 @@ std::string status_line(const TargetRecord& record) {
   const std::string start = record.name + ": " + std::string{name_of(record.state)} + ", ";
   const bool running = record.state == TargetState::running;
   if (running && summary.replay_left > 0) return printable(start + replay_progress(summary));
+  const std::string reuse = reuse_note(summary);
   const std::string snapshots = snapshot_note(summary);
   return printable(start + count(summary.counters.executions, "execution") +
                    (running ? " (" + compact_count(record.speed) + "/s), " : ", ") +
@@ -274,6 +280,7 @@ std::string status_line(const TargetRecord& record) {
                    (!summary.automatic.empty() ? "; " + automatic_note(summary)
                     : summary.sites.empty()    ? "; " + why_no_sites(record)
                                                : "") +
+                   (reuse.empty() ? "" : "; " + reuse) +
                    (snapshots.empty() ? "" : "; " + snapshots));
 }
 

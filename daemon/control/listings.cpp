@@ -50,6 +50,9 @@ std::string status_json(const std::vector<TargetRecord>& records) {
         {"runs", summary.counters.resumed_runs},
         {"seconds_saved", std::round(summary.counters.seconds_saved * 100) / 100},
         {"off_because", summary.snapshot_obstacle}};
+    target["reuse"] = {{"in_use", summary.is_reusing},
+                       {"runs", summary.counters.reused_runs},
+                       {"off_because", summary.reuse_obstacle}};
     target["trouble"] = record.trouble;
   }
   return json_listing({{"targets", std::move(targets)}});

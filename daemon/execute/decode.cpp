@@ -87,6 +87,8 @@ bool decode_results(std::span<const ijon_result> results, const ResultLists& lis
     if (result.status != 0) read_status(static_cast<int>(result.status), run);
     run.rejected = (result.flags & IJON_RESULT_REJECTED) != 0;
     run.first_in_process = (result.flags & IJON_RESULT_FIRST) != 0;
+    run.is_reused = (result.flags & IJON_RESULT_REUSED) != 0;
+    run.is_whole = !run.is_reused;
     run.fault = result.fault;
     if (result.flags >= IJON_RESULT_SURPLUS) read_faults(result, run);
     // A clock that stepped back between two cores reads as the shortest time.

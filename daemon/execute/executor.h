@@ -49,8 +49,15 @@ class Executor {
     single_.clear();
     single_.add(input);
     limits.fresh = true;
+    limits.may_reuse = false;
     return run(single_, 0, limits).front();
   }
+
+  // True for a program with a fork server that takes one input and exits: no harness, and no
+  // server.
+  [[nodiscard]] virtual bool has_own_main() const { return false; }
+  // Why such a program has a fork for each input despite `may_reuse`. Empty if none is known yet.
+  [[nodiscard]] virtual std::string reuse_obstacle() const { return {}; }
 
   // True for a program with a fork server that reads one input from a stream.
   [[nodiscard]] virtual bool can_snapshot() const { return false; }

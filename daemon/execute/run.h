@@ -15,8 +15,9 @@ struct Run {
   bool rejected = false;  // the harness returned -1
   bool has_modified_input = false;
   bool first_in_process = false;
-  bool is_whole = true;  // it neither started from a snapshot nor left one
-  int signal = 0;        // of a crash
+  bool is_reused = false;  // its process runs the program's `main` for one input after another
+  bool is_whole = true;    // it was not reused, and neither started from a snapshot nor left one
+  int signal = 0;          // of a crash
   int exit_status = 0;
   std::uint32_t fault = 0;    // a hash of the stack of a crash
   std::uint32_t surplus = 0;  // blocks that it allocated and did not free, if leaks can be checked

@@ -44,6 +44,7 @@ Segment::Segment(std::uint32_t modes) : mapping_(std::make_unique<Mapping>()) {
   reserve(&view_->control, offsetof(ijon_segment, comparisons) - offsetof(ijon_segment, control) +
                                capacities_.comparisons * sizeof(ijon_comparison));
   reserve(&view_->faults, sizeof view_->faults);
+  reserve(&view_->reuse, sizeof view_->reuse);
   capacities_.records = 1 << 11;
   capacities_.edges = 1 << 13;
   double_records();

@@ -26,6 +26,7 @@ struct RunLimits {
   int cpu = -1;                                  // for the target to move to
   bool is_thorough = false;    // each run ends with the slow checks, such as that for leaks
   unsigned stack_samples = 0;  // to take of a hang before it is killed, with `diagnose`
+  bool may_reuse = false;      // one process may run a program's `main` for many inputs
 
   [[nodiscard]] bool interrupted() const { return interrupt != nullptr && *interrupt; }
 };

@@ -32,6 +32,7 @@ struct SearchSettings {
   bool annotations = true;
   bool automatic_annotations = true;  // if `annotations` is set too
   bool snapshots = true;
+  bool reuse = true;             // one process runs a program's `main` for many inputs
   bool explore_crashes = false;  // keep only inputs that crash
   bool stop_on_crash = false;    // the campaign is finished once it has a new crash
   bool stop_on_hang = false;

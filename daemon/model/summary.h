@@ -50,6 +50,7 @@ struct Counters {
   std::uint64_t crashing_runs = 0;   // saved or not
   std::uint64_t resumed_runs = 0;    // that started from a snapshot
   double seconds_saved = 0;          // by those
+  std::uint64_t reused_runs = 0;     // of a program's `main` that had no fork
   std::int64_t last_find = 0;        // seconds since the epoch; 0: never
   std::int64_t last_crash = 0;
   std::int64_t last_hang = 0;
@@ -80,6 +81,8 @@ struct Summary {
   std::uint64_t replay_total = 0;
   double snapshot_gain = 0;        // a whole run's time over a resumed one's; 0: none are in use
   std::string snapshot_obstacle;   // why they are off, if they are
+  bool is_reusing = false;         // one process runs the program's `main` for many inputs
+  std::string reuse_obstacle;      // why it does not, if it may not
   std::vector<SiteSummary> sites;  // those that have run, by file and line
   std::vector<SiteSummary> automatic;
   std::vector<PlacedAnnotation> placed;  // what is to be put on probes again after a restart

@@ -116,6 +116,7 @@ struct JsonLayout<Counters> {
     visit("crashing_runs", counters.crashing_runs);
     visit("resumed_runs", counters.resumed_runs);
     visit("seconds_saved", counters.seconds_saved);
+    visit("reused_runs", counters.reused_runs);
     visit("last_find", counters.last_find);
     visit("last_crash", counters.last_crash);
     visit("last_hang", counters.last_hang);
@@ -138,6 +139,8 @@ struct JsonLayout<Summary> {
     visit("replay_total", summary.replay_total);
     visit("snapshot_gain", summary.snapshot_gain);
     visit("snapshot_obstacle", summary.snapshot_obstacle);
+    visit("is_reusing", summary.is_reusing);
+    visit("reuse_obstacle", summary.reuse_obstacle);
     visit("sites", summary.sites);
     visit("automatic", summary.automatic);
     visit("placed", summary.placed);

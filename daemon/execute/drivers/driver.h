@@ -39,6 +39,8 @@ class Driver {
   [[nodiscard]] virtual std::uint32_t traits() const { return 0; }
   [[nodiscard]] virtual Usage usage() const { return {}; }
 
+  // Whether a process of the target can outlast a batch.
+  [[nodiscard]] virtual bool can_reuse() const { return false; }
   [[nodiscard]] virtual bool can_snapshot() const { return false; }
   // None unless that process is alive, and is one of this driver's snapshots or runs.
   [[nodiscard]] virtual std::optional<Vitals> vitals_of(pid_t /*process*/) const {

@@ -50,6 +50,7 @@ class ForkServerDriver final : public Driver {
 
   [[nodiscard]] std::uint32_t traits() const override { return segment_->control.traits; }
   [[nodiscard]] Usage usage() const override { return usage_; }
+  [[nodiscard]] bool can_reuse() const override { return true; }
   [[nodiscard]] bool can_snapshot() const override { return launcher_.delivery().is_stream(); }
   [[nodiscard]] std::optional<Vitals> vitals_of(pid_t process) const override {
     return family_.child(process).vitals();
@@ -82,7 +83,10 @@ class ForkServerDriver final : public Driver {
     launcher_.bound_errors();
     const std::optional<Vitals> child = vitals_of(segment_->control.child);
     usage_.note(child);
-    return memory_limit_ != 0 && child && child->resident_bytes > memory_limit_ / 4 * 3;
+    // A reused process looks after its own size.
+    const bool is_persistent = (traits() & IJON_TRAIT_PERSISTENT) != 0;
+    return is_persistent && memory_limit_ != 0 && child &&
+           child->resident_bytes > memory_limit_ / 4 * 3;
   }
 
   void send_request(std::uint32_t count, const ijon_mutation_order& order, const RunLimits& limits,

@@ -1,6 +1,7 @@
 #include "execute/drivers/process_executor.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <csignal>
 #include <cstring>
@@ -13,6 +14,23 @@
 #include "protocol/session.h"
 
 namespace ijon {
+namespace {
+
+constexpr std::array<const char*, IJON_OBSTACLE_COUNT> obstacles = {
+    "",
+    "only a program for x86-64 can do without",
+    "this system lacks seccomp filters, close_range or /proc/self/pagemap",
+    "a sanitizer's state cannot be put back",
+    "the program has threads",
+    "the program starts other processes",
+    "the program starts with too much memory to put back",
+    "the program changes a mapping that it had before main",
+    "the program uses descriptors in a way that cannot be undone",
+    "the program uses SIGSYS or a signal stack",
+    "the program maps memory or masks signals so often that a fork is quicker",
+    "the program makes a system call that cannot be undone, number "};
+
+}  // namespace
 
 ProcessExecutor::ProcessExecutor(ExecutorOptions options, const std::atomic<bool>* interrupt)
     : options_(std::move(options)),
@@ -190,6 +208,8 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
   state_fault_policy(limits.is_thorough);
   // Any other program would die of the signal.
   if (!options_.diagnose || !has_trait(IJON_TRAIT_FAULTS)) limits.stack_samples = 0;
+  if (has_own_main() && !limits.may_reuse) limits.fresh = true;
+  (*segment_)->reuse.is_wanted = limits.may_reuse && has_own_main() ? 1 : 0;
   (*segment_)->control.snapshot = snapshot;
   (*segment_)->control.watched_place = watched_place_;
   if (options_.diagnose) {
@@ -229,6 +249,19 @@ std::span<const Run> ProcessExecutor::run(const Batch& batch, std::size_t first,
   return runs_;
 }
 
+bool ProcessExecutor::has_own_main() const {
+  return has_trait(IJON_TRAIT_REUSE) && driver_->can_reuse() && !has_trait(IJON_TRAIT_PERSISTENT) &&
+         !has_trait(IJON_TRAIT_SERVER);
+}
+
+std::string ProcessExecutor::reuse_obstacle() const {
+  if (!has_trait(IJON_TRAIT_REUSE)) return "the program was built with an earlier ijon-cc";
+  const ijon_reuse reuse = (*segment_)->reuse;
+  if (reuse.obstacle >= obstacles.size()) return {};
+  return obstacles.at(reuse.obstacle) +
+         (reuse.obstacle == IJON_OBSTACLE_CALL ? std::to_string(reuse.call) : "");
+}
+
 bool ProcessExecutor::can_snapshot() const {
   return driver_->can_snapshot() && !has_trait(IJON_TRAIT_PERSISTENT);
 }
@@ -237,6 +270,7 @@ std::span<const Run> ProcessExecutor::resume(const Batch& batch, std::size_t ind
                                              const RunLimits& limits) {
   RunLimits single = limits;
   single.most_inputs = 1;
+  single.may_reuse = false;
   ijon_snapshot_order planned{};
   do {
     planned = snapshots_.plan(batch[index], cut);

@@ -20,6 +20,9 @@ class ProcessExecutor final : public Executor {
 
   std::span<const Run> run(const Batch& batch, std::size_t first, const RunLimits& limits) override;
 
+  [[nodiscard]] bool has_own_main() const override;
+  [[nodiscard]] std::string reuse_obstacle() const override;
+
   [[nodiscard]] bool can_snapshot() const override;
   std::span<const Run> resume(const Batch& batch, std::size_t index, Cut cut,
                               const RunLimits& limits) override;
@@ -63,7 +66,7 @@ class ProcessExecutor final : public Executor {
 
   ExecutorOptions options_;
   Launcher launcher_;
-  std::uint32_t modes_ = 0;
+  std::uint32_t modes_ = IJON_MODE_REUSE;
   std::unique_ptr<Segment> segment_;
   std::unique_ptr<Driver> driver_;
   ijon_mutation_order order_{};

@@ -76,10 +76,13 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
   if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
   if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)
     return;
-  candidates_.push_back(
-      {share(to_bytes(input)),
-       {.outcome = run.outcome, .is_whole = run.is_whole, .signal = run.signal, .fault = run.fault},
-       std::move(marks)});
+  candidates_.push_back({share(to_bytes(input)),
+                         {.outcome = run.outcome,
+                          .is_reused = run.is_reused,
+                          .is_whole = run.is_whole,
+                          .signal = run.signal,
+                          .fault = run.fault},
+                         std::move(marks)});
   if (is_worth_a_history(*state, run)) candidates_.back().earlier = history_.latest();
 }
 
@@ -155,7 +158,8 @@ void FaultChecker::settle_unrepeated_hang(Candidate& candidate) {
 void FaultChecker::settle_unrepeated(Candidate& candidate) {
   const Run& run = candidate.run;
   if (is_hang(run.outcome)) return settle_unrepeated_hang(candidate);
-  if (run.outcome == Outcome::out_of_memory && has_strict_limits(campaign_.settings().command)) {
+  if (run.outcome == Outcome::out_of_memory && !run.is_reused &&
+      has_strict_limits(campaign_.settings().command)) {
     std::vector<Bytes> earlier = std::move(candidate.earlier).value_or(std::vector<Bytes>{});
     campaign_.lock()->save_fault(unrepeated_find(run, candidate.input, std::move(earlier)),
                                  std::nullopt);
@@ -166,6 +170,13 @@ void FaultChecker::settle_unrepeated(Candidate& candidate) {
                         "input runs well alone, so it is not saved"
                       : "a process passed --memory-limit over many inputs, so none is blamed; if "
                         "the target leaks, a build with -fsanitize=address shows where");
+  } else if (run.is_reused) {
+    // If the fault is the program's own and comes by chance, forked runs will meet it and save it.
+    const Campaign::Access state = campaign_.lock();
+    state->reuse.forbid("a run crashed in a reused process, and not in a fork");
+    state->warn_once("reused crash",
+                     "a run crashed in a reused process, but its input runs well in a new one, so "
+                     "it is not saved; from now on each input has a fork");
   } else if (!run.is_whole) {
     campaign_.lock()->snapshots.note_verification(false);
   } else if (candidate.earlier &&

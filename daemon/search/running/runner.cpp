@@ -77,6 +77,7 @@ Cost Runner::counted_cost_of(const Run& run, std::size_t size) const {
                              tuning::counted_record * run.records.size() +
                              tuning::counted_byte * size +
                              tuning::counted_comparison * run.comparisons.size();
+  if (run.is_reused) return Cost{static_cast<double>(work)} + tuning::counted_reuse;
   return Cost{static_cast<double>(work)} + (has_own_process ? tuning::counted_process : Cost{});
 }
 
@@ -137,6 +138,7 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
   if (count == 0) return {};
   limits_.most_inputs = count;
   limits_.fresh = faults_.wants_new_process();
+  limits_.may_reuse = !options.is_whole && reuse_.is_wanted();
   std::span<const Run> runs;
   try {
     runs = execute(batch, first, options);
@@ -153,16 +155,21 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
                                          1, IJON_MOST_INPUTS);
   if (was_garbled && count > 1) runs = {};
   count_executions(count, runs.size(), options);
+  const bool has_own_main = executor_->has_own_main();
   for (std::size_t index = 0; index < runs.size(); index++) {
     const ByteView input = batch[first + index];
     const Cost cost = cost_of(runs[index], input.size());
     spent_ += cost;
+    if (has_own_main) reuse_.note(input, runs[index], cost);
     if (runs[index].is_whole) {
       snapshots_.note_whole(cost);
+    } else if (runs[index].is_reused) {
+      snapshots_.note_reused(cost);
     } else {
       snapshots_.note_resumed(*campaign_.lock(), input, {runs[index], cost});
     }
   }
+  if (has_own_main) reuse_.follow(*campaign_.lock());
   faults_.note(batch, first, runs, options.is_known_fault);
   return runs;
 }
@@ -174,10 +181,23 @@ const Run& Runner::run_alone(ByteView input, bool may_interrupt) {
   executor_->set_probe_orders(campaign_.lock()->placements.orders);
   const Run& run = executor_->run_alone(input, limits);
   update_observer(*campaign_.lock());
+  reuse_.note(input, run, {});
   return run;
 }
 
+void Runner::audit_reuse() {
+  reuse_.audit([&](ByteView input) -> SnapshotMonitor::CostedRun {
+    const Run& run = run_alone(input, true);
+    // The fork may show a fault that the reused process did not.
+    Batch batch;
+    batch.add(input);
+    faults_.note(batch, 0, {&run, 1}, false);
+    return {run, cost_of(run, input.size())};
+  });
+}
+
 void Runner::follow_up() {
+  if (reuse_.is_audit_due() && !campaign_.finished()) audit_reuse();
   faults_.confirm(
       [this](ByteView input, bool may_interrupt) { return run_alone(input, may_interrupt); },
       spent_);

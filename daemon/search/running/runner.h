@@ -11,6 +11,7 @@
 #include "feedback/observer.h"
 #include "model/cost.h"
 #include "search/running/fault_checker.h"
+#include "search/snapshots/reuse_monitor.h"
 #include "search/snapshots/snapshot_monitor.h"
 #include "search/state/campaign.h"
 #include "support/task.h"
@@ -22,7 +23,7 @@ struct RunOptions {
   bool is_patient = false;      // with the longer timeout that confirms a hang
   bool is_replay = false;       // it does not count as an execution
   bool is_known_fault = false;  // it is saved already, so its fault is only to be remembered
-  bool is_whole = false;        // never from a snapshot
+  bool is_whole = false;        // never from a snapshot, or in a reused process
   std::span<const Cut> cuts;    // by input, where to leave a snapshot; the list may end early
   SharedOrders watch;           // for the probes, in place of the campaign's annotations
 };
@@ -56,7 +57,7 @@ class Runner {
   }
 
   // Runs again what the last round trip left in doubt: faults, and now and then a run from a
-  // snapshot. The results of that round trip then no longer hold.
+  // snapshot or a reused process. The results of that round trip then no longer hold.
   void follow_up();
   // Makes the checks for leaks that have been put off.
   void wind_up() { faults_.wind_up(); }
@@ -91,10 +92,12 @@ class Runner {
   void count_executions(std::size_t reserved, std::size_t done, const RunOptions& options);
   std::span<const Run> execute(const Batch& batch, std::size_t first, const RunOptions& options);
   const Run& run_alone(ByteView input, bool may_interrupt);
+  void audit_reuse();
 
   Campaign& campaign_;
   std::unique_ptr<Executor> executor_;
   SnapshotMonitor snapshots_{campaign_, *executor_};
+  ReuseMonitor reuse_{campaign_, *executor_};
   Observer observer_;
   FaultChecker faults_;
   RunLimits limits_;

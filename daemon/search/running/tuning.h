@@ -28,6 +28,7 @@ constexpr std::uint64_t counted_record = 4;
 constexpr std::uint64_t counted_byte = 2;
 constexpr std::uint64_t counted_comparison = 20;
 constexpr Cost counted_process = Cost::microseconds(200);
+constexpr Cost counted_reuse = Cost::microseconds(10);
 constexpr Cost counted_timeout = Cost::milliseconds(1000);
 
 // The inputs that a persistent process has run are kept, in case a crash needs them. At these

@@ -42,6 +42,8 @@ class SnapshotGauge {
   [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
 
   void note_whole(Cost cost);
+  // A run in a reused process does not show what a process costs, and a snapshot needs one.
+  void note_reused(Cost cost) { rest_ -= cost; }
   // Returns whether to audit this run.
   [[nodiscard]] bool note_resumed(Cost cost);
   void note_audit(const PairedCosts::Pair& pair);

@@ -13,12 +13,11 @@ constexpr std::array<const char*, IJON_REFUSAL_COUNT> refusals = {
     "", "this system allows no seccomp filter", "the program seeks in its input",
     "the program has threads", "the program starts other processes"};
 
-// The feedback of a run that was killed depends on the moment, so it cannot be compared.
+}  // namespace
+
 bool has_ended_by_itself(const Run& run) {
   return run.outcome != Outcome::lost && !is_cut_short(run.outcome);
 }
-
-}  // namespace
 
 std::uint64_t digest_of(const Run& run) {
   std::uint64_t digest =
@@ -42,6 +41,8 @@ void SnapshotMonitor::follow(SharedState& state) {
   if (!is_forbidden_ && !gauge_.is_resting()) return;
   executor_.drop_snapshots();
   state.snapshots.gain = 0;
+  // What they found before they were forbidden may still fail, and that is no fault of reuse.
+  if (!is_forbidden_) state.snapshots.have_run = false;
   times_ = {};
   sample_.reset();
 }
@@ -49,6 +50,7 @@ void SnapshotMonitor::follow(SharedState& state) {
 void SnapshotMonitor::note_resumed(SharedState& state, ByteView input, CostedRun resumed) {
   const ijon_snapshot_order& order = executor_.resumption();
   const Run& run = resumed.run;
+  state.snapshots.have_run = true;
   const std::size_t skipped = std::min<std::size_t>(order.skipped, input.size());
   if (run.outcome == Outcome::ok && order.refusal != IJON_REFUSAL_NONE &&
       order.refusal < refusals.size()) {

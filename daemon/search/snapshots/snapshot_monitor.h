@@ -10,6 +10,8 @@
 
 namespace ijon {
 
+// The feedback of a run that was killed depends on the moment, so it cannot be compared.
+bool has_ended_by_itself(const Run& run);
 // The same for two runs with the same ending, counts and values.
 std::uint64_t digest_of(const Run& run);
 
@@ -31,6 +33,7 @@ class SnapshotMonitor {
   [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
 
   void note_whole(Cost cost) { gauge_.note_whole(cost); }
+  void note_reused(Cost cost) { gauge_.note_reused(cost); }
   // The executor's last run.
   void note_resumed(SharedState& state, ByteView input, CostedRun resumed);
 

@@ -1,4 +1,5 @@
-// The numbers that decide when snapshots are used, and where they are taken.
+// The numbers that decide when snapshots are used, and where they are taken; and when a process is
+// reused.
 #pragma once
 
 #include <cstddef>
@@ -55,5 +56,17 @@ constexpr double most_far_weight = 9;
 // Far mutants can save up time for this many runs, each taken to cost at least so much.
 constexpr double most_far_credit_runs = 16;
 constexpr Cost least_far_credit_run = Cost::milliseconds(1);
+
+// ---- Reusing a process ----
+
+// A new reused process copies its pages and installs a filter, which takes about this many forks.
+constexpr int forks_per_reused_process = 4;
+// Reuse rests when it has lost this many forks. No more than that are credited either, so that a
+// change in the program's habits is soon noticed.
+constexpr int most_reuse_credit = 64;
+// A rest lasts so many forked runs, and doubles while the tries in between fail. At the longest,
+// those tries take under 2% of the time.
+constexpr std::uint32_t least_reuse_rest = 64;
+constexpr std::uint32_t most_reuse_rest = 4096;
 
 }  // namespace ijon::tuning

@@ -122,7 +122,7 @@ class Calibrator {
     const Observation& observation = needs_whole_run ? whole_ : trimmer.observation();
     const bool has_held = trimmer.has_repeated() && (!needs_whole_run || keeps(whole_));
     const Campaign::Access state = worker_.campaign.lock();
-    if (needs_whole_run) state->snapshots.note_verification(has_held);
+    if (needs_whole_run) state->note_verification(has_held);
     float worth = 0;
     if (has_held) {
       worth = state->keep(candidate_.find, observation);

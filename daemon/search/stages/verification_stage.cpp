@@ -63,7 +63,7 @@ class VerificationStage final : public Stage {
     const bool is_from_snapshot = state->max.is_from_snapshot(*slot);
     worker_.evaluator.offer_scores(*state, find, observation);
     const bool has_held = state->settle_verification(*slot, input);
-    if (is_from_snapshot) state->snapshots.note_verification(has_held);
+    if (is_from_snapshot) state->note_verification(has_held);
     return true;
   }
 

@@ -83,6 +83,8 @@ Summary summarise(SharedState& state) {
       .replay_total = state.imports.replay_total(),
       .snapshot_gain = state.snapshots.gain,
       .snapshot_obstacle = state.snapshots.obstacle,
+      .is_reusing = state.reuse.is_in_use,
+      .reuse_obstacle = state.reuse.obstacle,
       .behaviour = state.statistics.behaviour()};
   for (std::size_t index = 0; index < state.sites.size(); index++) {
     if (state.sites[index].site.has_edges()) summary.edges += state.coverage.distinct_keys(index);

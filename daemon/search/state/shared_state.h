@@ -16,6 +16,7 @@
 #include "search/state/fault_log.h"
 #include "search/state/import_queue.h"
 #include "search/state/placements.h"
+#include "search/state/reuse_status.h"
 #include "search/state/snapshot_status.h"
 #include "search/state/statistics.h"
 
@@ -47,6 +48,16 @@ struct SharedState {
   void doubt_best(std::uint32_t slot, std::uint64_t value);
   bool settle_verification(std::uint32_t slot, const SharedBytes& input);
 
+  // Whether a whole run repeated a find from a run that was not whole. While there are snapshots,
+  // no process is reused, so they get the credit or the blame.
+  void note_verification(bool has_held) {
+    if (snapshots.have_run) {
+      snapshots.note_verification(has_held);
+    } else {
+      reuse.note_verification(has_held);
+    }
+  }
+
   // As FaultLog::add, and notes the time of a new fault.
   void save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis);
 
@@ -73,6 +84,7 @@ struct SharedState {
   ImportQueue imports;
   FaultLog faults{settings};
   SnapshotStatus snapshots;
+  ReuseStatus reuse;
   Placements placements;
 
   // Until the saved inputs have been replayed: the best inputs among them. See resume.h.

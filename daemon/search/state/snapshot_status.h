@@ -9,8 +9,9 @@ namespace ijon {
 
 // What all the workers of a campaign know about its snapshots.
 struct SnapshotStatus {
-  std::string obstacle;  // why they are off until the next start; empty if they are not
-  double gain = 0;       // a whole run's time over a resumed one's; 0 while none are in use
+  std::string obstacle;   // why they are off until the next start; empty if they are not
+  double gain = 0;        // a whole run's time over a resumed one's; 0 while none are in use
+  bool have_run = false;  // since they last rested
 
   void forbid(const std::string& reason) {
     if (obstacle.empty()) obstacle = reason;
