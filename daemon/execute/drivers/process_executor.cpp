@@ -250,8 +250,7 @@ std::span<const Run> ProcessExecutor::run(const Batch& batch, std::size_t first,
 }
 
 bool ProcessExecutor::has_own_main() const {
-  return has_trait(IJON_TRAIT_REUSE) && driver_->can_reuse() && !has_trait(IJON_TRAIT_PERSISTENT) &&
-         !has_trait(IJON_TRAIT_SERVER);
+  return driver_->can_reuse() && !has_trait(IJON_TRAIT_PERSISTENT) && !has_trait(IJON_TRAIT_SERVER);
 }
 
 std::string ProcessExecutor::reuse_obstacle() const {

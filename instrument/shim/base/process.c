@@ -11,6 +11,7 @@
 void __tsan_init(void) __attribute__((weak));
 
 bool ijon_is_persistent;
+bool ijon_is_reused;
 
 static int32_t pinned_cpu = -1;
 

@@ -12,6 +12,9 @@
 /* Whether this process runs one input after another. It is false in the fork server. */
 extern bool ijon_is_persistent;
 
+/* Whether this process is put back after each run. It is then persistent only between two runs. */
+extern bool ijon_is_reused;
+
 size_t ijon_thread_count(void);
 
 /* Whether the program is linked with TSan, which runs a thread of its own. */

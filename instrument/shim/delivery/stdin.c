@@ -13,7 +13,7 @@ static bool choose(void) { return true; }
 static bool deliver(const uint8_t* input, size_t size) {
   const bool is_written =
       ijon_overwrite(STDIN_FILENO, input, size) && lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
-  if (ijon_is_persistent) {
+  if (ijon_is_persistent && !ijon_is_reused) {
     /* stdio may still hold the rest of the previous input, or remember that it ended. The flush
      * makes it forget its offset, from which a later fseek would find its way into the old buffer.
      */

@@ -69,6 +69,8 @@ static void note_fatal_signal(int number, siginfo_t* information, void* context)
   raise(number);
 }
 
+bool ijon_is_fatal_handler(uintptr_t handler) { return handler == (uintptr_t)note_fatal_signal; }
+
 /* A handler that exits would hide the abort. One that returns, or jumps away and lets the run end
  * well, has dealt with it. */
 static void pass_on_abort(int number, siginfo_t* information, void* context) {

@@ -9,6 +9,7 @@
 #define EACH_MODE(apply)    \
   apply(ijon_session_mode)  \
   apply(ijon_snapshot_mode) \
+  apply(ijon_reuse_mode)    \
   apply(ijon_fork_mode)
 /* clang-format on */
 

@@ -1,0 +1,165 @@
+// A program's `main` does in a reused process what it does in a fork, or else it gets forks.
+#include <csignal>
+
+#include "search/snapshots/snapshot_monitor.h"
+#include "support/random.h"
+#include "test/end_to_end/probe.h"
+#include "test/end_to_end/running_daemon.h"
+#include "test/support/campaign.h"
+#include "test/support/catch.h"
+
+namespace ijon::test {
+namespace {
+
+constexpr int crash_saved = 3;
+
+Path build_habits(const TemporaryFolder& folder, const Words& flags = {},
+                  const Environment& environment = {}) {
+  return compile(folder, target_source("habits.c"),
+                 {"ijon-cc", Words{"-O1", "-pthread", "-lm"} + flags, environment});
+}
+
+struct Pass {
+  std::vector<std::uint64_t> digests;
+  std::size_t after_another = 0;  // runs in a process that had been put back
+};
+
+Pass run_all(Probe& probe, const Batch& batch, bool may_reuse) {
+  Pass pass;
+  probe.limits.may_reuse = may_reuse;
+  probe.limits.most_inputs = 50;
+  while (pass.digests.size() < batch.size()) {
+    for (const Run& run : probe.executor().run(batch, pass.digests.size(), probe.limits)) {
+      pass.digests.push_back(digest_of(run));
+      pass.after_another += run.is_reused && !run.first_in_process ? 1 : 0;
+    }
+  }
+  return pass;
+}
+
+TEST_CASE("reuse: a run has exactly the feedback, the ending and the output of a forked one") {
+  const auto [environment, flags, arguments] = GENERATE(table<Environment, Words, Words>({
+      {{}, {}, {}},
+      {{}, {"-static"}, {"@@"}},
+      {{{"IJON_EDGES", "calls"}}, {}, {"@@"}},
+      {{{"IJON_CC", "gcc"}}, {}, {}},
+  }));
+  CAPTURE(flags, arguments);
+  const TemporaryFolder folder;
+  const Path output = folder / "output";
+  Probe probe(Words{build_habits(folder, flags, environment)} + arguments,
+              with_variable("OUTPUT", output));
+  // The fork server loads the unwinder after the first crash, and that moves later blocks.
+  REQUIRE(probe("\xfc").signal == SIGABRT);
+  Random random{11};
+  Batch batch;
+  while (batch.size() < 600) {
+    Bytes input(random.below(24));
+    for (std::uint8_t& byte : input) byte = static_cast<std::uint8_t>(random.next());
+    batch.add(input);
+  }
+
+  const Pass forked = run_all(probe, batch, false);
+  const std::string forked_output = read_file(output);
+  std::filesystem::remove(output);
+  const Pass reused = run_all(probe, batch, true);
+  CHECK(probe.executor().reuse_obstacle().empty());
+  CHECK(forked.after_another == 0);
+  CHECK(reused.after_another > batch.size() / 2);
+  for (std::size_t index = 0; index < batch.size(); index++) {
+    CAPTURE(index);
+    REQUIRE(reused.digests[index] == forked.digests[index]);
+  }
+  CHECK(contains(forked_output, "goodbye"));
+  CHECK(read_file(output) == forked_output);
+}
+
+TEST_CASE("reuse: a run that cannot be undone has a fork, and so have all after it") {
+  const TemporaryFolder folder;
+  const Path program = build_habits(folder);
+  Batch batch;
+  for (const char* input : {"a", "b", "!", "c", "d"}) batch.add(as_bytes(input));
+  const std::vector<std::pair<std::string, std::string>> ways = {
+      {"thread", "has threads"},
+      {"process", "other processes"},
+      {"mapping", "changes a mapping"},
+      {"descriptors", "uses descriptors"},
+      {"signal", "SIGSYS"},
+      {"limit", "system call that cannot be undone, number 302"},
+  };
+  for (const auto& [way, reason] : ways) {
+    INFO(way);
+    Probe probe({program}, with_variable("WAY", way));
+    const Pass reused = run_all(probe, batch, true);
+    CHECK(reused.after_another == 1);
+    CHECK(reused.digests == run_all(probe, batch, false).digests);
+    CHECK(contains(probe.executor().reuse_obstacle(), reason));
+  }
+}
+
+struct Reusing {
+  Campaign start(const Path& program, const std::string& way, const Words& options = {}) {
+    output = folder / std::to_string(campaigns++);
+    return fuzz(output, options + Words{"--max-execs", "4000"}, {program},
+                {{{"WAY", way}, {"NOTE", folder / "note"}}});
+  }
+
+  [[nodiscard]] nlohmann::json reuse() const { return Control(output).status().at("reuse"); }
+
+  void check_off(const Campaign& campaign, const std::string& reason) const {
+    INFO(campaign.outcome.errors);
+    CHECK(reuse().at("in_use") == false);
+    CHECK(contains(reuse().at("off_because").get<std::string>(), reason));
+    CHECK(contains(campaign.outcome.errors, "each input has a fork: "));
+    CHECK(campaign.inputs("crashes").empty());
+  }
+
+  TemporaryFolder folder;
+  Path output;
+  int campaigns = 0;
+};
+
+TEST_CASE_METHOD(Reusing, "reuse: it is the default, repeats with a seed, and can be turned off") {
+  const Path program = build_habits(folder);
+  const Campaign campaign = start(program, "", {"--max-len", "8"});
+  CHECK(reuse().at("runs") > 1000);
+  CHECK(reuse().at("off_because") == "");
+  CHECK(start(program, "", {"--max-len", "8"}).inputs("queue") == campaign.inputs("queue"));
+  REQUIRE(!campaign.inputs("crashes").empty());
+  for (const std::string& input : campaign.inputs("crashes")) {
+    CHECK(run({program}, {{}, input}).signal != 0);
+  }
+
+  start(program, "plain");
+  CHECK(reuse().at("in_use") == true);
+  check_off(start(program, "plain", {"--always-fork"}), "--always-fork");
+  CHECK(reuse().at("runs") == 0);
+}
+
+TEST_CASE_METHOD(Reusing, "reuse: the status says why a program has gone back to forks") {
+  const Path program = build_habits(folder);
+  check_off(start(program, "thread"), "has threads");
+  check_off(start(program, "differs"), "behaves differently");
+  check_off(start(program, "crashes"), "crashed in a reused process");
+  check_off(start(build_habits(folder, {"-m32"}), "plain"), "x86-64");
+  check_off(start(build_habits(folder, {"-fsanitize=undefined"}), "plain"), "sanitizer");
+}
+
+TEST_CASE_METHOD(Reusing, "reuse: a run that passes the memory limit for a moment is saved") {
+  const Path program = compile_text(folder, R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    int main(void) {
+      if (getchar() != 'M') return 0;
+      volatile char* block = malloc(24 << 20);
+      for (int at = 0; at < 24 << 20; at += 4096) block[at] = 1;
+      free((char*)block);
+    })");
+  const Campaign campaign = start(program, "", {"--memory-limit", "16", "--stop-on-crash"});
+  CHECK(campaign.outcome.status == crash_saved);
+  CHECK(reuse().at("runs") > 0);
+  CHECK(campaign.inputs("crashes").at(0).starts_with("M"));
+}
+
+}  // namespace
+}  // namespace ijon::test
