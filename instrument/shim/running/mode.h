@@ -3,8 +3,8 @@
  * its own, and name it in the list in modes.c. If its process is to run more than one input, it
  * does so through persistent.h.
  *
- * Any member may be null. They are called for each process, never for a persistent child's later
- * inputs. Modes can combine: a run that began as a fork may become a snapshot. */
+ * Any member may be null. None is called for a persistent child's later inputs. Modes can combine:
+ * a run that began as a fork may become a snapshot. */
 #ifndef IJON_SHIM_RUNNING_MODE_H
 #define IJON_SHIM_RUNNING_MODE_H
 
@@ -15,6 +15,9 @@
 #include "shim/base/visibility.h"
 
 struct ijon_run_mode {
+  /* In the server, once, before its first run. */
+  void (*prepare)(void);
+
   /* In the server, when a run has begun: starts its process, or returns false to leave that to the
    * next mode. It sets `child` as fork would: to 0 in the new process, and to -1 on failure. */
   bool (*start)(pid_t* child);

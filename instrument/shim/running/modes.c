@@ -18,6 +18,11 @@
 EACH_MODE(DECLARE)
 static const struct ijon_run_mode* const modes[] = {EACH_MODE(ADDRESS) NULL};
 
+void ijon_prepare_modes(void) {
+  for (const struct ijon_run_mode* const* mode = modes; *mode; mode++)
+    if ((*mode)->prepare) (*mode)->prepare();
+}
+
 pid_t ijon_start_child(void) {
   pid_t child = -1;
   for (const struct ijon_run_mode* const* mode = modes; *mode; mode++)

@@ -8,6 +8,8 @@
 
 #pragma GCC visibility push(hidden)
 
+void ijon_prepare_modes(void);
+
 /* Starts the process for the run that has begun, and returns as fork does. */
 pid_t ijon_start_child(void);
 

@@ -79,6 +79,7 @@ void ijon_serve(void) {
   ijon_prepare_patches();
   ijon_watch_faults();
   ijon_adopt_leftovers();
+  ijon_prepare_modes();
   ijon_keep_initial_state();
   ijon_clear_counters();
   /* Every child would otherwise inherit the buffered output, and print it again. */
