@@ -74,6 +74,22 @@ TEST_CASE("reuse: a run has exactly the feedback, the ending and the output of a
   CHECK(read_file(output) == forked_output);
 }
 
+TEST_CASE("reuse: the process waits through forked runs, but not through one that is to be alone") {
+  const TemporaryFolder folder;
+  Probe probe({build_habits(folder)});
+  Batch batch;
+  batch.add(as_bytes("abc"));
+  const std::vector<std::uint64_t> digests = run_all(probe, batch, true).digests;
+  for (int round = 0; round < 3; round++) {
+    const Pass forked = run_all(probe, batch, false);
+    const Pass reused = run_all(probe, batch, true);
+    CHECK((forked.after_another == 0 && forked.digests == digests));
+    CHECK((reused.after_another == 1 && reused.digests == digests));
+  }
+  CHECK(!probe.executor().run_alone(batch[0], probe.limits).is_reused);
+  CHECK(run_all(probe, batch, true).after_another == 0);
+}
+
 TEST_CASE("reuse: a run that cannot be undone has a fork, and so have all after it") {
   const TemporaryFolder folder;
   const Path program = build_habits(folder);

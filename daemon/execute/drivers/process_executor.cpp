@@ -208,7 +208,6 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
   state_fault_policy(limits.is_thorough);
   // Any other program would die of the signal.
   if (!options_.diagnose || !has_trait(IJON_TRAIT_FAULTS)) limits.stack_samples = 0;
-  if (has_own_main() && !limits.may_reuse) limits.fresh = true;
   (*segment_)->reuse.is_wanted = limits.may_reuse && has_own_main() ? 1 : 0;
   (*segment_)->control.snapshot = snapshot;
   (*segment_)->control.watched_place = watched_place_;

@@ -164,7 +164,7 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
     if (runs[index].is_whole) {
       snapshots_.note_whole(cost);
     } else if (runs[index].is_reused) {
-      snapshots_.note_reused(cost);
+      snapshots_.note_reused(runs[index], cost);
     } else {
       snapshots_.note_resumed(*campaign_.lock(), input, {runs[index], cost});
     }
@@ -181,7 +181,7 @@ const Run& Runner::run_alone(ByteView input, bool may_interrupt) {
   executor_->set_probe_orders(campaign_.lock()->placements.orders);
   const Run& run = executor_->run_alone(input, limits);
   update_observer(*campaign_.lock());
-  reuse_.note(input, run, {});
+  reuse_.note_alone();
   return run;
 }
 

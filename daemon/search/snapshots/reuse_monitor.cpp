@@ -21,7 +21,6 @@ void ReuseMonitor::weigh_reused_run() {
 
 void ReuseMonitor::note(ByteView input, const Run& run, Cost cost) {
   if (!run.is_reused) {
-    has_process_ = false;
     if (rest_ > 0) rest_--;
     return;
   }

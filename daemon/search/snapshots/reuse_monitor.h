@@ -13,9 +13,9 @@ namespace ijon {
 // Decides whether one executor runs the program's `main` in a reused process, and audits that: now
 // and then an input runs once more in a fork, and the two runs are compared.
 //
-// A reused process ends at each crash and each forked run, and a new one costs several forks. Where
-// that happens too often, reuse rests. Only runs are counted for this, so that a seeded campaign
-// repeats.
+// A reused process ends at each crash and each run that is to be alone, and a new one costs several
+// forks. Where that happens too often, reuse rests. Only runs are counted for this, so that a
+// seeded campaign repeats.
 class ReuseMonitor {
  public:
   ReuseMonitor(Campaign& campaign, const Executor& executor)
@@ -24,8 +24,9 @@ class ReuseMonitor {
   // For the next round trip.
   [[nodiscard]] bool is_wanted() const { return !is_forbidden_ && rest_ == 0; }
 
-  // Call it for every run of the executor, in order.
+  // Call one of these for every run of the executor, in order.
   void note(ByteView input, const Run& run, Cost cost);
+  void note_alone() { has_process_ = false; }
   // After each round trip: tells the campaign what has happened, and learns of its decisions.
   void follow(SharedState& state);
 

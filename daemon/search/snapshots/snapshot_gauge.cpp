@@ -35,6 +35,11 @@ void SnapshotGauge::note_whole(Cost cost) {
   rest_ -= cost;
 }
 
+void SnapshotGauge::note_reused(Cost cost) {
+  least_reused_cost_ = std::min(least_reused_cost_, cost);
+  rest_ -= cost;
+}
+
 bool SnapshotGauge::note_resumed(Cost cost) {
   if (!has_shown_gain()) trial_cost_ += cost;
   // The next run is audited, since the one that uses up the wait is often unusually slow.
@@ -44,7 +49,11 @@ bool SnapshotGauge::note_resumed(Cost cost) {
 }
 
 void SnapshotGauge::note_audit(const PairedCosts::Pair& pair) {
-  pairs_.add(pair);
+  PairedCosts::Pair rival = pair;
+  if (is_reusing_ && least_reused_cost_ < least_cost_) {
+    rival.whole = std::max(pair.whole - (least_cost_ - least_reused_cost_), least_reused_cost_);
+  }
+  pairs_.add(rival);
   if (!has_shown_gain()) trial_cost_ += pair.whole;
   audits_++;
   until_audit_ = has_shown_gain() ? pair.whole / tuning::audit_share

@@ -42,8 +42,9 @@ class SnapshotGauge {
   [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
 
   void note_whole(Cost cost);
-  // A run in a reused process does not show what a process costs, and a snapshot needs one.
-  void note_reused(Cost cost) { rest_ -= cost; }
+  void note_reused(Cost cost);
+  // Whether a snapshot has to beat a reused process, and not only a fork.
+  void set_reusing(bool is_reusing) { is_reusing_ = is_reusing; }
   // Returns whether to audit this run.
   [[nodiscard]] bool note_resumed(Cost cost);
   void note_audit(const PairedCosts::Pair& pair);
@@ -52,7 +53,9 @@ class SnapshotGauge {
   [[nodiscard]] bool has_shown_gain() const;
 
  private:
-  Cost least_cost_ = Cost::infinite();
+  Cost least_cost_ = Cost::infinite();  // of a run with a process of its own
+  Cost least_reused_cost_ = Cost::infinite();
+  bool is_reusing_ = false;
   PairedCosts pairs_;
   std::uint32_t audits_ = 0;  // of this trial
   Cost trial_cost_;

@@ -47,10 +47,19 @@ void SnapshotMonitor::follow(SharedState& state) {
   sample_.reset();
 }
 
+void SnapshotMonitor::note_reused(const Run& run, Cost cost) {
+  gauge_.note_reused(cost);
+  if (campaign_.settings().deterministic && run.outcome == Outcome::ok) {
+    least_hits_ = std::min(least_hits_.value_or(UINT64_MAX), hits_of(run));
+  }
+}
+
 void SnapshotMonitor::note_resumed(SharedState& state, ByteView input, CostedRun resumed) {
   const ijon_snapshot_order& order = executor_.resumption();
   const Run& run = resumed.run;
   state.snapshots.have_run = true;
+  // Counted work cannot tell a slow program from a quick one, and the slow one has more to lose.
+  gauge_.set_reusing(state.reuse.is_in_use && !campaign_.settings().deterministic);
   const std::size_t skipped = std::min<std::size_t>(order.skipped, input.size());
   if (run.outcome == Outcome::ok && order.refusal != IJON_REFUSAL_NONE &&
       order.refusal < refusals.size()) {
@@ -68,7 +77,8 @@ void SnapshotMonitor::note_resumed(SharedState& state, ByteView input, CostedRun
     state.statistics.counters().seconds_saved += saved / 1e9;
   }
   if (gauge_.note_resumed(resumed.cost) && has_ended_by_itself(run)) {
-    const bool has_streamed = std::size_t{2} * order.carried >= hits_of(run);
+    const bool has_streamed = std::size_t{2} * order.carried >=
+                              hits_of(run) + (state.reuse.is_in_use ? least_hits_.value_or(0) : 0);
     sample_ = {to_bytes(input), digest_of(run), resumed.cost, run.nanoseconds,
                skipped,         has_streamed,   revision_};
   }

@@ -33,7 +33,7 @@ class SnapshotMonitor {
   [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
 
   void note_whole(Cost cost) { gauge_.note_whole(cost); }
-  void note_reused(Cost cost) { gauge_.note_reused(cost); }
+  void note_reused(const Run& run, Cost cost);
   // The executor's last run.
   void note_resumed(SharedState& state, ByteView input, CostedRun resumed);
 
@@ -56,7 +56,8 @@ class SnapshotMonitor {
   Campaign& campaign_;
   Executor& executor_;
   SnapshotGauge gauge_;
-  PairedCosts times_;  // by the clock, even in a deterministic run
+  PairedCosts times_;                        // by the clock, even in a deterministic run
+  std::optional<std::uint64_t> least_hits_;  // of a reused run: the work that no byte causes
   double lately_saved_ = 0;
   double lately_spent_ = 0;
   std::optional<Sample> sample_;

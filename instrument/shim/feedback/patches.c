@@ -98,10 +98,13 @@ void ijon_apply_patches(void) {
   errno = saved_errno;
 }
 
+void ijon_restart_patches(void) { applied = 0; }
+
 #else
 
 void ijon_prepare_patches(void) {}
 void ijon_retire_call(const void* place, const void* hook) { (void)place, (void)hook; }
 void ijon_apply_patches(void) {}
+void ijon_restart_patches(void) {}
 
 #endif

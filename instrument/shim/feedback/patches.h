@@ -17,6 +17,9 @@ void ijon_retire_call(const void* place, const void* hook);
  * the fork server while it has no child that runs. */
 void ijon_apply_patches(void);
 
+/* In a child that has slept while the server emptied the list. */
+void ijon_restart_patches(void);
+
 #pragma GCC visibility pop
 
 #endif

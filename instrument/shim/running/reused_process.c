@@ -10,6 +10,7 @@
 
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
+#include "shim/feedback/patches.h"
 #include "shim/reuse/filter.h"
 #include "shim/reuse/image.h"
 #include "shim/running/runs.h"
@@ -27,6 +28,7 @@ enum { HANDLER_STACK_BYTES = 1 << 17 };
 struct workspace {
   char stack[HANDLER_STACK_BYTES];
   struct ijon_segment* segment;
+  volatile bool* is_parked;
   bool has_image;
   bool is_running; /* otherwise a trapped call is the shim's own */
   long traps;      /* of this run */
@@ -94,6 +96,18 @@ static bool traps_too_often(struct workspace* self) {
   return self->trap_debt > IJON_MOST_TRAP_DEBT;
 }
 
+/* Every find is confirmed in a fork, and a new process after each would cost more than that does.
+ */
+static void park(const struct workspace* self) {
+  static const uint64_t waking = (uint64_t)1 << (SIGCONT - 1);
+  static const struct timespec at_once;
+  *self->is_parked = true;
+  while (*self->is_parked) IJON_CALL(SYS_kill, IJON_CALL(SYS_getpid, 0), SIGSTOP);
+  /* The signal is blocked here, and would otherwise reach the program. */
+  IJON_CALL(SYS_rt_sigtimedwait, (long)&waking, 0, (long)&at_once, sizeof waking);
+  ijon_restart_patches();
+}
+
 static void go_to_next_run(struct workspace* self, long exit_status) {
   /* The memory comes back first, so that the shim reads its own variables as the server would. */
   const bool is_restored = ijon_restore_image(&self->image);
@@ -106,6 +120,8 @@ static void go_to_next_run(struct workspace* self, long exit_status) {
     end_process(exit_status);
   ijon_is_persistent = true;
   ijon_end_run((uint32_t)W_EXITCODE(exit_status & UINT8_MAX, 0));
+  ijon_await_input();
+  if (!self->segment->reuse.is_wanted && !self->segment->control.fresh) park(self);
   ijon_begin_run(true);
   ijon_is_persistent = false;
   /* Between two batches the shim patches hooks, wakes probes and changes cores. What it notes of
@@ -154,7 +170,7 @@ static bool install_handler(struct workspace* self) {
   return sigaltstack(&stack, NULL) == 0 && sigaction(SIGSYS, &action, NULL) == 0;
 }
 
-void ijon_become_reused(void) {
+void ijon_become_reused(volatile bool* is_parked) {
   ijon_segment->control.phase = IJON_PHASE_STARTING;
   const long address =
       IJON_CALL(SYS_mmap, WORKSPACE_ADDRESS, sizeof(struct workspace), PROT_READ | PROT_WRITE,
@@ -162,6 +178,7 @@ void ijon_become_reused(void) {
   if (address != WORKSPACE_ADDRESS) ijon_abandon_run(IJON_OBSTACLE_SIZE);
   struct workspace* self = (struct workspace*)address;
   self->segment = ijon_segment;
+  self->is_parked = is_parked;
   const enum ijon_obstacle obstacle = ijon_begin_image(&self->image);
   if (obstacle != IJON_OBSTACLE_NONE) ijon_abandon_run(obstacle);
   const struct ijon_descriptors* descriptors = &self->image.descriptors;
@@ -182,6 +199,9 @@ _Noreturn void ijon_abandon_run(enum ijon_obstacle obstacle) {
   _exit(0);
 }
 
-void ijon_become_reused(void) { ijon_abandon_run(IJON_OBSTACLE_MACHINE); }
+void ijon_become_reused(volatile bool* is_parked) {
+  (void)is_parked;
+  ijon_abandon_run(IJON_OBSTACLE_MACHINE);
+}
 
 #endif

@@ -5,12 +5,16 @@
 #ifndef IJON_SHIM_RUNNING_REUSED_PROCESS_H
 #define IJON_SHIM_RUNNING_REUSED_PROCESS_H
 
+#include <stdbool.h>
+
 #include "protocol.h"
 
 #pragma GCC visibility push(hidden)
 
-/* In a new child of the fork server. It returns once for each run, with that run begun. */
-void ijon_become_reused(void);
+/* In a new child of the fork server. It returns once for each run, with that run begun. While ijond
+ * wants forks, the process sets `is_parked` and stops itself. The server shares that flag, and
+ * clears it before it sends SIGCONT. */
+void ijon_become_reused(volatile bool* is_parked);
 
 /* Ends a reused process. Its run is void, and the server gives that input a fork. Unless the
  * obstacle is IJON_OBSTACLE_NONE, all later inputs get one too. */

@@ -1,18 +1,24 @@
 /* The run mode in which one child runs the program's `main` for input after input. If that child
  * meets something that it could not undo, it abandons its run, and the input runs again in a fork.
  */
+#include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "protocol/session.h"
 #include "shim/base/segment.h"
 #include "shim/faults/sanitizers.h"
+#include "shim/faults/watch.h"
 #include "shim/running/mode.h"
 #include "shim/running/reused_process.h"
 
 extern IJON_INTERNAL const struct ijon_run_mode ijon_fork_mode;
 
 static bool is_child_reused;
+static pid_t parked; /* a reused process that waits while ijond wants forks, or 0 */
+static volatile bool* is_parked;
 static bool owes_fork; /* to the input that was abandoned */
 
 /* libc's own allocator, since one of the program's may not be ready before `main`. */
@@ -36,24 +42,48 @@ static enum ijon_obstacle find_obstacle(void) {
  * One that is there already is only copied back. Forked runs get it too, so that they stay the
  * same. */
 static void begin_heap(void) {
-  if (may_reuse() && find_obstacle() == IJON_OBSTACLE_NONE && __libc_malloc && __libc_free)
-    __libc_free(__libc_malloc(UNCACHED_BYTES));
+  if (__libc_malloc && __libc_free) __libc_free(__libc_malloc(UNCACHED_BYTES));
+}
+
+static void prepare(void) {
+  if (!may_reuse() || find_obstacle() != IJON_OBSTACLE_NONE) return;
+  void* shared =
+      mmap(NULL, sizeof *is_parked, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared != MAP_FAILED) is_parked = shared;
+  begin_heap();
+}
+
+static bool keeps(pid_t child) { return child == parked; }
+
+/* Forgets a parked process that has been killed, and kills one that ijond does not want. */
+static void look_after_parked(void) {
+  const struct ijon_control* control = &ijon_segment->control;
+  const bool is_unwanted = control->fresh && control->done == 0;
+  if (is_unwanted) kill(parked, SIGKILL);
+  if (waitpid(parked, NULL, is_unwanted ? 0 : WNOHANG) != 0) parked = 0;
 }
 
 static bool start(pid_t* child) {
   struct ijon_reuse* reuse = &ijon_segment->reuse;
   const bool was_owed = owes_fork;
-  is_child_reused = owes_fork = false;
+  owes_fork = false;
+  if (parked) look_after_parked();
   if (was_owed || !may_reuse() || !reuse->is_wanted) return false;
   if (reuse->obstacle == IJON_OBSTACLE_NONE) reuse->obstacle = find_obstacle();
+  if (reuse->obstacle == IJON_OBSTACLE_NONE && !is_parked) reuse->obstacle = IJON_OBSTACLE_SIZE;
   if (reuse->obstacle != IJON_OBSTACLE_NONE) return false;
   reuse->is_abandoned = 0;
   is_child_reused = true;
-  return ijon_fork_mode.start(child);
+  *is_parked = false;
+  if (!parked) return ijon_fork_mode.start(child);
+  *child = parked;
+  parked = 0;
+  kill(*child, SIGCONT);
+  return true;
 }
 
 static void enter_child(void) {
-  if (is_child_reused) ijon_become_reused();
+  if (is_child_reused) ijon_become_reused(is_parked);
 }
 
 /* With no run in progress, the server clears the counters and begins the same input again. */
@@ -69,7 +99,20 @@ static void drop_run(void) {
 static bool wait_for_end(pid_t child, uint32_t* status) {
   if (!is_child_reused) return false;
   struct ijon_reuse* reuse = &ijon_segment->reuse;
-  ijon_fork_mode.wait(child, status);
+  is_child_reused = false;
+  ijon_segment->control.child = child;
+  int ending = 0;
+  struct rusage usage = {0};
+  /* The program may stop too, and that is a hang. */
+  while (wait4(child, &ending, WUNTRACED, &usage) < 0 ? errno == EINTR
+                                                      : WIFSTOPPED(ending) && !*is_parked)
+    continue;
+  if (WIFSTOPPED(ending)) {
+    parked = child;
+    return true;
+  }
+  *status = (uint32_t)ending;
+  ijon_note_peak_memory(usage.ru_maxrss);
   /* The kernel kills a process whose call is trapped while it has SIGSYS blocked. */
   const bool has_blocked_trap = WIFSIGNALED(*status) && WTERMSIG(*status) == SIGSYS;
   if (has_blocked_trap) reuse->obstacle = IJON_OBSTACLE_SIGNALS;
@@ -77,5 +120,8 @@ static bool wait_for_end(pid_t child, uint32_t* status) {
   return true;
 }
 
-IJON_INTERNAL const struct ijon_run_mode ijon_reuse_mode = {
-    .prepare = begin_heap, .start = start, .enter_child = enter_child, .wait = wait_for_end};
+IJON_INTERNAL const struct ijon_run_mode ijon_reuse_mode = {.prepare = prepare,
+                                                            .start = start,
+                                                            .enter_child = enter_child,
+                                                            .wait = wait_for_end,
+                                                            .keeps = keeps};

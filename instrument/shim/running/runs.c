@@ -58,6 +58,8 @@ static void await_input(bool in_child) {
   }
 }
 
+void ijon_await_input(void) { await_input(true); }
+
 static void clear_run(void) {
   struct ijon_log* log = &ijon_segment->log;
   log->serial += log->used;

@@ -13,6 +13,9 @@
  * true in a persistent child. Such a child exits here when a new one has to take its place. */
 void ijon_begin_run(bool in_child);
 
+/* In a persistent child: only waits, as ijon_begin_run does first. */
+void ijon_await_input(void);
+
 /* Begins the current run again. Its feedback and time so far are dropped, and the present virtual
  * state becomes the one that every later run starts from. */
 void ijon_restart_run(void);
