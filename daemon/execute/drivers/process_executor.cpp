@@ -268,10 +268,10 @@ std::span<const Run> ProcessExecutor::resume(const Batch& batch, std::size_t ind
                                              const RunLimits& limits) {
   RunLimits single = limits;
   single.most_inputs = 1;
-  single.may_reuse = false;
   ijon_snapshot_order planned{};
   do {
     planned = snapshots_.plan(batch[index], cut);
+    single.may_reuse = limits.may_reuse && planned.from == 0 && planned.into == 0;
     attempt(batch, index, single, planned);
     resumption_ = (*segment_)->control.snapshot;
     std::optional<Vitals> taken;
@@ -279,7 +279,7 @@ std::span<const Run> ProcessExecutor::resume(const Batch& batch, std::size_t ind
     if (!taken) resumption_.taken_at = 0;
     snapshots_.settle(batch[index], planned, resumption_, taken ? taken->resident_bytes : 0);
   } while (runs_.empty());
-  runs_.front().is_whole = planned.from == 0 && planned.into == 0;
+  if (planned.from != 0 || planned.into != 0) runs_.front().is_whole = false;
   return runs_;
 }
 

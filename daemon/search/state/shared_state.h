@@ -48,8 +48,9 @@ struct SharedState {
   void doubt_best(std::uint32_t slot, std::uint64_t value);
   bool settle_verification(std::uint32_t slot, const SharedBytes& input);
 
-  // Whether a whole run repeated a find from a run that was not whole. While there are snapshots,
-  // no process is reused, so they get the credit or the blame.
+  // Whether a whole run repeated a find from a run that was not whole. A find does not say where it
+  // came from, so snapshots get the credit or the blame while they are in use. Reuse has its audits
+  // then.
   void note_verification(bool has_held) {
     if (snapshots.have_run) {
       snapshots.note_verification(has_held);
