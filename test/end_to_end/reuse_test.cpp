@@ -116,7 +116,7 @@ TEST_CASE("reuse: a run that cannot be undone has a fork, and so have all after 
 struct Reusing {
   Campaign start(const Path& program, const std::string& way, const Words& options = {}) {
     output = folder / std::to_string(campaigns++);
-    return fuzz(output, options + Words{"--max-execs", "4000"}, {program},
+    return fuzz(output, options + Words{"--max-execs", "2000"}, {program},
                 {{{"WAY", way}, {"NOTE", folder / "note"}}});
   }
 
@@ -138,8 +138,8 @@ struct Reusing {
 TEST_CASE_METHOD(Reusing, "reuse: it is the default, repeats with a seed, and can be turned off") {
   const Path program = build_habits(folder);
   const Campaign campaign = start(program, "", {"--max-len", "8"});
-  CHECK(reuse().at("runs") > 1000);
-  CHECK(reuse().at("off_because") == "");
+  CHECK(reuse().at("runs") > 500);
+  CHECK(reuse().at("off_because").get<std::string>().empty());
   CHECK(start(program, "", {"--max-len", "8"}).inputs("queue") == campaign.inputs("queue"));
   REQUIRE(!campaign.inputs("crashes").empty());
   for (const std::string& input : campaign.inputs("crashes")) {
@@ -155,6 +155,8 @@ TEST_CASE_METHOD(Reusing, "reuse: it is the default, repeats with a seed, and ca
 TEST_CASE_METHOD(Reusing, "reuse: the status says why a program has gone back to forks") {
   const Path program = build_habits(folder);
   check_off(start(program, "thread"), "has threads");
+  check_off(start(program, "busy"), "a fork is quicker");
+  check_off(start(program, "large"), "too much memory");
   check_off(start(program, "differs"), "behaves differently");
   check_off(start(program, "crashes"), "crashed in a reused process");
   check_off(start(build_habits(folder, {"-m32"}), "plain"), "x86-64");

@@ -173,7 +173,9 @@ TEST_CASE_METHOD(Walking, "snapshots: each kind of program is fuzzed correctly")
 }
 
 TEST_CASE_METHOD(Walking, "snapshots: they die with the daemon") {
-  RunningDaemon daemon(folder / "out", {"--max-execs", "1000000000", "--", program},
+  // A reused process stops too, and would pass for a snapshot.
+  RunningDaemon daemon(folder / "out",
+                       {"--always-fork", "--max-execs", "1000000000", "--", program},
                        {{{"WAY", "getchar"}}});
   REQUIRE(eventually([&] { return !snapshots_below(daemon.id()).empty(); }));
   daemon.order({"pause", "default"});

@@ -26,6 +26,7 @@ static _Thread_local unsigned of_thread = 5;
 static unsigned char *early_large, *early_small, *early_sealed;
 static FILE* output;
 static unsigned step;
+static volatile sig_atomic_t last_signal;
 
 static void show(uint64_t value) { IJON_SET(step++, value); }
 
@@ -35,6 +36,11 @@ __attribute__((constructor)) static void prepare(void) {
   early_sealed = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+__attribute__((constructor)) static void grow(void) {
+  const char* way = getenv("WAY");
+  if (way && !strcmp(way, "large")) early_large = memset(malloc(20 << 20), 7, 20 << 20);
+}
+
 __attribute__((destructor)) static void finish(void) { show(1000); }
 
 static void say_goodbye(void) {
@@ -42,7 +48,7 @@ static void say_goodbye(void) {
   if (output) fputs("goodbye\n", output);
 }
 
-static void note_signal(int number) { show((unsigned)number); }
+static void note_signal(int number) { last_signal = number; }
 
 static unsigned descend(unsigned depth) {
   volatile unsigned char frame[PAGE];
@@ -68,7 +74,7 @@ static void use_memory(unsigned command, unsigned amount) {
       break;
     case 4:
       if (early_large) show(early_large[amount * 5 * PAGE]++);
-      if (amount % 2) early_large = realloc(early_large, (size_t)(amount + 1) * LARGE);
+      if (amount % 2) early_large = realloc(early_large, (size_t)(amount + 1) * LARGE); /* NOLINT */
       break;
     case 5:
       free(early_large);
@@ -89,7 +95,8 @@ static void use_system(unsigned command, unsigned amount) {
     case 11: show(umask(amount)); break;
     case 12:
       show(signal(SIGUSR1, note_signal) == SIG_DFL);
-      show((unsigned)raise(SIGUSR1));
+      raise(SIGUSR1);
+      show((unsigned)last_signal);
       break;
     case 13:
       sigfillset(&set);
@@ -155,6 +162,7 @@ int main(int count, char** arguments) {
   const char* way = getenv("WAY") ? getenv("WAY") : "";
   if (!strcmp(way, "differs") && has_same_process()) show(0);
   if (!strcmp(way, "crashes") && has_same_process()) abort();
+  for (int left = strcmp(way, "busy") ? 0 : 1000; left > 0; left--) umask(0);
   if (getenv("OUTPUT")) output = fopen(getenv("OUTPUT"), "a");
   FILE* input = count > 1 ? fopen(arguments[1], "r") : stdin;
   for (int byte = getc(input); byte != EOF; byte = getc(input)) {

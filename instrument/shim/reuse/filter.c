@@ -31,8 +31,8 @@ static const uint16_t harmless[] = {
     /* Questions. */
     SYS_getpid, SYS_gettid, SYS_getppid, SYS_getpgrp, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getpgid, SYS_getsid, SYS_getpriority,
-    SYS_getgroups, SYS_getrlimit, SYS_getrusage, SYS_times, SYS_uname, SYS_sysinfo,
-    SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity, SYS_time, SYS_gettimeofday, SYS_clock_gettime,
+    SYS_getgroups, SYS_getrlimit, SYS_getrusage, SYS_times, SYS_uname, SYS_sysinfo, SYS_getrandom,
+    SYS_getcpu, SYS_sched_getaffinity, SYS_time, SYS_gettimeofday, SYS_clock_gettime,
     SYS_clock_getres, SYS_getitimer, SYS_mincore, SYS_msync, SYS_rt_sigpending,
     /* Waiting, and signals. */
     SYS_futex, SYS_nanosleep, SYS_clock_nanosleep, SYS_sched_yield, SYS_pause, SYS_wait4,
