@@ -76,9 +76,12 @@ CorpusChange CoverageCorpus::assign_to_sites(std::uint32_t id, const Gains& gain
   return change;
 }
 
-void CoverageCorpus::give_file(std::uint32_t id, const Provenance& provenance, bool has_new_edges) {
-  QueueFind saved{
-      .bytes = queue_[id].bytes, .origin = provenance.origin, .new_edges = has_new_edges};
+void CoverageCorpus::give_file(std::uint32_t id, const Provenance& provenance, const Gains& gains) {
+  QueueFind saved{.bytes = queue_[id].bytes,
+                  .origin = provenance.origin,
+                  .new_edges = gains.new_edges > 0,
+                  .may_be_packed = !is_from_user(provenance.origin) &&
+                                   std::ranges::count(gains.of_keys, edge_site) == 0};
   const std::optional<EntryId>& parent = provenance.parent_id;
   if (parent && !parent->is_slot && queue_[parent->member].has_file()) {
     saved.parent = queue_[parent->member].file;
@@ -99,7 +102,7 @@ std::size_t CoverageCorpus::release(SiteIndex site, std::size_t most) {
   std::size_t released = 0;
   std::erase_if(held, [&](std::uint32_t id) {
     if (released == most || queue_.contains(*queue_[id].bytes)) return false;
-    give_file(id, {}, false);
+    give_file(id, {}, {});
     released++;
     return true;
   });
@@ -124,7 +127,7 @@ CorpusChange CoverageCorpus::add(const Find& find, const Observation& observatio
   if (const std::optional<SiteIndex> holder = holder_of(gains); holder && !is_seed) {
     held_[*holder].push_back(id);
   } else if (!is_known) {
-    give_file(id, find.provenance, gains.new_edges > 0);
+    give_file(id, find.provenance, gains);
   }
   CorpusChange change = assign_to_sites(id, gains, observation);
   change.worth = worth;
@@ -148,7 +151,7 @@ CorpusChange CoverageCorpus::restore(std::uint32_t id, const Find& find,
 
 CorpusChange CoverageCorpus::adopt(SharedBytes bytes, Origin origin) {
   const std::uint32_t id = queue_.add_without_file({.bytes = std::move(bytes)});
-  give_file(id, {origin}, false);
+  give_file(id, {origin}, {});
   return {.events = {{Kind::joined, edge_site, id}}};
 }
 

@@ -64,7 +64,7 @@ class CoverageCorpus {
                                const Observation& observation);
   void compete(std::uint32_t id, const Gains& gains, const Observation& observation);
   [[nodiscard]] std::optional<SiteIndex> holder_of(const Gains& gains) const;
-  void give_file(std::uint32_t id, const Provenance& provenance, bool has_new_edges);
+  void give_file(std::uint32_t id, const Provenance& provenance, const Gains& gains);
 
   const SiteRegistry& sites_;
   CoverageMap map_;

@@ -38,6 +38,7 @@ struct QueueFind {
   Origin origin = Origin::mutation;
   std::optional<std::uint32_t> parent;
   bool new_edges = false;
+  bool may_be_packed = false;  // it is not the user's, and has no edge that is new with no state
 };
 
 // The best input of a slot. `name` is a plain file name that identifies the slot.
@@ -80,7 +81,7 @@ struct FaultUpdate {
 
 // What an earlier start left. Replay rebuilds the feedback from it.
 struct SavedCampaign {
-  std::vector<SharedBytes> queue;  // by id
+  std::vector<SharedBytes> queue;  // by id: the files, and then the packed entries
   std::vector<BestInput> best;
   std::vector<SavedFault> faults;  // replayed, to learn which of them this build has
   Counters counters;

@@ -146,7 +146,12 @@ void CheckpointWriter::write_inputs() {
     if (update.is_new_again)
       listeners_.fault_saved({Kind::back, update.kind, file, update.last_seen});
   });
+  const bool had_packed = writer_.packed_size() > 0;
   drain(unwritten_.queue, [this](const QueueFind& find) { writer_.write(find); });
+  if (!had_packed && writer_.packed_size() > 0) {
+    listeners_.warn(std::string("queue/ is large, so inputs with no new edge now go to ") +
+                    TargetFolder::packed_queue_file + "; `ijonctl distill` makes files of them");
+  }
   drain(unwritten_.best, [this](const BestInput& best) { writer_.write(best); });
   drain(unwritten_.retired_best, [this](const std::string& name) { writer_.retire_best(name); });
 }

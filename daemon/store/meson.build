@@ -3,6 +3,7 @@ daemon_sources += files(
   'best_export.cpp',
   'input_pack.cpp',
   'output_folder.cpp',
+  'packed_queue.cpp',
   'queue_census.cpp',
   'record.cpp',
   'target_folder.cpp',

@@ -71,6 +71,18 @@ std::vector<StoredInput> TargetFolder::inputs(Subfolder subfolder) const {
   return inputs;
 }
 
+PackedQueue TargetFolder::packed_queue() const {
+  const fs::path file = path_ / packed_queue_file;
+  if (!fs::exists(file)) return {};
+  const Bytes records = read_file(file, own_file_limit);
+  try {
+    return decode_packed_queue(records);
+  } catch (const Failure& failure) {
+    throw Failure{file.string() + " is damaged: " + failure.what() +
+                  "; cut it there with `truncate -s`, or move it away"};
+  }
+}
+
 std::vector<Bytes> TargetFolder::earlier_inputs(const std::string& fault) const {
   const fs::path file = path_ / earlier_folder / fault;
   if (!fs::exists(file)) return {};

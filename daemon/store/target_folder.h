@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "store/packed_queue.h"
 #include "store/record.h"
 #include "support/bytes.h"
 
@@ -27,6 +28,7 @@ class TargetFolder {
   static constexpr const char* mark_file = ".ijon";
   static constexpr const char* record_file = "state.json";
   static constexpr const char* history_file = "history.jsonl";
+  static constexpr const char* packed_queue_file = "queue.packed";
   static constexpr const char* earlier_folder = "earlier";
   static constexpr const char* last_seen_folder = "last_seen";
   static constexpr const char* scratch_folder = ".scratch";
@@ -48,6 +50,8 @@ class TargetFolder {
   // Both in the order of the names.
   [[nodiscard]] std::vector<std::string> names(Subfolder subfolder) const;
   [[nodiscard]] std::vector<StoredInput> inputs(Subfolder subfolder) const;
+
+  [[nodiscard]] PackedQueue packed_queue() const;
 
   // The inputs that must run first, in the same process, for the crash or hang of this file name to
   // happen. For most faults there are none.

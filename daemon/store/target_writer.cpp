@@ -8,12 +8,18 @@
 #include "store/best_export.h"
 #include "store/input_pack.h"
 #include "support/error.h"
+#include "support/limits.h"
 #include "support/text.h"
 
 namespace ijon {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Past either size, queue/ takes only the entries that cannot be packed. Tools that list or sync it
+// are still quick then.
+constexpr std::uint32_t roomy_queue_files = 20'000;
+constexpr std::uint64_t roomy_queue_bytes = 64 * limits::mebibyte;
 
 std::string padded(std::uint64_t number, std::size_t digits) {
   const std::string text = std::to_string(number);
@@ -27,9 +33,10 @@ std::optional<std::uint32_t> id_in(std::string_view name) {
   return parse_number<std::uint32_t>(name.substr(3, name.find(',') - 3));
 }
 
-std::string file_name(const QueueFind& find) {
-  std::string name = id_label(find.id);
-  if (find.parent) name += ",src:" + padded(*find.parent, 6);
+std::string file_name(const QueueFind& find, std::uint32_t number,
+                      std::optional<std::uint32_t> parent) {
+  std::string name = id_label(number);
+  if (parent) name += ",src:" + padded(*parent, 6);
   switch (find.origin) {
     case Origin::mutation: break;
     case Origin::seed: name += ",orig:seed"; break;
@@ -82,6 +89,8 @@ TargetWriter::TargetWriter(const TargetFolder& folder)
 SavedCampaign TargetWriter::restore(const std::function<void(const std::string&)>& warn) {
   SavedCampaign saved;
   saved.queue = restore_queue(warn);
+  restore_packed_queue(warn);
+  saved.queue.insert(saved.queue.end(), packed_.begin(), packed_.end());
   for (StoredInput& input : folder_.inputs(Subfolder::max)) {
     saved.best.push_back({std::move(input.name), std::move(input.bytes)});
   }
@@ -115,10 +124,27 @@ std::vector<SharedBytes> TargetWriter::restore_queue(
   if (!strays.empty()) {
     warn("renumbered " + counted(strays.size(), "file") + " in queue/, whose ids had gaps");
   }
-  queue_size_ = queue.size();
   census_ = {};
-  for (std::size_t id = 0; id < queue.size(); id++) census_.add(names[id], queue[id]->size());
+  whereabouts_.clear();
+  for (queue_files_ = 0; queue_files_ < queue.size(); queue_files_++) {
+    census_.add(names[queue_files_], queue[queue_files_]->size());
+    whereabouts_.push_back({.file = queue_files_});
+  }
   return queue;
+}
+
+void TargetWriter::restore_packed_queue(const std::function<void(const std::string&)>& warn) {
+  PackedQueue queue = folder_.packed_queue();
+  const fs::path file = folder_.path() / TargetFolder::packed_queue_file;
+  if (fs::exists(file) && fs::file_size(file) > queue.whole_bytes) {
+    warn("dropped the last " + counted(fs::file_size(file) - queue.whole_bytes, "byte") + " of " +
+         file.string() + ", which were not a whole input");
+    fs::resize_file(file, queue.whole_bytes);
+  }
+  packed_ = std::move(queue.inputs);
+  for (std::uint32_t index = 0; index < packed_.size(); index++) {
+    whereabouts_.push_back({.record = index});
+  }
 }
 
 void TargetWriter::restore_faults(Subfolder subfolder, Tally& tally,
@@ -167,10 +193,22 @@ fs::path TargetWriter::write(const FaultUpdate& update) {
 }
 
 void TargetWriter::write(const QueueFind& find) {
-  const std::string name = file_name(find);
+  whereabouts_.resize(std::max<std::size_t>(whereabouts_.size(), find.id + 1));
+  Whereabouts none;
+  Whereabouts& parent = find.parent && *find.parent < find.id ? whereabouts_[*find.parent] : none;
+  const bool has_room = queue_files_ < roomy_queue_files && census_.bytes() < roomy_queue_bytes;
+  if (find.may_be_packed && !has_room) {
+    append_file(folder_.path() / TargetFolder::packed_queue_file,
+                encode_packed_input(*find.bytes, packed_, parent.record));
+    whereabouts_[find.id].record = packed_.size();
+    if (parent.file) parent.record = packed_.size();
+    packed_.push_back(find.bytes);
+    return;
+  }
+  const std::string name = file_name(find, queue_files_, parent.file);
   put("queue/" + name, *find.bytes);
   census_.add(name, find.bytes->size());
-  ++queue_size_;
+  whereabouts_[find.id].file = queue_files_++;
 }
 
 void TargetWriter::write(const BestInput& best) {

@@ -29,6 +29,7 @@ class TargetWriter {
   // Returns the file's path. A crash has reached the disk by then.
   std::filesystem::path write(const FaultFind& fault);
   std::filesystem::path write(const FaultUpdate& update);
+  // Once queue/ is large, an entry that `may_be_packed` goes to the packed queue instead.
   void write(const QueueFind& find);
   void write(const BestInput& best);
   void retire_best(const std::string& name);
@@ -38,7 +39,9 @@ class TargetWriter {
   // See best_export.h. It costs nothing unless max/ has changed.
   void export_bests();
 
-  [[nodiscard]] std::uint64_t queue_size() const { return queue_size_; }
+  // All the entries, and those of them that are packed.
+  [[nodiscard]] std::uint64_t queue_size() const { return queue_files_ + packed_.size(); }
+  [[nodiscard]] std::uint64_t packed_size() const { return packed_.size(); }
   [[nodiscard]] std::uint64_t crashes() const { return crashes_.count; }
   [[nodiscard]] std::uint64_t hangs() const { return hangs_.count; }
 
@@ -56,6 +59,13 @@ class TargetWriter {
     std::uint64_t next_id = 0;
   };
 
+  // Where an entry of the queue is.
+  struct Whereabouts {
+    std::optional<std::uint32_t> file;
+    std::optional<std::uint32_t> record;  // its own, or else that of its latest packed child
+  };
+
+  void restore_packed_queue(const std::function<void(const std::string&)>& warn);
   [[nodiscard]] std::vector<SharedBytes> restore_queue(
       const std::function<void(const std::string&)>& warn);
   void restore_faults(Subfolder subfolder, Tally& tally, std::vector<SavedFault>& faults) const;
@@ -67,7 +77,9 @@ class TargetWriter {
   bool disposable_;
   Descriptor claim_;
   Folder handle_;
-  std::uint64_t queue_size_ = 0;
+  std::uint32_t queue_files_ = 0;
+  std::vector<SharedBytes> packed_;
+  std::vector<Whereabouts> whereabouts_;  // by QueueFind::id
   QueueCensus census_;
   bool has_unexported_bests_ = true;
   Tally crashes_;

@@ -1,7 +1,10 @@
+#include <set>
+
 #include "store/input_pack.h"
 #include "store/output_folder.h"
 #include "store/target_writer.h"
 #include "support/error.h"
+#include "support/limits.h"
 #include "test/support/catch.h"
 #include "test/support/files.h"
 
@@ -36,6 +39,49 @@ TEST_CASE("a record keeps every byte of its text and every bit of its numbers") 
     CHECK(read.summary.sites.at(0).slots.at(index).value == values[index]);
   }
   CHECK(best_slot(read.summary.sites[0])->value == values[1]);
+}
+
+TEST_CASE("a large queue packs what has no new edge, keeps its files gapless, and loses nothing") {
+  const test::TemporaryFolder scratch;
+  const TargetFolder folder{scratch / "target"};
+  const std::string body(limits::mebibyte, 'x');
+  constexpr std::uint32_t entries = 100;
+  std::multiset<std::string> written;
+  const auto write = [&](TargetWriter& writer, std::uint32_t id, bool may_be_packed) {
+    const std::string text = *written.insert(body + std::to_string(id) + "end");
+    writer.write(QueueFind{id, input(text), Origin::mutation, id / 2, false, may_be_packed});
+  };
+  {
+    TargetWriter writer(folder);
+    CHECK(writer.restore(ignore).queue.empty());
+    for (std::uint32_t id = 0; id < entries; id++) write(writer, id, id != 90);
+    CHECK(writer.queue_size() == entries);
+  }
+  const Names names = folder.names(Subfolder::queue);
+  REQUIRE(names.size() == 65);
+  CHECK(names.back() == "id:000064,src:000045");
+  const std::filesystem::path packed = folder.path() / TargetFolder::packed_queue_file;
+  CHECK(std::filesystem::file_size(packed) < body.size() + 1000);
+
+  // A kill can leave a part of a record.
+  append_file(packed, as_bytes("\1"));
+  Names warnings;
+  {
+    TargetWriter writer(folder);
+    CHECK(writer.restore([&](const std::string& text) { warnings.push_back(text); }).queue.size() ==
+          entries);
+    write(writer, entries, true);
+  }
+  CHECK(warnings.size() == 1);
+  std::multiset<std::string> restored;
+  for (const SharedBytes& bytes : TargetWriter(folder).restore(ignore).queue) {
+    restored.emplace(as_text(*bytes));
+  }
+  const bool is_same = restored == written;  // too long to print
+  CHECK(is_same);
+
+  append_file(packed, Bytes(16, 0xff));
+  CHECK_THROWS_AS(folder.packed_queue(), Failure);
 }
 
 TEST_CASE("a damaged record is a failure, and an unknown key is none") {

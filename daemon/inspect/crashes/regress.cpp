@@ -12,8 +12,11 @@ Regression regress(const StoredTarget& target, Progress& progress) {
   Reproducer reproducer(target.settings, [&](const std::string& text) { progress.warn(text); });
   const auto check = [&](const InputFile& input, std::optional<Diagnosis> found) {
     if (!found || target.settings.faults.ignores(found->outcome)) return;
-    const std::string command = commands.command_for(input.path, *found);
-    result.failing.push_back({input.path, std::move(*found), command});
+    const std::filesystem::path file =
+        input.is_packed ? target.folder.path(Subfolder::added) / target.folder.deposit(*input.bytes)
+                        : input.path;
+    const std::string command = commands.command_for(file, *found);
+    result.failing.push_back({file, std::move(*found), command});
   };
 
   for (const Subfolder subfolder : {Subfolder::crashes, Subfolder::hangs}) {

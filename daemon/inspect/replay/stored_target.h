@@ -14,6 +14,7 @@ namespace ijon {
 struct InputFile {
   std::filesystem::path path;
   SharedBytes bytes;
+  bool is_packed = false;  // then its path is only a name
 };
 
 struct StoredTarget {
