@@ -88,7 +88,8 @@ enum ijon_phase { IJON_PHASE_IDLE, IJON_PHASE_STARTING, IJON_PHASE_RUNNING };
 enum ijon_module_kind {
   IJON_MODULE_COUNTERS, /* clang, inline */
   IJON_MODULE_GUARDS,   /* clang, a call for each edge */
-  IJON_MODULE_BLOCKS    /* gcc, which numbers no edges, so each is logged as a record */
+  IJON_MODULE_BLOCKS,   /* gcc, which numbers no edges, so each is logged as a record */
+  IJON_MODULE_HINTS     /* not edges, but a harness's indirect calls and the depth of its stack */
 };
 
 /* Why some or all of a module's feedback does not reach ijond. */
@@ -152,7 +153,8 @@ enum ijon_comparison_kind {
   IJON_COMPARISON_REALS,
   IJON_COMPARISON_MEMORY,
   IJON_COMPARISON_STRINGS, /* a size includes the final zero, if the record reaches it */
-  IJON_COMPARISON_SEARCH   /* `b` was sought in `a` */
+  IJON_COMPARISON_SEARCH,  /* `b` was sought in `a` */
+  IJON_COMPARISON_WIDE     /* numbers of more than eight bytes */
 };
 
 /* Numbers are in the machine's byte order. */

@@ -132,7 +132,7 @@ bool decode_modules(std::span<const ijon_module> table, std::vector<Module>& mod
     const std::uint32_t first_edge = module.first_edge;
     const std::uint32_t edge_count = module.edge_count;
     const std::uint32_t loss = module.loss;
-    if (kind > IJON_MODULE_BLOCKS || loss > IJON_LOSS_CUT_OFF || first_edge < next_edge)
+    if (kind > IJON_MODULE_HINTS || loss > IJON_LOSS_CUT_OFF || first_edge < next_edge)
       return false;
     next_edge = std::uint64_t{first_edge} + edge_count;
     if (next_edge > IJON_MOST_EDGES) return false;

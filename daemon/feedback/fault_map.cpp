@@ -14,6 +14,7 @@ FaultMarks marks_of_end(const Run& run) {
 FaultMarks marks_of_path(const Run& run, const Observation& observation) {
   FaultMarks marks = marks_of_end(run);
   for (const Feature& feature : observation.features) {
+    if (feature.is_hint) continue;
     marks.push_back(feature.site == edge_site ? feature.key : slot_key(feature.site, 0));
   }
   for (const Score& score : observation.scores) marks.push_back(slot_key(score.site, 0));

@@ -19,6 +19,7 @@ struct Feature {
   std::uint32_t counter = 0;  // its number in the executor that saw it; 0 if it came as a record
   SiteIndex site = edge_site;
   std::uint8_t bucket = 0;
+  bool is_hint = false;  // of IJON_MODULE_HINTS: it is no edge, and is worth what a new count is
 };
 
 // The best value that a run had in one slot of a goal. Greater is better.

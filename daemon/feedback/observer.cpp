@@ -12,6 +12,10 @@ void Observer::set_modules(std::span<const Module> modules) {
   counters_.resize(std::bit_ceil(modules.back().first_edge + modules.back().edge_count));
   page_identities_.resize(counters_.size() / IJON_PAGE + 1);
   for (const Module& module : modules) {
+    if (module.kind == IJON_MODULE_HINTS) {
+      first_hint_ = module.first_edge;
+      hint_count_ = module.edge_count;
+    }
     for (std::uint32_t edge = 0; edge < module.edge_count; edge += IJON_PAGE) {
       page_identities_[(module.first_edge + edge) / IJON_PAGE] = module.id - module.first_edge;
     }
@@ -51,7 +55,8 @@ void Observer::observe(const Run& run, Observation& observation) const {
     const std::uint32_t edge = edge_number(item);
     if (edge >= counters_.size()) continue;
     observation.features.push_back({ijon_edge_key(page_identities_[edge / IJON_PAGE] + edge, 0),
-                                    edge, edge_site, bucket_of(edge_count(item))});
+                                    edge, edge_site, bucket_of(edge_count(item)),
+                                    edge - first_hint_ < hint_count_});
   }
   each_record(run, [&](const ijon_record& record, const SiteView& site) {
     if (site.is_goal) {

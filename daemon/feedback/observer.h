@@ -68,6 +68,8 @@ class Observer {
   std::vector<SiteView> sites_{SiteView{}};
   std::vector<SiteView> probe_sites_;
   std::size_t module_count_ = 0;
+  std::uint32_t first_hint_ = 0;
+  std::uint32_t hint_count_ = 0;
   std::vector<std::uint64_t> page_identities_{0};  // plus an edge's number, gives its identity
   std::vector<std::uint8_t> counters_{0};          // buckets by edge number; a power of two of them
   KeyMap<std::uint8_t> records_;

@@ -8,6 +8,7 @@ pass_sources = files(
   'branches/spelling.cpp',
   'branches/statements.cpp',
   'emission.cpp',
+  'feedback.cpp',
   'placement.cpp',
   'plugin.cpp',
   'table.cpp',

@@ -1,8 +1,9 @@
-// The plugin that the wrappers have clang load. It adds dormant probes to the program.
+// The plugin that the wrappers have clang load. It adds dormant probes to the program, and
+// completes its feedback.
 //
-// It works in two steps, both after the optimiser, so that it changes none of its decisions. Places
-// are chosen before the sanitizers run, while the code still matches its debug information. Their
-// code is added after them, so that a probe gets no edge counter, comparison hook or check.
+// Probes take two steps, both after the optimiser, so that they change none of its decisions.
+// Places are chosen before the sanitizers run, while the code still matches its debug information.
+// Their code is added after them, so that a probe gets no edge counter, comparison hook or check.
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 
@@ -11,6 +12,7 @@
 
 #include "pass/branches/passes.h"
 #include "pass/emission.h"
+#include "pass/feedback.h"
 #include "pass/placement.h"
 
 namespace ijon::pass {
@@ -46,6 +48,13 @@ struct EmissionPass : PassInfoMixin<EmissionPass> {
   static bool isRequired() { return true; }
 };
 
+struct FeedbackPass : PassInfoMixin<FeedbackPass> {
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
+    return complete_feedback(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
 // Later versions of LLVM give their callbacks more arguments.
 void add_passes(PassBuilder& builder) {
   add_branch_table(builder);
@@ -55,8 +64,10 @@ void add_passes(PassBuilder& builder) {
   // clang registers the sanitizers after it has called this function, and before it starts to build
   // the pipeline. What is registered at that start therefore comes after them.
   builder.registerPipelineStartEPCallback([unit, &builder](ModulePassManager&, auto...) {
-    builder.registerOptimizerLastEPCallback(
-        [unit](ModulePassManager& passes, auto...) { passes.addPass(EmissionPass{{}, unit}); });
+    builder.registerOptimizerLastEPCallback([unit](ModulePassManager& passes, auto...) {
+      passes.addPass(FeedbackPass{});
+      passes.addPass(EmissionPass{{}, unit});
+    });
   });
 }
 

@@ -8,6 +8,7 @@ shim_sources = files(
   'feedback/calls.c',
   'feedback/comparisons.c',
   'feedback/counters.c',
+  'feedback/hints.c',
   'feedback/hooks.c',
   'feedback/patches.c',
   'feedback/prefix.c',

@@ -45,13 +45,13 @@ Words coverage_flags(const Request& request, const Compiler& compiler,
   std::string features = "trace-pc,trace-cmp";
   if (clang) {
     features = instrumentation.calls ? "trace-pc-guard" : "inline-8bit-counters";
-    features += ",pc-table,trace-cmp";
+    features += ",pc-table,indirect-calls,stack-depth,trace-cmp";
     if (compiler.version >= first_clang_with_control_flow) features += ",control-flow";
   }
   Words flags{"-fsanitize-coverage=" + features};
   if (clang && request.sanitizer_bars_coverage) flags = coverage_past_the_driver(features);
   // This keeps the optimiser from merging branches, which would hide their edges. It goes through
-  // -Xclang because clang's driver, given the same flag, would also add hooks that we do not use.
+  // -Xclang because clang's driver, given the same flag, would choose the hooks itself.
   if (clang) flags.insert(flags.end(), {"-Xclang", "-fsanitize=fuzzer-no-link"});
   if (instrumentation.context) {
     flags.emplace_back(clang ? "-finstrument-functions-after-inlining" : "-finstrument-functions");

@@ -72,7 +72,7 @@ TEST_CASE("modules must lie in order, within the limit, and stay as they were") 
   CHECK(modules.at(0).path == "/a");
   SECTION("overlap") { table.push_back({.id = 2, .first_edge = 4100}); }
   SECTION("limit") { table.push_back({.id = 2, .first_edge = 8192, .edge_count = -1U}); }
-  SECTION("kind") { table.push_back({.id = 2, .kind = 3, .first_edge = 8192}); }
+  SECTION("kind") { table.push_back({.id = 2, .kind = IJON_MODULE_HINTS + 1, .first_edge = 8192}); }
   SECTION("change") { table[0].edge_count++; }
   SECTION("loss") { table.clear(); }
   CHECK_FALSE(decode_modules(table, modules));

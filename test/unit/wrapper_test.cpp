@@ -92,10 +92,14 @@ TEST_CASE("wrapper: a sanitizer runtime is linked only for a sanitizer") {
 
 TEST_CASE("wrapper: coverage follows the compiler and the variables") {
   const std::string flag = "-fsanitize-coverage=";
-  CHECK(has(wrap("a.c"), flag + "inline-8bit-counters,pc-table,trace-cmp,control-flow"));
-  CHECK(has(wrap("a.c", {}, clang(15)), flag + "inline-8bit-counters,pc-table,trace-cmp"));
+  CHECK(has(
+      wrap("a.c"),
+      flag + "inline-8bit-counters,pc-table,indirect-calls,stack-depth,trace-cmp,control-flow"));
+  CHECK(has(wrap("a.c", {}, clang(15)),
+            flag + "inline-8bit-counters,pc-table,indirect-calls,stack-depth,trace-cmp"));
   CHECK(has(wrap("a.c", {}, gcc()), flag + "trace-pc,trace-cmp"));
-  const std::string calls = flag + "trace-pc-guard,pc-table,trace-cmp,control-flow";
+  const std::string calls =
+      flag + "trace-pc-guard,pc-table,indirect-calls,stack-depth,trace-cmp,control-flow";
   CHECK(has(wrap("a.c", {{"IJON_EDGES", "calls"}}), calls));
   CHECK(has(wrap("a.c", {{"IJON_CONTEXT", "1"}}), calls));
   CHECK(has(wrap("a.c", {{"IJON_CONTEXT", "1"}}), "-finstrument-functions-after-inlining"));

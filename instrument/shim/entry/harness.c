@@ -16,6 +16,7 @@
 #include "shim/faults/msan.h"
 #include "shim/faults/report.h"
 #include "shim/faults/watch.h"
+#include "shim/feedback/hints.h"
 #include "shim/running/persistent.h"
 #include "shim/running/server.h"
 
@@ -106,10 +107,12 @@ static _Noreturn void run_batches(void) {
   for (ijon_become_persistent();; ijon_begin_persistent_run()) {
     size_t size;
     const uint8_t* input = ijon_current_input(&size);
+    ijon_watch_depth();
     if (control->order.wanted)
       ijon_fill_mutation_order();
     else if (test(input, size) == -1)
       control->run_flags |= IJON_RESULT_REJECTED;
+    ijon_record_depth();
     ijon_end_persistent_run();
   }
 }
@@ -140,6 +143,7 @@ int ijon_run_harness(int* argument_count, char*** arguments, ijon_test_function*
   ijon_mark_initialised((const void*)arguments, sizeof *arguments);
   ijon_mark_arguments_initialised(2);
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(argument_count, arguments);
+  ijon_prepare_hints();
   ijon_serve();
   if (ijon_is_served()) run_batches();
   return run_by_hand(*argument_count, *arguments);

@@ -32,7 +32,7 @@ enum {
   CROSSOVER_ARGUMENTS = 7
 };
 
-/* LLVMFuzzerMutate picks one of these evenly. A token is listed twice, to be twice as likely. */
+/* LLVMFuzzerMutate picks one of these evenly. */
 enum edit {
   FLIP_BIT,
   STEP_BYTE,
@@ -40,7 +40,7 @@ enum edit {
   ERASE_BLOCK,
   COPY_BLOCK,
   PUT_TOKEN,
-  PUT_TOKEN_AGAIN,
+  BECOME_TOKEN,
   PUT_FRESH_BYTES,
   EDIT_COUNT
 };
@@ -65,6 +65,16 @@ static size_t put(uint8_t* data, size_t size, size_t max_size, const uint8_t* by
   return size;
 }
 
+/* Makes the token the whole of the data, which is often one field that a mutator has decoded. A
+ * field that has no room to grow is a number, so it keeps its size and is filled with zeros. */
+static size_t become(uint8_t* data, size_t size, size_t max_size, const uint8_t* bytes,
+                     size_t count) {
+  count = smaller(count, max_size);
+  memset(data, 0, size);
+  memcpy(data, bytes, count);
+  return size == max_size && size <= sizeof(uint64_t) ? size : count;
+}
+
 static size_t mutate(uint8_t* data, size_t size, size_t max_size) {
   uint8_t bytes[MOST_BLOCK_BYTES];
   if (max_size == 0) return 0;
@@ -72,7 +82,8 @@ static size_t mutate(uint8_t* data, size_t size, size_t max_size) {
   const size_t given = ijon_is_served() ? ijon_segment->control.order.given : 0;
   const size_t at = size ? below(size) : 0;
   const size_t count = size ? 1 + below(smaller(size - at, sizeof bytes)) : 0;
-  switch (size ? below(EDIT_COUNT) : PUT_FRESH_BYTES) {
+  const size_t edit = size ? below(EDIT_COUNT) : below(2) ? BECOME_TOKEN : PUT_FRESH_BYTES;
+  switch (edit) {
     case FLIP_BIT: data[at] ^= (uint8_t)(1U << below(8)); return size;
     case STEP_BYTE:
       data[at] = (uint8_t)(data[at] + below(2 * MOST_STEP + 1) - MOST_STEP);
@@ -86,11 +97,12 @@ static size_t mutate(uint8_t* data, size_t size, size_t max_size) {
       memcpy(bytes, data + at, count);
       return put(data, size, max_size, bytes, count);
     case PUT_TOKEN:
-    case PUT_TOKEN_AGAIN:
+    case BECOME_TOKEN:
       if (given > FIRST_TOKEN) {
         const struct ijon_input token =
             ijon_segment->inputs[FIRST_TOKEN + below(given - FIRST_TOKEN)];
-        return put(data, size, max_size, &ijon_segment->data[token.offset], token.size);
+        return (edit == PUT_TOKEN ? put : become)(data, size, max_size,
+                                                  &ijon_segment->data[token.offset], token.size);
       }
       break;
     default: break;

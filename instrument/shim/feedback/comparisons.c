@@ -96,6 +96,19 @@ void ijon_shim_compare(uint64_t a, uint64_t b, uint32_t shape, const void* place
     fill_numbers(record_for(place, MOST_HITS), place, shape, a, b);
 }
 
+void ijon_shim_compare_wide(const uint64_t* a, const uint64_t* b, uint32_t size, const void* place,
+                            const void* hook) {
+  if (!(ijon_modes & IJON_MODE_COMPARE)) {
+    ijon_retire_call(place, hook);
+    return;
+  }
+  struct ijon_comparison* record = is_wanted(place) ? record_for(place, MOST_HITS) : NULL;
+  if (!record) return;
+  fill_numbers(record, place, IJON_COMPARISON_WIDE << 8 | size, a[0], b[0]);
+  memcpy(record->a + sizeof *a, &a[1], sizeof *a);
+  memcpy(record->b + sizeof *b, &b[1], sizeof *b);
+}
+
 /* `cases` holds the number of cases, their width in bits, and then their values. */
 void ijon_shim_switch(uint64_t value, const uint64_t* cases, const void* place, const void* hook) {
   if (!(ijon_modes & IJON_MODE_COMPARE)) {

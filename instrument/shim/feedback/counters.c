@@ -111,6 +111,8 @@ static void fold_counters(bool keep) {
   copy_unfenced();
   for (uint32_t index = 0; index < ijon_segment->control.module_count; index++) {
     const struct ijon_module* module = &ijon_segment->modules[index];
+    /* Hints belong to no state, and wait for the end of the run. */
+    if (keep && module->kind == IJON_MODULE_HINTS) continue;
     const uint32_t end = module->first_edge + module->edge_count;
     for (uint32_t first = module->first_edge; first < end; first += FOLD_STRETCH) {
       uint32_t list[FOLD_STRETCH];
@@ -159,15 +161,16 @@ void ijon_collect_counters(void) {
   struct ijon_log* log = &ijon_segment->log;
   /* If part of the run was folded, the rest must be folded too. Otherwise an edge's hits would be
    * split between a record and the list of edges. */
-  if (!log->per_thread && (control->run_folded | log->disabled | log->state.salt)) {
+  const bool folds = !log->per_thread && (control->run_folded | log->disabled | log->state.salt);
+  if (folds)
     fold_counters(!log->disabled);
-    return;
-  }
-  copy_unfenced();
+  else
+    copy_unfenced();
   uint32_t* list = &ijon_segment->edges[control->edge_end];
   const uint32_t* last_start = &ijon_segment->edges[control->edge_capacity - STRETCH];
   for (uint32_t index = 0; index < control->module_count; index++) {
     const struct ijon_module* module = &ijon_segment->modules[index];
+    if (folds && module->kind != IJON_MODULE_HINTS) continue;
     const uint32_t end = module->first_edge + module->edge_count;
     for (uint32_t first = module->first_edge; first < end; first += STRETCH) {
       if (list > last_start) {

@@ -13,10 +13,14 @@ IJON_EXPORT void ijon_shim_add_guards(uint32_t* start, const uint32_t* end);
 IJON_EXPORT void ijon_shim_add_table(uint32_t kind, const uintptr_t* start, const uintptr_t* end);
 IJON_EXPORT void ijon_shim_hit_guard(uint32_t guard);
 IJON_EXPORT void ijon_shim_hit_block(const void* place);
+IJON_EXPORT void ijon_shim_hit_call(const void* place, uintptr_t callee);
 IJON_EXPORT void ijon_shim_toggle_caller(const void* function, const void* call_site);
 /* `shape` is the comparison's kind times 256, plus the size of each number. */
 IJON_EXPORT void ijon_shim_compare(uint64_t a, uint64_t b, uint32_t shape, const void* place,
                                    const void* hook);
+/* Each number is two words, the lower first, of which `size` bytes count. */
+IJON_EXPORT void ijon_shim_compare_wide(const uint64_t* a, const uint64_t* b, uint32_t size,
+                                        const void* place, const void* hook);
 IJON_EXPORT void ijon_shim_switch(uint64_t value, const uint64_t* cases, const void* place,
                                   const void* hook);
 

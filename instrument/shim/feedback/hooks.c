@@ -78,6 +78,28 @@ INTEGER_HOOKS(8, uint64_t)
 REAL_HOOK(__sanitizer_cov_trace_cmpf, float, uint32_t)
 REAL_HOOK(__sanitizer_cov_trace_cmpd, double, uint64_t)
 
+/* Our plugin calls these for the comparisons that clang's own hooks leave out. */
+#define SIZED_HOOK(name, kind) \
+  HOOK void name(uint64_t a, uint64_t b, uint32_t size) { COMPARE(name, a, b, kind, size); }
+
+SIZED_HOOK(ijon_trace_integers, IJON_COMPARISON_INTEGERS)
+SIZED_HOOK(ijon_trace_constant, IJON_COMPARISON_CONSTANT)
+SIZED_HOOK(ijon_trace_reals, IJON_COMPARISON_REALS)
+
+HOOK void ijon_trace_wide_numbers(uint64_t a_low, uint64_t a_high, uint64_t b_low, uint64_t b_high,
+                                  uint32_t size) {
+  const uint64_t a[] = {a_low, a_high};
+  const uint64_t b[] = {b_low, b_high};
+  FORWARD(ijon_shim_compare_wide, a, b, size, PLACE, ADDRESS_OF(ijon_trace_wide_numbers));
+}
+
+HOOK void __sanitizer_cov_trace_pc_indir(uintptr_t callee) {
+  FORWARD(ijon_shim_hit_call, PLACE, callee);
+}
+
+/* Visible in a library too, so that the program's copy takes the place of the library's. */
+__attribute__((visibility("default"), weak)) _Thread_local uintptr_t __sancov_lowest_stack;
+
 HOOK void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t* cases) {
   FORWARD(ijon_shim_switch, value, cases, PLACE, ADDRESS_OF(__sanitizer_cov_trace_switch));
 }
@@ -101,10 +123,6 @@ HOOK __attribute__((weak)) void __afl_coverage_interesting(uint8_t value, uint32
 }
 
 /* Objects that plain clang built for libFuzzer refer to these too. */
-HOOK void __sanitizer_cov_trace_pc_indir(uintptr_t callee) { (void)callee; }
 HOOK void __sanitizer_cov_trace_div4(uint32_t divisor) { (void)divisor; }
 HOOK void __sanitizer_cov_trace_div8(uint64_t divisor) { (void)divisor; }
 HOOK void __sanitizer_cov_trace_gep(uintptr_t index) { (void)index; }
-#ifndef IJON_IN_LIBRARY
-HOOK __attribute__((weak)) _Thread_local uintptr_t __sancov_lowest_stack;
-#endif

@@ -1,0 +1,63 @@
+#include "shim/feedback/hints.h"
+
+#include <stddef.h>
+
+#include "shim/base/modules.h"
+#include "shim/base/segment.h"
+#include "shim/feedback/exports.h"
+
+enum {
+  /* A depth's counter goes by its highest bits: four steps for each doubling, from 2 KiB to 128
+   * MiB. Shallower stacks come from no recursion worth rewarding. */
+  LEAST_DEPTH_BITS = 11,
+  STEP_BITS = 2,
+  DEPTH_COUNTERS = 64,
+  /* Every run scans the counters of the calls, so a small program gets few. */
+  LEAST_CALL_COUNTERS = 64,
+  MOST_CALL_COUNTERS = 1 << 14,
+  EDGES_PER_CALL_COUNTER = 16
+};
+
+/* clang's code lowers this as it enters a function. */
+extern _Thread_local uintptr_t __sancov_lowest_stack __attribute__((tls_model("initial-exec")));
+
+static uint8_t* counters; /* those of the depths, and then those of the calls */
+static uint32_t call_mask;
+
+void ijon_prepare_hints(void) {
+  if (!ijon_segment) return;
+  size_t edges = 0;
+  for (uint32_t index = 0; index < ijon_segment->control.module_count; index++) {
+    const struct ijon_module* module = &ijon_segment->modules[index];
+    /* An earlier process has been here, and modules that were loaded since must not count. */
+    if (module->kind == IJON_MODULE_HINTS) break;
+    edges += module->edge_count;
+  }
+  if (edges == 0) return;
+  uint32_t calls = LEAST_CALL_COUNTERS;
+  while (calls < MOST_CALL_COUNTERS && calls < edges / EDGES_PER_CALL_COUNTER) calls *= 2;
+  const struct ijon_module* module =
+      ijon_enter_module((uintptr_t)&counters, IJON_MODULE_HINTS, DEPTH_COUNTERS + calls);
+  call_mask = calls - 1;
+  counters = &ijon_segment->counters[module->first_edge];
+}
+
+void ijon_shim_hit_call(const void* place, uintptr_t callee) {
+  if (!counters) return;
+  /* Only an address's offset in its page is the same wherever its module is loaded. */
+  const uint32_t pair = (uint32_t)((uintptr_t)place & 0xfff) << 12 | (uint32_t)(callee & 0xfff);
+  counters[DEPTH_COUNTERS + (pair * 0x9e3779b1U >> 16 & call_mask)] = 1;
+}
+
+void ijon_watch_depth(void) { __sancov_lowest_stack = UINTPTR_MAX; }
+
+void ijon_record_depth(void) {
+  const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  if (!counters || __sancov_lowest_stack > here - (1U << LEAST_DEPTH_BITS)) return;
+  const uint64_t depth = here - __sancov_lowest_stack;
+  const int bits = 63 - __builtin_clzll(depth);
+  const uint64_t step = depth >> (bits - STEP_BITS) & ((1U << STEP_BITS) - 1);
+  const uint64_t index = (uint64_t)(bits - LEAST_DEPTH_BITS) << STEP_BITS | step;
+  /* Anything deeper is another stack, such as a coroutine's. */
+  if (index < DEPTH_COUNTERS) counters[index] = 1;
+}
