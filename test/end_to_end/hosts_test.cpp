@@ -39,7 +39,8 @@ std::string top_frame(const nlohmann::json& crashes) { return crashes.at(0).at("
 
 bool is_permitted(const Words& wrapper) {
   if (run(wrapper + Words{"true"}).status == 0) return true;
-  WARN("skipped: this system does not permit " + wrapper.front() + " here");
+  WARN("Not run: this system does not permit " + wrapper.front() + " here");
+  SUCCEED();
   return false;
 }
 

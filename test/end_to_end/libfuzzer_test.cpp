@@ -179,7 +179,7 @@ TEST_CASE("libFuzzer: jobs, forks and wrong usage") {
 
 TEST_CASE("libFuzzer: a limit that is passed only once is still a fault") {
   const BothEngines both{"fuzzer"};
-  both.agree_exactly({"stall", {"-runs=100", "-timeout=1", "found", "bad"}, 70, {"timeout after"}});
+  both.agree_exactly({"stall", {"-runs=0", "-timeout=1", "found", "bad"}, 70, {"timeout after"}});
   const TemporaryFolder folder;
   const Campaign campaign =
       fuzz(folder / "out",

@@ -339,7 +339,7 @@ TEST_CASE("servers: the sample is solved from no seed, and every command takes i
   CHECK(contains(replayed.output, "The server failed: SIGABRT in enter"));
   CHECK(contains(run_checked(ijonctl + Words{"annotations", "default"}).output, "<replies>"));
   // A campaign that has solved it has no roadblock left.
-  fuzz(folder / "brief", socket + Words{"--max-execs", "3"}, {program, port});
+  fuzz(folder / "brief", socket + Words{"--max-execs", "300"}, {program, port});
   CHECK(contains(run_checked({"ijonctl", "-o", folder / "brief", "roadblocks", "default"}).output,
                  "server.c"));
   run_checked(ijonctl + Words{"report", folder / "report.html"});

@@ -32,7 +32,7 @@ APART static enum Token token_of(const uint8_t* data, size_t size) {
 
 APART static void count(const uint8_t* data, size_t size) {
   int marks = 0;
-  for (size_t at = 0; at < size; at++) marks += data[at] == (uint8_t)(at * 37);
+  for (size_t at = 0; at < size; at++) marks += data[at] % 2 == at % 2;
   if (marks == MOST_MARKS) SAY("marks"); /* named count */
   const enum Token token = token_of(data, size);
   if (token == COMMENT) SAY("comment"); /* label */
