@@ -18,6 +18,7 @@ struct Entry {
   Focus focus;
   std::uint64_t earned = 0;  // the key of a feature that it was kept for
   CompactCost cost;          // of running one of its mutants
+  float nanoseconds = 0;     // of a whole run of it, by the clock; 0 if there has been none
   float price = 0;           // among the entries that reach a feature, the cheapest is favoured
   std::uint64_t mutants = 0;
   std::uint64_t misses = 0;  // mutants since the last that brought a new key or a better value
@@ -26,6 +27,7 @@ struct Entry {
   std::uint32_t file = no_file;     // its number in queue/
   SiteIndex lineage = edge_site;    // the latest annotation that it or an ancestor was kept for
   std::uint16_t stages_done = 0;    // a bit for each EntryStage that has taken it
+  std::uint8_t stage_rounds = 0;    // how often those bits have been cleared
   bool is_major = false;            // it brought more than a new count
 
   [[nodiscard]] const SharedBytes& fuzzed() const { return shortcut ? shortcut : bytes; }

@@ -9,6 +9,7 @@ Entry make_entry(const Find& find) {
   Entry entry{.bytes = find.bytes,
               .focus = provenance.focus,
               .cost = CompactCost{find.cost},
+              .nanoseconds = find.is_whole ? static_cast<float>(find.nanoseconds) : 0,
               .lineage = provenance.lineage};
   entry.price =
       entry.cost.units() * static_cast<float>(find.bytes->size() + tuning::price_padding_bytes);
@@ -18,6 +19,11 @@ Entry make_entry(const Find& find) {
         provenance.recipe ? static_cast<Placement>(provenance.recipe->placement) : Placement::hot);
   }
   return entry;
+}
+
+Cost own_cost(const Entry& entry) {
+  if (!entry.bytes) return {};
+  return Cost{entry.price / static_cast<double>(entry.bytes->size() + tuning::price_padding_bytes)};
 }
 
 }  // namespace ijon

@@ -34,4 +34,7 @@ struct Find {
 // A new entry, which inherits what is known about where its parent's mutations pay.
 Entry make_entry(const Find& find);
 
+// What the entry's own run cost, as opposed to its mutants'.
+Cost own_cost(const Entry& entry);
+
 }  // namespace ijon

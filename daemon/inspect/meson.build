@@ -5,7 +5,6 @@ daemon_sources += files(
   'branches/program.cpp',
   'branches/quantities.cpp',
   'branches/reach.cpp',
-  'branches/section.cpp',
   'branches/values.cpp',
   'commands.cpp',
   'coverage/coverage.cpp',

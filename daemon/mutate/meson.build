@@ -1,8 +1,13 @@
 daemon_sources += files(
+  'comparison.cpp',
   'dictionary.cpp',
   'edits.cpp',
+  'encodings.cpp',
   'message_edits.cpp',
   'mutator.cpp',
   'odds.cpp',
+  'recombiner.cpp',
   'replacements.cpp',
+  'stretches.cpp',
+  'vocabulary.cpp',
 )

@@ -20,6 +20,8 @@ struct Recipe {
   std::uint8_t placement = 0;
   std::uint8_t tail = 0;
   std::uint8_t tail_edit = 0;
+  std::uint8_t source = 0;     // of the text that it was recombined with
+  bool is_recombined = false;  // then the edit and the depth are the Recombiner's, not havoc's
 
   static constexpr std::uint8_t rewound = 5;  // a depth: no edit, but a new ending
 

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <string>
 
 #include "mutate/numbers.h"
+#include "mutate/tuning.h"
 
 namespace ijon {
 namespace {
@@ -28,21 +31,28 @@ ByteView without_final_zero(ByteView text) {
   return !text.empty() && text.back() == 0 ? text.first(text.size() - 1) : text;
 }
 
+double real_in(ByteView bytes) {
+  const std::uint64_t bits = load_number(bytes, std::endian::native == std::endian::big);
+  return bytes.size() == sizeof(float) ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
+                                       : std::bit_cast<double>(bits);
+}
+
+Bytes hexadecimal_of(std::uint64_t number) {
+  std::array<char, 2 * sizeof number> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, 16).ptr};
+}
+
+// Adds 1 or -1 to a number of any length, whose lowest byte is first.
+Bytes next_to(ByteView number, int step) {
+  Bytes next = to_bytes(number);
+  for (std::uint8_t& byte : next) {
+    byte += step;
+    if (byte != (step > 0 ? 0 : UINT8_MAX)) break;
+  }
+  return next;
+}
+
 }  // namespace
-
-Comparison::Comparison(const ijon_comparison& record) : record_(record) {
-  record_.kind = std::min<std::uint8_t>(record_.kind, IJON_COMPARISON_SEARCH);
-  record_.a_size = std::min<std::uint8_t>(record_.a_size, IJON_OPERAND_BYTES);
-  record_.b_size = std::min<std::uint8_t>(record_.b_size, IJON_OPERAND_BYTES);
-  if (is_numeric())
-    record_.a_size = record_.b_size = std::clamp<std::uint8_t>(record_.a_size, 1, 8);
-}
-
-bool Comparison::is_equal() const { return std::ranges::equal(a(), b()); }
-
-std::uint64_t Comparison::question() const {
-  return has_constant() || !is_numeric() ? content_hash(b(), place()) : ijon_simple_hash(place());
-}
 
 // The last, where a run usually stopped, and some others.
 std::vector<std::size_t> Replacer::places_of(ByteView sought) {
@@ -75,7 +85,7 @@ bool Replacer::replace_number(std::uint64_t seen, std::uint64_t wanted, std::siz
                               bool or_next_to) {
   bool is_found = false;
   // The widest reading that is found is the likeliest.
-  for (const std::size_t width : {8, 6, 4, 3, 2, 1}) {
+  for (const std::size_t width : {8, 7, 6, 5, 4, 3, 2, 1}) {
     if (is_found || width > size || !fits(seen, size, width) || !fits(wanted, size, width))
       continue;
     for (const bool big_endian : {false, true}) {
@@ -85,7 +95,10 @@ bool Replacer::replace_number(std::uint64_t seen, std::uint64_t wanted, std::siz
         tokens_.add(encoded(wanted, width, big_endian));
         add(at, width, encoded(wanted, width, big_endian));
         if (!or_next_to) continue;
-        add(at, width, encoded(seen < wanted ? wanted + 1 : wanted - 1, width, big_endian));
+        // The comparison may be signed or not.
+        const bool is_below = sign_extend(seen, size) < sign_extend(wanted, size);
+        if (is_below || seen < wanted) add(at, width, encoded(wanted + 1, width, big_endian));
+        if (!is_below || seen > wanted) add(at, width, encoded(wanted - 1, width, big_endian));
       }
     }
   }
@@ -97,7 +110,43 @@ bool Replacer::replace_number(std::uint64_t seen, std::uint64_t wanted, std::siz
       add(at, digits.size(),
           to_bytes(std::to_string(static_cast<std::int64_t>(sign_extend(wanted, size) + 1ULL))));
   }
-  return is_found;
+  if (is_found || seen <= UINT8_MAX) return is_found;
+  return substitute(encodings_of_bytes(input_, hexadecimal_of(seen), hexadecimal_of(wanted))) ||
+         substitute(
+             encodings_of_bytes(input_, encoded(seen, size, false), encoded(wanted, size, false)));
+}
+
+bool Replacer::substitute(std::span<const Substitution> substitutions) {
+  for (const auto& [seen, wanted] : substitutions) {
+    for (const std::size_t at : places_of(seen)) add(at, seen.size(), wanted);
+  }
+  return !substitutions.empty();
+}
+
+bool Replacer::replace_real(ByteView seen_bytes, ByteView wanted_bytes) {
+  const double seen = real_in(seen_bytes);
+  const double wanted = real_in(wanted_bytes);
+  if (substitute(encodings_of_real(input_, seen, wanted, seen_bytes.size() == sizeof(float)))) {
+    return true;
+  }
+  // It may have been read as an integer.
+  constexpr double limit = 0x1p63;
+  if (seen != std::trunc(seen) || !(std::abs(seen) < limit && std::abs(wanted) < limit))
+    return false;
+  return replace_number(static_cast<std::int64_t>(seen), static_cast<std::int64_t>(wanted),
+                        sizeof(std::int64_t), true);
+}
+
+bool Replacer::replace_wide(ByteView seen, ByteView wanted) {
+  std::vector<Substitution> substitutions;
+  for (Bytes each : {to_bytes(wanted), next_to(wanted, 1), next_to(wanted, -1)}) {
+    substitutions.push_back({to_bytes(seen), each});
+    std::ranges::reverse(each);
+    substitutions.push_back({Bytes(seen.rbegin(), seen.rend()), each});
+  }
+  const std::size_t before = batch_.size();
+  substitute(substitutions);
+  return batch_.size() > before;
 }
 
 // The number may be the input's length, or what is left of it after a header.
@@ -125,37 +174,61 @@ bool Replacer::replace_bytes(ByteView seen, ByteView wanted, bool is_string) {
   // Its end may lie past the end of the input.
   for (; !sought.empty() && (places = places_of(sought)).empty();
        sought = sought.first(sought.size() / 2)) {
-    if (sought.size() < 4) return false;
+    if (sought.size() >= 4) continue;
+    return substitute(
+        encodings_of_bytes(input_, is_string ? without_final_zero(seen) : seen, word));
   }
   for (const std::size_t at : places) {
     add(at, wanted.size(), wanted);
     if (is_string) add(at, sought.size(), word);
+    for (const std::uint8_t delimiter : delimiters_) {
+      Bytes ended = to_bytes(word);
+      ended.push_back(delimiter);
+      add(at, ended.size(), ended);
+    }
   }
   if (sought.empty()) add(input_.size(), 0, word);
   return !places.empty();
 }
 
+bool Replacer::replace_integers(const Comparison& comparison) {
+  const std::uint64_t a = load_number(comparison.a(), std::endian::native == std::endian::big);
+  const std::uint64_t b = load_number(comparison.b(), std::endian::native == std::endian::big);
+  const std::size_t size = comparison.a().size();
+  const bool is_case = comparison.kind() == IJON_COMPARISON_CASE;
+  bool is_found = replace_number(a, b, size, !is_case);
+  if (!comparison.has_constant()) is_found |= replace_number(b, a, size, true);
+  if (size < 4 || is_case) return is_found;
+  replace_length(a, b);
+  if (!comparison.has_constant()) replace_length(b, a);
+  return is_found;
+}
+
 bool Replacer::replace(ByteView input, const Comparison& comparison) {
   input_ = input;
   if (comparison.is_equal()) return false;
-  if (comparison.is_numeric()) {
-    const std::uint64_t a = load_number(comparison.a(), std::endian::native == std::endian::big);
-    const std::uint64_t b = load_number(comparison.b(), std::endian::native == std::endian::big);
-    const std::size_t size = comparison.a().size();
-    const bool is_case = comparison.kind() == IJON_COMPARISON_CASE;
-    bool is_found = replace_number(a, b, size, !is_case);
-    if (!comparison.has_constant()) is_found |= replace_number(b, a, size, true);
-    if (size < 4 || is_case) return is_found;
-    replace_length(a, b);
-    if (!comparison.has_constant()) replace_length(b, a);
-    return is_found;
+  if (comparison.kind() == IJON_COMPARISON_REALS || comparison.kind() == IJON_COMPARISON_WIDE) {
+    const auto way = comparison.is_numeric() ? &Replacer::replace_real : &Replacer::replace_wide;
+    const bool has_a = (this->*way)(comparison.a(), comparison.b());
+    return (this->*way)(comparison.b(), comparison.a()) || has_a;
   }
+  if (comparison.is_numeric()) return replace_integers(comparison);
   const bool is_string = comparison.kind() != IJON_COMPARISON_MEMORY;
   const bool has_a = replace_bytes(comparison.a(), comparison.b(), is_string);
   const bool has_b = replace_bytes(comparison.b(), comparison.a(), is_string);
   if (!has_b) tokens_.add(is_string ? without_final_zero(comparison.b()) : comparison.b());
   if (!has_a && has_b) tokens_.add(is_string ? without_final_zero(comparison.a()) : comparison.a());
   return has_a || has_b;
+}
+
+void learn_operands(const Comparison& comparison, Tokens& tokens) {
+  if (comparison.is_equal()) return;
+  if (comparison.is_numeric() && ~comparison.nearness() <= tuning::most_guessed_distance) return;
+  const bool is_string =
+      comparison.kind() == IJON_COMPARISON_STRINGS || comparison.kind() == IJON_COMPARISON_SEARCH;
+  tokens.add(is_string ? without_final_zero(comparison.b()) : comparison.b());
+  if (comparison.has_constant()) return;
+  tokens.add(is_string ? without_final_zero(comparison.a()) : comparison.a());
 }
 
 }  // namespace ijon

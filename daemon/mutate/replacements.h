@@ -1,40 +1,17 @@
 // Input-to-state replacement, after Aschermann and others' Redqueen: where one operand of a
-// comparison stands in the input as it is, the other is put in its place.
+// comparison stands in the input, as it is or in a common encoding, the other is put in its place.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "execute/batch.h"
-#include "execute/layout.h"
+#include "mutate/comparison.h"
+#include "mutate/encodings.h"
 #include "mutate/tokens.h"
 #include "support/random.h"
 
 namespace ijon {
-
-// A recorded comparison, with its sizes made safe.
-class Comparison {
- public:
-  explicit Comparison(const ijon_comparison& record);
-
-  [[nodiscard]] std::uint64_t place() const { return record_.place; }
-  [[nodiscard]] ijon_comparison_kind kind() const {
-    return static_cast<ijon_comparison_kind>(record_.kind);
-  }
-  [[nodiscard]] bool is_numeric() const { return record_.kind <= IJON_COMPARISON_REALS; }
-  [[nodiscard]] bool has_constant() const {
-    return kind() == IJON_COMPARISON_CONSTANT || kind() == IJON_COMPARISON_CASE;
-  }
-  [[nodiscard]] ByteView a() const { return {record_.a, record_.a_size}; }
-  [[nodiscard]] ByteView b() const { return {record_.b, record_.b_size}; }
-  [[nodiscard]] bool is_equal() const;
-
-  // Tells apart what the program asks for: the place and, if there is one, the constant.
-  [[nodiscard]] std::uint64_t question() const;
-
- private:
-  ijon_comparison record_;
-};
 
 class Replacer {
  public:
@@ -42,10 +19,18 @@ class Replacer {
   Replacer(std::size_t max_length, Random& random, Batch& batch, Tokens& tokens)
       : max_length_(max_length), random_(random), batch_(batch), tokens_(tokens) {}
 
+  // A word that replaces another is from now on also tried with each of these after it, in case the
+  // field that holds it must end there.
+  void end_words_with(Bytes delimiters) { delimiters_ = std::move(delimiters); }
+
   // `input` is what made the comparison. Returns whether an operand was found in it.
   bool replace(ByteView input, const Comparison& comparison);
 
  private:
+  bool replace_integers(const Comparison& comparison);
+  bool replace_real(ByteView seen, ByteView wanted);
+  bool replace_wide(ByteView seen, ByteView wanted);
+  bool substitute(std::span<const Substitution> substitutions);
   bool replace_number(std::uint64_t seen, std::uint64_t wanted, std::size_t size, bool or_next_to);
   bool replace_bytes(ByteView seen, ByteView wanted, bool is_string);
   void replace_length(std::uint64_t seen, std::uint64_t wanted);
@@ -57,6 +42,11 @@ class Replacer {
   Batch& batch_;
   Tokens& tokens_;
   ByteView input_;
+  Bytes delimiters_;
 };
+
+// Adds the operands that a harness's own mutator might put into a decoded field, wherever they came
+// from.
+void learn_operands(const Comparison& comparison, Tokens& tokens);
 
 }  // namespace ijon

@@ -32,6 +32,10 @@ class Tokens {
   }
 
   [[nodiscard]] const std::vector<Bytes>& all() const { return tokens_; }
+  // The nth from the one that was added last. There must be one.
+  [[nodiscard]] const Bytes& recent(std::size_t age) const {
+    return tokens_[(replaced_ + tokens_.size() - 1 - age % tokens_.size()) % tokens_.size()];
+  }
 
  private:
   std::size_t capacity_;

@@ -63,6 +63,35 @@ constexpr std::size_t one_before_hot_in = 3;
 // Room in a mutant for edits whose length is not known beforehand, such as tokens.
 constexpr std::size_t spare_bytes = 256;
 
+// ---- Recombining text ----
+
+// Havoc, and recombination. The second is low, since on binary formats it brings little.
+constexpr std::array<float, 2> way_priors = {4, 1};
+// The edits in one recombined mutant: 1, 2 and 4.
+constexpr std::array<float, 3> recombination_depth_priors = {6, 3, 1};
+// Havoc leaves stray bytes in text, so not all need be printable.
+constexpr double printable_part_of_text = 0.75;
+// A bracket or quote that is not closed within this many bytes is taken to stay open.
+constexpr std::size_t most_lexeme_bytes = 1024;
+constexpr std::size_t most_stretch_lexemes = 16;
+// Changing what an entry was kept for leads to its neighbours, such as the next keyword.
+constexpr std::size_t one_edit_outside_gaps_in = 2;
+// Most repetitions and nestings are single. The others add up to this many bytes.
+constexpr std::size_t one_long_repetition_in = 4;
+constexpr std::size_t most_recombined_growth = 512;
+// Words must sometimes run together, as in "0x" and "1f".
+constexpr std::size_t one_fused_word_in = 8;
+constexpr std::size_t most_outlines = 4096;
+// Of the program's own strings: how many words and phrases are kept, and of what lengths.
+constexpr std::size_t most_program_strings = 16'384;
+constexpr std::size_t least_word_bytes = 2;
+constexpr std::size_t most_phrase_bytes = 400;
+
+// ---- Other ----
+
+// Mutation soon finds a number that is no further than this from the one that it has.
+constexpr std::uint64_t most_guessed_distance = 255;
+
 // A message that is added to a session is one of its own one time in so many, and else a partner's.
 constexpr std::size_t one_own_message_in = 4;
 // The messages that one repetition may add. It takes about so many to fill a server's small tables.

@@ -5,6 +5,13 @@
 #include "schedule/power.h"
 
 namespace ijon {
+namespace {
+
+double slowness_of(const Entry& entry) {
+  return 1 + own_cost(entry) / tuning::cost_that_halves_power;
+}
+
+}  // namespace
 
 Scheduler::Scheduler(const SearchSettings& settings, const SiteRegistry& sites,
                      CoverageCorpus& coverage, MaxCorpus& max)
@@ -72,15 +79,19 @@ double Scheduler::power_of(const EntryId& id, const Entry& entry) {
   const double hits = coverage_.map().hits(entry.earned);
   mean_hits_ += (hits - mean_hits_) / tuning::turns_in_mean_hits;
   return ijon::power_of(schedule_,
-                        {entry.turns, hits, mean_hits_, entry.is_favoured(), entry.is_major});
+                        {entry.turns, hits, mean_hits_, entry.is_favoured(), entry.is_major}) /
+         slowness_of(entry);
 }
 
-SharedBytes Scheduler::choose_partner(SiteIndex site, Random& random) {
+SharedBytes Scheduler::choose_partner(SiteIndex site, const Entry& parent, Random& random) {
   if (random.one_in(tuning::one_partner_from_edges_in) && !members(edge_site).empty()) {
     site = edge_site;
   }
   const std::uint32_t member = members(site)[random.below(members(site).size())];
-  return entry(member, sites_[site].site.is_goal()).fuzzed();
+  const Entry& partner = entry(member, sites_[site].site.is_goal());
+  // What makes a partner slow would make the mutants slow too.
+  const auto times_slower = static_cast<std::size_t>(slowness_of(partner) / slowness_of(parent));
+  return times_slower <= 1 || random.one_in(times_slower) ? partner.fuzzed() : parent.fuzzed();
 }
 
 Turn Scheduler::begin_turn(Cost budget, Random& random) {
@@ -100,7 +111,7 @@ Turn Scheduler::begin_turn(Cost budget, Random& random) {
   turn = {.id = id, .entry = chosen, .power = power_of(id, chosen)};
   turn.entry.bytes = chosen.fuzzed();
   if (!id.is_slot) coverage_.queue().note_turn(id.member);
-  for (SharedBytes& partner : turn.partners) partner = choose_partner(*site, random);
+  for (SharedBytes& partner : turn.partners) partner = choose_partner(*site, chosen, random);
 
   const double wanted = std::min(
       tuning::first_turn_mutants + static_cast<double>(chosen.mutants) * tuning::turn_growth,
@@ -108,6 +119,11 @@ Turn Scheduler::begin_turn(Cost budget, Random& random) {
   turn.mutants = static_cast<std::size_t>(std::clamp(budget / chosen.cost.value(), 1.0, wanted));
   chosen.mutants += turn.mutants;
   chosen.misses += turn.mutants;
+  if (chosen.misses >> (tuning::stage_round_doublings * chosen.stage_rounds) >=
+      tuning::misses_before_stages_again) {
+    chosen.stage_rounds++;
+    chosen.stages_done = 0;
+  }
   queue.turns.charge(place, turn.estimated_cost() / turn.power);
   shares_.charge(*site, turn.estimated_cost());
   return turn;

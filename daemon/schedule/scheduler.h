@@ -56,7 +56,7 @@ class Scheduler {
   void apply(const CorpusChange::Event& event);
   std::uint32_t join(SiteIndex site, std::uint32_t member);
   double power_of(const EntryId& id, const Entry& entry);
-  SharedBytes choose_partner(SiteIndex site, Random& random);
+  SharedBytes choose_partner(SiteIndex site, const Entry& parent, Random& random);
 
   PowerSchedule schedule_;
   const SiteRegistry& sites_;

@@ -40,6 +40,9 @@ constexpr double mutants_before_a_count = 1000;
 // of the power of another.
 constexpr double unfavoured_power = 0.2;
 constexpr double minor_power = 0.1;
+// An entry whose own run costs this much has half the power, and a slower one less still. With
+// equal time for all, a few very slow entries would leave the others hardly any executions.
+constexpr Cost cost_that_halves_power = Cost::milliseconds(1);
 // The power of the slot with a site's best value. A site's slots often measure one thing, such as
 // the distance reached at each height, and then the leading slot is the likeliest to go further.
 constexpr double leading_slot_power = 2;
@@ -56,6 +59,10 @@ constexpr double turns_in_mean_hits = 256;
 constexpr double first_turn_mutants = 24;
 constexpr double turn_growth = 0.25;
 constexpr double most_turn_mutants = 256;
+// The stages draw random numbers, so one attempt can be unlucky. They get an entry again after this
+// many misses, and then each time that its misses have doubled so many times more.
+constexpr std::size_t misses_before_stages_again = 4096;
+constexpr unsigned stage_round_doublings = 2;
 // The mutants of a turn while the corpus is still empty.
 constexpr std::size_t mutants_without_entry = 8;
 // What a mutant is taken to cost if its parent has not run yet.
@@ -67,11 +74,19 @@ constexpr std::size_t one_partner_from_edges_in = 4;
 
 // ---- The timeout, where the user sets none ----
 
-// It is the base plus a multiple of the slowest kept input, since progress makes inputs slower.
+// It is the base plus a multiple of the time of the input that was changed, since progress makes
+// inputs slower.
 constexpr double timeout_base_milliseconds = 20;
 constexpr double timeout_factor = 5;
+// For mutants, each timeout lowers the base, down to the least, and it regains a part of the time
+// that the others take. The two balance when timeouts take about a tenth of the time.
+constexpr double timeout_base_kept_by_a_timeout = 0.8;
+constexpr double timeout_base_recovery = 0.025;
+constexpr double least_timeout_base_milliseconds = 2;
 constexpr double most_timeout_milliseconds = 10'000;
 // The least that a run gets before it is believed to hang.
 constexpr std::chrono::milliseconds least_patient_timeout{1000};
+// A find may take nearly that long. It then gets this many times as long, for a busy machine.
+constexpr double patience_factor = 2;
 
 }  // namespace ijon::tuning

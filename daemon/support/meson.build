@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'elf_section.cpp',
   'files.cpp',
   'log.cpp',
   'progress.cpp',

@@ -22,6 +22,10 @@ typedef struct {
   size_t count;
 } Table;
 
+/* A variable, as if it had been read from a file. ijon would find a constant among the program's
+ * strings. */
+char console_name[] = "maintenance.console";
+
 static uint64_t hash_of(const char* name) {
   uint64_t hash = 0;
   for (; *name; name++) hash = (hash ^ hash >> 29 ^ (uint8_t)*name) * 0x9e3779b97f4a7c15ULL;
@@ -90,7 +94,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     end = line_end ? (size_t)(line_end - data) : size;
     insert(&table, data + start, end - start);
   }
-  const Entry* console = find(&table, "maintenance.console");
+  const Entry* console = find(&table, console_name);
   if (console) {
     open_console(console->value);
     fflush(stdout);

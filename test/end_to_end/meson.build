@@ -2,6 +2,7 @@ end_to_end_tests = executable('end-to-end-tests',
   files(
     'advice_test.cpp',
     'automatic_test.cpp',
+    'blind_spots_test.cpp',
     'builds_test.cpp',
     'differential_test.cpp',
     'engines_test.cpp',

@@ -6,12 +6,13 @@
 
 enum { LENGTH = 8 };
 
+char key[] = "sesame!!"; /* not a constant, which would be found among the program's strings */
 static uint8_t is_right[LENGTH][256];
 static volatile unsigned visits;
 
 int LLVMFuzzerInitialize(int* argc, char*** argv) {
   (void)argc, (void)argv;
-  for (int place = 0; place < LENGTH; place++) is_right[place][(uint8_t)"sesame!!"[place]] = 1;
+  for (int place = 0; place < LENGTH; place++) is_right[place][(uint8_t)key[place]] = 1;
   return 0;
 }
 

@@ -8,7 +8,7 @@
 
 enum { PINS = 5 };
 
-static const char key[] = "k3Y!z";
+char key[] = "k3Y!z"; /* not a constant, which would be found among the program's strings */
 static const uint64_t number_key = 0x5be0cd19137e2179U;
 static volatile int sink;
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include "test/support/catch.h"
 
@@ -42,6 +43,28 @@ struct Replacing {
   Random random{1};
   Tokens tokens{16};
 };
+
+TEST_CASE_METHOD(Replacing, "an operand is replaced in the encoding that the input has it in") {
+  const ijon_comparison words = texts(IJON_COMPARISON_MEMORY, "door", "gate");
+  CHECK(made("<646f6f72>", words).contains("<67617465>"));
+  CHECK(made("<646F6F72>", words).contains("<67617465>"));
+  CHECK(made("<ZG9vc>", words).contains("<Z2F0ZQ>"));
+  CHECK(made("<DoOr>", words).contains("<gate>"));
+  CHECK(made("<epps>", words).contains("<hbuf>"));
+  CHECK(made("<ennsx>", words).contains("<f`udx>"));
+  CHECK(made("d\0o\0o\0r\0"s, words).contains("g\0a\0t\0e\0"s));
+  CHECK(
+      made("0x1ABC;", numbers(IJON_COMPARISON_CONSTANT, 4, 0x1abc, 0xf00d5)).contains("0xf00d5;"));
+}
+
+TEST_CASE_METHOD(Replacing, "a real is replaced as text, and by the values on both its sides") {
+  const ijon_comparison reals = numbers(IJON_COMPARISON_REALS, 8, std::bit_cast<std::uint64_t>(2.5),
+                                        std::bit_cast<std::uint64_t>(-1.0));
+  CHECK(made("x=7,0.25e1;", reals) ==
+        std::set{"x=7,-1;"s, "x=7,-0.9999999999999999;"s, "x=7,-1.0000000000000002;"s});
+  // As a float, with the highest byte first.
+  CHECK(made("\x40\x20\0\0"s, reals).contains("\xbf\x80\0\1"s));
+}
 
 TEST_CASE_METHOD(Replacing, "a number is replaced in each way that an input may hold it") {
   const ijon_comparison word = numbers(IJON_COMPARISON_CONSTANT, 4, 0x61626364, 0x41424344);

@@ -6,11 +6,31 @@
 #include "feedback/flood_gate.h"
 #include "schedule/power.h"
 #include "schedule/shares.h"
+#include "schedule/timeout_policy.h"
 #include "schedule/turn_queue.h"
 #include "test/support/catch.h"
 
 namespace ijon {
 namespace {
+
+TEST_CASE("a slow find raises the timeout of its own mutants only, and not without end") {
+  using std::chrono::milliseconds;
+  const SearchSettings settings;
+  TimeoutPolicy timeouts(settings);
+  timeouts.note_kept_input(1e6, false);
+  timeouts.note_kept_input(100e6, true);
+  CHECK(timeouts.ordinary(1e6) == milliseconds{25});
+  CHECK(timeouts.ordinary(100e6) == milliseconds{520});
+  timeouts.note_mutants({}, 100);
+  CHECK(timeouts.ordinary(1e6) == milliseconds{7});
+  timeouts.note_mutants(Cost::milliseconds(1000), 0);
+  CHECK(timeouts.ordinary(1e6) == milliseconds{25});
+  timeouts.note_kept_input(1900e6, true);
+  CHECK(timeouts.patient() == milliseconds{2000});
+  // A slow seed shows that the target is slow.
+  timeouts.note_kept_input(1000e6, false);
+  CHECK(timeouts.patient() == milliseconds{5020});
+}
 
 TEST_CASE("the next turn goes to the least charged, and among equals to the newest") {
   Random random(1);

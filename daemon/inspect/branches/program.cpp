@@ -4,7 +4,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "inspect/branches/section.h"
+#include "support/elf_section.h"
 #include "support/text.h"
 
 namespace ijon {

@@ -221,8 +221,13 @@ bool Selection::begin_trial() {
 // further.
 std::vector<SharedBytes> Selection::inputs_to_survey(Random& random) const {
   std::array<std::vector<SharedBytes>, 2> pools;
+  Cost least_cost = Cost::infinite();
   for (const Entry& entry : state_.coverage.queue().entries()) {
-    if (entry.bytes) pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
+    if (entry.price > 0) least_cost = std::min(least_cost, own_cost(entry));
+  }
+  const Cost most_cost = tuning::surveyed_cost_factor * least_cost + tuning::surveyed_cost_base;
+  for (const Entry& entry : state_.coverage.queue().entries()) {
+    if (entry.bytes && own_cost(entry) <= most_cost) pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
   }
   for (std::uint32_t slot = 0; slot < state_.max.size(); slot++) {
     if (state_.max.best_input(slot)) pools[1].push_back(state_.max.best_input(slot));

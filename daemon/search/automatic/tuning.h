@@ -27,6 +27,10 @@ constexpr double recent_part_of_age = 0.125;
 // ---- Surveys ----
 
 constexpr std::size_t surveyed_inputs = 64;
+// An entry is left out if it costs more than this many times the cheapest, plus the base. A few such
+// would take longer than all the rest.
+constexpr double surveyed_cost_factor = 100;
+constexpr Cost surveyed_cost_base = Cost::milliseconds(50);
 // These run a second time, to show which variables do not depend on the input alone.
 constexpr std::size_t repeated_inputs = 8;
 // The hits of a probe in one run that are counted, and that are watched.

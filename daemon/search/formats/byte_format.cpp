@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "search/formats/tuning.h"
+#include "support/elf_section.h"
 
 namespace ijon {
 namespace {
@@ -21,6 +22,14 @@ Mutator& ByteFormat::mutator_for(const std::optional<EntryId>& parent) {
       .first->second;
 }
 
+void ByteFormat::read_vocabulary() {
+  const std::vector<Module>& modules = context_.runner.executor().modules();
+  for (; modules_read_ < modules.size(); modules_read_++) {
+    const Module& module = modules[modules_read_];
+    if (module.kind != IJON_MODULE_HINTS) vocabulary_.read(read_section(module.path, ".rodata"));
+  }
+}
+
 void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
   Batch& batch = mutants.batch;
   Random& random = context_.random;
@@ -31,11 +40,21 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
   const std::size_t repeats = repeats_of_a_recipe(turn);
   const std::optional<CostModel> model =
       context_.runner.snapshots().cost_model_for(parent.bytes.size(), turn.entry.cost.value());
+  const bool may_recombine = turn.id && turn.id->site == edge_site;
+  const Outline* outline = may_recombine ? context_.outlines.of(parent.bytes) : nullptr;
+  const auto gaps = outline != nullptr ? std::span(outline->gaps) : std::span<const ByteRange>();
+  const Phrasebook book{material, context_.outlines, vocabulary_};
+  read_vocabulary();
   for (std::size_t count = 0; count < turn.mutants && batch.bytes() < tuning::most_mutant_bytes;) {
-    const Recipe recipe = mutator.choose(parent, random);
+    const bool recombines = may_recombine && ways_.draw(random.next() & 0xffU) != 0;
+    const Recipe recipe = recombines ? recombiner_.choose(random) : mutator.choose(parent, random);
     for (const std::size_t end = std::min(count + repeats, turn.mutants); count < end; count++) {
       material.partner = *turn.partners[count % turn.partners.size()];
-      mutator.mutate(recipe, parent, material, random, batch);
+      if (recombines) {
+        recombiner_.mutate(recipe, parent.bytes, gaps, book, random, batch);
+      } else {
+        mutator.mutate(recipe, parent, material, random, batch);
+      }
       const std::size_t last = batch.size() - 1;
       if (!model || mutants.cuts.admit(last, turn.entry, batch[last], *model)) continue;
       batch.remove_last();
@@ -48,10 +67,13 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
 void ByteFormat::reward(const Find& find, float worth) {
   const Provenance& provenance = find.provenance;
   if (!provenance.recipe) return;
+  const Recipe& recipe = *provenance.recipe;
+  if (provenance.site() == edge_site) ways_.reward(recipe.is_recombined ? 1 : 0, worth);
+  if (recipe.is_recombined) return recombiner_.reward(recipe, worth);
   const ByteView bytes = *find.bytes;
   const Difference changed(*provenance.parent, bytes);
   mutator_for(provenance.parent_id)
-      .reward(*provenance.recipe, worth, bytes.subspan(changed.start, changed.end - changed.start));
+      .reward(recipe, worth, bytes.subspan(changed.start, changed.end - changed.start));
 }
 
 void ByteFormat::add_trimmed(ByteView input, std::span<const ByteRange> removals,

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "mutate/mutator.h"
+#include "mutate/recombiner.h"
 #include "search/formats/input_format.h"
 
 namespace ijon {
@@ -37,7 +38,14 @@ class ByteFormat : public InputFormat {
   FormatContext context_;
 
  private:
+  void read_vocabulary();
+
   std::map<SiteIndex, Mutator> mutators_;
+  // For the entries of plain edges. An annotation's entries follow one number, and not a language.
+  Odds ways_{tuning::way_priors};
+  Recombiner recombiner_{context_.campaign.settings().max_length};
+  Vocabulary vocabulary_;
+  std::size_t modules_read_ = 0;
 };
 
 }  // namespace ijon

@@ -38,14 +38,21 @@ class CustomMutatorFormat final : public ByteFormat {
     // Many mutators can do nothing with no bytes.
     given.add(turn.entry.bytes->empty() ? to_bytes(first_input) : *turn.entry.bytes);
     given.add(*turn.partners[0]);
-    for (const std::vector<Bytes>* tokens :
-         {&context_.campaign.settings().dictionary, &context_.operands.all()}) {
-      for (std::size_t count = std::min(tokens->size(), tuning::most_tokens_for_a_harness);
-           count > 0; count--) {
-        const Bytes& token = (*tokens)[context_.random.below(tokens->size())];
+    const auto add_some = [&](std::size_t available, const auto& draw) {
+      for (std::size_t count = std::min(available, tuning::most_tokens_for_a_harness); count > 0;
+           count--) {
+        const Bytes& token = draw();
         if (token.size() <= IJON_PAGE) given.add(token);
       }
-    }
+    };
+    Random& random = context_.random;
+    const std::vector<Bytes>& words = context_.campaign.settings().dictionary;
+    add_some(words.size(), [&]() -> const Bytes& { return words[random.below(words.size())]; });
+    // The latest operands are those of the newest entries, where the search is.
+    const std::size_t operands = context_.operands.all().size();
+    add_some(operands, [&]() -> const Bytes& {
+      return context_.operands.recent(random.mostly_small(operands));
+    });
     return given;
   }
 

@@ -8,17 +8,14 @@
 #include <span>
 #include <vector>
 
+#include "mutate/outlines.h"
+#include "mutate/stretches.h"
 #include "mutate/tokens.h"
 #include "schedule/turn.h"
 #include "search/running/runner.h"
 #include "search/snapshots/cut_planner.h"
 
 namespace ijon {
-
-struct ByteRange {
-  std::size_t start = 0;
-  std::size_t length = 0;
-};
 
 // The batch that havoc is building.
 struct Mutants {
@@ -70,6 +67,7 @@ struct FormatContext {
   Runner& runner;
   Random& random;
   const Tokens& operands;
+  const Outlines& outlines;
 };
 
 // The first format in the list that suits the target.

@@ -44,14 +44,15 @@ bool Evaluator::examine(const Run& run, ByteView input, Provenance provenance) {
   return true;
 }
 
-void Evaluator::sample(const Run& run, ByteView input, const Provenance& provenance) {
+void Evaluator::sample(const Run& run, ByteView input, const Provenance& provenance,
+                       std::uint32_t weight) {
   if (!runner_.is_usable(run)) return;
   runner_.observer().observe(run, observation_);
   const Campaign::Access state = campaign_.lock();
   if (provenance.recipe && !provenance.recipe->has_tail() && provenance.parent_id) {
     state->coverage.try_shortcut(*provenance.parent_id, input, observation_);
   }
-  const std::optional<SiteIndex> flooding = take_sample(*state, observation_);
+  const std::optional<SiteIndex> flooding = take_sample(*state, observation_, weight);
   if (!flooding) return;
   Candidate candidate{find_of(run, input, provenance)};
   for (const Feature& feature : observation_.features) {

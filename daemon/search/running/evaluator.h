@@ -33,7 +33,7 @@ class Evaluator {
   }
 
   // Shows the campaign a run that was chosen blindly.
-  void sample(const Run& run, ByteView input, const Provenance& provenance);
+  void sample(const Run& run, ByteView input, const Provenance& provenance, std::uint32_t weight);
 
   [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
   Candidate take_candidate();

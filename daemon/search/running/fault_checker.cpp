@@ -63,6 +63,14 @@ bool FaultChecker::is_worth_a_history(SharedState& state, const Run& run) const 
   return state.faults.dependent_endings().is_new(marks_of_end(run));
 }
 
+// A hang can take the same path as an input that is only slow, so such runs are still tried again,
+// but in a bounded part of the time.
+bool FaultChecker::is_probably_slow(const FaultMarks& marks) const {
+  const SearchSettings& settings = campaign_.settings();
+  return !settings.timeout && !settings.deterministic && Clock::now() < next_slow_run_ &&
+         !slow_paths_.is_new(marks);
+}
+
 void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
   if (campaign_.settings().faults.ignores(run.outcome)) return;
   observer_.observe(run, observation_);
@@ -74,6 +82,7 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
     return;
   }
   if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
+  if (is_hang(run.outcome) && is_probably_slow(marks)) return;
   if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)
     return;
   candidates_.push_back({share(to_bytes(input)),
@@ -174,9 +183,11 @@ void FaultChecker::settle_unrepeated(Candidate& candidate) {
     // If the fault is the program's own and comes by chance, forked runs will meet it and save it.
     const Campaign::Access state = campaign_.lock();
     state->reuse.forbid("a run crashed in a reused process, and not in a fork");
-    state->warn_once("reused crash",
-                     "a run crashed in a reused process, but its input runs well in a new one, so "
-                     "it is not saved; from now on each input has a fork");
+    state->warn_once(
+        "reused crash",
+        "a run crashed in a reused process, but its input runs well in a new one, so "
+        "it is not saved as a crash but added to queue/; from now on each input has a fork");
+    state->imports.add({candidate.input, Origin::added, "the input of that crash"});
   } else if (!run.is_whole) {
     campaign_.lock()->snapshots.note_verification(false);
   } else if (candidate.earlier &&
@@ -194,11 +205,17 @@ void FaultChecker::confirm(const RunAlone& run_alone, Cost spent) {
     const Outcome outcome = candidate.run.outcome;
     if (!campaign_.lock()->faults.paths_of(outcome).is_new(candidate.marks)) continue;
     // A crash is settled even while the daemon stops, so that it is not lost.
+    if (is_hang(outcome) && is_probably_slow(candidate.marks)) continue;
+    const Clock::time_point start = Clock::now();
     const Run again = run_alone(*candidate.input, is_hang(outcome));
     history_.restart_with(*candidate.input);
     if (is_fault(again.outcome)) {
       save_alone(candidate, again);
     } else if (again.outcome == Outcome::ok) {
+      if (is_hang(outcome)) {
+        slow_paths_.merge(candidate.marks);
+        next_slow_run_ = start + (Clock::now() - start) * tuning::slow_run_rest;
+      }
       settle_unrepeated(candidate);
     }
   }

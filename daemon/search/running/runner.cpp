@@ -48,7 +48,9 @@ void Runner::update_observer(SharedState& state) {
   if (observer_.module_count() != executor_->modules().size()) {
     observer_.set_modules(executor_->modules());
     std::uint64_t edges = 0;
-    for (const Module& module : executor_->modules()) edges += module.edge_count;
+    for (const Module& module : executor_->modules()) {
+      if (module.kind != IJON_MODULE_HINTS) edges += module.edge_count;
+    }
     state.total_edges = std::max(state.total_edges, edges);
   }
   if (observer_.site_count() == executor_->sites().size() && revision_ == state.revision) return;
@@ -91,7 +93,8 @@ std::size_t Runner::reserve_executions(std::size_t wanted, const RunOptions& opt
   }
   if (wanted == 0) return 0;
   if (!options.is_replay) state->promised += wanted;
-  limits_.timeout = options.is_patient ? state->timeouts.patient() : state->timeouts.ordinary();
+  limits_.timeout = options.is_patient ? state->timeouts.patient()
+                                       : state->timeouts.ordinary(options.parent_nanoseconds);
   update_observer(*state);
   executor_->set_probe_orders(options.watch ? options.watch : state->placements.orders);
   return wanted;

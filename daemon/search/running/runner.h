@@ -25,7 +25,8 @@ struct RunOptions {
   bool is_known_fault = false;  // it is saved already, so its fault is only to be remembered
   bool is_whole = false;        // never from a snapshot, or in a reused process
   std::span<const Cut> cuts;    // by input, where to leave a snapshot; the list may end early
-  SharedOrders watch;           // for the probes, in place of the campaign's annotations
+  std::optional<double> parent_nanoseconds;  // of the slowest parent, for a shorter timeout
+  SharedOrders watch;  // for the probes, in place of the campaign's annotations
 };
 
 // Runs batches in one executor, for one campaign. Every run is counted against the campaign's

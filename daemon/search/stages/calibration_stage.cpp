@@ -37,6 +37,7 @@ class Claims {
     return std::find(met_.begin(), met_.end(), false) == met_.end();
   }
 
+  [[nodiscard]] bool has_keys() const { return any_count_; }
   [[nodiscard]] const std::vector<Feature>& features() const { return features_; }
 
  private:
@@ -108,19 +109,21 @@ class Calibrator {
   Task calibrate_entry() {
     Claims claims({}, false);
     bool has_varied = false;
+    std::optional<Trimmer> trimmer;
     const auto repeats = [&](const Observation& again) {
       has_varied =
           note_variable_edges(*worker_.campaign.lock(), candidate_.first_run, again.features);
       claims = stable_claims(again);
+      if (!claims.has_keys()) trimmer->hurry();
       return !claims.features().empty();
     };
     const auto keeps = [&](const Observation& trial) { return claims.all_met_by(trial); };
-    Trimmer trimmer(worker_, candidate_.find, repeats, keeps);
-    co_await trimmer.run();
-    const bool needs_whole_run = trimmer.has_repeated() && !candidate_.find.is_whole;
+    trimmer.emplace(worker_, candidate_.find, repeats, keeps);
+    co_await trimmer->run();
+    const bool needs_whole_run = trimmer->has_repeated() && !candidate_.find.is_whole;
     if (needs_whole_run) co_await run_whole();
-    const Observation& observation = needs_whole_run ? whole_ : trimmer.observation();
-    const bool has_held = trimmer.has_repeated() && (!needs_whole_run || keeps(whole_));
+    const Observation& observation = needs_whole_run ? whole_ : trimmer->observation();
+    const bool has_held = trimmer->has_repeated() && (!needs_whole_run || keeps(whole_));
     const Campaign::Access state = worker_.campaign.lock();
     if (needs_whole_run) state->note_verification(has_held);
     float worth = 0;

@@ -15,16 +15,32 @@ struct Step {
   std::uint64_t amount = 0;
   std::size_t width = 0;  // of the number to add to; 0 to XOR one byte
   bool big_endian = false;
+  std::size_t partner_distance = 0;  // if not 0, the number that far on changes too
+  std::uint64_t partner_amount = 0;
 
   void apply(Bytes& input) const {
-    input.resize(std::max(input.size(), at + std::max<std::size_t>(width, 1)));
+    change(input, at, amount);
+    if (partner_distance != 0) change(input, at + partner_distance, partner_amount);
+  }
+
+  void change(Bytes& input, std::size_t start, std::uint64_t by) const {
+    input.resize(std::max(input.size(), start + std::max<std::size_t>(width, 1)));
     if (width == 0) {
-      input[at] ^= static_cast<std::uint8_t>(amount);
+      input[start] ^= static_cast<std::uint8_t>(by);
     } else {
-      add_to_number(std::span(input).subspan(at, width), big_endian, amount);
+      add_to_number(std::span(input).subspan(start, width), big_endian, by);
     }
   }
 };
+
+// A small change keeps a parser on its path, and at the end of a range such as the digits only one
+// of the two does. A large one gets past a mask or a shift. It goes to a letter that is a digit in
+// most encodings, since a decoder may read all other bytes alike.
+constexpr std::size_t probes_of_a_byte = 3;
+std::uint8_t probe(std::uint8_t byte, std::size_t which) {
+  if (which < 2) return which == 0 ? byte + 1 : byte - 1;
+  return byte >= 'a' && byte <= 'z' ? byte ^ 0xfe : 'e';
+}
 
 struct Trial {
   const Run& run;
@@ -62,6 +78,7 @@ class Climber {
       std::swap(positions[random.below(positions.size())], positions.back());
       positions.pop_back();
     }
+    std::ranges::sort(positions);
     for (const std::size_t position : positions) include(position);
   }
 
@@ -88,6 +105,15 @@ class Climber {
       if (kind == values && !unswept_.empty()) continue;
       failures++;
       kind = (kind + 1) % kinds;
+    }
+  }
+
+  Task run_in_pairs() {
+    list_pairs();
+    for (std::size_t gains = 0; gains < tuning::most_climb_gains; gains++) {
+      const std::uint64_t before = ascent_.height;
+      co_await take_best_steps();
+      if (ascent_.height == before || ascent_.height == ascent_.summit) break;
     }
   }
 
@@ -121,6 +147,27 @@ class Climber {
         for (const bool big_endian : {false, true}) {
           steps_.push_back({at, std::uint64_t{1} << bit, width, big_endian});
           steps_.push_back({at, -(std::uint64_t{1} << bit), width, big_endian});
+        }
+      }
+    }
+  }
+
+  // Reads the positions as numbers of each width, and pairs each number with the next.
+  void list_pairs() {
+    const std::vector<std::size_t>& moving = ascent_.positions;
+    for (const std::size_t width : {1, 2, 4, 8}) {
+      for (std::size_t index = 0; index + 2 * width <= moving.size(); index += width) {
+        const std::size_t at = moving[index];
+        const std::size_t distance = moving[index + width] - at;
+        if (at + distance + width > ascent_.input.size()) break;
+        for (std::size_t bit = 0; bit < 8 * width; bit++) {
+          const std::uint64_t amount = std::uint64_t{1} << bit;
+          const std::uint64_t in_byte = 1U << bit % 8;
+          steps_.push_back({at + bit / 8, in_byte, 0, false, distance, in_byte});
+          for (unsigned way = 0; way < (width == 1 ? 4 : 8); way++) {
+            steps_.push_back({at, way % 2 == 0 ? amount : -amount, width, way >= 4, distance,
+                              way / 2 % 2 == 0 ? amount : -amount});
+          }
         }
       }
     }
@@ -201,14 +248,19 @@ Task find_moving_bytes(Runner& runner, InputPart& part, const Bytes& input, cons
     };
     co_await run_variants(runner, part, input, (input.size() + block - 1) / block, change, see);
   }
-  // A small change keeps a parser on its path, and a large one gets past a mask or a shift.
   const auto change = [&](std::size_t index, Bytes& variant) {
-    variant[positions[index / 2]] ^= index % 2 == 0 ? 0x01 : 0xfe;
+    std::uint8_t& byte = variant[positions[index / probes_of_a_byte]];
+    byte = probe(byte, index % probes_of_a_byte);
   };
   const auto see = [&](std::size_t index, const Trial& trial) {
-    moved(positions[index / 2], trial.run);
+    moved(positions[index / probes_of_a_byte], trial.run);
   };
-  co_await run_variants(runner, part, input, 2 * positions.size(), change, see);
+  co_await run_variants(runner, part, input, probes_of_a_byte * positions.size(), change, see);
+}
+
+Task climb_in_pairs(Runner& runner, InputPart& part, Ascent& ascent, Random& random) {
+  Climber climber(runner, part, ascent, random);
+  co_await climber.run_in_pairs();
 }
 
 Task climb(Runner& runner, InputPart& part, Ascent& ascent, Random& random) {

@@ -37,4 +37,8 @@ struct Ascent {
 // byte at once.
 Task climb(Runner& runner, InputPart& part, Ascent& ascent, Random& random);
 
+// As `climb`, but each step changes two bytes so that their sum, difference or xor stays the same.
+// That keeps an earlier comparison of the same bytes true.
+Task climb_in_pairs(Runner& runner, InputPart& part, Ascent& ascent, Random& random);
+
 }  // namespace ijon

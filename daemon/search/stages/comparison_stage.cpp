@@ -2,12 +2,14 @@
 // same program, the tracer, records their operands. An operand that stands in the input is replaced
 // by the other one. One that is computed from the input is climbed towards the other.
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "mutate/numbers.h"
 #include "mutate/replacements.h"
-#include "search/stages/climb.h"
+#include "mutate/tuning.h"
 #include "search/stages/entry_stage.h"
+#include "search/stages/obstacle_solver.h"
 #include "search/state/shared_state.h"
 #include "support/key_map.h"
 
@@ -24,38 +26,19 @@ std::uint64_t path_of(const Run& run, const Observer& observer) {
   return path;
 }
 
-std::optional<Comparison> occurrence_in(const Run& run, std::uint64_t place,
-                                        std::size_t occurrence) {
-  for (const ijon_comparison& record : run.comparisons) {
-    if (record.place == place && occurrence-- == 0) return Comparison(record);
-  }
-  return std::nullopt;
-}
-
-// How many bits match, counted from the lowest bit of the first byte. The low bits of a sum or a
-// product depend only on the low bits of its parts, so they can be got right first.
-std::uint64_t matching_bits(const Comparison& comparison) {
-  const auto [a, b] = std::ranges::mismatch(comparison.a(), comparison.b());
-  if (comparison.is_equal()) return UINT64_MAX;
-  const auto bytes = static_cast<std::uint64_t>(a - comparison.a().begin());
-  if (a == comparison.a().end() || b == comparison.b().end()) return 8 * bytes;
-  return 8 * bytes + std::countr_zero(static_cast<unsigned>(*a ^ *b));
-}
-
-std::uint64_t nearness(const Comparison& comparison) {
-  const std::uint64_t difference =
-      load_number(comparison.a(), false) - load_number(comparison.b(), false);
-  const auto distance = static_cast<std::uint64_t>(sign_extend(difference, comparison.a().size()));
-  return ~std::min(distance, -distance);
-}
-
 // Whether the operands are far enough apart to be worth a climb. Havoc soon finds a value that is
 // only one byte away.
 bool is_wide(const Comparison& comparison) {
   if (comparison.kind() == IJON_COMPARISON_CASE || comparison.kind() == IJON_COMPARISON_SEARCH)
     return false;
   if (!comparison.is_numeric()) return comparison.b().size() > 1;
-  return ~nearness(comparison) > UINT8_MAX;
+  return ~comparison.nearness() > tuning::most_guessed_distance;
+}
+
+// Whether it holds although it hardly could by chance.
+bool is_narrow_gate(const Comparison& comparison) {
+  return comparison.is_numeric() && comparison.is_equal() &&
+         load_number(comparison.a(), false) > tuning::most_guessed_distance;
 }
 
 class ComparisonStage final : public EntryStage {
@@ -68,13 +51,6 @@ class ComparisonStage final : public EntryStage {
     bool is_answered = false;
   };
 
-  // A comparison to climb: the nth that the run recorded at its place.
-  struct Obstacle {
-    Comparison comparison;
-    std::size_t occurrence = 0;
-    std::vector<std::size_t> positions;  // of the bytes that move an operand
-  };
-
   bool wants(const Entry& entry, const Site& /*site*/) override {
     return entry.mutants > tuning::mutants_before_solving &&
            worker_.runner.executor().has_trait(IJON_TRAIT_SHIM);
@@ -84,19 +60,22 @@ class ComparisonStage final : public EntryStage {
   Task collect_operands();
   Task solve_part();
   Task colour();
+  Task lengthen();
   Task trace(ByteView input);
   void note_comparisons(const Run& run);
   Task replace_operands(ByteView input);
   void choose_obstacles();
-  Task find_positions(const Bytes& input);
-  Task descend(const Bytes& input, const Obstacle& obstacle);
+  [[nodiscard]] Sighting sighting_of(std::size_t index) const;
 
   KeyMap<Question> questions_;
+  bool reads_from_end_ = false;  // the program has done so with some entry
 
   // Of the entry in hand.
   Turn turn_;
   InputPart* part_ = nullptr;
   Bytes coloured_;
+  Bytes longer_;
+  bool is_read_from_end_ = false;
   std::vector<Comparison> comparisons_;
   KeyMap<bool> tried_;
   KeyMap<bool> found_places_;
@@ -146,6 +125,34 @@ Task ComparisonStage::colour() {
   if (same != paths.end()) coloured_ = to_bytes(batch_[same - paths.begin()]);
 }
 
+// An entry was trimmed to end where its progress ends. The comparisons that the program would make
+// next show only if there are more bytes to read. They go at the end, unless the entry then loses
+// what it was kept for and keeps that with them at the start. FuzzedDataProvider takes its numbers
+// from the end.
+Task ComparisonStage::lengthen() {
+  longer_ = coloured_;
+  while (longer_.size() < std::min(coloured_.size() + tuning::solver_tail_bytes,
+                                   part_->room(worker_.settings.max_length))) {
+    longer_.push_back(static_cast<std::uint8_t>(worker_.random.next()));
+  }
+  batch_.clear();
+  batch_.add(longer_);
+  const auto headed = batch_.add(longer_);
+  std::ranges::rotate(headed, headed.begin() + std::ssize(coloured_));
+  std::array<bool, 2> keeps{};
+  Observation observation;
+  const auto see = [&](std::size_t index, const Run& run, ByteView whole) {
+    worker_.evaluator.consider(run, whole, [&] { return turn_.provenance(); });
+    worker_.runner.observe(run, observation);
+    keeps.at(index) =
+        std::ranges::count(observation.features, turn_.entry.earned, &Feature::key) != 0;
+  };
+  co_await part_->run_all(worker_.runner, batch_, see);
+  is_read_from_end_ = !keeps[0] && keeps[1];
+  reads_from_end_ |= is_read_from_end_;
+  if (is_read_from_end_) longer_ = to_bytes(batch_[1]);
+}
+
 void ComparisonStage::note_comparisons(const Run& run) {
   comparisons_.clear();
   for (const ijon_comparison& record : run.comparisons) {
@@ -176,6 +183,9 @@ Task ComparisonStage::replace_operands(ByteView input) {
   batch_.clear();
   Replacer replacer(part_->room(worker_.settings.max_length), worker_.random, batch_,
                     worker_.operands);
+  if (is_read_from_end_ || turn_.entry.stage_rounds > 0) {
+    replacer.end_words_with(delimiters_in(comparisons_, tuning::most_delimiters));
+  }
   std::size_t repeats = 0;
   for (const auto& [tries, index] : order) {
     if (repeats > tuning::most_repeated_replacements || batch_.size() > tuning::most_replacements ||
@@ -191,83 +201,37 @@ Task ComparisonStage::replace_operands(ByteView input) {
   co_await run_and_evaluate(*part_, batch_, turn_);
 }
 
+Sighting ComparisonStage::sighting_of(std::size_t index) const {
+  const Comparison& comparison = comparisons_[index];
+  const auto earlier = std::ranges::count(std::span(comparisons_).first(index), comparison.place(),
+                                          &Comparison::place);
+  return {comparison, static_cast<std::size_t>(earlier)};
+}
+
 void ComparisonStage::choose_obstacles() {
   obstacles_.clear();
-  KeyMap<std::size_t> remaining;
-  for (const Comparison& comparison : comparisons_)
-    remaining[ijon_simple_hash(comparison.place())]++;
   KeyMap<bool> is_seen;
   for (std::size_t index = comparisons_.size();
        index-- > 0 && obstacles_.size() < tuning::most_obstacles;) {
     const Comparison& comparison = comparisons_[index];
     const std::uint64_t place = ijon_simple_hash(comparison.place());
-    const std::size_t occurrence = --remaining[place];
     if (!is_wide(comparison) || std::exchange(is_seen[place], true)) continue;
     Question& question = questions_[comparison.question()];
     if (question.is_answered) continue;
     // A comparison is climbed at its 1st, 4th, 16th... sighting, so a hopeless one costs ever less.
     // The first is skipped if its operand stood in the input, since the replacement probably
-    // worked.
-    const std::uint32_t sighting = ++question.sightings;
-    const bool is_due = std::has_single_bit(sighting) && std::countr_zero(sighting) % 2 == 0;
-    if (is_due && !(sighting == 1 && found_places_.get(place) && comparison.has_constant())) {
-      obstacles_.push_back({comparison, occurrence, {}});
+    // worked. An entry that has long been stuck counts for more, as it may be the only one there.
+    const std::uint32_t before = question.sightings;
+    const std::uint32_t sighting = question.sightings +=
+        1 + tuning::sightings_per_stage_round * turn_.entry.stage_rounds;
+    const bool is_due = (std::bit_width(sighting) + 1) / 2 > (std::bit_width(before) + 1) / 2;
+    if (!is_due || (sighting == 1 && found_places_.get(place) && comparison.has_constant()))
+      continue;
+    Obstacle obstacle{.goal = sighting_of(index), .is_stubborn = sighting > 1 || reads_from_end_};
+    for (std::size_t earlier = index; obstacle.is_stubborn && !obstacle.guard && earlier-- > 0;) {
+      if (is_narrow_gate(comparisons_[earlier])) obstacle.guard = sighting_of(earlier);
     }
-  }
-}
-
-Task ComparisonStage::find_positions(const Bytes& input) {
-  worker_.tracer->executor().watch(obstacles_.size() == 1 ? obstacles_[0].comparison.place() : 0);
-  const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
-    bool has_moved = false;
-    for (Obstacle& obstacle : obstacles_) {
-      const Comparison& before = obstacle.comparison;
-      const std::optional<Comparison> now = occurrence_in(run, before.place(), obstacle.occurrence);
-      if (!now ||
-          (std::ranges::equal(now->a(), before.a()) && std::ranges::equal(now->b(), before.b()))) {
-        continue;
-      }
-      has_moved = true;
-      if (position && (obstacle.positions.empty() || obstacle.positions.back() != *position)) {
-        obstacle.positions.push_back(*position);
-      }
-    }
-    return has_moved;
-  };
-  co_await find_moving_bytes(*worker_.tracer, *part_, input, moved);
-}
-
-Task ComparisonStage::descend(const Bytes& input, const Obstacle& obstacle) {
-  const Comparison& start = obstacle.comparison;
-  worker_.tracer->executor().watch(start.place());
-  for (int way = start.is_numeric() ? 0 : 1; way < 2; way++) {
-    const auto height_of = way == 0 ? nearness : matching_bits;
-    Ascent ascent{.input = input, .height = height_of(start), .positions = obstacle.positions};
-    ascent.max_length = part_->room(worker_.settings.max_length);
-    ascent.most_runs =
-        way == 0 ? tuning::distance_climb_runs
-                 : 256 * std::min(2 * obstacle.positions.size(), tuning::most_swept_bytes);
-    ascent.measure = [&](const Run& run, ByteView) -> Height {
-      const std::optional<Comparison> now = occurrence_in(run, start.place(), obstacle.occurrence);
-      if (!now || now->is_numeric() != start.is_numeric()) return std::nullopt;
-      return height_of(*now);
-    };
-    co_await climb(*worker_.tracer, *part_, ascent, worker_.random);
-    if (ascent.height == height_of(start)) continue;
-
-    // The climb ends at equality, but a test such as `a > b` needs one step more.
-    batch_.clear();
-    batch_.add(ascent.input);
-    for (const std::size_t at :
-         std::span(ascent.positions)
-             .first(std::min(ascent.positions.size(), tuning::most_nudged_bytes))) {
-      batch_.add(ascent.input)[at]++;
-      batch_.add(ascent.input)[at]--;
-    }
-    co_await run_and_evaluate(*part_, batch_, turn_);
-    if (ascent.height != ascent.summit) continue;
-    questions_[start.question()].is_answered = true;
-    break;
+    obstacles_.push_back(obstacle);
   }
 }
 
@@ -280,11 +244,7 @@ Task ComparisonStage::collect_operands() {
   worker_.tracer->executor().watch(0);
   const auto see = [&](std::size_t, const Run& run) { note_comparisons(run); };
   co_await worker_.tracer->run_all(batch_, see);
-  Replacer replacer(0, worker_.random, batch_, worker_.operands);
-  for (const Comparison& comparison : comparisons_) {
-    batch_.clear();
-    replacer.replace(input, comparison);
-  }
+  for (const Comparison& comparison : comparisons_) learn_operands(comparison, worker_.operands);
 }
 
 Task ComparisonStage::solve_part() {
@@ -292,23 +252,17 @@ Task ComparisonStage::solve_part() {
   found_places_.clear();
   coloured_ = to_bytes(part_->bytes());
   co_await colour();
-
-  // An entry was trimmed to end where its progress ends. The comparisons that the program would
-  // make next show only if there are more bytes to read.
-  Bytes longer = coloured_;
-  while (longer.size() < std::min(coloured_.size() + tuning::solver_tail_bytes,
-                                  part_->room(worker_.settings.max_length))) {
-    longer.push_back(static_cast<std::uint8_t>(worker_.random.next()));
-  }
+  co_await lengthen();
   for (int pass = 0; pass < 2; pass++) {
-    const Bytes& input = pass == 0 ? longer : coloured_;
+    const Bytes& input = pass == 0 ? longer_ : coloured_;
     co_await trace(input);
     co_await replace_operands(input);
     choose_obstacles();
     if (obstacles_.empty()) continue;
-    co_await find_positions(input);
+    ObstacleSolver solver(worker_, *part_, turn_);
+    co_await solver.solve(input, comparisons_, obstacles_);
     for (const Obstacle& obstacle : obstacles_) {
-      if (!obstacle.positions.empty()) co_await descend(input, obstacle);
+      questions_[obstacle.goal.comparison.question()].is_answered |= obstacle.is_solved;
     }
   }
 }

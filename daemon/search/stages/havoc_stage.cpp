@@ -48,13 +48,23 @@ class HavocStage final : public Stage {
     Runner& runner = worker_.runner;
     const Batch& batch = mutants_.batch;
     const Cost limit = runner.spent() + tuning::abandoned_batch_cost;
+    const RunOptions options{.cuts = mutants_.cuts.all(), .parent_nanoseconds = slowest_parent()};
     for (std::size_t done = 0; done < batch.size() && runner.spent() < limit;) {
-      for (const Run& run : runner.run(batch, done, {.cuts = mutants_.cuts.all()}))
-        see(done++, run);
+      for (const Run& run : runner.run(batch, done, options)) see(done++, run);
       co_await Task::Pause{};
     }
     end_turns();
     health_.check();
+  }
+
+  // Unknown if one has not been timed from the program's start.
+  [[nodiscard]] std::optional<double> slowest_parent() const {
+    double slowest = 0;
+    for (const Turn& turn : turns_) {
+      if (turn.entry.nanoseconds == 0) return std::nullopt;
+      slowest = std::max<double>(slowest, turn.entry.nanoseconds);
+    }
+    return slowest;
   }
 
   void begin_turns() {
@@ -97,6 +107,11 @@ class HavocStage final : public Stage {
     const Cost cost = worker_.runner.cost_of(run, input.size());
     tallies_[turn_].runs++;
     tallies_[turn_].cost += cost;
+    if (run.outcome == Outcome::hang) {
+      timeouts_++;
+    } else {
+      cost_of_finished_ += cost;
+    }
     const auto provenance = [&] {
       Provenance made = turns_[turn_].provenance();
       made.recipe = mutants_.recipes[index];
@@ -106,8 +121,11 @@ class HavocStage final : public Stage {
     until_sample_ -= turns_[turn_].entry.cost.value();
     if (until_sample_ <= Cost{}) {
       const auto features = static_cast<double>(run.edges.size() + run.records.size());
-      until_sample_ = tuning::least_sample_gap + tuning::sample_gap_per_feature * features;
-      worker_.evaluator.sample(run, input, provenance());
+      const Cost gap = tuning::least_sample_gap + tuning::sample_gap_per_feature * features;
+      // A run that lasts many gaps stands for as many samples, or slow code would always look rare.
+      const auto weight = static_cast<std::uint32_t>(std::max(cost / gap, 1.0));
+      until_sample_ = gap;
+      worker_.evaluator.sample(run, input, provenance(), weight);
     }
     const bool is_new = worker_.evaluator.consider(run, input, provenance);
     mutants_.cuts.note(index, cost, is_new);
@@ -123,6 +141,7 @@ class HavocStage final : public Stage {
 
   void end_turns() {
     const Campaign::Access state = worker_.campaign.lock();
+    state->timeouts.note_mutants(std::exchange(cost_of_finished_, {}), std::exchange(timeouts_, 0));
     for (std::size_t turn = 0; turn < turns_.size(); turn++) {
       state->scheduler.end_turn(turns_[turn], tallies_[turn].runs, tallies_[turn].cost);
       if (turns_[turn].id)
@@ -142,6 +161,8 @@ class HavocStage final : public Stage {
   std::size_t turn_ = 0;        // whose results are being read
   Mutants mutants_;
   bool has_found_ = false;
+  std::size_t timeouts_ = 0;
+  Cost cost_of_finished_;
   Task task_;
 };
 

@@ -10,6 +10,7 @@ stage_names = [
   'annotation_climb',
   'next_message',
   'comparison',
+  'outline',
   'havoc',
 ]
 
@@ -27,5 +28,6 @@ daemon_sources += files(
   'climb.cpp',
   'entry_stage.cpp',
   'health_check.cpp',
+  'obstacle_solver.cpp',
   'trimmer.cpp',
 )

@@ -12,13 +12,12 @@ Trimmer::Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixSco
       known_(known),
       width_(static_cast<std::size_t>(
           std::clamp(tuning::round_trip_cost / find.cost, 1.0, tuning::most_trim_width))),
-      block_rounds_(known == nullptr && width_ > 1 && find.provenance.parent ? tuning::block_rounds
-                                                                             : 0) {
+      block_rounds_(known == nullptr && find.provenance.parent ? tuning::block_rounds : 0) {
   // A prefix that the parent shares cannot have brought anything new.
   if (find.provenance.parent) least_ = Difference(*find.provenance.parent, *find.bytes).start + 1;
   // A shared input stays as it is, or each daemon would publish its own cut of it.
   if (worker.format->editable_parts(*find.bytes).empty() ||
-      find.provenance.origin == Origin::shared) {
+      find.provenance.origin == Origin::shared || find.cost > tuning::time_of_an_entry) {
     least_ = find.bytes->size();
     block_rounds_ = 0;
   }
@@ -27,6 +26,11 @@ Trimmer::Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixSco
 void Trimmer::allow_slack() {
   if (width_ == 1)
     slack_ = std::min(find_.bytes->size() / tuning::slack_divisor, tuning::most_slack_bytes);
+}
+
+void Trimmer::hurry() {
+  slack_ = find_.bytes->size() / tuning::hurried_slack_divisor / width_;
+  time_to_gain_ = tuning::time_of_an_entry * tuning::minor_power;
 }
 
 // Lists ends to remove, evenly spread, the longest first. This is a bisection, but one that tries
@@ -46,9 +50,13 @@ void Trimmer::list_ends(std::size_t size, bool is_first) {
 
 // Lists a few bytes at the start, and then ever shorter blocks of what the mutation changed.
 void Trimmer::list_blocks(ByteView whole) {
-  const std::size_t most = removals_.size() + tuning::block_trials_per_width * width_;
+  const double yield = std::max(worker_.block_yield, tuning::least_block_yield);
+  const double worth = std::min(yield * (time_to_gain_ / find_.cost), 1.0);
+  const auto trials =
+      static_cast<std::size_t>(worth * tuning::block_trials_per_width * tuning::most_trim_width);
+  const std::size_t most = removals_.size() + trials;
   for (std::size_t length = 1;
-       length <= width_ / tuning::width_per_head_trial && length < whole.size(); length++) {
+       length <= trials / tuning::trials_per_head_trial && length < whole.size(); length++) {
     removals_.push_back({0, length});
   }
   const Difference changed(*find_.provenance.parent, whole);
@@ -151,6 +159,12 @@ Task Trimmer::run() {
                              .cuts = cuts_};
     co_await worker_.runner.run_all(batch_, see_run, options);
     has_shrunk |= find_.bytes != whole;
+    if (const std::size_t trials = removals_.size() - prefix_end; trials > 0) {
+      const double removed =
+          1 - static_cast<double>(find_.bytes->size()) / static_cast<double>(whole->size());
+      worker_.block_yield += (removed / static_cast<double>(trials) - worker_.block_yield) /
+                             tuning::rounds_in_block_yield;
+    }
   }
   if (has_repeated_ && known_ == nullptr && find_.provenance.parent) co_await remove_inner_parts();
 }

@@ -34,6 +34,9 @@ class Trimmer {
   // Where runs are slow, a few bytes may then stay past the frontier of a long input.
   void allow_slack();
 
+  // For a find that will get few turns. It may be called from the test `repeats`.
+  void hurry();
+
   // Changes the find as it goes.
   Task run();
 
@@ -60,6 +63,7 @@ class Trimmer {
   std::size_t width_;      // runs that are worth one round trip to the target
   std::size_t least_ = 1;  // no shorter prefix will do
   std::size_t slack_ = 0;
+  Cost time_to_gain_ = tuning::time_of_an_entry;
   int block_rounds_;  // that are left
   bool has_repeated_ = false;
   std::vector<ByteRange> removals_;  // by input of the batch

@@ -96,9 +96,19 @@ constexpr double most_trim_width = 16;
 constexpr int block_rounds = 4;
 // The rounds of InputFormat::inner_removals. For a session: whole messages, then quarters of one.
 constexpr unsigned inner_trim_rounds = 2;
-// Such a round tries up to this many times the width, of which one in so many starts at byte 0.
+// A round of blocks tries up to this many times the greatest width, of which one in so many starts
+// at byte 0.
 constexpr std::size_t block_trials_per_width = 2;
-constexpr std::size_t width_per_head_trial = 4;
+constexpr std::size_t trials_per_head_trial = 8;
+// Where runs are slow, the gain decides. A trial costs one run, and the part of the input that it
+// removes is saved in all the time that the entry and its descendants get, which is about this
+// long. Trials that repay their cost get as many to a round as the fastest do. An input that takes
+// longer than all that time is not trimmed.
+constexpr Cost time_of_an_entry = Cost::milliseconds(200);
+// The mean gain follows so many rounds. It never falls below the least, so that it is still
+// measured.
+constexpr double least_block_yield = 0.001;
+constexpr double rounds_in_block_yield = 32;
 // If few bytes could still be trimmed (this many for each input of a round), the trimmer also tries
 // to remove only the last one. If that fails, no shorter prefix is tried.
 constexpr std::size_t short_change_bytes = 32;
@@ -107,6 +117,9 @@ constexpr double slow_run_nanoseconds = 5e6;
 // Where slack is allowed, one byte in so many may stay past the frontier, up to the most.
 constexpr std::size_t slack_divisor = 32;
 constexpr std::size_t most_slack_bytes = 12;
+
+// A find with only a new count may keep one byte in so many, if its runs are slow.
+constexpr std::size_t hurried_slack_divisor = 4;
 
 // ---- Climbing ----
 
@@ -126,6 +139,14 @@ constexpr std::size_t most_climb_gains = 256;
 // The variants of a long input run in batches of about this many bytes.
 constexpr std::size_t climb_batch_bytes = 4 * limits::mebibyte;
 
+// ---- Outlining ----
+
+// An entry is outlined once it has had more mutants than this, if it is no longer than so many
+// bytes. Each of its units costs two runs, so only so many are tried.
+constexpr std::uint64_t mutants_before_outlining = 24;
+constexpr std::size_t most_outlined_bytes = 1024;
+constexpr std::size_t most_outlined_units = 32;
+
 // ---- Solving comparisons ----
 
 // An entry's comparisons are solved once it has had more mutants than this. Most new entries are
@@ -141,6 +162,9 @@ constexpr std::size_t solver_tail_bytes = 48;
 constexpr std::size_t most_repeated_replacements = 192;
 constexpr std::size_t most_replacements = 2048;
 constexpr std::size_t solver_batch_bytes = 8 * limits::mebibyte;
+// How many more sightings of a comparison it counts for each time that the stage takes an entry
+// again.
+constexpr std::uint32_t sightings_per_stage_round = 3;
 // The comparisons of one trace that are climbed.
 constexpr std::size_t most_obstacles = 3;
 // The runs without a gain after which such a climb ends. A climb by distance gets a fixed number.
@@ -150,5 +174,16 @@ constexpr std::size_t distance_climb_runs = 512;
 constexpr std::size_t most_swept_bytes = 48;
 // After a climb, this many of the moving bytes are each tried one higher and one lower.
 constexpr std::size_t most_nudged_bytes = 16;
+// One byte of a decoded operand is taken to come from at most this many of the input's. Two of them
+// are tried together if that makes no more than so many pairs, as with base64.
+constexpr std::size_t most_digits = 3;
+constexpr std::size_t most_digit_pairs = 4096;
+// Two constraints on the same bytes are climbed together if the first has no more bytes than this.
+constexpr std::size_t most_paired_bytes = 24;
+// An operand that no byte moves is fed this many new bytes, at each of so many places, behind each
+// of so many delimiters.
+constexpr std::size_t feeding_bytes = 20;
+constexpr std::size_t most_feeding_places = 64;
+constexpr std::size_t most_delimiters = 4;
 
 }  // namespace ijon::tuning

@@ -72,7 +72,11 @@ struct Worker {
   std::unique_ptr<Runner> tracer;  // records comparisons; null until a stage has started it
   Evaluator evaluator{campaign, runner};
   Tokens operands{tuning::most_operands};  // from comparisons, for mutation
-  std::unique_ptr<InputFormat> format = choose_format({campaign, runner, random, operands});
+  Outlines outlines;
+  std::unique_ptr<InputFormat> format =
+      choose_format({campaign, runner, random, operands, outlines});
+  // The part of an input that the trimmer has lately removed for each block that it tried.
+  double block_yield = tuning::least_block_yield;
   std::vector<EntryStage*> entry_stages;  // havoc shows them its turns, and shares its time
 };
 

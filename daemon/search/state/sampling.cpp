@@ -25,9 +25,10 @@ std::vector<ReachedSite> annotations_in(const Observation& observation, const Co
 
 }  // namespace
 
-std::optional<SiteIndex> take_sample(SharedState& state, const Observation& observation) {
+std::optional<SiteIndex> take_sample(SharedState& state, const Observation& observation,
+                                     std::uint32_t weight) {
   CoverageMap& map = state.coverage.map();
-  for (const Feature& feature : observation.features) map.count_hits(feature, 1);
+  for (const Feature& feature : observation.features) map.count_hits(feature, weight);
   for (const Score& score : observation.scores) state.max.note_sample(score);
   std::optional<SiteIndex> let_through;
   for (const auto& [index, features, new_features] : annotations_in(observation, map)) {

@@ -10,6 +10,7 @@ namespace ijon {
 
 // Learns from one such run which features are rare, which goals vary and which sites flood. Returns
 // a flooding site if this input may be kept for it.
-std::optional<SiteIndex> take_sample(SharedState& state, const Observation& observation);
+std::optional<SiteIndex> take_sample(SharedState& state, const Observation& observation,
+                                     std::uint32_t weight = 1);
 
 }  // namespace ijon

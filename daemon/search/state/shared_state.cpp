@@ -85,7 +85,7 @@ void SharedState::note_flicker(const Feature& feature) {
 
 void SharedState::announce(const CorpusChange& change, const Find& find) {
   if (change.holds_input) {
-    timeouts.note_kept_input(find.nanoseconds);
+    timeouts.note_kept_input(find.nanoseconds, find.provenance.origin == Origin::mutation);
     double& slowest = statistics.behaviour().slowest_nanoseconds;
     slowest = std::max(slowest, find.nanoseconds);
   }

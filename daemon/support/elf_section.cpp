@@ -1,4 +1,4 @@
-#include "inspect/branches/section.h"
+#include "support/elf_section.h"
 
 #include <elf.h>
 

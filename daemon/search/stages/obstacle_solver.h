@@ -1,0 +1,68 @@
+// Turns comparisons whose operands are computed from the input, so that no replacement can.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "mutate/comparison.h"
+#include "search/stages/climb.h"
+#include "search/stages/worker.h"
+
+namespace ijon {
+
+// A comparison of one run: the nth that was recorded at its place.
+struct Sighting {
+  Comparison comparison;
+  std::size_t occurrence = 0;
+
+  [[nodiscard]] std::optional<Comparison> in(const Run& run) const;
+};
+
+struct Obstacle {
+  Sighting goal;
+  // An earlier comparison that holds, and may depend on the same bytes.
+  std::optional<Sighting> guard;
+  bool is_stubborn = false;  // the costly ways are worth their time
+  bool is_solved = false;
+};
+
+// Works with the worker's tracer. What gets nearer is evaluated as a child of the turn's entry.
+class ObstacleSolver {
+ public:
+  ObstacleSolver(Worker& worker, InputPart& part, const Turn& turn)
+      : worker_(worker), tracer_(*worker.tracer), part_(part), turn_(turn) {}
+
+  // `input` is a variant of the part, and made `comparisons`, among which the obstacles are.
+  Task solve(const Bytes& input, const std::vector<Comparison>& comparisons,
+             std::vector<Obstacle>& obstacles);
+
+ private:
+  // Which bytes of the input move a comparison's operands.
+  struct Influence {
+    Sighting sighting;
+    std::vector<std::size_t> positions;
+    std::vector<std::uint32_t> moved;  // by position: a bit for each byte of the operands
+
+    bool note(std::optional<std::size_t> position, const Run& run);
+  };
+  using Measure = std::uint64_t (Comparison::*)() const;
+
+  Task find_influences(const Bytes& input, std::vector<Influence>& influences);
+  Task approach(const Bytes& input, const Influence& influence, bool& is_solved);
+  Task add_difference(Ascent& ascent, const Comparison& start);
+  Task try_for_next_byte(Ascent& ascent, const Sighting& goal, std::vector<std::size_t>& distinct);
+  Task decode(Ascent& ascent, const Influence& influence);
+  Task feed(Bytes& input, Sighting& goal, const std::vector<Comparison>& comparisons);
+  Task submit(const Ascent& ascent);
+  Ascent ascent_of(const Bytes& input, const Influence& influence, Measure measure);
+
+  Worker& worker_;
+  Runner& tracer_;
+  InputPart& part_;
+  const Turn& turn_;
+  Batch batch_;
+};
+
+}  // namespace ijon
