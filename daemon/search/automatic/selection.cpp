@@ -227,7 +227,8 @@ std::vector<SharedBytes> Selection::inputs_to_survey(Random& random) const {
   }
   const Cost most_cost = tuning::surveyed_cost_factor * least_cost + tuning::surveyed_cost_base;
   for (const Entry& entry : state_.coverage.queue().entries()) {
-    if (entry.bytes && own_cost(entry) <= most_cost) pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
+    if (entry.bytes && own_cost(entry) <= most_cost)
+      pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
   }
   for (std::uint32_t slot = 0; slot < state_.max.size(); slot++) {
     if (state_.max.best_input(slot)) pools[1].push_back(state_.max.best_input(slot));

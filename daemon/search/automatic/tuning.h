@@ -27,8 +27,8 @@ constexpr double recent_part_of_age = 0.125;
 // ---- Surveys ----
 
 constexpr std::size_t surveyed_inputs = 64;
-// An entry is left out if it costs more than this many times the cheapest, plus the base. A few such
-// would take longer than all the rest.
+// An entry is left out if it costs more than this many times the cheapest, plus the base. A few
+// such would take longer than all the rest.
 constexpr double surveyed_cost_factor = 100;
 constexpr Cost surveyed_cost_base = Cost::milliseconds(50);
 // These run a second time, to show which variables do not depend on the input alone.

@@ -66,7 +66,7 @@ class FaultChecker {
   Observation observation_;
   Cost spent_;                           // by the runner
   Clock::time_point next_hang_history_;  // when a hang may next be tried with its history
-  FaultMap slow_paths_;  // of runs that timed out, but ended when given more time
+  FaultMap slow_paths_;                  // of runs that timed out, but ended when given more time
   Clock::time_point next_slow_run_;
 };
 

@@ -42,8 +42,8 @@ constexpr double least_life_over_start = 30;
 // After a history has failed to bring a hang back, no other is tried for this many times as long as
 // that took.
 constexpr int hang_history_rest = 10;
-// The same after a run that timed out has proved to be only slow, for others on a path like it. Each
-// such input also runs a third time, to be evaluated.
+// The same after a run that timed out has proved to be only slow, for others on a path like it.
+// Each such input also runs a third time, to be evaluated.
 constexpr int slow_run_rest = 20;
 // To name the frames of a fault takes some 30 ms, which matters only in a campaign briefer than
 // this.
