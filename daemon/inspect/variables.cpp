@@ -141,6 +141,7 @@ std::string variables_text(const VariableListing& listing) {
             align_right(row[2], widths[2]) + "  " + row[3] + "\n";
   }
   std::vector<std::string> lines;
+  lines.reserve(listing.other_lines.size());
   for (const std::uint32_t line : listing.other_lines) lines.push_back(std::to_string(line));
   return text + (lines.empty() ? "" : "other lines with probes: " + join(lines, ", ") + "\n");
 }

@@ -39,6 +39,8 @@ class SeedReader {
         const fs::file_status status = fs::status(path);
         if (fs::is_regular_file(status) && path == root && has_archive_name(path)) {
           unpack(path);
+        } else if (path.filename() == TargetFolder::packed_queue_file) {
+          take_packed(path);
         } else if (fs::is_regular_file(status)) {
           take(path);
         } else if (!fs::is_directory(status)) {
@@ -85,6 +87,14 @@ class SeedReader {
     // An empty file stays unopened: it may be our own lock, which closing it would drop.
     Bytes bytes = size == 0 ? Bytes{} : read_file_start(file, max_length_);
     seeds_.push_back({share(std::move(bytes)), Origin::seed, file.string()});
+  }
+
+  // They are kept only if they are new here, or each would get a file after all.
+  void take_packed(const fs::path& file) {
+    for (const SharedBytes& input : TargetFolder{file.parent_path()}.packed_queue().inputs) {
+      const ByteView start = ByteView(*input).first(std::min(input->size(), max_length_));
+      seeds_.push_back({share(to_bytes(start)), Origin::shared, file.string()});
+    }
   }
 
   void unpack(const fs::path& archive) {

@@ -55,7 +55,7 @@ SyncFolder::SyncFolder(fs::path folder, fs::path own_output, std::size_t max_len
 }
 
 std::vector<Import> SyncFolder::take(Instant now) {
-  if (fresh_.empty() && now >= next_scan_) {
+  if (fresh_.empty() && unpacked_.empty() && now >= next_scan_) {
     const Instant start = right_now();
     scan();
     next_scan_ = after(now, std::clamp<Seconds>(pause_per_scan_time * (right_now() - start),
@@ -72,13 +72,18 @@ std::vector<Import> SyncFolder::take(Instant now) {
       if (::access(file.c_str(), F_OK) == 0) warn_(failure.what());
     }
   }
+  for (; fresh_.empty() && !unpacked_.empty() && imports.size() < batch_files;
+       unpacked_.pop_front()) {
+    imports.push_back(std::move(unpacked_.front()));
+  }
   return imports;
 }
 
 // What may be an input in a folder, or hold some. In a fuzzer's own folder that is only its corpus,
 // and not its crashes or statistics.
 std::vector<fs::path> SyncFolder::candidates_in(const fs::path& folder) const {
-  if (has_queue(folder)) return {folder / "queue", folder / "max"};
+  if (has_queue(folder))
+    return {folder / "queue", folder / "max", folder / TargetFolder::packed_queue_file};
   std::vector<fs::path> entries = visible_entries(folder);
   std::error_code absent;
   const bool is_own = fs::equivalent(folder, own_output_, absent);
@@ -89,6 +94,20 @@ std::vector<fs::path> SyncFolder::candidates_in(const fs::path& folder) const {
     });
   }
   return entries;
+}
+
+// The file only grows, unless its campaign has begun anew.
+void SyncFolder::unpack(const fs::path& file) {
+  try {
+    const std::vector<SharedBytes> inputs = TargetFolder{file.parent_path()}.packed_queue().inputs;
+    const std::size_t known = std::exchange(packed_counts_[file], inputs.size());
+    for (const SharedBytes& input : std::span(inputs).subspan(known <= inputs.size() ? known : 0)) {
+      const ByteView start = ByteView(*input).first(std::min(input->size(), max_length_));
+      unpacked_.push_back({share(to_bytes(start)), Origin::shared, file.string()});
+    }
+  } catch (const std::exception& failure) {
+    warn_(failure.what());
+  }
 }
 
 void SyncFolder::scan() {
@@ -108,7 +127,12 @@ void SyncFolder::scan() {
       identity = content_hash(as_bytes(path.native()), identity + static_cast<std::uint64_t>(fact));
     }
     present.insert(identity);
-    if (!seen_.contains(identity)) fresh_.push_back(std::move(path));
+    if (seen_.contains(identity)) continue;
+    if (path.filename() == TargetFolder::packed_queue_file) {
+      unpack(path);
+    } else {
+      fresh_.push_back(std::move(path));
+    }
   }
   std::sort(fresh_.begin(), fresh_.end());
   seen_ = std::move(present);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -29,6 +30,7 @@ class SyncFolder {
  private:
   [[nodiscard]] std::vector<std::filesystem::path> candidates_in(
       const std::filesystem::path& folder) const;
+  void unpack(const std::filesystem::path& file);
   void scan();
 
   std::filesystem::path folder_;
@@ -37,6 +39,9 @@ class SyncFolder {
   std::function<void(const std::string&)> warn_;
   std::unordered_set<std::uint64_t> seen_;  // hashes of path, size and time of change
   std::deque<std::filesystem::path> fresh_;
+  std::map<std::filesystem::path, std::size_t>
+      packed_counts_;  // inputs read from each packed queue
+  std::deque<Import> unpacked_;
   Instant next_scan_;
 };
 

@@ -137,8 +137,12 @@ void TargetWriter::restore_packed_queue(const std::function<void(const std::stri
   PackedQueue queue = folder_.packed_queue();
   const fs::path file = folder_.path() / TargetFolder::packed_queue_file;
   if (fs::exists(file) && fs::file_size(file) > queue.whole_bytes) {
-    warn("dropped the last " + counted(fs::file_size(file) - queue.whole_bytes, "byte") + " of " +
-         file.string() + ", which were not a whole input");
+    // A kill leaves this, but so does a damaged length, which may have whole records behind it.
+    const Bytes all = read_file(file, fs::file_size(file));
+    const fs::path remnant = file.string() + ".cut";
+    append_file(remnant, ByteView(all).subspan(queue.whole_bytes));
+    warn("the last " + counted(all.size() - queue.whole_bytes, "byte") + " of " + file.string() +
+         " are no whole input, and are moved to " + remnant.filename().string());
     fs::resize_file(file, queue.whole_bytes);
   }
   packed_ = std::move(queue.inputs);

@@ -63,21 +63,23 @@ bool widths(Input input) {
   return bytes;
 }
 
+bool starts_with(Input text, Input start) { return text.substr(0, start.size()) == start; }
+
 bool base64(Input input) {
   constexpr Input digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  return from_digits(input, digits, 6).starts_with("open sesame");
+  return starts_with(from_digits(input, digits, 6), "open sesame");
 }
 
 bool own_encoding(Input input) {
   std::string plain = from_digits(input, "qwertyuiopasdfgh", 4);
   for (char& byte : plain) byte = static_cast<char>(byte * 5 + 77);
-  return plain.starts_with("marzipan");
+  return starts_with(plain, "marzipan");
 }
 
 bool other_case(Input input) {
   std::string text(input);
   for (char& byte : text) byte = static_cast<char>(std::toupper(static_cast<unsigned char>(byte)));
-  return text.starts_with("CONTENT-LENGTH");
+  return starts_with(text, "CONTENT-LENGTH");
 }
 
 bool two_constraints(Input input) {

@@ -17,7 +17,7 @@ static int is_fault(const char* name) { return strcmp(fault, name) == 0; }
 
 static __attribute__((noinline)) void fail(const uint8_t* data, size_t size) {
   if (is_fault("abort")) abort();
-  if (is_fault("null")) sink = *block;
+  if (is_fault("null")) sink = (unsigned char)*block;
   if (is_fault("overflow")) sink = data[size];
   if (is_fault("exit")) exit(3);
   if (is_fault("quit")) exit(0);

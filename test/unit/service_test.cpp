@@ -51,6 +51,26 @@ struct Simulation {
 
 }  // namespace
 
+TEST_CASE("a packed queue of format 1 gives its inputs as seeds, and once each to a sync") {
+  using namespace std::string_literals;
+  const test::TemporaryFolder folder;
+  const auto ignore = [](const std::string&) {};
+  const auto texts = [](const std::vector<Import>& imports) {
+    std::string all;
+    for (const Import& each : imports) all += std::string(as_text(*each.bytes)) + ";";
+    return all;
+  };
+  const std::string first = "\0\0\0\0\0\0\0\0\0\0\0\0\5\0\0\0house"s;
+  const std::string second = "\1\0\0\0\2\0\0\0\1\0\0\0\1\0\0\0p"s;
+  test::write_file(folder / "other/queue/id:000000", "file");
+  test::write_file(folder / "other/queue.packed", first);
+  SyncFolder sync(folder / "other", folder / "out", 100, ignore);
+  CHECK(texts(sync.take(right_now())) == "file;house;");
+  test::write_file(folder / "other/queue.packed", first + second);
+  CHECK(texts(sync.take(after(right_now(), Seconds{60}))) == "hope;");
+  CHECK(texts(read_seeds(folder / "other", 100, ignore, folder / "out")) == "file;house;hope;");
+}
+
 TEST_CASE("workers are shared by weight, and even the lightest target has turns") {
   Simulation simulation;
   const Claim& heavy = simulation.shares.add(3, simulation.now);

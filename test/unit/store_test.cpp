@@ -73,6 +73,7 @@ TEST_CASE("a large queue packs what has no new edge, keeps its files gapless, an
     write(writer, entries, true);
   }
   CHECK(warnings.size() == 1);
+  CHECK(test::read_file(packed.string() + ".cut") == "\1");
   std::multiset<std::string> restored;
   for (const SharedBytes& bytes : TargetWriter(folder).restore(ignore).queue) {
     restored.emplace(as_text(*bytes));

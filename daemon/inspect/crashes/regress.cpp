@@ -3,8 +3,22 @@
 #include "inspect/crashes/replay_command.h"
 #include "inspect/crashes/reproducer.h"
 #include "inspect/replay/replayer.h"
+#include "support/files.h"
+#include "support/hash.h"
 
 namespace ijon {
+namespace {
+
+// The command that repeats a fault needs a file. The output folder may be read-only.
+std::filesystem::path file_of(const InputFile& input) {
+  if (!input.is_packed) return input.path;
+  std::filesystem::path file = std::filesystem::temp_directory_path() /
+                               ("ijon-input-" + std::to_string(content_hash(*input.bytes)));
+  write_file(file, *input.bytes);
+  return file;
+}
+
+}  // namespace
 
 Regression regress(const StoredTarget& target, Progress& progress) {
   Regression result;
@@ -12,9 +26,7 @@ Regression regress(const StoredTarget& target, Progress& progress) {
   Reproducer reproducer(target.settings, [&](const std::string& text) { progress.warn(text); });
   const auto check = [&](const InputFile& input, std::optional<Diagnosis> found) {
     if (!found || target.settings.faults.ignores(found->outcome)) return;
-    const std::filesystem::path file =
-        input.is_packed ? target.folder.path(Subfolder::added) / target.folder.deposit(*input.bytes)
-                        : input.path;
+    const std::filesystem::path file = file_of(input);
     const std::string command = commands.command_for(file, *found);
     result.failing.push_back({file, std::move(*found), command});
   };

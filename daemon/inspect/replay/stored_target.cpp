@@ -27,7 +27,7 @@ std::vector<InputFile> StoredTarget::inputs(std::initializer_list<Subfolder> sub
     if (subfolder != Subfolder::queue) continue;
     std::size_t number = 0;
     for (SharedBytes& bytes : folder.packed_queue().inputs) {
-      const std::string name = TargetFolder::packed_queue_file + (":" + std::to_string(number++));
+      const std::string name = TargetFolder::packed_queue_file + (":" + std::to_string(++number));
       files.push_back({folder.path() / name, std::move(bytes), true});
     }
   }

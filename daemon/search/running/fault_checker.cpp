@@ -64,11 +64,13 @@ bool FaultChecker::is_worth_a_history(SharedState& state, const Run& run) const 
 }
 
 // A hang can take the same path as an input that is only slow, so such runs are still tried again,
-// but in a bounded part of the time.
-bool FaultChecker::is_probably_slow(const FaultMarks& marks) const {
+// but in a bounded part of the time. One that had ample time for a slow input is always tried
+// again.
+bool FaultChecker::is_probably_slow(const Run& run, const FaultMarks& marks) const {
   const SearchSettings& settings = campaign_.settings();
-  return !settings.timeout && !settings.deterministic && Clock::now() < next_slow_run_ &&
-         !slow_paths_.is_new(marks);
+  return is_hang(run.outcome) && !settings.timeout && !settings.deterministic &&
+         run.nanoseconds < tuning::ample_time_factor * slowest_nanoseconds_ &&
+         Clock::now() < next_slow_run_ && !slow_paths_.is_new(marks);
 }
 
 void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
@@ -82,7 +84,7 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
     return;
   }
   if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
-  if (is_hang(run.outcome) && is_probably_slow(marks)) return;
+  if (is_probably_slow(run, marks)) return;
   if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)
     return;
   candidates_.push_back({share(to_bytes(input)),
@@ -90,7 +92,8 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
                           .is_reused = run.is_reused,
                           .is_whole = run.is_whole,
                           .signal = run.signal,
-                          .fault = run.fault},
+                          .fault = run.fault,
+                          .nanoseconds = run.nanoseconds},
                          std::move(marks)});
   if (is_worth_a_history(*state, run)) candidates_.back().earlier = history_.latest();
 }
@@ -205,7 +208,7 @@ void FaultChecker::confirm(const RunAlone& run_alone, Cost spent) {
     const Outcome outcome = candidate.run.outcome;
     if (!campaign_.lock()->faults.paths_of(outcome).is_new(candidate.marks)) continue;
     // A crash is settled even while the daemon stops, so that it is not lost.
-    if (is_hang(outcome) && is_probably_slow(candidate.marks)) continue;
+    if (is_probably_slow(candidate.run, candidate.marks)) continue;
     const Clock::time_point start = Clock::now();
     const Run again = run_alone(*candidate.input, is_hang(outcome));
     history_.restart_with(*candidate.input);
@@ -214,6 +217,7 @@ void FaultChecker::confirm(const RunAlone& run_alone, Cost spent) {
     } else if (again.outcome == Outcome::ok) {
       if (is_hang(outcome)) {
         slow_paths_.merge(candidate.marks);
+        slowest_nanoseconds_ = std::max(slowest_nanoseconds_, again.nanoseconds);
         next_slow_run_ = start + (Clock::now() - start) * tuning::slow_run_rest;
       }
       settle_unrepeated(candidate);

@@ -47,7 +47,7 @@ class FaultChecker {
     std::optional<std::vector<Bytes>> earlier;  // unset if they are not worth a try
   };
 
-  [[nodiscard]] bool is_probably_slow(const FaultMarks& marks) const;
+  [[nodiscard]] bool is_probably_slow(const Run& run, const FaultMarks& marks) const;
   void examine(const Run& run, ByteView input, bool is_saved);
   [[nodiscard]] bool is_worth_a_history(SharedState& state, const Run& run) const;
   [[nodiscard]] bool needs_diagnosis(Outcome outcome);
@@ -67,6 +67,7 @@ class FaultChecker {
   Cost spent_;                           // by the runner
   Clock::time_point next_hang_history_;  // when a hang may next be tried with its history
   FaultMap slow_paths_;                  // of runs that timed out, but ended when given more time
+  float slowest_nanoseconds_ = 0;        // among those
   Clock::time_point next_slow_run_;
 };
 

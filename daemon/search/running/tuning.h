@@ -45,6 +45,8 @@ constexpr int hang_history_rest = 10;
 // The same after a run that timed out has proved to be only slow, for others on a path like it.
 // Each such input also runs a third time, to be evaluated.
 constexpr int slow_run_rest = 20;
+// A run does not wait for that if it had this many times as long as the slowest of them took.
+constexpr float ample_time_factor = 2;
 // To name the frames of a fault takes some 30 ms, which matters only in a campaign briefer than
 // this.
 constexpr Cost brief_campaign = Cost::milliseconds(500);

@@ -128,6 +128,7 @@ Task ObstacleSolver::decode(Ascent& ascent, const Influence& influence) {
     std::size_t at;
     std::vector<std::size_t> values;
   };
+  if (ascent.input.size() * (UINT8_MAX + 1) > tuning::solver_batch_bytes) co_return;
   for (std::uint64_t wrong = 0; (wrong = ascent.height / 8) < IJON_OPERAND_BYTES;) {
     std::vector<Digit> digits;
     for (std::size_t index = influence.positions.size();
@@ -188,7 +189,11 @@ Task ObstacleSolver::feed(Bytes& input, Sighting& goal,
   batch_.clear();
   Bytes filling(tuning::feeding_bytes);
   if (input.size() + filling.size() > part_.room(worker_.settings.max_length)) co_return;
-  const std::size_t stride = input.size() / tuning::most_feeding_places + 1;
+  const std::size_t bytes_for_a_place = (delimiters.size() + 1) * (input.size() + filling.size());
+  const std::size_t places =
+      std::min(tuning::most_feeding_places, tuning::solver_batch_bytes / bytes_for_a_place);
+  if (places == 0) co_return;
+  const std::size_t stride = input.size() / places + 1;
   for (std::size_t at = 0; at <= input.size(); at += stride) {
     for (std::size_t delimiter = 0; delimiter <= delimiters.size(); delimiter++) {
       for (std::uint8_t& byte : filling) byte = static_cast<std::uint8_t>(worker_.random.next());
