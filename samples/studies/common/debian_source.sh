@@ -2,8 +2,8 @@
 # For a script that has set $folder and $source, and has defined `fail`.
 # shellcheck disable=SC2154
 
-# debian_source PACKAGE VERSION; takes the newest revision that can be had. It asks the machine's
-# own Debian archives, through lists of its own, and so needs no root.
+# debian_source PACKAGE VERSION; takes the newest revision that can be had, of any epoch. It asks
+# the machine's own Debian archives, through lists of its own, and so needs no root.
 debian_source() {
   local apt=$folder/apt revision
   local options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=-
@@ -17,7 +17,7 @@ debian_source() {
   [[ -s sources.list ]] || fail "apt knows no Debian archive; run apt-get update, or give --source"
   apt-get "${options[@]}" update
   for revision in $(apt-cache "${options[@]}" madison "$1" | awk -v version="$2-" \
-    'index($3, version) == 1 { print $3 }'); do
+    'index(substr($3, index($3, ":") + 1), version) == 1 { print $3 }'); do
     if apt-get "${options[@]}" source --only-source "$1=$revision"; then
       mv "$1-$2" "$source"
       rm -rf "$apt"
