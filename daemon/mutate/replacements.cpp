@@ -97,8 +97,10 @@ bool Replacer::replace_number(std::uint64_t seen, std::uint64_t wanted, std::siz
         if (!or_next_to) continue;
         // The comparison may be signed or not.
         const bool is_below = sign_extend(seen, size) < sign_extend(wanted, size);
-        if (is_below || seen < wanted) add(at, width, encoded(wanted + 1, width, big_endian));
-        if (!is_below || seen > wanted) add(at, width, encoded(wanted - 1, width, big_endian));
+        if (tries_both_neighbours_ || is_below || seen < wanted)
+          add(at, width, encoded(wanted + 1, width, big_endian));
+        if (tries_both_neighbours_ || !is_below || seen > wanted)
+          add(at, width, encoded(wanted - 1, width, big_endian));
       }
     }
   }
@@ -151,8 +153,8 @@ bool Replacer::replace_wide(ByteView seen, ByteView wanted) {
 
 // The number may be the input's length, or what is left of it after a header.
 void Replacer::replace_length(std::uint64_t seen, std::uint64_t wanted) {
-  constexpr std::size_t longest_header = 16;
-  if (seen > input_.size() || input_.size() - seen > longest_header || wanted >= max_length_)
+  if (seen > input_.size() || input_.size() - seen > tuning::longest_header ||
+      wanted >= max_length_)
     return;
   const std::size_t length = input_.size() - seen + wanted;
   if (length <= input_.size()) {

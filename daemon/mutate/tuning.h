@@ -97,4 +97,7 @@ constexpr std::size_t one_own_message_in = 4;
 // The messages that one repetition may add. It takes about so many to fill a server's small tables.
 constexpr std::size_t most_repeated_messages = 32;
 
+// A length that a program compares may leave out a header of up to this many bytes.
+constexpr std::size_t longest_header = 16;
+
 }  // namespace ijon::tuning

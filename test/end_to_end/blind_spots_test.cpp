@@ -41,9 +41,9 @@ TEST_CASE("blind spots: numbers of every type are compared in sight") {
   }
 }
 
-TEST_CASE_METHOD(BlindSpots, "blind spots: decoded, shared and provided fields are solved") {
-  for (const char* obstacle :
-       {"base64", "own_encoding", "other_case", "two_constraints", "provider"}) {
+TEST_CASE_METHOD(BlindSpots, "blind spots: decoded, shared, tied and provided fields are solved") {
+  for (const char* obstacle : {"base64", "own_encoding", "other_case", "two_constraints",
+                               "tied_fields", "small_count", "provider"}) {
     for (const char* seed : {"1", "2", "3"}) {
       CAPTURE(obstacle, seed);
       CHECK(passes(obstacle, {"--seed", seed}));

@@ -88,6 +88,30 @@ bool two_constraints(Input input) {
   return a + b == 0x7d3391a6 && a - b == 0x1357acea;
 }
 
+// Each record's length must fit its count before the count is looked at.
+bool tied_fields(Input input) {
+  std::size_t at = 0;
+#pragma unroll
+  for (const unsigned wanted : {9001U, 517U, 20202U}) {
+    const unsigned length = field<std::uint16_t>(input, at);
+    const unsigned count = field<std::uint16_t>(input, at + 3);
+    if (count == 0 || length - 7 != 3 * count) return false;
+    sink = count;
+    if (count != wanted) return false;
+    at += 5;
+  }
+  return true;
+}
+
+[[clang::no_sanitize("coverage"), gnu::noinline]] bool is_two(unsigned count) { return count == 2; }
+
+// No comparison in sight asks for a small count.
+bool small_count(Input input) {
+  const unsigned length = field<std::uint16_t>(input, 0);
+  const unsigned count = field<std::uint8_t>(input, 6);
+  return length == 131 * count + 0x2b7 && is_two(count);
+}
+
 bool provider(Input input) {
   FuzzedDataProvider data(reinterpret_cast<const std::uint8_t*>(input.data()), input.size());
   const std::string name = data.ConsumeRandomLengthString(64);
@@ -162,7 +186,7 @@ struct Obstacle {
   bool (*holds)(Input);
 };
 
-constexpr std::array<Obstacle, 13> obstacles = {{
+constexpr std::array<Obstacle, 15> obstacles = {{
     {"window", window},
     {"scaled_real", scaled_real},
     {"real_as_text", real_as_text},
@@ -171,6 +195,8 @@ constexpr std::array<Obstacle, 13> obstacles = {{
     {"own_encoding", own_encoding},
     {"other_case", other_case},
     {"two_constraints", two_constraints},
+    {"tied_fields", tied_fields},
+    {"small_count", small_count},
     {"provider", provider},
     {"calls", calls},
     {"recursion", recursion},

@@ -9,6 +9,7 @@
 #include "mutate/replacements.h"
 #include "mutate/tuning.h"
 #include "search/stages/entry_stage.h"
+#include "search/stages/guard_repair.h"
 #include "search/stages/obstacle_solver.h"
 #include "search/state/shared_state.h"
 #include "support/key_map.h"
@@ -65,9 +66,9 @@ class ComparisonStage final : public EntryStage {
   void note_comparisons(const Run& run);
   Task replace_operands(ByteView input);
   void choose_obstacles();
-  [[nodiscard]] Sighting sighting_of(std::size_t index) const;
 
   KeyMap<Question> questions_;
+  GuardRepair guard_repair_{worker_};
   bool reads_from_end_ = false;  // the program has done so with some entry
 
   // Of the entry in hand.
@@ -201,13 +202,6 @@ Task ComparisonStage::replace_operands(ByteView input) {
   co_await run_and_evaluate(*part_, batch_, turn_);
 }
 
-Sighting ComparisonStage::sighting_of(std::size_t index) const {
-  const Comparison& comparison = comparisons_[index];
-  const auto earlier = std::ranges::count(std::span(comparisons_).first(index), comparison.place(),
-                                          &Comparison::place);
-  return {comparison, static_cast<std::size_t>(earlier)};
-}
-
 void ComparisonStage::choose_obstacles() {
   obstacles_.clear();
   KeyMap<bool> is_seen;
@@ -227,9 +221,11 @@ void ComparisonStage::choose_obstacles() {
     const bool is_due = (std::bit_width(sighting) + 1) / 2 > (std::bit_width(before) + 1) / 2;
     if (!is_due || (sighting == 1 && found_places_.get(place) && comparison.has_constant()))
       continue;
-    Obstacle obstacle{.goal = sighting_of(index), .is_stubborn = sighting > 1 || reads_from_end_};
+    Obstacle obstacle{.goal = Sighting::of(comparisons_, index),
+                      .is_stubborn = sighting > 1 || reads_from_end_};
     for (std::size_t earlier = index; obstacle.is_stubborn && !obstacle.guard && earlier-- > 0;) {
-      if (is_narrow_gate(comparisons_[earlier])) obstacle.guard = sighting_of(earlier);
+      if (is_narrow_gate(comparisons_[earlier]))
+        obstacle.guard = Sighting::of(comparisons_, earlier);
     }
     obstacles_.push_back(obstacle);
   }
@@ -257,6 +253,7 @@ Task ComparisonStage::solve_part() {
     const Bytes& input = pass == 0 ? longer_ : coloured_;
     co_await trace(input);
     co_await replace_operands(input);
+    if (pass == 0) co_await guard_repair_.run(*part_, turn_, input, comparisons_);
     choose_obstacles();
     if (obstacles_.empty()) continue;
     ObstacleSolver solver(worker_, *part_, turn_);

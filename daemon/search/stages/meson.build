@@ -27,6 +27,7 @@ configure_file(output: 'stage_list.h',
 daemon_sources += files(
   'climb.cpp',
   'entry_stage.cpp',
+  'guard_repair.cpp',
   'health_check.cpp',
   'obstacle_solver.cpp',
   'trimmer.cpp',

@@ -7,6 +7,13 @@
 
 namespace ijon {
 
+Sighting Sighting::of(std::span<const Comparison> comparisons, std::size_t index) {
+  const Comparison& comparison = comparisons[index];
+  const auto earlier =
+      std::ranges::count(comparisons.first(index), comparison.place(), &Comparison::place);
+  return {comparison, static_cast<std::size_t>(earlier)};
+}
+
 std::optional<Comparison> Sighting::in(const Run& run) const {
   std::size_t left = occurrence;
   for (const ijon_comparison& record : run.comparisons) {

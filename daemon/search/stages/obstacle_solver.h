@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "mutate/comparison.h"
@@ -17,6 +18,7 @@ struct Sighting {
   Comparison comparison;
   std::size_t occurrence = 0;
 
+  [[nodiscard]] static Sighting of(std::span<const Comparison> comparisons, std::size_t index);
   [[nodiscard]] std::optional<Comparison> in(const Run& run) const;
 };
 

@@ -180,6 +180,14 @@ constexpr std::size_t most_digits = 3;
 constexpr std::size_t most_digit_pairs = 4096;
 // Two constraints on the same bytes are climbed together if the first has no more bytes than this.
 constexpr std::size_t most_paired_bytes = 24;
+// A comparison's guard is sought among so many comparisons before it, and a field that the guard
+// ties to the changed one within so many bytes. One trace has so many guarded comparisons tried.
+constexpr std::size_t guard_reach = 4;
+constexpr std::size_t tied_field_reach = 12;
+constexpr std::size_t most_guarded_goals = 4;
+// A guard that holds at this value or more is also tried with each count up to the most.
+constexpr std::uint64_t least_long_length = 16;
+constexpr std::uint8_t most_small_count = 4;
 // An operand that no byte moves is fed this many new bytes, at each of so many places, behind each
 // of so many delimiters.
 constexpr std::size_t feeding_bytes = 20;

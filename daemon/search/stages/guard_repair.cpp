@@ -1,0 +1,129 @@
+#include "search/stages/guard_repair.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "mutate/numbers.h"
+#include "mutate/replacements.h"
+#include "mutate/tuning.h"
+
+namespace ijon {
+namespace {
+
+constexpr std::size_t field_size = sizeof(std::uint16_t);
+
+// The nearest comparison, up to and including the goal, in which two variables were equal.
+std::optional<std::size_t> guard_of(std::span<const Comparison> comparisons, std::size_t goal) {
+  for (std::size_t index = goal + 1; index-- > 0 && goal - index <= tuning::guard_reach;) {
+    const Comparison& comparison = comparisons[index];
+    if (comparison.is_numeric() && !comparison.has_constant() && comparison.is_equal())
+      return index;
+  }
+  return std::nullopt;
+}
+
+// The offset of a field that holds the guard's value, perhaps plus a header's size.
+std::optional<std::size_t> length_field_of(ByteView input, const Comparison& guard) {
+  const std::uint64_t value = load_number(guard.a(), false);
+  if (value < tuning::least_long_length || value > UINT16_MAX) return std::nullopt;
+  for (std::size_t at = 0; at + field_size <= input.size(); at++) {
+    for (const bool big_endian : {false, true}) {
+      if (load_number(input.subspan(at, field_size), big_endian) - value <= tuning::longest_header)
+        return at;
+    }
+  }
+  return std::nullopt;
+}
+
+std::pair<std::size_t, std::size_t> surroundings(ByteView input, std::size_t offset) {
+  return {offset - std::min(offset, tuning::tied_field_reach),
+          std::min(offset + tuning::tied_field_reach, input.size())};
+}
+
+}  // namespace
+
+// A pair is tried at its 1st, 2nd, 4th... sighting, so that one with no tie costs ever less.
+bool GuardRepair::is_due(const Comparison& goal, const Comparison& guard) {
+  return std::has_single_bit(++sightings_[ijon_simple_hash(goal.question() + guard.place())]);
+}
+
+// The guard may see the tied field less a header's size, and then its operand is nowhere in the
+// input. The field must still move as far as the other operand did, and it is usually near.
+void GuardRepair::add_shifted_fields(ByteView input, ByteView variant, const Comparison& before,
+                                     const Comparison& now) {
+  const std::uint64_t a = load_number(now.a(), false);
+  const std::uint64_t b = load_number(now.b(), false);
+  const std::uint64_t shift =
+      sign_extend(std::ranges::equal(now.a(), before.a()) ? b - a : a - b, now.a().size());
+  const auto changed =
+      static_cast<std::size_t>(std::ranges::mismatch(input, variant).in2 - variant.begin());
+  const auto [start, end] = surroundings(variant, changed);
+  for (std::size_t at = start; at + field_size <= end; at++) {
+    for (const bool big_endian : {false, true}) {
+      const std::uint64_t shifted =
+          load_number(variant.subspan(at, field_size), big_endian) + shift;
+      if (shifted > UINT16_MAX) continue;
+      store_number(repairs_.add(variant).subspan(at, field_size), big_endian, shifted);
+    }
+  }
+}
+
+// The first count to pass its guard is a random one, and so is large. Trimming cannot lower it.
+void GuardRepair::add_small_counts(ByteView input, std::size_t length_field) {
+  const auto [start, end] = surroundings(input, length_field);
+  for (std::size_t at = start; at < end; at++) {
+    for (std::uint8_t count = 1; count <= tuning::most_small_count && count < input[at]; count++) {
+      variants_.add(input)[at] = count;
+    }
+  }
+}
+
+Task GuardRepair::repair_variants(InputPart& part, const Turn& turn, ByteView input,
+                                  Sighting guard) {
+  repairs_.clear();
+  Replacer replacer(part.room(worker_.settings.max_length), worker_.random, repairs_,
+                    worker_.operands);
+  const auto repair = [&](std::size_t index, const Run& run, ByteView) {
+    const std::optional<Comparison> now = guard.in(run);
+    if (!now || now->is_equal() || repairs_.size() > tuning::most_replacements ||
+        repairs_.bytes() > tuning::solver_batch_bytes)
+      return;
+    replacer.replace(variants_[index], *now);
+    add_shifted_fields(input, variants_[index], guard.comparison, *now);
+  };
+  worker_.tracer->executor().watch(guard.comparison.place());
+  co_await part.run_all(*worker_.tracer, variants_, repair);
+
+  const auto evaluate = [&](std::size_t, const Run& run, ByteView whole) {
+    worker_.evaluator.consider(run, whole, [&] { return turn.provenance(); });
+  };
+  co_await part.run_all(worker_.runner, repairs_, evaluate);
+}
+
+Task GuardRepair::run(InputPart& part, const Turn& turn, ByteView input,
+                      std::span<const Comparison> comparisons) {
+  std::size_t tried = 0;
+  for (std::size_t index = comparisons.size(); index-- > 0 && tried < tuning::most_guarded_goals;) {
+    const Comparison& comparison = comparisons[index];
+    const std::optional<std::size_t> guard = guard_of(comparisons, index);
+    if (!guard || comparison.kind() == IJON_COMPARISON_CASE) continue;
+    variants_.clear();
+    if (*guard == index) {
+      const std::optional<std::size_t> field = length_field_of(input, comparison);
+      if (!field || !is_due(comparison, comparison)) continue;
+      add_small_counts(input, *field);
+    } else {
+      if (!comparison.is_numeric() || comparison.is_equal() ||
+          !is_due(comparison, comparisons[*guard]))
+        continue;
+      Replacer replacer(part.room(worker_.settings.max_length), worker_.random, variants_,
+                        worker_.operands);
+      replacer.try_both_neighbours();
+      replacer.replace(input, comparison);
+    }
+    tried++;
+    co_await repair_variants(part, turn, input, Sighting::of(comparisons, *guard));
+  }
+}
+
+}  // namespace ijon
