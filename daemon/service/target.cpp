@@ -292,7 +292,7 @@ bool Target::start_first_fuzzer(FuzzerPool& pool) {
   if (right_now() >= deadline_) {
     throw Failure{plan_.settings.search.command.arguments.front() +
                   " was still starting when --max-time ran out; allow more time, and check that "
-                  "it was built with ijon-cc"};
+                  "it was built with ijon-cc and, if it is a server, listens where --socket says"};
   }
   say("stopped while it was still starting");
   return false;

@@ -80,6 +80,7 @@ class ComparisonStage final : public EntryStage {
   std::vector<Comparison> comparisons_;
   KeyMap<bool> tried_;
   KeyMap<bool> found_places_;
+  KeyMap<bool> sighted_bytes_;
   std::vector<Obstacle> obstacles_;
   Batch batch_;
 };
@@ -212,6 +213,10 @@ void ComparisonStage::choose_obstacles() {
     if (!is_wide(comparison) || std::exchange(is_seen[place], true)) continue;
     Question& question = questions_[comparison.question()];
     if (question.is_answered) continue;
+    // Bytes are climbed in the lengthened input if they can be. A short one has too few to decode,
+    // and would use up the question's rare turns.
+    if (!comparison.is_numeric() && std::exchange(sighted_bytes_[comparison.question()], true))
+      continue;
     // A comparison is climbed at its 1st, 4th, 16th... sighting, so a hopeless one costs ever less.
     // The first is skipped if its operand stood in the input, since the replacement probably
     // worked. An entry that has long been stuck counts for more, as it may be the only one there.
@@ -246,6 +251,7 @@ Task ComparisonStage::collect_operands() {
 Task ComparisonStage::solve_part() {
   tried_.clear();
   found_places_.clear();
+  sighted_bytes_.clear();
   coloured_ = to_bytes(part_->bytes());
   co_await colour();
   co_await lengthen();

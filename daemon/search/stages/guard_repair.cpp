@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
+#include <vector>
 
 #include "mutate/numbers.h"
 #include "mutate/replacements.h"
@@ -22,17 +24,23 @@ std::optional<std::size_t> guard_of(std::span<const Comparison> comparisons, std
   return std::nullopt;
 }
 
-// The offset of a field that holds the guard's value, perhaps plus a header's size.
-std::optional<std::size_t> length_field_of(ByteView input, const Comparison& guard) {
+// The offsets of the fields that hold the guard's value, perhaps plus a header's size.
+std::vector<std::size_t> length_fields_of(ByteView input, const Comparison& guard) {
   const std::uint64_t value = load_number(guard.a(), false);
-  if (value < tuning::least_long_length || value > UINT16_MAX) return std::nullopt;
+  std::vector<std::size_t> offsets;
+  if (value < tuning::least_long_length || value > UINT16_MAX) return offsets;
   for (std::size_t at = 0; at + field_size <= input.size(); at++) {
-    for (const bool big_endian : {false, true}) {
-      if (load_number(input.subspan(at, field_size), big_endian) - value <= tuning::longest_header)
-        return at;
-    }
+    const auto holds_value = [&](bool big_endian) {
+      return load_number(input.subspan(at, field_size), big_endian) - value <=
+             tuning::longest_header;
+    };
+    if (holds_value(false) || holds_value(true)) offsets.push_back(at);
   }
-  return std::nullopt;
+  return offsets;
+}
+
+bool has_room(const Batch& batch) {
+  return batch.size() < tuning::most_replacements && batch.bytes() < tuning::solver_batch_bytes;
 }
 
 std::pair<std::size_t, std::size_t> surroundings(ByteView input, std::size_t offset) {
@@ -42,9 +50,11 @@ std::pair<std::size_t, std::size_t> surroundings(ByteView input, std::size_t off
 
 }  // namespace
 
-// A pair is tried at its 1st, 2nd, 4th... sighting, so that one with no tie costs ever less.
+// A pair is tried in the 1st, 2nd, 4th... trace that has it, so that one with no tie costs ever
+// less.
 bool GuardRepair::is_due(const Comparison& goal, const Comparison& guard) {
-  return std::has_single_bit(++sightings_[ijon_simple_hash(goal.question() + guard.place())]);
+  const std::uint64_t pair = ijon_simple_hash(goal.question() + guard.place());
+  return !std::exchange(is_in_trace_[pair], true) && std::has_single_bit(++sightings_[pair]);
 }
 
 // The guard may see the tied field less a header's size, and then its operand is nowhere in the
@@ -58,7 +68,7 @@ void GuardRepair::add_shifted_fields(ByteView input, ByteView variant, const Com
   const auto changed =
       static_cast<std::size_t>(std::ranges::mismatch(input, variant).in2 - variant.begin());
   const auto [start, end] = surroundings(variant, changed);
-  for (std::size_t at = start; at + field_size <= end; at++) {
+  for (std::size_t at = start; at + field_size <= end && has_room(repairs_); at++) {
     for (const bool big_endian : {false, true}) {
       const std::uint64_t shifted =
           load_number(variant.subspan(at, field_size), big_endian) + shift;
@@ -72,8 +82,14 @@ void GuardRepair::add_shifted_fields(ByteView input, ByteView variant, const Com
 void GuardRepair::add_small_counts(ByteView input, std::size_t length_field) {
   const auto [start, end] = surroundings(input, length_field);
   for (std::size_t at = start; at < end; at++) {
-    for (std::uint8_t count = 1; count <= tuning::most_small_count && count < input[at]; count++) {
-      variants_.add(input)[at] = count;
+    if (at >= length_field && at < length_field + field_size) continue;
+    for (std::uint8_t count = 1; count <= tuning::most_small_count && has_room(variants_);
+         count++) {
+      if (count < input[at]) variants_.add(input)[at] = count;
+      if (at + field_size > end) continue;
+      for (const bool big_endian : {false, true}) {
+        store_number(variants_.add(input).subspan(at, field_size), big_endian, count);
+      }
     }
   }
 }
@@ -85,9 +101,7 @@ Task GuardRepair::repair_variants(InputPart& part, const Turn& turn, ByteView in
                     worker_.operands);
   const auto repair = [&](std::size_t index, const Run& run, ByteView) {
     const std::optional<Comparison> now = guard.in(run);
-    if (!now || now->is_equal() || repairs_.size() > tuning::most_replacements ||
-        repairs_.bytes() > tuning::solver_batch_bytes)
-      return;
+    if (!now || now->is_equal() || !has_room(repairs_)) return;
     replacer.replace(variants_[index], *now);
     add_shifted_fields(input, variants_[index], guard.comparison, *now);
   };
@@ -102,6 +116,7 @@ Task GuardRepair::repair_variants(InputPart& part, const Turn& turn, ByteView in
 
 Task GuardRepair::run(InputPart& part, const Turn& turn, ByteView input,
                       std::span<const Comparison> comparisons) {
+  is_in_trace_.clear();
   std::size_t tried = 0;
   for (std::size_t index = comparisons.size(); index-- > 0 && tried < tuning::most_guarded_goals;) {
     const Comparison& comparison = comparisons[index];
@@ -109,9 +124,9 @@ Task GuardRepair::run(InputPart& part, const Turn& turn, ByteView input,
     if (!guard || comparison.kind() == IJON_COMPARISON_CASE) continue;
     variants_.clear();
     if (*guard == index) {
-      const std::optional<std::size_t> field = length_field_of(input, comparison);
-      if (!field || !is_due(comparison, comparison)) continue;
-      add_small_counts(input, *field);
+      const std::vector<std::size_t> fields = length_fields_of(input, comparison);
+      if (fields.empty() || !is_due(comparison, comparison)) continue;
+      for (const std::size_t field : fields) add_small_counts(input, field);
     } else {
       if (!comparison.is_numeric() || comparison.is_equal() ||
           !is_due(comparison, comparisons[*guard]))

@@ -28,6 +28,7 @@ class GuardRepair {
 
   Worker& worker_;
   KeyMap<std::uint32_t> sightings_;  // of each pair of a goal and a guard
+  KeyMap<bool> is_in_trace_;
   Batch variants_;
   Batch repairs_;
 };
