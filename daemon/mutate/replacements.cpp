@@ -128,9 +128,15 @@ bool Replacer::substitute(std::span<const Substitution> substitutions) {
 bool Replacer::replace_real(ByteView seen_bytes, ByteView wanted_bytes) {
   const double seen = real_in(seen_bytes);
   const double wanted = real_in(wanted_bytes);
-  if (substitute(encodings_of_real(input_, seen, wanted, seen_bytes.size() == sizeof(float)))) {
-    return true;
+  const bool is_float = seen_bytes.size() == sizeof(float);
+  // strtod and its kin read text that is no number as 0, and then nothing shows where they read.
+  if (seen == 0) {
+    for (const Substitution& each : encodings_of_real(to_bytes("0"), seen, wanted, is_float)) {
+      tokens_.add(each.wanted);
+      add(0, 0, each.wanted);
+    }
   }
+  if (substitute(encodings_of_real(input_, seen, wanted, is_float))) return true;
   // It may have been read as an integer.
   constexpr double limit = 0x1p63;
   if (seen != std::trunc(seen) || !(std::abs(seen) < limit && std::abs(wanted) < limit))
