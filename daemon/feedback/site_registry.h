@@ -22,6 +22,7 @@ struct SiteState {
   // These are for an annotation on probes. See search/state/placements.h.
   bool is_automatic = false;
   bool is_asleep = false;      // between its turns, or for good
+  bool is_removed = false;     // for good
   bool is_full = false;        // it has all the entries that it may have
   bool holds_entries = false;  // those that only it keeps get no file, and go when it goes
 

@@ -130,4 +130,10 @@ void Mutator::reward(const Recipe& recipe, float worth, ByteView change) {
   }
 }
 
+void Mutator::penalise(ByteView change) {
+  if (change.empty()) return;
+  bytes_.penalise(change.front());
+  snippets_.remove_prefixes_of(change);
+}
+
 }  // namespace ijon

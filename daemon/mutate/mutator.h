@@ -50,6 +50,9 @@ class Mutator {
 
   // `worth` is 1 or more for something wholly new. `change` is what was kept of the mutation.
   void reward(const Recipe& recipe, float worth, ByteView change);
+  // For the change that made a mutant time out. Its first bytes are where the run left its parent's
+  // path, so they are used less from now on.
+  void penalise(ByteView change);
 
  private:
   std::size_t max_length_;

@@ -39,6 +39,8 @@ class ByteOdds {
 
   [[nodiscard]] std::uint8_t draw(std::uint8_t luck) const { return recent_[luck]; }
   void reward(std::span<const std::uint8_t> bytes);
+  // Halves what has been learnt of that value.
+  void penalise(std::uint8_t byte);
 
  private:
   std::array<std::uint8_t, 256> recent_{};

@@ -31,6 +31,15 @@ class Tokens {
     for (const Bytes& each : tokens_) present_[content_hash(each)] = true;
   }
 
+  // Removes the tokens with which `text` begins.
+  void remove_prefixes_of(ByteView text) {
+    std::erase_if(tokens_, [&](const Bytes& token) {
+      if (!as_text(text).starts_with(as_text(token))) return false;
+      present_[content_hash(token)] = false;
+      return true;
+    });
+  }
+
   [[nodiscard]] const std::vector<Bytes>& all() const { return tokens_; }
   // The nth from the one that was added last. There must be one.
   [[nodiscard]] const Bytes& recent(std::size_t age) const {

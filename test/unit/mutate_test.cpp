@@ -137,6 +137,17 @@ TEST_CASE("a mutator learns the edits and the bytes that pay") {
   CHECK(after.with("\xf1\xf2") > before.with("\xf1\xf2"));
 }
 
+TEST_CASE("a mutator uses less of a change that made a run time out") {
+  Mutator mutator(4096);
+  for (int count = 0; count < 100; count++) {
+    mutator.reward({.edit = 3, .depth = 1}, 1, as_bytes("\xf1\xf2"));
+  }
+  const Brood before(mutator, "parent", 1, 5000);
+  for (int count = 0; count < 8; count++) mutator.penalise(as_bytes("\xf1\xf2 and more"));
+  const Brood after(mutator, "parent", 1, 5000);
+  CHECK(after.with("\xf1\xf2") * 10 < before.with("\xf1\xf2"));
+}
+
 TEST_CASE("odds follow rewards, and no option dies out") {
   Odds odds(std::vector<float>{1, 1, 2});
   const auto places = [&](int option) {

@@ -35,6 +35,9 @@ class AsciiFormat final : public InputFormat {
   }
 
   void reward(const Find& find, float worth) override { inner_->reward(find, worth); }
+  void penalise(const Provenance& provenance, ByteView mutant) override {
+    inner_->penalise(provenance, mutant);
+  }
 
   [[nodiscard]] std::vector<ByteRange> editable_parts(ByteView input) const override {
     return inner_->editable_parts(input);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "search/formats/tuning.h"
+#include "search/state/shared_state.h"
 #include "support/elf_section.h"
 
 namespace ijon {
@@ -22,6 +23,19 @@ Mutator& ByteFormat::mutator_for(const std::optional<EntryId>& parent) {
       .first->second;
 }
 
+const Mutator& ByteFormat::mutator_for(const Turn& turn) {
+  if (turn.id && !mutators_.contains(turn.id->site)) {
+    const Campaign::Access state = context_.campaign.lock();
+    std::erase_if(mutators_, [&](const auto& each) { return state->sites[each.first].is_removed; });
+  }
+  return mutator_for(turn.id);
+}
+
+ByteView ByteFormat::change_between(ByteView parent, ByteView mutant) const {
+  const Difference changed(parent, mutant);
+  return mutant.subspan(changed.start, changed.end - changed.start);
+}
+
 void ByteFormat::read_vocabulary() {
   const std::vector<Module>& modules = context_.runner.executor().modules();
   for (; modules_read_ < modules.size(); modules_read_++) {
@@ -33,7 +47,7 @@ void ByteFormat::read_vocabulary() {
 void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
   Batch& batch = mutants.batch;
   Random& random = context_.random;
-  const Mutator& mutator = mutator_for(turn.id);
+  const Mutator& mutator = mutator_for(turn);
   const Parent parent{*turn.entry.bytes, turn.entry.focus, turn.entry.misses};
   Material material{.dictionary = context_.campaign.settings().dictionary,
                     .operands = context_.operands.all()};
@@ -70,10 +84,13 @@ void ByteFormat::reward(const Find& find, float worth) {
   const Recipe& recipe = *provenance.recipe;
   if (provenance.site() == edge_site) ways_.reward(recipe.is_recombined ? 1 : 0, worth);
   if (recipe.is_recombined) return recombiner_.reward(recipe, worth);
-  const ByteView bytes = *find.bytes;
-  const Difference changed(*provenance.parent, bytes);
   mutator_for(provenance.parent_id)
-      .reward(recipe, worth, bytes.subspan(changed.start, changed.end - changed.start));
+      .reward(recipe, worth, change_between(*provenance.parent, *find.bytes));
+}
+
+void ByteFormat::penalise(const Provenance& provenance, ByteView mutant) {
+  if (!provenance.recipe || provenance.recipe->is_recombined) return;
+  mutator_for(provenance.parent_id).penalise(change_between(*provenance.parent, mutant));
 }
 
 void ByteFormat::add_trimmed(ByteView input, std::span<const ByteRange> removals,

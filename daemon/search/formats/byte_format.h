@@ -16,6 +16,7 @@ class ByteFormat : public InputFormat {
 
   void mutate(const Turn& turn, Mutants& mutants) override;
   void reward(const Find& find, float worth) override;
+  void penalise(const Provenance& provenance, ByteView mutant) override;
 
   [[nodiscard]] std::vector<ByteRange> editable_parts(ByteView input) const override {
     return {{0, input.size()}};
@@ -34,6 +35,11 @@ class ByteFormat : public InputFormat {
  protected:
   // What pays differs from site to site, so each has a mutator that learns for it alone.
   Mutator& mutator_for(const std::optional<EntryId>& parent);
+  // The same, for when the campaign is not locked. It also frees the mutators of removed sites.
+  const Mutator& mutator_for(const Turn& turn);
+
+  // The bytes of a mutant that the mutation put there.
+  [[nodiscard]] virtual ByteView change_between(ByteView parent, ByteView mutant) const;
 
   FormatContext context_;
 

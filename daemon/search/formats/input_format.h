@@ -34,6 +34,8 @@ class InputFormat {
   virtual void mutate(const Turn& turn, Mutants& mutants) = 0;
   // An input that `mutate` made was kept. `worth` is 1 or more for something wholly new.
   virtual void reward(const Find& find, float worth) = 0;
+  // One that it made timed out, which costs as much as thousands of other runs.
+  virtual void penalise(const Provenance& /*provenance*/, ByteView /*mutant*/) {}
 
   // The stretches of an input that a stage may change as plain bytes, one at a time. If there are
   // none, the input is not trimmed either.

@@ -79,17 +79,16 @@ class SessionFormat final : public ByteFormat {
     }
   }
 
-  void reward(const Find& find, float worth) override {
-    const Provenance& provenance = find.provenance;
-    if (!provenance.recipe) return;
-    const Messages before = some_messages_of(*provenance.parent);
-    const Messages after = messages_of(*find.bytes);
+  // In the first message that has one.
+  [[nodiscard]] ByteView change_between(ByteView parent, ByteView mutant) const override {
+    const Messages before = some_messages_of(parent);
+    const Messages after = messages_of(mutant);
     ByteView change;
     for (std::size_t index = 0; index < after.size() && change.empty(); index++) {
-      const Difference changed(index < before.size() ? before[index] : ByteView{}, after[index]);
-      change = after[index].subspan(changed.start, changed.end - changed.start);
+      change = ByteFormat::change_between(index < before.size() ? before[index] : ByteView{},
+                                          after[index]);
     }
-    mutator_for(provenance.parent_id).reward(*provenance.recipe, worth, change);
+    return change;
   }
 
   // The last comes first, since the earlier ones were mostly the last of an ancestor.
@@ -208,7 +207,7 @@ class SessionFormat final : public ByteFormat {
       if (!ending.empty()) content = message;
       ending = ending.empty() ? as_bytes("\r\n") : ByteView{};
     }
-    const Mutator& mutator = mutator_for(turn.id);
+    const Mutator& mutator = mutator_for(turn);
     const Parent parent{content, {.placement = turn.entry.focus.placement}, turn.entry.misses};
     Material material{.partner = without_line_ending(partner[random.below(partner.size())]),
                       .dictionary = context_.campaign.settings().dictionary,

@@ -107,16 +107,17 @@ class HavocStage final : public Stage {
     const Cost cost = worker_.runner.cost_of(run, input.size());
     tallies_[turn_].runs++;
     tallies_[turn_].cost += cost;
-    if (run.outcome == Outcome::hang) {
-      timeouts_++;
-    } else {
-      cost_of_finished_ += cost;
-    }
     const auto provenance = [&] {
       Provenance made = turns_[turn_].provenance();
       made.recipe = mutants_.recipes[index];
       return made;
     };
+    if (run.outcome == Outcome::hang) {
+      timeouts_++;
+      worker_.format->penalise(provenance(), input);
+    } else {
+      cost_of_finished_ += cost;
+    }
     // The parent's cost counts here, not the run's own, or slow runs would be sampled more often.
     until_sample_ -= turns_[turn_].entry.cost.value();
     if (until_sample_ <= Cost{}) {

@@ -104,6 +104,7 @@ SiteIndex place(SharedState& state, PlacedAnnotation annotation) {
 
 void remove_placement(SharedState& state, SiteIndex site) {
   set_asleep(state, site, true);
+  state.sites[site].is_removed = true;
   state.placements.placed.erase(site);
   state.scheduler.forget(site);
   state.coverage.forget(site);

@@ -60,13 +60,10 @@ std::size_t count_best_inputs(const SharedState& state) {
 
 void add_site(const SharedState& state, SiteIndex index, Summary& summary) {
   const SiteState& known = state.sites[index];
-  const auto placement = state.placements.placed.find(index);
-  const bool is_removed =
-      !known.site.annotation.empty() && placement == state.placements.placed.end();
-  if (is_removed) return;
+  if (known.is_removed) return;
   SiteSummary& site = (known.is_automatic ? summary.automatic : summary.sites)
                           .emplace_back(summarise_site(state, index));
-  site.is_on_trial = known.is_automatic && !placement->second.is_kept;
+  site.is_on_trial = known.is_automatic && !state.placements.placed.at(index).is_kept;
 }
 
 Summary summarise(SharedState& state) {
