@@ -8,13 +8,6 @@ namespace {
 
 using nlohmann::json;
 
-// FILE:LINE of the first line that has the text.
-std::string place_of(const Path& source, std::string_view text) {
-  const std::string all = read_file(source);
-  const std::string before = all.substr(0, all.find(text));
-  return source.filename().string() + ":" + std::to_string(std::ranges::count(before, '\n') + 1);
-}
-
 json variables_at(const Control& control, const std::string& place) {
   const Outcome outcome = control.attempt({"variables", "default", place, "--json"});
   INFO(outcome.errors);
@@ -29,13 +22,6 @@ json figures_of(const json& listing, const std::string& name) {
       return {variable.at("distinct"), variable.at("least"), variable.at("most")};
   }
   return "no " + name + " in " + listing.dump();
-}
-
-json annotation_with(const Control& control, const std::string& text) {
-  for (const json& annotation : control.annotations()) {
-    if (annotation.value("annotation", "") == text + ";") return annotation;
-  }
-  return json::object();
 }
 
 TEST_CASE("probes: variables have their names and values in each kind of build") {
@@ -56,7 +42,7 @@ TEST_CASE("probes: variables have their names and values in each kind of build")
   fuzz(folder / "out", {"-i", folder / "seeds", "--max-execs", "1"}, {program});
   const Control control(folder / "out");
 
-  const json at_exit = variables_at(control, place_of(source, "step's end"));
+  const json at_exit = variables_at(control, line_of(source, "step's end"));
   CHECK(at_exit.at("note").get<std::string>().empty());
   CHECK(figures_of(at_exit, "machine->level") == json{3, -6, -1});
   CHECK(figures_of(at_exit, "machine->mode") == json{2, 1, 2});
@@ -66,7 +52,7 @@ TEST_CASE("probes: variables have their names and values in each kind of build")
   CHECK(figures_of(at_exit, "machine->dials[2]") == json{2, 0, 1});
   CHECK(figures_of(at_exit, "total") == json{3, 1000, 3000});
 
-  const json in_loop = variables_at(control, place_of(source, "/* no probe */"));
+  const json in_loop = variables_at(control, line_of(source, "/* no probe */"));
   CHECK(contains(in_loop.at("note").get<std::string>(), "the nearest is at line"));
   CHECK(figures_of(in_loop, "sum") == json{3, 1, 6});
   CHECK(figures_of(in_loop, "machine.level") == json{3, -6, -1});
@@ -80,12 +66,12 @@ TEST_CASE("probes: a running maze with no annotation is annotated by name, and g
   REQUIRE(daemon.advances("default", 500'000));
   REQUIRE(daemon.number("crashes") == 0);
 
-  const std::string place = place_of(source, "IJON_SET(IJON_HASH_INT");
+  const std::string place = line_of(source, "IJON_SET(IJON_HASH_INT");
   const Outcome outcome = daemon.attempt({"annotate", "default", place, "IJON_SET(x, y)"});
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.output, "the nearest probe"));
   CHECK(eventually([&] { return daemon.number("crashes") > 0; }));
-  CHECK(annotation_with(daemon, "IJON_SET(x, y)").value("distinct", 0) > 100);
+  CHECK(daemon.annotation_with("IJON_SET(x, y)").value("distinct", 0) > 100);
 
   daemon.order({"unannotate", "default", place});
   CHECK(daemon.annotations().empty());
@@ -95,7 +81,7 @@ TEST_CASE("probes: a running maze with no annotation is annotated by name, and g
 
 TEST_CASE("probes: expressions are computed as in C, and never trap") {
   const TemporaryFolder folder;
-  const std::string place = place_of(target_source("probed.c"), "/* loop */");
+  const std::string place = line_of(target_source("probed.c"), "/* loop */");
   RunningDaemon daemon(folder / "out",
                        {"--no-auto", "--max-len", "1", "--", harness(folder, "probed.c")});
   REQUIRE(daemon.advances());
@@ -113,7 +99,7 @@ TEST_CASE("probes: expressions are computed as in C, and never trap") {
   for (const auto& each : cases) {
     CAPTURE(each.first);
     CHECK(eventually(
-        [&] { return annotation_with(daemon, each.first)["slots"] == json{{"0", each.second}}; },
+        [&] { return daemon.annotation_with(each.first)["slots"] == json{{"0", each.second}}; },
         20));
   }
   CHECK(daemon.number("crashes") == 0);
@@ -137,19 +123,19 @@ TEST_CASE("probes: an annotation lasts through a restart, and a rebuild that mov
   const Build build{.flags = {"-O2", "-fsanitize=fuzzer"}};
   const Words options{"--max-len", "4"};
   const Path program = compile_text(folder, text, build);
-  const std::string place = place_of(folder / "target.c", "/* loop */");
+  const std::string place = line_of(folder / "target.c", "/* loop */");
   json before;
   {
     RunningDaemon daemon(folder / "out", options + Words{"--no-auto", "--", program});
     REQUIRE(daemon.advances());
     daemon.order({"annotate", "default", place, "IJON_SET(sum)"});
     REQUIRE(eventually(
-        [&] { return (before = annotation_with(daemon, "IJON_SET(sum)"))["distinct"] == 13; }));
+        [&] { return (before = daemon.annotation_with("IJON_SET(sum)"))["distinct"] == 13; }));
     daemon.stop();
   }
   compile_text(folder, "\n\n\n" + text, build);
   fuzz(folder / "out", options + Words{"--max-execs", "1"}, {program});
-  json after = annotation_with(Control(folder / "out"), "IJON_SET(sum)");
+  json after = Control(folder / "out").annotation_with("IJON_SET(sum)");
   CHECK(after["distinct"] == 13);
   CHECK(after["finds"] == before["finds"]);
   CHECK(after["line"] == before["line"].get<int>() + 3);
@@ -165,7 +151,7 @@ TEST_CASE("probes: a pointer that the program would not follow causes no crash")
   const Words flags = GENERATE(Words{"-DDANGLING"}, Words{"-DDANGLING", "-fsanitize=address"});
   RunningDaemon daemon(folder / "out", {"--", harness(folder, "probed.c", "target", flags)});
   REQUIRE(daemon.advances());
-  daemon.order({"annotate", "default", place_of(target_source("probed.c"), "/* dangling */"),
+  daemon.order({"annotate", "default", line_of(target_source("probed.c"), "/* dangling */"),
                 "IJON_SET(gone->level)"});
   CHECK(eventually(
       [&] { return contains(daemon.errors(), "followed a pointer that was not valid"); }));
@@ -180,7 +166,7 @@ TEST_CASE("probes: one that is reading does not hide another thread's crash") {
   RunningDaemon daemon(folder / "out",
                        {"--no-auto", "--", harness(folder, "probed_hazards.c", "target", flags)});
   REQUIRE(daemon.advances());
-  daemon.order({"annotate", "default", place_of(target_source("probed_hazards.c"), "/* spin */"),
+  daemon.order({"annotate", "default", line_of(target_source("probed_hazards.c"), "/* spin */"),
                 "IJON_MAX(seen->count + seen->count + seen->count + seen->count)"});
   REQUIRE(daemon.advances());
   for (int crash = 0; crash < 8; crash++) {
@@ -198,7 +184,7 @@ TEST_CASE("probes: a bad pointer is no crash in a thread, or with the program's 
   RunningDaemon daemon(folder / "out",
                        {"--no-auto", "--", harness(folder, "probed_hazards.c", "target", flags)});
   REQUIRE(daemon.advances());
-  daemon.order({"annotate", "default", place_of(target_source("probed_hazards.c"), "/* spin */"),
+  daemon.order({"annotate", "default", line_of(target_source("probed_hazards.c"), "/* spin */"),
                 "IJON_SET(seen->count)"});
   CHECK(eventually([&] { return contains(daemon.errors(), "followed a pointer"); }));
   CHECK(daemon.advances());
@@ -213,8 +199,8 @@ TEST_CASE("probes: the program's floating-point traps and flags are left alone")
   REQUIRE(daemon.advances());
   const std::string text = "IJON_MAX(level * level * level > 0)";
   daemon.order(
-      {"annotate", "default", place_of(target_source("probed_hazards.c"), "level's end"), text});
-  CHECK(eventually([&] { return annotation_with(daemon, text)["slots"] == json{{"0", 1}}; }, 20));
+      {"annotate", "default", line_of(target_source("probed_hazards.c"), "level's end"), text});
+  CHECK(eventually([&] { return daemon.annotation_with(text)["slots"] == json{{"0", 1}}; }, 20));
   CHECK(daemon.number("crashes") == 0);
 }
 

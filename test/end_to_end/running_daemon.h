@@ -23,6 +23,13 @@ inline bool holds_input(const Path& folder, const std::string& content) {
                      [&](const Path& file) { return read_file(file) == content; });
 }
 
+// FILE:LINE of the first line that has the text.
+inline std::string line_of(const Path& source, std::string_view text) {
+  const std::string all = read_file(source);
+  const std::string before = all.substr(0, all.find(text));
+  return source.filename().string() + ":" + std::to_string(std::ranges::count(before, '\n') + 1);
+}
+
 // From /proc, since a process can be the child of any of the threads.
 inline std::vector<pid_t> children_of(pid_t parent) {
   std::vector<pid_t> children;
@@ -74,6 +81,14 @@ class Control {
   [[nodiscard]] nlohmann::json annotations(const std::string& name = "default") const {
     const Outcome outcome = run_checked({"ijonctl", "-o", output_, "annotations", name, "--json"});
     return nlohmann::json::parse(outcome.output).at("annotations");
+  }
+
+  // The one that `annotate` made of that text, or an empty object.
+  [[nodiscard]] nlohmann::json annotation_with(const std::string& text) const {
+    for (const nlohmann::json& annotation : annotations()) {
+      if (annotation.value("annotation", "") == text + ";") return annotation;
+    }
+    return nlohmann::json::object();
   }
 
  private:

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "support/descriptor.h"
+#include "test/end_to_end/running_daemon.h"
 #include "test/support/campaign.h"
 #include "test/support/catch.h"
 #include "test/support/compile.h"
@@ -292,6 +293,22 @@ TEST_CASE("servers: snapshots between messages") {
   const auto& snapshots = status.at("targets").at(0).at("snapshots");
   CHECK(snapshots.at("off_because").get<std::string>().empty());
   CHECK(snapshots.at("runs") > 0);
+}
+
+TEST_CASE("servers: a running one is annotated by name") {
+  if (is_handed_over()) return;
+  const Server server;
+  const std::string style = GENERATE("epoll", "thread-pool");
+  CAPTURE(style);
+  write_file(server.folder / "seeds/three", "HELLO\nHELLO\nHELLO\n");
+  RunningDaemon daemon(server.folder / "out",
+                       {"--no-auto", "--socket", tcp, "-i", "seeds", "--", server.program, style, tcp},
+                       {.directory = server.folder.path()});
+  REQUIRE(daemon.advances());
+  const std::string place = line_of(target_source("servers/dialogue.h"), "count++");
+  daemon.order({"annotate", "default", place, "IJON_SET(count)"});
+  CHECK(eventually(
+      [&] { return daemon.annotation_with("IJON_SET(count)").value("distinct", 0) >= 3; }));
 }
 
 TEST_CASE("servers: a template does not grow old") {

@@ -9,6 +9,7 @@
 #include "shim/faults/watch.h"
 #include "shim/feedback/patches.h"
 #include "shim/feedback/prefix.h"
+#include "shim/probes/units.h"
 #include "shim/sessions/descriptors.h"
 #include "shim/sessions/threads.h"
 #include "shim/supervision/rule.h"
@@ -42,6 +43,13 @@ static void move_into_template(void) {
   while (getppid() == middle) syscall(SYS_sched_yield);
 }
 
+/* Only the base does this. All templates share one list of patches, which the one that applies them
+ * empties, and a snapshot's probes are in the middle of a run. */
+static void prepare_run(void) {
+  ijon_apply_patches();
+  ijon_prepare_probes();
+}
+
 /* Returns in each copy, or at once if this run's feedback is too much to carry into copies. */
 static void make_template(bool is_snapshot) {
   if (is_snapshot && !ijon_save_prefix_feedback()) return;
@@ -56,8 +64,7 @@ static void make_template(bool is_snapshot) {
   do {
     report(IJON_REPORT_TEMPLATE, 0);
     ijon_follow_to_cpu();
-    /* All templates share one list of patches, and the one that applies them empties it. */
-    if (!is_snapshot) ijon_apply_patches();
+    if (!is_snapshot) prepare_run();
   } while (fork_plainly(CLONE_PARENT) != 0);
   report(IJON_REPORT_COPY, is_snapshot ? ijon_restore_prefix_feedback() : 0);
   ijon_repair_descriptors(&repairs);
