@@ -8,6 +8,13 @@ namespace ijon {
 
 using Kind = CorpusChange::Kind;
 
+namespace {
+
+// The second term covers the entry itself, and its places in the feature map and the scheduler.
+std::size_t memory_of(const Entry& entry) { return entry.bytes->size() + 2 * sizeof(Entry); }
+
+}  // namespace
+
 CoverageCorpus::CoverageCorpus(const SiteRegistry& sites, const std::vector<SharedBytes>& saved)
     : sites_(sites) {
   for (const SharedBytes& bytes : saved) queue_.add({.bytes = bytes});
@@ -98,11 +105,12 @@ std::optional<SiteIndex> CoverageCorpus::holder_of(const Gains& gains) const {
 }
 
 std::size_t CoverageCorpus::release(SiteIndex site, std::size_t most) {
-  std::vector<std::uint32_t>& held = held_[site];
+  Held& held = held_[site];
   std::size_t released = 0;
-  std::erase_if(held, [&](std::uint32_t id) {
+  std::erase_if(held.ids, [&](std::uint32_t id) {
     if (released == most || queue_.contains(*queue_[id].bytes)) return false;
     give_file(id, {}, {});
+    held.bytes -= memory_of(queue_[id]);
     released++;
     return true;
   });
@@ -110,9 +118,14 @@ std::size_t CoverageCorpus::release(SiteIndex site, std::size_t most) {
 }
 
 void CoverageCorpus::forget(SiteIndex site) {
-  for (const std::uint32_t id : held_[site]) queue_.remove(id);
+  for (const std::uint32_t id : held_[site].ids) queue_.remove(id);
   held_.erase(site);
   if (distinct_keys(site) > 0) map_.forget(site);
+}
+
+std::size_t CoverageCorpus::held_bytes(SiteIndex site) const {
+  const auto held = held_.find(site);
+  return held == held_.end() ? 0 : held->second.bytes;
 }
 
 CorpusChange CoverageCorpus::add(const Find& find, const Observation& observation) {
@@ -125,7 +138,8 @@ CorpusChange CoverageCorpus::add(const Find& find, const Observation& observatio
 
   const std::uint32_t id = queue_.add_without_file(make_entry(find));
   if (const std::optional<SiteIndex> holder = holder_of(gains); holder && !is_seed) {
-    held_[*holder].push_back(id);
+    held_[*holder].ids.push_back(id);
+    held_[*holder].bytes += memory_of(queue_[id]);
   } else if (!is_known) {
     give_file(id, find.provenance, gains);
   }

@@ -31,6 +31,8 @@ class CoverageCorpus {
   std::size_t release(SiteIndex site, std::size_t most);
   // Removes the entries that a site still holds, and its features. It must be off for good.
   void forget(SiteIndex site);
+  // About how many bytes of memory the entries take that a site holds.
+  [[nodiscard]] std::size_t held_bytes(SiteIndex site) const;
 
   // If a mutant of an annotation's entry reaches the same feature with fewer bytes, it is fuzzed in
   // the entry's place from now on. The entry's file stays as it is.
@@ -59,6 +61,12 @@ class CoverageCorpus {
     bool is_placed = false;  // some were of an annotation on probes
   };
 
+  // The entries without a file that one site wants.
+  struct Held {
+    std::vector<std::uint32_t> ids;
+    std::size_t bytes = 0;
+  };
+
   Gains merge(const Observation& observation);
   CorpusChange assign_to_sites(std::uint32_t id, const Gains& gains,
                                const Observation& observation);
@@ -71,7 +79,7 @@ class CoverageCorpus {
   CoverageQueue queue_;
   std::vector<std::uint64_t> distinct_keys_;  // by site
   std::vector<QueueFind> unsaved_;
-  std::map<SiteIndex, std::vector<std::uint32_t>> held_;
+  std::map<SiteIndex, Held> held_;
 };
 
 }  // namespace ijon

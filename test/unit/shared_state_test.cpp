@@ -56,6 +56,21 @@ TEST_CASE_METHOD(EmptyState, "an input is kept for a new key or count, or for be
   CHECK(take_checkpoint(state).queue.empty());
 }
 
+TEST_CASE_METHOD(EmptyState, "a site's held inputs count as memory until they get files or go") {
+  const SiteIndex site = state.add_site({2, "src/game.c", 9, IJON_KIND_SET});
+  state.sites[site].holds_entries = true;
+  for (const std::uint64_t key : {1, 2}) {
+    state.keep(find_of(std::string(1000, static_cast<char>(key))),
+               {{{.key = key, .site = site, .bucket = 1}}});
+  }
+  const std::size_t of_both = state.coverage.held_bytes(site);
+  CHECK((of_both >= 2000 && of_both < 3000));
+  CHECK(state.coverage.release(site, 1) == 1);
+  CHECK(state.coverage.held_bytes(site) == of_both / 2);
+  state.coverage.forget(site);
+  CHECK(state.coverage.held_bytes(site) == 0);
+}
+
 TEST_CASE_METHOD(EmptyState, "fuzzing goes on from a slot's best input until its limit or a mute") {
   state.keep(find_of("entry"), edge(1));
   offer("low", 1);

@@ -116,6 +116,22 @@ void Selection::end_stint() {
   // Those that were kept go only when they are many, and have long been dry.
   const bool may_go = !placement.is_kept || trials_.size() > 4 * tuning::most_trials_at_once;
   if (may_go && promise < tuning::hopeless_promise) retire(trial.site);
+  bound_memory();
+}
+
+// An annotation whose values never run out would fill the memory with inputs. The one that holds
+// the most for its promise goes first.
+void Selection::bound_memory() {
+  const auto held_by = [&](const auto& trial) { return state_.coverage.held_bytes(trial.first); };
+  std::size_t held = 0;
+  for (const auto& trial : trials_) held += held_by(trial);
+  while (held > tuning::most_held_bytes) {
+    const auto worst = std::ranges::max_element(trials_, {}, [&](const auto& trial) {
+      return static_cast<double>(held_by(trial)) / promise_of(trial.second);
+    });
+    held -= held_by(*worst);
+    retire(worst->first);
+  }
 }
 
 void Selection::keep(Trial& trial) {

@@ -61,6 +61,7 @@ class Selection {
   [[nodiscard]] bool has_earned_its_place(const Trial& trial, const Stint& stint) const;
   void keep(Trial& trial);
   void retire(SiteIndex site);
+  void bound_memory();
 
   [[nodiscard]] Cost age() const { return state_.scheduler.shares().spent(); }
   [[nodiscard]] Cost cost_of_an_execution() const;
