@@ -301,11 +301,12 @@ TEST_CASE("servers: a running one is annotated by name") {
   const std::string style = GENERATE("epoll", "thread-pool");
   CAPTURE(style);
   write_file(server.folder / "seeds/three", "HELLO\nHELLO\nHELLO\n");
-  RunningDaemon daemon(server.folder / "out",
-                       {"--no-auto", "--socket", tcp, "-i", "seeds", "--", server.program, style, tcp},
-                       {.directory = server.folder.path()});
+  RunningDaemon daemon(
+      server.folder / "out",
+      {"--no-auto", "--socket", tcp, "-i", "seeds", "--", server.program, style, tcp},
+      {.directory = server.folder.path()});
   REQUIRE(daemon.advances());
-  const std::string place = line_of(target_source("servers/dialogue.h"), "count++");
+  const std::string place = line_of(target_source("servers/dialogue.h"), "500 what");
   daemon.order({"annotate", "default", place, "IJON_SET(count)"});
   CHECK(eventually(
       [&] { return daemon.annotation_with("IJON_SET(count)").value("distinct", 0) >= 3; }));
