@@ -10,8 +10,11 @@ using Kind = CorpusChange::Kind;
 
 namespace {
 
-// The second term covers the entry itself, and its places in the feature map and the scheduler.
-std::size_t memory_of(const Entry& entry) { return entry.bytes->size() + 2 * sizeof(Entry); }
+// The entry itself and its places in the feature map, the scheduler and a worker's cache. Those
+// tables grow by doubling, and a heap profile of a JSON parser's campaign gave about this much.
+constexpr std::size_t overhead_of_an_entry = 768;
+
+std::size_t memory_of(const Entry& entry) { return entry.bytes->size() + overhead_of_an_entry; }
 
 }  // namespace
 

@@ -137,6 +137,7 @@ std::vector<SharedBytes> MaxCorpus::unverified_inputs() const {
   std::vector<SharedBytes> inputs;
   for (const std::uint32_t slot : unverified_) {
     const Best& best = bests_[slot];
+    if (sites_[map_.slots()[slot].site].holds_entries) continue;
     if (map_.has_value(slot) && best.verified != best.entry.bytes)
       inputs.push_back(best.entry.bytes);
   }

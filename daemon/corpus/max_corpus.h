@@ -37,6 +37,7 @@ class MaxCorpus {
   // When the slot's new input ran again it had only `value`. Returns whether the slot's value fell.
   bool doubt(std::uint32_t slot, std::uint64_t value);
 
+  // Leaves out those of a site that `holds_entries`, which are never saved.
   [[nodiscard]] std::vector<SharedBytes> unverified_inputs() const;
   [[nodiscard]] bool is_from_snapshot(std::uint32_t slot) const {
     return bests_[slot].is_from_snapshot;

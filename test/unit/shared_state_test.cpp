@@ -64,7 +64,7 @@ TEST_CASE_METHOD(EmptyState, "a site's held inputs count as memory until they ge
                {{{.key = key, .site = site, .bucket = 1}}});
   }
   const std::size_t of_both = state.coverage.held_bytes(site);
-  CHECK((of_both >= 2000 && of_both < 3000));
+  CHECK((of_both >= 2000 && of_both < 4000));
   CHECK(state.coverage.release(site, 1) == 1);
   CHECK(state.coverage.held_bytes(site) == of_both / 2);
   state.coverage.forget(site);

@@ -116,6 +116,13 @@ TEST_CASE_METHOD(VerifiedSlot, "a best from a snapshot is saved only once a whol
   CHECK_FALSE(state.max.next_unverified());
 }
 
+TEST_CASE_METHOD(VerifiedSlot, "a stop rescues an unverified best, but not a trial's") {
+  offer(claimed, 9, false);
+  CHECK(state.max.unverified_inputs() == std::vector{claimed});
+  state.sites[state.max.map().slots()[0].site].holds_entries = true;
+  CHECK(state.max.unverified_inputs().empty());
+}
+
 TEST_CASE_METHOD(VerifiedSlot,
                  "the verification of a muted site's best waits until it is heard again") {
   offer(claimed, 9, false);
