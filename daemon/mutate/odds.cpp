@@ -56,7 +56,7 @@ void ByteOdds::reward(std::span<const std::uint8_t> bytes) {
 void ByteOdds::penalise(std::uint8_t byte) {
   bool is_spared = true;
   for (std::size_t place = 0; place < recent_.size(); place++) {
-    if (recent_[place] != byte) continue;
+    if (recent_[place] != byte || place == byte) continue;
     is_spared = !is_spared;
     if (!is_spared) recent_[place] = static_cast<std::uint8_t>(place);
   }
