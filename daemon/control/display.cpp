@@ -68,6 +68,9 @@ const char* meaning_of(const SiteSummary& site) {
       "it is still millions from its goal, and will not get there by steps",
   };
   if (site.stall != Stall::none) return stalls.at(static_cast<std::size_t>(site.stall));
+  const bool has_values = site.distinct > 0 || !site.slots.empty();
+  if (site.verdict == Verdict::constant && !site.annotation.empty() && !has_values)
+    return "no run has given it a value; `ijonctl variables` lists other probes";
   constexpr std::array meanings = {
       "it has led to new code, a fault or steady progress of late",
       "it has led to nothing new of late",
