@@ -211,7 +211,8 @@ std::optional<Diagnosis> Diagnoser::diagnose(std::span<const Bytes> earlier, Byt
   diagnosis.report = named_report(lines);
   if (is_hang(run.outcome)) {
     diagnosis.frames = frames_of_hang(stacks);
-  } else if (!stacks.empty()) {
+  } else if (!stacks.empty() && run.outcome != Outcome::modified_input) {
+    // A write to the input is noticed only after the harness has returned, and so has no place.
     diagnosis.frames = own_frames(stacks.front());
   }
   for (std::size_t index = 1; has_own_stacks && index < stacks.size(); index++) {

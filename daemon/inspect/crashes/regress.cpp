@@ -3,6 +3,7 @@
 #include "inspect/crashes/replay_command.h"
 #include "inspect/crashes/reproducer.h"
 #include "inspect/replay/replayer.h"
+#include "store/input_pack.h"
 #include "support/files.h"
 #include "support/hash.h"
 
@@ -10,11 +11,10 @@ namespace ijon {
 namespace {
 
 // The command that repeats a fault needs a file. The output folder may be read-only.
-std::filesystem::path file_of(const InputFile& input) {
-  if (!input.is_packed) return input.path;
+std::filesystem::path temporary_file(ByteView content) {
   std::filesystem::path file = std::filesystem::temp_directory_path() /
-                               ("ijon-input-" + std::to_string(content_hash(*input.bytes)));
-  write_file(file, *input.bytes);
+                               ("ijon-input-" + std::to_string(content_hash(content)));
+  write_file(file, content);
   return file;
 }
 
@@ -24,10 +24,14 @@ Regression regress(const StoredTarget& target, Progress& progress) {
   Regression result;
   const ReplayCommands commands(target);
   Reproducer reproducer(target.settings, [&](const std::string& text) { progress.warn(text); });
-  const auto check = [&](const InputFile& input, std::optional<Diagnosis> found) {
+  const auto check = [&](const InputFile& input, std::optional<Diagnosis> found,
+                         const std::vector<Bytes>& unsaved_earlier = {}) {
     if (!found || target.settings.faults.ignores(found->outcome)) return;
-    const std::filesystem::path file = file_of(input);
-    const std::string command = commands.command_for(file, *found);
+    const std::filesystem::path file = input.is_packed ? temporary_file(*input.bytes) : input.path;
+    const std::string command =
+        unsaved_earlier.empty()
+            ? commands.command_for(file, *found)
+            : commands.command_for(file, *found, temporary_file(pack_inputs(unsaved_earlier)));
     result.failing.push_back({file, std::move(*found), command});
   };
 
@@ -54,12 +58,11 @@ Regression regress(const StoredTarget& target, Progress& progress) {
     const bool may_leak = replayer.executor().checks_leaks() && (run.surplus != 0 || index == 0);
     if (is_fault(run.outcome) || may_leak || run.has_modified_input) {
       std::optional<Diagnosis> found = reproducer.diagnose({}, *input.bytes, is_hang(run.outcome));
-      if (!found && is_fault(run.outcome)) {
-        found = reproducer.diagnose(earlier, *input.bytes, is_hang(run.outcome));
-      }
+      const bool needs_earlier = !found && is_fault(run.outcome);
+      if (needs_earlier) found = reproducer.diagnose(earlier, *input.bytes, is_hang(run.outcome));
       if (!found && run.outcome == Outcome::crash)
         found = diagnosis_of_ending(run.outcome, run.signal);
-      check(input, std::move(found));
+      check(input, std::move(found), needs_earlier ? earlier : std::vector<Bytes>{});
     }
     earlier.push_back(*input.bytes);
   });

@@ -78,7 +78,7 @@ ReplayCommands::ReplayCommands(const StoredTarget& target) : target_(target) {
   }
 }
 
-Environment ReplayCommands::environment_for(const fs::path& input, const Diagnosis& fault) const {
+Environment ReplayCommands::environment_for(const fs::path& earlier, const Diagnosis& fault) const {
   const SearchSettings& settings = target_.settings;
   Environment environment = settings.command.environment;
   Environment with_options = environment;
@@ -94,16 +94,24 @@ Environment ReplayCommands::environment_for(const fs::path& input, const Diagnos
     environment["IJON_MALLOC_LIMIT"] =
         mebibytes(settings.faults.allocation_limit(settings.memory_limit));
   }
-  const fs::path earlier = target_.folder.path() / TargetFolder::earlier_folder / input.filename();
+  // A harness that has left no stack has called _exit.
+  if (fault.kind == fault_kind(Outcome::exit).name && fault.frames.empty())
+    environment["IJON_WATCH_EXIT"] = "1";
   if (fs::exists(earlier)) environment["IJON_EARLIER"] = fs::absolute(earlier);
   return environment;
 }
 
 std::string ReplayCommands::command_for(const fs::path& input, const Diagnosis& fault) const {
+  return command_for(input, fault,
+                     target_.folder.path() / TargetFolder::earlier_folder / input.filename());
+}
+
+std::string ReplayCommands::command_for(const fs::path& input, const Diagnosis& fault,
+                                        const fs::path& earlier) const {
   const Command& command = target_.settings.command;
   if (is_server(command)) return command_for_session(target_.settings, input, fault);
   const std::string file = shell_quote(fs::absolute(input).string());
-  const Environment environment = environment_for(input, fault);
+  const Environment environment = environment_for(earlier, fault);
   const bool is_named = has_input_mark(command.arguments);
   const std::string named_copy = std::string(copy) + input_extension(command.arguments);
   std::string run = "env";

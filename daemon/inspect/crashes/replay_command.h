@@ -19,9 +19,12 @@ class ReplayCommands {
   // earlier inputs first, and gives the program a copy of the input, which it may delete.
   [[nodiscard]] std::string command_for(const std::filesystem::path& input,
                                         const Diagnosis& fault) const;
+  // The same, where the earlier inputs are packed in a file outside the target's folder.
+  [[nodiscard]] std::string command_for(const std::filesystem::path& input, const Diagnosis& fault,
+                                        const std::filesystem::path& earlier) const;
 
  private:
-  [[nodiscard]] Environment environment_for(const std::filesystem::path& input,
+  [[nodiscard]] Environment environment_for(const std::filesystem::path& earlier,
                                             const Diagnosis& fault) const;
 
   const StoredTarget& target_;

@@ -139,6 +139,7 @@ static int run_by_hand(int argument_count, char** arguments) {
 
 int ijon_run_harness(int* argument_count, char*** arguments, ijon_test_function* test) {
   test_one_input = test;
+  if (!ijon_segment) ijon_watch_exit_by_hand();
   ijon_mark_initialised(argument_count, sizeof *argument_count);
   ijon_mark_initialised((const void*)arguments, sizeof *arguments);
   ijon_mark_arguments_initialised(2);

@@ -16,7 +16,7 @@ int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 
 /* Threads may lose a count to each other. That costs one needless check at worst, or puts the check
  * off until the same leak happens again, and an atomic addition would slow every allocation. */
-static void count_allocation(const volatile void* block, size_t size) {
+static void ijon_count_allocation(const volatile void* block, size_t size) {
   (void)block;
   ijon_faults->surplus++;
   const uint64_t limit = ijon_faults->malloc_limit;
@@ -33,7 +33,7 @@ static void count_free(const volatile void* block) {
 
 void ijon_watch_heap(void) {
   if (__sanitizer_install_malloc_and_free_hooks)
-    __sanitizer_install_malloc_and_free_hooks(count_allocation, count_free);
+    __sanitizer_install_malloc_and_free_hooks(ijon_count_allocation, count_free);
 }
 
 bool ijon_has_leak_checker(void) { return __lsan_do_recoverable_leak_check; }

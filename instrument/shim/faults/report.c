@@ -27,7 +27,9 @@ struct stack {
   int end;
 };
 
-static void read_stack(struct stack* stack, uintptr_t instruction, int most_frames) {
+/* This and the other functions that can be on a fault's stack have the shim's prefix, by which
+ * ijond tells them from those of a program that has no debug information. */
+static void ijon_read_stack(struct stack* stack, uintptr_t instruction, int most_frames) {
   stack->end = has_unwinder ? __backtrace(stack->frames, IJON_MOST_FRAMES) : 0;
   stack->first = 0;
   for (int frame = stack->end - 1; frame >= 0; frame--)
@@ -56,7 +58,7 @@ void ijon_sign_fault(uintptr_t instruction) {
   uint32_t* signature = &ijon_segment->control.run_fault;
   *signature = (uint32_t)ijon_simple_hash(instruction);
   struct stack stack;
-  read_stack(&stack, instruction, SIGNED_FRAMES);
+  ijon_read_stack(&stack, instruction, SIGNED_FRAMES);
   for (int frame = stack.first; frame < stack.end; frame++)
     *signature =
         (uint32_t)ijon_simple_hash((uint64_t)*signature << 32 ^ (uintptr_t)stack.frames[frame]);
@@ -84,7 +86,7 @@ static void write_frame(uintptr_t address) {
 void ijon_write_stack(uintptr_t instruction, int most_frames) {
   if (!is_diagnosing()) return;
   struct stack stack;
-  read_stack(&stack, instruction, most_frames);
+  ijon_read_stack(&stack, instruction, most_frames);
   for (int frame = stack.first; frame < stack.end; frame++) {
     const uintptr_t address = (uintptr_t)stack.frames[frame];
     write_frame(address - (address != instruction));

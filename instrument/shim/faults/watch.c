@@ -21,6 +21,8 @@ enum { MEMORY_POLL_MICROSECONDS = 5000, MESSAGE_BYTES = 64 };
 
 /* The process in which exit is a fault. Its children inherit this, and may exit. */
 static pid_t harness;
+/* Shared with the parent that ijon_watch_exit_by_hand left behind, if there is one. */
+static volatile bool* is_exit_forbidden;
 
 static void watch_everything(void) {
   ijon_enter_shim();
@@ -52,7 +54,7 @@ void ijon_watch_faults(void) {
   watch_everything();
 }
 
-static void refuse_exit(int status, void* unused) {
+static void ijon_refuse_exit(int status, void* unused) {
   (void)unused;
   if (harness != getpid() || ijon_is_ignored(IJON_CAUSE_EXIT)) return;
   char text[MESSAGE_BYTES];
@@ -62,10 +64,11 @@ static void refuse_exit(int status, void* unused) {
 }
 
 void ijon_forbid_exit(bool is_forbidden) {
+  if (is_exit_forbidden) *is_exit_forbidden = is_forbidden;
   if (!ijon_faults) return;
   harness = is_forbidden ? getpid() : 0;
   if (!is_forbidden) return;
-  on_exit(refuse_exit, NULL);
+  on_exit(ijon_refuse_exit, NULL);
   if (ijon_segment) ijon_segment->control.traits |= IJON_TRAIT_HARNESS;
 }
 
@@ -164,4 +167,22 @@ void ijon_watch_faults_by_hand(void) {
   pthread_t poller;
   if (ijon_faults->memory_limit) pthread_create(&poller, NULL, poll_memory, NULL);
   watch_everything();
+}
+
+/* _exit runs no handler, so only a parent can see it. A debugger would stay with that parent, which
+ * is why IJON_STRICT alone does not do this. */
+void ijon_watch_exit_by_hand(void) {
+  if (!mebibytes_in("IJON_WATCH_EXIT")) return;
+  void* shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) return;
+  is_exit_forbidden = shared;
+  const pid_t child = fork();
+  int status;
+  if (child <= 0 || waitpid(child, &status, 0) != child) return;
+  if (WIFSIGNALED(status)) {
+    signal(WTERMSIG(status), SIG_DFL);
+    raise(WTERMSIG(status));
+  }
+  if (*is_exit_forbidden) ijon_fail(IJON_CAUSE_EXIT, "the harness called _exit");
+  _exit(WEXITSTATUS(status));
 }
