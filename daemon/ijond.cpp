@@ -31,7 +31,7 @@ constexpr std::string_view usage =
 
 constexpr std::string_view closing_words =
     "\nExit status: 0 finished or stopped, 1 failed, 2 wrong usage or config,\n"
-    "3 crash saved under --stop-on-crash.\n";
+    "3 new fault saved under --stop-on-crash or --stop-on-hang.\n";
 
 // Opens /dev/null in place of a closed stdin, stdout or stderr. Otherwise the next file that we
 // open would get that number, and messages would be written into it.

@@ -76,7 +76,7 @@ std::vector<Option> define_options() {
        "tokens in AFL or libFuzzer syntax, or a folder of tokens",
        [](Settings& to, Text value) { to.dictionaries.emplace_back(value); }},
       {"timeout", 't', Type::whole, "MS",
-       "time for one input (default: follows the slowest kept input)",
+       "time for one input (default: adapts in a campaign, else 1000)",
        [](Settings& to, Text value) {
          to.search.timeout = std::chrono::milliseconds{whole(value, 1, 86'400'000)};
        }},
@@ -165,6 +165,13 @@ void apply(const Option& option, Settings& settings, Text value, Text spelling) 
 const std::vector<Option>& all_options() {
   static const std::vector<Option> options = define_options();
   return options;
+}
+
+bool shapes_one_run(const Option& option) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"timeout", "memory-limit", "malloc-limit", "ignore-fault",
+                                       "no-annotations", "env", "cwd", "socket", "scratch"});
+  return std::ranges::count(names, option.name) != 0;
 }
 
 Option program_flag(std::string name, char letter, std::string placeholder, std::string help) {

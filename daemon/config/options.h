@@ -52,6 +52,9 @@ struct Option {
 // The options of targets and of the daemon.
 const std::vector<Option>& all_options();
 
+// Whether an option of a target changes how one given input runs, and not only the search.
+[[nodiscard]] bool shapes_one_run(const Option& option);
+
 // A flag that a program reads from `OptionValues` itself. Without a placeholder it is a switch.
 Option program_flag(std::string name, char letter, std::string placeholder, std::string help);
 

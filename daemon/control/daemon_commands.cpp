@@ -138,8 +138,10 @@ std::string stop(const Invocation& invocation) {
 
 std::vector<Subcommand> daemon_commands() {
   return {
-      {"status", "[--fleet]", "show every target's progress", status, 0, 0, false, status_flags()},
-      {"attach", "NAME [options] -- ./target", "start another target", attach, 1, 1, true},
+      {"status", "[--fleet]", "show every target's progress", status, 0, 0, TargetUse::none,
+       status_flags()},
+      {"attach", "NAME [options] -- ./target", "start another target", attach, 1, 1,
+       TargetUse::fuzz},
       {"detach", "NAME", "stop a target; its results stay", forward<Action::detach>, 1, 1},
       {"pause", "NAME", "take the workers off a target", forward<Action::pause>, 1, 1},
       {"resume", "NAME", "go on with a paused or ended target", forward<Action::resume>, 1, 1},

@@ -22,8 +22,14 @@ void accept_flags_of(const Subcommand& command, std::vector<Option>& flags) {
   };
   for (const Option& option : command.flags) accept(option);
   for (const Option& option : all_options()) {
-    if (command.takes_target && option.scope == Option::Scope::target) accept(option);
+    if (command.target_use != TargetUse::none && option.scope == Option::Scope::target)
+      accept(option);
   }
+}
+
+bool has_no_effect(const Subcommand& command, const Option& option) {
+  return command.target_use == TargetUse::run && option.scope == Option::Scope::target &&
+         !shapes_one_run(option);
 }
 
 std::string usage_of(const Subcommand& command) {
@@ -68,17 +74,23 @@ std::string run_subcommand(std::span<const Subcommand> table,
   flags = common_flags();
   accept_flags_of(command, flags);
   if (wants_help) {
+    std::erase_if(flags, [&](const Option& option) { return has_no_effect(command, option); });
     return "Usage: " + usage + "\n  " + command.summary + "\n\n" + describe_options(flags);
   }
   CommandLine line = parse_command_line(arguments, flags);
   line.words.erase(line.words.begin());
-  if (!command.takes_target) {  // then "--" only shields operands that start with a dash
+  const bool takes_target = command.target_use != TargetUse::none;
+  if (!takes_target) {  // then "--" only shields operands that start with a dash
     line.words.insert(line.words.end(), line.target.begin(), line.target.end());
     line.target.clear();
   }
   if (line.words.size() < command.least_words || line.words.size() > command.most_words ||
-      (command.takes_target && line.target.empty())) {
+      (takes_target && line.target.empty())) {
     throw UsageError{"usage: " + usage};
+  }
+  for (const Option& option : flags) {
+    if (line.values.contains(option.name) && has_no_effect(command, option))
+      log.say("--" + option.name + " is for a search, and has no effect on " + command.name);
   }
   return command.run({std::move(line), log, take_redis_password(), status});
 }

@@ -25,6 +25,10 @@ struct Invocation {
   [[nodiscard]] OutputFolder output() const;
 };
 
+// Unless it is `none`, the command needs "-- ./target" and accepts the options of a target. One
+// that only runs the target warns of those options that are for a search.
+enum class TargetUse : std::uint8_t { none, run, fuzz };
+
 struct Subcommand {
   std::string name;
   std::string operands;  // for the help: "NAME FILE..."
@@ -33,7 +37,7 @@ struct Subcommand {
   std::string (*run)(const Invocation& invocation) = nullptr;
   std::size_t least_words = 0;
   std::size_t most_words = 0;
-  bool takes_target = false;  // needs "-- ./target", and accepts the options of a target
+  TargetUse target_use = TargetUse::none;
   std::vector<Option> flags;  // its own, from `program_flag`; all take -o, --json and --help
 };
 

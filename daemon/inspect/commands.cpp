@@ -4,6 +4,7 @@
 
 #include "config/plan.h"
 #include "control/client.h"
+#include "inspect/crashes/reproducer.h"
 #include "inspect/lcov.h"
 #include "inspect/listings.h"
 #include "inspect/report/report.h"
@@ -12,6 +13,7 @@
 #include "support/error.h"
 #include "support/exit_status.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace ijon {
@@ -42,9 +44,17 @@ void require_writable(const fs::path& file) {
 
 std::string run_trace(const Invocation& invocation) {
   const Bytes input = read_file(invocation.line.words.front(), limits::input_bytes);
-  Replayer replayer(settings_of(invocation.line));
+  const SearchSettings settings = settings_of(invocation.line);
+  Replayer replayer(settings);
   const Run& run = replayer.run_alone(input);
-  const Trace trace = trace_of(run, replayer.executor().sites());
+  Trace trace = trace_of(run, replayer.executor().sites());
+  // These faults do not end an ordinary run.
+  if (run.outcome == Outcome::ok &&
+      (run.has_modified_input || replayer.executor().checks_leaks())) {
+    Reproducer reproducer(settings, [&](const std::string& text) { invocation.log.say(text); });
+    const std::optional<Diagnosis> fault = reproducer.diagnose({}, input);
+    if (fault && fault_kind(fault->outcome).needs_thorough_run) trace.outcome = fault->outcome;
+  }
   return invocation.json() ? trace_json(trace) : trace_text(trace);
 }
 
@@ -171,7 +181,7 @@ std::string run_report(const Invocation& invocation) {
     targets.emplace_back(output.target(record.name), record);
   Progress progress(invocation.log);
   write_file(file, as_bytes(report_page(output.path(), targets, progress)));
-  return {};
+  return invocation.json() ? json_listing({{"output", file.string()}}) : "";
 }
 
 }  // namespace
@@ -187,14 +197,14 @@ std::vector<Subcommand> inspect_commands() {
       program_flag("to", 0, "FILE", "the result (default: INPUT's name + .min, here)");
   const Option lcov = program_flag("lcov", 0, "FILE", "also write them as a tracefile of lcov");
   return {
-      {"trace", "INPUT -- ./target", "show what one input does", run_trace, 1, 1, true},
+      {"trace", "INPUT -- ./target", "show what one input does", run_trace, 1, 1, TargetUse::run},
       {"roadblocks",
        "NAME",
        "show where to annotate, and with what",
        run_roadblocks,
        1,
        1,
-       false,
+       TargetUse::none,
        {limit, patch, trial}},
       {"variables", "NAME FILE:LINE", "show what can be annotated there", run_variables, 2, 2},
       {"crashes", "NAME", "list each fault once, with its report", run_crashes, 1, 1},
@@ -205,7 +215,7 @@ std::vector<Subcommand> inspect_commands() {
        run_minimize,
        1,
        1,
-       true,
+       TargetUse::run,
        {to}},
       {"distill", "NAME DIR", "write a small corpus with all features", run_distill, 2, 2},
       {"coverage",
@@ -214,7 +224,7 @@ std::vector<Subcommand> inspect_commands() {
        run_coverage,
        1,
        1,
-       false,
+       TargetUse::none,
        {lcov}},
       {"report", "FILE.html", "write a page about the whole campaign", run_report, 1, 1},
   };

@@ -126,8 +126,8 @@ SourceCoverage source_coverage(const Coverage& coverage, Progress& progress) {
   SourceCoverage files = collector.finish();
   if (files.empty()) {
     throw Failure{
-        "the target does not tell which lines it has; build it with ijon-cc, clang 16 or later "
-        "and -g, and do not strip it. A build with gcc lists only the blocks that ran"};
+        "the target does not tell which lines it has; build it with ijon-cc, clang and -g, and do "
+        "not strip it. A build with gcc never tells"};
   }
   if (!graph.has_control_flow) {
     progress.warn("only the lines that start an edge are listed; clang 16 or later gives all");

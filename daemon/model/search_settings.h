@@ -18,7 +18,7 @@ namespace ijon {
 struct SearchSettings {
   Command command;
   std::vector<Bytes> dictionary;
-  std::optional<std::chrono::milliseconds> timeout;    // unset: follows the slowest kept input
+  std::optional<std::chrono::milliseconds> timeout;    // unset: adapts; see docs/faults.md
   std::size_t memory_limit = 2048 * limits::mebibyte;  // resident bytes of a run; 0: no limit
   std::size_t max_length = limits::mebibyte;
   bool is_max_length_given = false;  // by the user

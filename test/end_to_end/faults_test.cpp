@@ -88,12 +88,51 @@ TEST_CASE_METHOD(Faulty, "faults: a leak in a harness, an AFL++ loop and a progr
 
 TEST_CASE_METHOD(Faulty, "faults: a harness must not exit or write to its input") {
   const auto [statement, kind] = GENERATE(table<std::string, std::string>(
-      {{"exit(0)", "exit"}, {"*(volatile char*)d = 0", "modified-input"}}));
+      {{"exit(0)", "exit"}, {"_exit(0)", "exit"}, {"*(volatile char*)d = 0", "modified-input"}}));
   harness("if (d[0] == 'X') " + statement + ";", {asan});
   CHECK(gate({"--ignore-fault", kind, "--ignore-fault", "leak"}) == 0);
   std::filesystem::remove_all(output);
   CHECK(gate() == new_fault);
-  check_only_fault(kind);
+  const Json fault = check_only_fault(kind);
+  CHECK(fault["frames"].empty() == (statement != "exit(0)"));
+  harness("", {asan});
+  CHECK(run({"sh", "-c", fault["command"]}).status == 0);
+}
+
+TEST_CASE_METHOD(Faulty, "faults: without debug information, the shim's frames are not blamed") {
+  const auto [statement, kind] = GENERATE(table<std::string, std::string>(
+      {{"exit(0)", "exit"}, {"free(p = malloc(1 << 26))", "out-of-memory"}}));
+  harness("if (d[0] == 'X') culprit();", {asan, "-g0"},
+          "__attribute__((noinline)) void culprit(void) { " + statement + "; sink++; }");
+  CHECK(gate({"--malloc-limit", "60"}) == new_fault);
+  CHECK(check_only_fault(kind)["frames"].at(0).get<std::string>().starts_with("culprit "));
+}
+
+TEST_CASE_METHOD(Faulty, "faults: trace shows those that do not end a run") {
+  const auto [statement, kind, cause] = GENERATE(table<std::string, std::string, std::string>(
+      {{leak_on_x, "leak", "leaked memory"},
+       {"*(volatile char*)d = 0;", "modified-input", "wrote to its input"}}));
+  harness("if (d[0] == 'X') " + statement, {asan});
+  const auto trace = [&](const std::string& seed, const Words& options) {
+    return run(Words{"ijonctl", "trace", folder / "seeds" / seed} + options + Words{"--"} +
+               command);
+  };
+  CHECK(trace("X", {}).output.starts_with("crash (" + cause + ")"));
+  const Outcome ignored = trace("X", {"--ignore-fault", kind});
+  CHECK(ignored.output.starts_with("ok"));
+  CHECK(ignored.errors.empty());
+  const Outcome sound = trace("a", {"--max-len", "9"});
+  CHECK(sound.output.starts_with("ok"));
+  CHECK(contains(sound.errors, "--max-len is for a search, and has no effect on trace"));
+}
+
+TEST_CASE_METHOD(Faulty, "faults: regress gives a command for an entry that needs earlier ones") {
+  harness("if (d[0] == 'X') sink++;");
+  REQUIRE(gate() == 0);
+  harness("if (++sink == 2) abort();");
+  const Json failing = Json::parse(ask("regress").output)["failing"];
+  REQUIRE(!failing.empty());
+  CHECK(run({"sh", "-c", failing[0]["command"]}).status != 0);
 }
 
 TEST_CASE_METHOD(Faulty,
