@@ -89,8 +89,11 @@ void ByteFormat::reward(const Find& find, float worth) {
 }
 
 void ByteFormat::penalise(const Provenance& provenance, ByteView mutant) {
-  if (!provenance.recipe || provenance.recipe->is_recombined) return;
-  mutator_for(provenance.parent_id).penalise(change_between(*provenance.parent, mutant));
+  if (!provenance.recipe) return;
+  const ByteView change = change_between(*provenance.parent, mutant);
+  // The operand comes back with the next entry whose comparisons have it.
+  context_.operands.remove_prefixes_of(change);
+  if (!provenance.recipe->is_recombined) mutator_for(provenance.parent_id).penalise(change);
 }
 
 void ByteFormat::add_trimmed(ByteView input, std::span<const ByteRange> removals,

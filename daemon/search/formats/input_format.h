@@ -68,7 +68,7 @@ struct FormatContext {
   Campaign& campaign;
   Runner& runner;
   Random& random;
-  const Tokens& operands;
+  Tokens& operands;
   const Outlines& outlines;
 };
 

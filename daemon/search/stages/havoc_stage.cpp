@@ -67,8 +67,18 @@ class HavocStage final : public Stage {
     return slowest;
   }
 
+  // A batch has one timeout, which a slow parent would raise for the mutants of all the others.
+  [[nodiscard]] bool needs_own_batch(const Turn& turn) const {
+    return !worker_.settings.deterministic &&
+           turn.entry.nanoseconds > tuning::nanoseconds_of_a_slow_parent;
+  }
+
   void begin_turns() {
     turns_.clear();
+    if (held_turn_) {
+      turns_.push_back(*std::exchange(held_turn_, std::nullopt));
+      return;
+    }
     const Campaign::Access state = worker_.campaign.lock();
     std::size_t mutants = 0;
     std::size_t bytes = 0;
@@ -86,6 +96,12 @@ class HavocStage final : public Stage {
       for (EntryStage* stage : worker_.entry_stages) {
         stage->consider(turn, state->scheduler.entry(*turn.id), state->sites[turn.id->site].site);
       }
+      if (!needs_own_batch(turn)) continue;
+      if (turns_.size() > 1) {
+        held_turn_ = turn;
+        turns_.pop_back();
+      }
+      return;
     }
   }
 
@@ -155,6 +171,7 @@ class HavocStage final : public Stage {
   Cost batch_cost_;  // what a batch should cost
   Cost cost_since_find_;
   Cost until_sample_;
+  std::optional<Turn> held_turn_;  // it has begun, and is the next batch
 
   // Of the batch in hand.
   std::vector<Turn> turns_;

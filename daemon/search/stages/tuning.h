@@ -26,6 +26,8 @@ constexpr double batch_growth = 1.2;
 constexpr double forking_batch_factor = 8;
 // The rest of a batch is dropped once it has cost this much, since its estimate was far too low.
 constexpr Cost abandoned_batch_cost = 16 * most_batch_cost;
+// A parent that takes this long has a batch to itself.
+constexpr float nanoseconds_of_a_slow_parent = 2e6F;
 // No turn is added to a batch that has this many mutants, which leaves room for the longest turn,
 // or this many bytes, which keeps it in the processor's cache.
 constexpr std::size_t most_havoc_mutants =
