@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "support/bytes.h"
@@ -33,6 +35,8 @@ class Tokens {
 
   // Removes the tokens with which `text` begins.
   void remove_prefixes_of(ByteView text) {
+    // The oldest goes to the front, so that the order of age outlasts the removal.
+    std::ranges::rotate(tokens_, tokens_.begin() + std::exchange(replaced_, 0) % capacity_);
     std::erase_if(tokens_, [&](const Bytes& token) {
       if (!as_text(text).starts_with(as_text(token))) return false;
       present_[content_hash(token)] = false;

@@ -148,6 +148,16 @@ TEST_CASE("a mutator uses less of a change that made a run time out") {
   CHECK(after.with("\xf1\xf2") * 10 < before.with("\xf1\xf2"));
 }
 
+TEST_CASE("tokens keep their order of age when one is removed") {
+  Tokens tokens(3);
+  for (const char* token : {"a", "b", "c", "d"}) tokens.add(as_bytes(token));
+  tokens.remove_prefixes_of(as_bytes("cat"));
+  CHECK(as_text(tokens.recent(0)) == "d");
+  for (const char* token : {"e", "f"}) tokens.add(as_bytes(token));
+  CHECK(as_text(tokens.recent(0)) == "f");
+  CHECK(as_text(tokens.recent(2)) == "d");
+}
+
 TEST_CASE("odds follow rewards, and no option dies out") {
   Odds odds(std::vector<float>{1, 1, 2});
   const auto places = [&](int option) {
