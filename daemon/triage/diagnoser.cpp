@@ -33,10 +33,10 @@ bool is_runtime(const std::string& module) {
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
-// For a frame with no source: whether its name is one of a sanitizer's runtime, or of the shim.
+// For a frame with no source: whether its name is one of a runtime, or of the shim.
 bool is_runtime_function(const std::string& function) {
   return function.starts_with("__") || function.find(" __") != std::string::npos ||
-         function.starts_with("ijon_");
+         function.starts_with("ijon_") || function == "_start";
 }
 
 std::string address_text(const Frame& frame) {

@@ -18,7 +18,10 @@ static void attach(int argument_count, char** arguments, char** environment) {
   /* This runs before libc has initialised, and getenv needs `environ`. */
   if (!environ) environ = environment;
   if (!ijon_open_segment()) {
-    if (ijon_segment) ijon_follow_server();
+    if (ijon_segment)
+      ijon_follow_server();
+    else
+      ijon_watch_exit_by_hand();
     return;
   }
   ijon_announce_fault_traits();

@@ -69,7 +69,7 @@ static void check_copy(const uint8_t* copy, const uint8_t* input, size_t size) {
 }
 
 /* A copy of exactly its size lets a sanitizer see any read past the input. */
-static int test_exact_copy(const uint8_t* input, size_t size) {
+static int ijon_test_exact_copy(const uint8_t* input, size_t size) {
   uint8_t* copy = malloc(size);
   if (size > 0) memcpy(copy, input, size);
   ijon_mark_initialised(copy, size);
@@ -82,7 +82,7 @@ static int test_exact_copy(const uint8_t* input, size_t size) {
 
 /* Without a sanitizer, one buffer serves all inputs. It is still a copy, because a harness may
  * write to its input. */
-static int test_reused_copy(const uint8_t* input, size_t size) {
+static int ijon_test_reused_copy(const uint8_t* input, size_t size) {
   static uint8_t* copy;
   static size_t capacity;
   if (size >= capacity) {
@@ -99,10 +99,10 @@ static int test_reused_copy(const uint8_t* input, size_t size) {
   return verdict;
 }
 
-static _Noreturn void run_batches(void) {
+static _Noreturn void ijon_run_batches(void) {
   struct ijon_control* control = &ijon_segment->control;
   ijon_test_function* const test =
-      __sanitizer_get_allocated_size ? test_exact_copy : test_reused_copy;
+      __sanitizer_get_allocated_size ? ijon_test_exact_copy : ijon_test_reused_copy;
   ijon_forbid_exit(true);
   for (ijon_become_persistent();; ijon_begin_persistent_run()) {
     size_t size;
@@ -127,9 +127,10 @@ static int run_by_hand(int argument_count, char** arguments) {
   ijon_forbid_exit(!ijon_segment);
   const uint8_t* earlier;
   for (size_t size; ijon_next_earlier_input(&earlier, &size);)
-    ijon_test_watched("an earlier input", test_exact_copy, earlier, size);
-  const int status = playlist ? ijon_replay_playlist(playlist, test_exact_copy)
-                              : ijon_replay_arguments(argument_count, arguments, test_exact_copy);
+    ijon_test_watched("an earlier input", ijon_test_exact_copy, earlier, size);
+  const int status = playlist
+                         ? ijon_replay_playlist(playlist, ijon_test_exact_copy)
+                         : ijon_replay_arguments(argument_count, arguments, ijon_test_exact_copy);
   ijon_forbid_exit(false);
   /* The check at exit would miss a block to which the dead stack still points. */
   if (ijon_faults && !ijon_segment) ijon_check_leaks_now();
@@ -139,14 +140,13 @@ static int run_by_hand(int argument_count, char** arguments) {
 
 int ijon_run_harness(int* argument_count, char*** arguments, ijon_test_function* test) {
   test_one_input = test;
-  if (!ijon_segment) ijon_watch_exit_by_hand();
   ijon_mark_initialised(argument_count, sizeof *argument_count);
   ijon_mark_initialised((const void*)arguments, sizeof *arguments);
   ijon_mark_arguments_initialised(2);
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(argument_count, arguments);
   ijon_prepare_hints();
   ijon_serve();
-  if (ijon_is_served()) run_batches();
+  if (ijon_is_served()) ijon_run_batches();
   return run_by_hand(*argument_count, *arguments);
 }
 

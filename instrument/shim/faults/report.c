@@ -27,8 +27,8 @@ struct stack {
   int end;
 };
 
-/* This and the other functions that can be on a fault's stack have the shim's prefix, by which
- * ijond tells them from those of a program that has no debug information. */
+/* This and the static functions that call a harness or report a fault have the shim's prefix, by
+ * which ijond tells them from those of a program that has no debug information. */
 static void ijon_read_stack(struct stack* stack, uintptr_t instruction, int most_frames) {
   stack->end = has_unwinder ? __backtrace(stack->frames, IJON_MOST_FRAMES) : 0;
   stack->first = 0;

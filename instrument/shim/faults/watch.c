@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -148,13 +149,16 @@ static void check_at_exit(void) {
     ijon_fail(IJON_CAUSE_SIGNAL, "the program, or a child process of it, has crashed");
 }
 
-static uint64_t mebibytes_in(const char* variable) {
+static uint64_t number_in(const char* variable) {
   const char* text = getenv(variable);
-  return text ? (uint64_t)strtoull(text, NULL, 10) << 20 : 0;
+  return text ? strtoull(text, NULL, 10) : 0;
 }
 
+static uint64_t mebibytes_in(const char* variable) { return number_in(variable) << 20; }
+static bool is_on(const char* variable) { return number_in(variable) != 0; }
+
 void ijon_watch_faults_by_hand(void) {
-  if (!mebibytes_in("IJON_STRICT")) return;
+  if (!is_on("IJON_STRICT")) return;
   void* shared =
       mmap(NULL, sizeof *ijon_faults, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) return;
@@ -172,17 +176,19 @@ void ijon_watch_faults_by_hand(void) {
 /* _exit runs no handler, so only a parent can see it. A debugger would stay with that parent, which
  * is why IJON_STRICT alone does not do this. */
 void ijon_watch_exit_by_hand(void) {
-  if (!mebibytes_in("IJON_WATCH_EXIT")) return;
+  if (!is_on("IJON_STRICT") || !is_on("IJON_WATCH_EXIT")) return;
   void* shared = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) return;
   is_exit_forbidden = shared;
   const pid_t child = fork();
+  if (child == 0) prctl(PR_SET_PDEATHSIG, SIGKILL);
   int status;
   if (child <= 0 || waitpid(child, &status, 0) != child) return;
   if (WIFSIGNALED(status)) {
     signal(WTERMSIG(status), SIG_DFL);
     raise(WTERMSIG(status));
   }
-  if (*is_exit_forbidden) ijon_fail(IJON_CAUSE_EXIT, "the harness called _exit");
+  if (*is_exit_forbidden)
+    ijon_fail(IJON_CAUSE_EXIT, "the process exited in the middle of an input");
   _exit(WEXITSTATUS(status));
 }

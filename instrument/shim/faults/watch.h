@@ -24,8 +24,9 @@ void ijon_watch_faults(void);
  * ends it with SIGABRT. It does nothing without that variable. */
 void ijon_watch_faults_by_hand(void);
 
-/* For a harness that is run by hand with IJON_WATCH_EXIT=1. It returns in a child process. If that
- * exits while exit is forbidden, even by _exit, the parent aborts. */
+/* With IJON_STRICT=1 and IJON_WATCH_EXIT=1, this returns in a child process. If that exits while
+ * exit is forbidden, even by _exit, the parent aborts. Call it before any constructor can start a
+ * thread. */
 void ijon_watch_exit_by_hand(void);
 
 /* From here on, until this is called with false, the process must not exit: it is a harness. */
