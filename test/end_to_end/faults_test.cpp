@@ -1,5 +1,6 @@
 // Each kind of fault is found, is told from the others, and comes back by its command.
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "test/support/campaign.h"
 #include "test/support/catch.h"
@@ -97,6 +98,24 @@ TEST_CASE_METHOD(Faulty, "faults: a harness must not exit or write to its input"
   CHECK(fault["frames"].empty() == (statement != "exit(0)"));
   harness("", {asan});
   CHECK(run({"sh", "-c", fault["command"]}).status == 0);
+}
+
+TEST_CASE_METHOD(Faulty, "faults: a write to the input hides no leak of another input") {
+  seed({"Y"});
+  harness("if (d[0] == 'X') " + leak_on_x + "\nif (d[0] == 'Y') *(volatile char*)d = 0;", {asan});
+  fuzz_with({}, "3");
+  std::set<std::string> kinds;
+  for (const Json& fault : faults()) kinds.insert(fault["kind"].get<std::string>());
+  CHECK(kinds == std::set<std::string>{"memory-leak", "modified-input"});
+}
+
+TEST_CASE_METHOD(Faulty, "faults: the command for _exit keeps a constructor's threads") {
+  harness("if (d[0] == 'X') { for (sink = 0; !sink;); _exit(0); }", {},
+          "void* spin(void* unused) { for (;; usleep(100)) sink = 1; }\n"
+          "__attribute__((constructor)) void start(void) { pthread_t t; pthread_create(&t, 0, "
+          "spin, 0); }");
+  CHECK(gate() == new_fault);
+  check_only_fault("exit");
 }
 
 TEST_CASE_METHOD(Faulty, "faults: without debug information, the shim's frames are not blamed") {

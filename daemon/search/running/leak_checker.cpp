@@ -68,7 +68,10 @@ void LeakChecker::check() {
     earlier.insert(earlier.end(), picked.begin(), picked.end());
   earlier.pop_back();
   const std::optional<Diagnosis> all = diagnoser_.diagnose(earlier, picked.back(), Outcome::leak);
-  const auto is_explained = [&] { return !all || campaign_.lock()->faults.knows(*all); };
+  // Another kind of fault ends the run before its check for leaks, and so explains nothing.
+  const auto is_explained = [&] {
+    return !all || (all->outcome == Outcome::leak && campaign_.lock()->faults.knows(*all));
+  };
   for (const Bytes& input : picked) {
     if (!is_explained()) save_if_new({}, input);
   }
