@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -32,6 +33,13 @@ constexpr std::string_view usage =
 constexpr std::string_view closing_words =
     "\nExit status: 0 finished or stopped, 1 failed, 2 wrong usage or config,\n"
     "3 new fault saved under --stop-on-crash or --stop-on-hang.\n";
+
+// Left to itself, glibc raises both thresholds to the size of the largest block that was freed. A
+// table that has grown or been rebuilt would then leave its old memory in the heap.
+void give_back_large_blocks() {
+  ::mallopt(M_MMAP_THRESHOLD, 2 * limits::mebibyte);
+  ::mallopt(M_TRIM_THRESHOLD, 4 * limits::mebibyte);
+}
 
 // Opens /dev/null in place of a closed stdin, stdout or stderr. Otherwise the next file that we
 // open would get that number, and messages would be written into it.
@@ -123,6 +131,7 @@ int run(const std::vector<std::string>& arguments, Log& log) {
 }  // namespace ijon
 
 int main(int argc, char** argv) {
+  ijon::give_back_large_blocks();
   ijon::fill_standard_descriptors();
   ijon::Log log{"ijond", STDERR_FILENO};
   try {

@@ -10,9 +10,11 @@ using Kind = CorpusChange::Kind;
 
 namespace {
 
-// The entry itself and its places in the feature map, the scheduler and a worker's cache. Those
-// tables grow by doubling, and a heap profile of a JSON parser's campaign gave about this much.
-constexpr std::size_t overhead_of_an_entry = 768;
+// An entry has a place in the queue and in the scheduler, and a key has one in the feature map and
+// in each worker's cache. These tables grow by doubling, so the figures allow for their empty
+// parts.
+constexpr std::size_t overhead_of_an_entry = 512;
+constexpr std::size_t memory_of_a_key = 192;
 
 std::size_t memory_of(const Entry& entry) { return entry.bytes->size() + overhead_of_an_entry; }
 
@@ -123,12 +125,14 @@ std::size_t CoverageCorpus::release(SiteIndex site, std::size_t most) {
 void CoverageCorpus::forget(SiteIndex site) {
   for (const std::uint32_t id : held_[site].ids) queue_.remove(id);
   held_.erase(site);
-  if (distinct_keys(site) > 0) map_.forget(site);
+  if (distinct_keys(site) == 0) return;
+  map_.forget(site);
+  distinct_keys_[site] = 0;
 }
 
 std::size_t CoverageCorpus::held_bytes(SiteIndex site) const {
   const auto held = held_.find(site);
-  return held == held_.end() ? 0 : held->second.bytes;
+  return (held == held_.end() ? 0 : held->second.bytes) + distinct_keys(site) * memory_of_a_key;
 }
 
 CorpusChange CoverageCorpus::add(const Find& find, const Observation& observation) {

@@ -31,7 +31,7 @@ class CoverageCorpus {
   std::size_t release(SiteIndex site, std::size_t most);
   // Removes the entries that a site still holds, and its features. It must be off for good.
   void forget(SiteIndex site);
-  // About how many bytes of memory the entries take that a site holds.
+  // About how many bytes of memory a site's keys take, and the entries that it holds.
   [[nodiscard]] std::size_t held_bytes(SiteIndex site) const;
 
   // If a mutant of an annotation's entry reaches the same feature with fewer bytes, it is fuzzed in

@@ -56,7 +56,8 @@ TEST_CASE_METHOD(EmptyState, "an input is kept for a new key or count, or for be
   CHECK(take_checkpoint(state).queue.empty());
 }
 
-TEST_CASE_METHOD(EmptyState, "a site's held inputs count as memory until they get files or go") {
+TEST_CASE_METHOD(EmptyState,
+                 "a site's keys count as memory, and so do its inputs until they get files") {
   const SiteIndex site = state.add_site({2, "src/game.c", 9, IJON_KIND_SET});
   state.sites[site].holds_entries = true;
   for (const std::uint64_t key : {1, 2}) {
@@ -66,7 +67,9 @@ TEST_CASE_METHOD(EmptyState, "a site's held inputs count as memory until they ge
   const std::size_t of_both = state.coverage.held_bytes(site);
   CHECK((of_both >= 2000 && of_both < 4000));
   CHECK(state.coverage.release(site, 1) == 1);
-  CHECK(state.coverage.held_bytes(site) == of_both / 2);
+  CHECK(state.coverage.held_bytes(site) < of_both - 1000);
+  CHECK(state.coverage.release(site, 1) == 1);
+  CHECK((state.coverage.held_bytes(site) > 0 && state.coverage.held_bytes(site) < 1000));
   state.coverage.forget(site);
   CHECK(state.coverage.held_bytes(site) == 0);
 }

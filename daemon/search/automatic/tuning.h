@@ -97,7 +97,7 @@ constexpr double edge_advantage = 2;
 constexpr std::size_t most_files_of_a_stint = 1024;
 constexpr std::size_t most_files_of_an_annotation = 4096;
 constexpr std::size_t most_automatic_files = 16'384;
-// The memory for the inputs of all automatic annotations that have no file.
+// The memory for the values of all automatic annotations, and for their inputs that have no file.
 constexpr std::size_t most_held_bytes = std::size_t{48} << 20U;
 
 }  // namespace ijon::tuning
