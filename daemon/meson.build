@@ -1,3 +1,5 @@
+# The code that runs for every input, and the rest. The rest is optimised less, to build sooner.
+search_sources = []
 daemon_sources = []
 subdir('support')
 subdir('archive')
@@ -31,13 +33,20 @@ daemon_needs = declare_dependency(
   ],
 )
 
+library_settings = {'dependencies': daemon_needs, 'cpp_pch': 'precompiled/standard.h'}
+less_optimised = get_option('optimization') == '2' ? ['optimization=1'] : []
 daemon_dep = declare_dependency(
-  link_with: static_library('daemon', daemon_sources,
-    dependencies: daemon_needs, link_with: [archive_library, capture_library, connection_library]),
+  link_with: [
+    static_library('daemon', daemon_sources, kwargs: library_settings,
+      link_with: [archive_library, capture_library, connection_library],
+      override_options: less_optimised),
+    static_library('search', search_sources, kwargs: library_settings),
+  ],
   dependencies: daemon_needs,
 )
 
 daemon_programs = []
 foreach name : ['ijond', 'ijonctl']
-  daemon_programs += executable(name, name + '.cpp', dependencies: daemon_dep, install: true)
+  daemon_programs += executable(name, name + '.cpp', dependencies: daemon_dep,
+    override_options: less_optimised, install: true)
 endforeach

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'coverage_corpus.cpp',
   'coverage_queue.cpp',
   'find.cpp',

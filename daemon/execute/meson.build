@@ -1,6 +1,6 @@
 subdir('delivery')
 subdir('drivers')
-daemon_sources += files(
+search_sources += files(
   'decode.cpp',
   'launcher.cpp',
   'probe_channel.cpp',

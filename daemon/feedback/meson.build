@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'fault_map.cpp',
   'max_map.cpp',
   'observer.cpp',

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'comparison.cpp',
   'dictionary.cpp',
   'edits.cpp',

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'power.cpp',
   'scheduler.cpp',
   'shares.cpp',

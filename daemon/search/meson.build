@@ -4,6 +4,6 @@ subdir('running')
 subdir('snapshots')
 subdir('stages')
 subdir('state')
-daemon_sources += files(
+search_sources += files(
   'fuzzer.cpp',
 )

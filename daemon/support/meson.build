@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'elf_section.cpp',
   'files.cpp',
   'log.cpp',

@@ -26,6 +26,7 @@ foreach version : get_option('pass').allowed() ? ['14', '15', '16', '17', '18', 
   # LLVM's headers are slow to compile, and more optimisation gains little.
   pass_plugins += shared_module('ijon-pass-' + version, pass_sources,
     name_prefix: '',
+    cpp_pch: 'precompiled/llvm.h',
     cpp_args: ['-DNDEBUG', '-fno-rtti', '-fno-exceptions', '-fno-sanitize=all'],
     link_args: '-fno-sanitize=all',
     include_directories: [instrument_include, include_directories(headers, is_system: true)],

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'delivery.cpp',
   'file_delivery.cpp',
   'input_mark.cpp',

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'driver.cpp',
   'exec_driver.cpp',
   'fork_server_driver.cpp',

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'profile.cpp',
   'proposals.cpp',
   'selection.cpp',

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'ascii_format.cpp',
   'byte_format.cpp',
   'custom_mutator_format.cpp',

@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'evaluator.cpp',
   'fault_checker.cpp',
   'lazy_diagnoser.cpp',

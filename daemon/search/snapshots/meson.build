@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'cut_planner.cpp',
   'reuse_monitor.cpp',
   'snapshot_gauge.cpp',

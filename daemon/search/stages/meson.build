@@ -18,13 +18,13 @@ assert(stage_names[-1] == 'havoc', 'a stage that comes after havoc would never r
 
 stage_list = []
 foreach name : stage_names
-  daemon_sources += files(name + '_stage.cpp')
+  search_sources += files(name + '_stage.cpp')
   stage_list += 'apply(@0@)'.format(name)
 endforeach
 configure_file(output: 'stage_list.h',
   configuration: {'IJON_EACH_STAGE(apply)': ' '.join(stage_list)})
 
-daemon_sources += files(
+search_sources += files(
   'climb.cpp',
   'entry_stage.cpp',
   'guard_repair.cpp',

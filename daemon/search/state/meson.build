@@ -1,4 +1,4 @@
-daemon_sources += files(
+search_sources += files(
   'campaign.cpp',
   'fault_log.cpp',
   'import_queue.cpp',
