@@ -1,40 +1,16 @@
+subdir('branches')
+subdir('coverage')
+subdir('crashes')
+subdir('replay')
+subdir('report')
+subdir('roadblocks')
+subdir('source')
 daemon_sources += files(
-  'branches/buffers.cpp',
-  'branches/causes.cpp',
-  'branches/outside.cpp',
-  'branches/program.cpp',
-  'branches/quantities.cpp',
-  'branches/reach.cpp',
-  'branches/values.cpp',
   'commands.cpp',
-  'coverage/coverage.cpp',
-  'coverage/graph.cpp',
-  'crashes/background_triage.cpp',
-  'crashes/minimize.cpp',
-  'crashes/regress.cpp',
-  'crashes/replay_command.cpp',
-  'crashes/triage.cpp',
   'distill.cpp',
   'lcov.cpp',
   'listings.cpp',
-  'replay/replayer.cpp',
-  'replay/stored_target.cpp',
-  'report/charts.cpp',
-  'report/html.cpp',
-  'report/report.cpp',
-  'report/sections.cpp',
-  'report/source_view.cpp',
-  'roadblocks/by_branch.cpp',
-  'roadblocks/by_function.cpp',
-  'roadblocks/comparisons.cpp',
-  'roadblocks/evidence.cpp',
-  'roadblocks/patch.cpp',
-  'roadblocks/roadblocks.cpp',
-  'roadblocks/suggestion.cpp',
-  'roadblocks/trial_probes.cpp',
-  'roadblocks/trials.cpp',
   'session_commands.cpp',
-  'source/source_files.cpp',
   'trace.cpp',
   'variables.cpp',
 )

@@ -6,8 +6,8 @@
 
 #include "execute/site.h"
 #include "inspect/replay/replayer.h"
-#include "probes/locating.h"
-#include "probes/watch.h"
+#include "program/locating.h"
+#include "program/watch.h"
 #include "store/slot_json.h"
 #include "support/error.h"
 #include "support/text.h"

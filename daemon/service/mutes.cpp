@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "probes/locating.h"
+#include "program/locating.h"
 #include "support/error.h"
 #include "support/text.h"
 

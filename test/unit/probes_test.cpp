@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "probes/locating.h"
+#include "program/locating.h"
 #include "search/automatic/profile.h"
 #include "support/error.h"
 #include "support/random.h"

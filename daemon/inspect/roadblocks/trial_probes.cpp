@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "probes/locating.h"
+#include "program/locating.h"
 #include "support/text.h"
 
 namespace ijon {

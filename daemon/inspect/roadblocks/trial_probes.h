@@ -5,7 +5,7 @@
 
 #include "inspect/roadblocks/roadblock.h"
 #include "model/placed_annotation.h"
-#include "probes/probe_table.h"
+#include "program/probe_table.h"
 
 namespace ijon {
 

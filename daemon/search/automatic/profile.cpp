@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "probes/watch.h"
+#include "program/watch.h"
 #include "search/automatic/tuning.h"
 
 namespace ijon {

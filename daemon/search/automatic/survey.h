@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "probes/probe_table.h"
-#include "probes/watch.h"
+#include "program/probe_table.h"
+#include "program/watch.h"
 #include "search/automatic/profile.h"
 #include "search/running/runner.h"
 #include "support/random.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "probes/locating.h"
+#include "program/locating.h"
 #include "search/state/shared_state.h"
 #include "search/state/tuning.h"
 #include "support/error.h"

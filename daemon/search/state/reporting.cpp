@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "probes/expression.h"
+#include "program/expression.h"
 #include "search/state/verdict.h"
 
 namespace ijon {

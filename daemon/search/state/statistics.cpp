@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "probes/expression.h"
+#include "program/expression.h"
 
 namespace ijon {
 

@@ -1,6 +1,6 @@
 #include "search/state/steering.h"
 
-#include "probes/locating.h"
+#include "program/locating.h"
 #include "search/state/shared_state.h"
 #include "support/error.h"
 #include "support/text.h"

@@ -1,4 +1,4 @@
-#include "probes/expression.h"
+#include "program/expression.h"
 
 #include <algorithm>
 #include <array>

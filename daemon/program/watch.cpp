@@ -1,4 +1,4 @@
-#include "probes/watch.h"
+#include "program/watch.h"
 
 #include <algorithm>
 #include <bit>

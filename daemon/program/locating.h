@@ -7,8 +7,8 @@
 
 #include "execute/probe_channel.h"
 #include "model/placed_annotation.h"
-#include "probes/expression.h"
-#include "probes/probe_table.h"
+#include "program/expression.h"
+#include "program/probe_table.h"
 
 namespace ijon {
 

@@ -8,7 +8,7 @@
 
 #include "execute/probe_channel.h"
 #include "execute/run.h"
-#include "probes/probe_table.h"
+#include "program/probe_table.h"
 
 namespace ijon {
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "probes/probe_table.h"
+#include "program/probe_table.h"
 
 namespace ijon {
 

@@ -1,4 +1,4 @@
-#include "probes/probe_table.h"
+#include "program/probe_table.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "probes/locating.h"
+#include "program/locating.h"
 
 #include <algorithm>
 #include <filesystem>

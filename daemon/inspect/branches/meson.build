@@ -1,0 +1,9 @@
+daemon_sources += files(
+  'buffers.cpp',
+  'causes.cpp',
+  'outside.cpp',
+  'program.cpp',
+  'quantities.cpp',
+  'reach.cpp',
+  'values.cpp',
+)

@@ -1,0 +1,4 @@
+daemon_sources += files(
+  'coverage.cpp',
+  'graph.cpp',
+)

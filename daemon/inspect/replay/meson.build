@@ -1,0 +1,4 @@
+daemon_sources += files(
+  'replayer.cpp',
+  'stored_target.cpp',
+)
