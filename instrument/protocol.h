@@ -18,9 +18,8 @@
  * A 32-bit target shares these structures with the 64-bit ijond. So they hold no pointer, and any
  * padding before or after a 64-bit field is written out, since i386 would not add it.
  *
- * A program from an earlier release must keep working. So new parts go at the segment's end, and a
- * trait says that the shim knows of them. Any other change to a layout or its meaning, here or in
- * ijon.h, needs a new IJON_LAYOUT_VERSION. */
+ * A release that changes a layout or its meaning, here or in ijon.h, has a new IJON_LAYOUT_VERSION.
+ * ijond asks for a rebuild of any program that has another. */
 #ifndef IJON_PROTOCOL_H
 #define IJON_PROTOCOL_H
 
@@ -63,7 +62,6 @@ enum {
   IJON_TRAIT_IN_MEMORY = 8, /* the program takes inputs from the shim, not from a file */
   IJON_TRAIT_MUTATOR = 16,
   IJON_TRAIT_CROSSOVER = 32,
-  IJON_TRAIT_FAULTS = 1 << 16,    /* the shim uses ijon_segment.faults */
   IJON_TRAIT_SANITIZER = 1 << 17, /* the program has a sanitizer's runtime */
   IJON_TRAIT_LEAKS = 1 << 18,     /* and that one can check for leaks */
   IJON_TRAIT_HARNESS = 1 << 19    /* a run must not exit */

@@ -50,7 +50,7 @@ typedef __UINTPTR_TYPE__ uintptr_t;
 #endif
 
 /* The version of the layout below. ijond refuses a program that was built with another version. */
-#define IJON_LAYOUT_VERSION 1
+#define IJON_LAYOUT_VERSION 2
 
 #include "annotations.h"
 

@@ -5,10 +5,6 @@
 
 #include <stdint.h>
 
-/* A bit of ijon_control.modes: the segment has this part. */
-enum { IJON_MODE_REUSE = 1 << 8 };
-/* A bit of ijon_control.traits: the shim knows of it. */
-enum { IJON_TRAIT_REUSE = 1 << 13 };
 /* A bit of ijon_result.flags: the run was in a reused process. */
 enum { IJON_RESULT_REUSED = 1 << 8 };
 

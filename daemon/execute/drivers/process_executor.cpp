@@ -49,11 +49,6 @@ ProcessExecutor::ProcessExecutor(ExecutorOptions options, const std::atomic<bool
   }
   if (has_trait(IJON_TRAIT_THREADS)) modes_ |= IJON_MODE_EARLY;
   if (respect_compiled_in_options() || has_trait(IJON_TRAIT_THREADS)) start(interrupt);
-  if (has_trait(IJON_TRAIT_SHIM) && !has_trait(IJON_TRAIT_FAULTS)) {
-    warnings_.push_back(launcher_.program().string() +
-                        " was built with an earlier ijon-cc, so leaks, calls of exit and faults in "
-                        "child processes go unseen; rebuild it");
-  }
 }
 
 bool ProcessExecutor::respect_compiled_in_options() {
@@ -95,7 +90,7 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   traits_ = driver_->traits();
   if (is_server(options_.command) && !has_trait(IJON_TRAIT_SERVER)) {
     throw TargetUnusable{launcher_.program().string() +
-                         " cannot take --socket; build it with the ijon-cc of this release"};
+                         " cannot take --socket; build it with ijon-cc"};
   }
   launcher_.take_errors();
   // Programs that a header-only target starts must not take themselves for the server.
@@ -206,8 +201,8 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
   const Clock::time_point start = Clock::now();
   reset_log();
   state_fault_policy(limits.is_thorough);
-  // Any other program would die of the signal.
-  if (!options_.diagnose || !has_trait(IJON_TRAIT_FAULTS)) limits.stack_samples = 0;
+  // A program with no shim would die of the signal.
+  if (!options_.diagnose || !has_trait(IJON_TRAIT_SHIM)) limits.stack_samples = 0;
   (*segment_)->reuse.is_wanted = limits.may_reuse && has_own_main() ? 1 : 0;
   (*segment_)->control.snapshot = snapshot;
   (*segment_)->control.watched_place = watched_place_;
@@ -253,7 +248,6 @@ bool ProcessExecutor::has_own_main() const {
 }
 
 std::string ProcessExecutor::reuse_obstacle() const {
-  if (!has_trait(IJON_TRAIT_REUSE)) return "the program was built with an earlier ijon-cc";
   const ijon_reuse reuse = (*segment_)->reuse;
   if (reuse.obstacle >= obstacles.size()) return {};
   return obstacles.at(reuse.obstacle) +

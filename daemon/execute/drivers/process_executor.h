@@ -66,7 +66,7 @@ class ProcessExecutor final : public Executor {
 
   ExecutorOptions options_;
   Launcher launcher_;
-  std::uint32_t modes_ = IJON_MODE_REUSE;
+  std::uint32_t modes_ = 0;
   std::unique_ptr<Segment> segment_;
   std::unique_ptr<Driver> driver_;
   ijon_mutation_order order_{};

@@ -25,7 +25,6 @@ static void attach(int argument_count, char** arguments, char** environment) {
     return;
   }
   ijon_announce_fault_traits();
-  ijon_segment->control.traits |= IJON_TRAIT_REUSE;
   if (&ijon_has_harness) {
     ijon_segment->control.traits |= IJON_TRAIT_PERSISTENT | IJON_TRAIT_IN_MEMORY;
     ijon_announce_mutators();

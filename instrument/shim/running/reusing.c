@@ -29,8 +29,7 @@ IJON_OPTIONAL void __libc_free(void* block);
 enum { UNCACHED_BYTES = 2048 };
 
 static bool may_reuse(void) {
-  return (ijon_modes & IJON_MODE_REUSE) &&
-         !(ijon_segment->control.traits & (IJON_TRAIT_PERSISTENT | IJON_TRAIT_SERVER));
+  return !(ijon_segment->control.traits & (IJON_TRAIT_PERSISTENT | IJON_TRAIT_SERVER));
 }
 
 static enum ijon_obstacle find_obstacle(void) {
