@@ -4,7 +4,7 @@ bash = get_option('datadir') / 'bash-completion/completions'
 zsh = get_option('datadir') / 'zsh/site-functions'
 
 manuals = custom_target('manuals',
-  input: [daemon_programs, '../../docs/building.md', '../../docs/annotations.md'],
+  input: [daemon_programs, '../../docs/building.md', '../../docs/annotating.md'],
   command: [find_program('generate'), meson.project_version(), '@INPUT@', '@OUTDIR@'],
   depend_files: ['completions.py', 'help_text.py', 'manuals.py'],
   env: {'PYTHONDONTWRITEBYTECODE': '1'},

@@ -1,5 +1,5 @@
 // The entries of a large queue that get no file of their own. Each is stored as its difference from
-// an earlier one; docs/output.md gives the format.
+// an earlier one; docs/running.md gives the format.
 #pragma once
 
 #include <cstddef>

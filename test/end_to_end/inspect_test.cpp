@@ -207,7 +207,7 @@ TEST_CASE("inspect: the walk-through runs as printed") {
   std::filesystem::create_directory_symlink(source_root() / "samples", folder / "samples");
   std::string script = "trap 'ijonctl stop 2> /dev/null || true' EXIT\n";
   bool is_command = false;
-  for (const std::string& line : lines_of(read_file(source_root() / "docs/walkthrough.md"))) {
+  for (const std::string& line : lines_of(read_file(source_root() / "docs/getting-started.md"))) {
     if (line.starts_with("```")) {
       is_command = line == "```sh";
     } else if (is_command) {
