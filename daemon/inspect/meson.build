@@ -1,4 +1,3 @@
-subdir('branches')
 subdir('coverage')
 subdir('crashes')
 subdir('replay')

@@ -1,3 +1,5 @@
+subdir('branches')
+subdir('graph')
 daemon_sources += files(
   'expression.cpp',
   'locating.cpp',

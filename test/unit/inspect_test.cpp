@@ -1,9 +1,9 @@
 #include <random>
 
-#include "inspect/branches/causes.h"
 #include "inspect/coverage/coverage.h"
 #include "inspect/crashes/minimize.h"
 #include "inspect/roadblocks/patch.h"
+#include "program/branches/causes.h"
 #include "test/support/catch.h"
 #include "triage/diagnosis.h"
 

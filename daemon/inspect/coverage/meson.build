@@ -1,4 +1,3 @@
 daemon_sources += files(
   'coverage.cpp',
-  'graph.cpp',
 )

@@ -4,10 +4,11 @@
 #include <map>
 #include <vector>
 
-#include "inspect/branches/buffers.h"
-#include "inspect/branches/causes.h"
-#include "inspect/branches/quantities.h"
+#include "inspect/coverage/coverage.h"
 #include "inspect/roadblocks/comparisons.h"
+#include "program/branches/buffers.h"
+#include "program/branches/causes.h"
+#include "program/branches/quantities.h"
 #include "triage/symbolizer.h"
 
 namespace ijon {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "inspect/branches/program.h"
+#include "program/branches/program.h"
 
 namespace ijon {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "inspect/branches/causes.h"
 #include "inspect/roadblocks/patch.h"
+#include "program/branches/causes.h"
 #include "support/text.h"
 #include "triage/symbolizer.h"
 

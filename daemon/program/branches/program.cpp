@@ -1,4 +1,4 @@
-#include "inspect/branches/program.h"
+#include "program/branches/program.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "inspect/coverage/graph.h"
+#include "program/graph/graph.h"
 
 #include <algorithm>
 #include <cstring>

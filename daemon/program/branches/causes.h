@@ -13,8 +13,8 @@
 #include <string_view>
 #include <vector>
 
-#include "inspect/branches/reach.h"
-#include "inspect/branches/values.h"
+#include "program/branches/reach.h"
+#include "program/branches/values.h"
 
 namespace ijon {
 

@@ -1,4 +1,4 @@
-#include "inspect/branches/reach.h"
+#include "program/branches/reach.h"
 
 #include <algorithm>
 
@@ -14,11 +14,11 @@ struct CompiledGraph {
   std::vector<bool> is_after_start;
 };
 
-std::uint32_t witness_of_edge(const Coverage& coverage, std::size_t edge) {
+std::uint32_t witness_of_edge(const BlockCoverage& coverage, std::size_t edge) {
   const std::vector<BlockId>& blocks = coverage.graph.block_of_edge;
   const bool is_counted =
       edge < blocks.size() && blocks[edge] != no_block && coverage.is_counted[blocks[edge]];
-  return is_counted ? coverage.witness[blocks[edge]] : Coverage::no_input;
+  return is_counted ? coverage.witness[blocks[edge]] : BlockCoverage::no_input;
 }
 
 // Code that ran only before the fork server started is known from the graph, but no count leads
@@ -33,14 +33,14 @@ void find_after_start(CompiledGraph& linked) {
     const Block& block = linked.graph.blocks[pending.back()];
     pending.pop_back();
     for (const BlockId next : block.successors) {
-      if (linked.witness[next] == Coverage::no_input || linked.is_after_start[next]) continue;
+      if (linked.witness[next] == BlockCoverage::no_input || linked.is_after_start[next]) continue;
       linked.is_after_start[next] = true;
       pending.push_back(next);
     }
   }
 }
 
-CompiledGraph link(const SourceProgram& program, const Coverage& coverage) {
+CompiledGraph link(const SourceProgram& program, const BlockCoverage& coverage) {
   CompiledGraph linked;
   for (const auto& [key, first_edge] : coverage.graph.function_keys) {
     const auto function = program.compiled.find(key);
@@ -55,8 +55,8 @@ CompiledGraph link(const SourceProgram& program, const Coverage& coverage) {
       linked.origins.push_back(&block);
       linked.witness.push_back(
           block.counter ? witness_of_edge(coverage, std::size_t{first_edge} + *block.counter)
-                        : Coverage::no_input);
-      linked.is_counted.push_back(linked.witness.back() != Coverage::no_input);
+                        : BlockCoverage::no_input);
+      linked.is_counted.push_back(linked.witness.back() != BlockCoverage::no_input);
     }
   }
   find_dominators(linked.graph.blocks);
@@ -67,7 +67,9 @@ CompiledGraph link(const SourceProgram& program, const Coverage& coverage) {
 
 void add_block(const CompiledGraph& linked, BlockId id, std::vector<BlockReach>& reach) {
   const Block& block = linked.graph.blocks[id];
-  const auto has_run = [&](BlockId each) { return linked.witness[each] != Coverage::no_input; };
+  const auto has_run = [&](BlockId each) {
+    return linked.witness[each] != BlockCoverage::no_input;
+  };
   for (const CompiledBlock::Mark& mark : linked.origins[id]->marks) {
     BlockReach& source = reach[mark.block];
     source.has_effect |= mark.has_effect;
@@ -146,7 +148,7 @@ void find_merged_blocks(const SourceProgram& program, std::vector<BlockReach>& r
 
 }  // namespace
 
-std::vector<BlockReach> find_reach(const SourceProgram& program, const Coverage& coverage) {
+std::vector<BlockReach> find_reach(const SourceProgram& program, const BlockCoverage& coverage) {
   const CompiledGraph linked = link(program, coverage);
   std::vector<BlockReach> reach(program.blocks.size());
   for (BlockId id = 0; id < linked.origins.size(); id++) add_block(linked, id, reach);

@@ -1,9 +1,9 @@
-#include "inspect/branches/buffers.h"
+#include "program/branches/buffers.h"
 
 #include <algorithm>
 #include <set>
 
-#include "inspect/branches/tuning.h"
+#include "program/branches/tuning.h"
 
 namespace ijon {
 namespace {

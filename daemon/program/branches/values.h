@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "inspect/branches/program.h"
+#include "program/branches/program.h"
 
 namespace ijon {
 

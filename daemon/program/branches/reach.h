@@ -8,15 +8,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "inspect/branches/program.h"
-#include "inspect/coverage/coverage.h"
+#include "program/branches/program.h"
+#include "program/graph/block_coverage.h"
 
 namespace ijon {
 
 struct BlockReach {
-  [[nodiscard]] bool has_run() const { return witness != Coverage::no_input; }
+  [[nodiscard]] bool has_run() const { return witness != BlockCoverage::no_input; }
 
-  std::uint32_t witness = Coverage::no_input;
+  std::uint32_t witness = BlockCoverage::no_input;
   bool hides_edge = false;  // an edge that was never taken starts with a copy of its code
   bool has_effect = false;  // in some of the code that is left of it
   bool has_never_run = false;
@@ -31,6 +31,6 @@ struct BlockReach {
 
 // For each block of the program.
 [[nodiscard]] std::vector<BlockReach> find_reach(const SourceProgram& program,
-                                                 const Coverage& coverage);
+                                                 const BlockCoverage& coverage);
 
 }  // namespace ijon

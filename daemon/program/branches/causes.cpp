@@ -1,11 +1,11 @@
-#include "inspect/branches/causes.h"
+#include "program/branches/causes.h"
 
 #include <algorithm>
 #include <array>
 #include <deque>
 #include <set>
 
-#include "inspect/branches/outside.h"
+#include "program/branches/outside.h"
 
 namespace ijon {
 namespace {

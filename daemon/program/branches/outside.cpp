@@ -1,8 +1,8 @@
-#include "inspect/branches/outside.h"
+#include "program/branches/outside.h"
 
 #include <string>
 
-#include "inspect/branches/values.h"
+#include "program/branches/values.h"
 
 namespace ijon {
 namespace {

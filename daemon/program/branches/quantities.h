@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "inspect/branches/program.h"
+#include "program/branches/program.h"
 
 namespace ijon {
 

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "inspect/coverage/graph.h"
+#include "program/graph/graph.h"
 
 namespace ijon {
 

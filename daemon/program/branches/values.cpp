@@ -1,8 +1,8 @@
-#include "inspect/branches/values.h"
+#include "program/branches/values.h"
 
 #include <algorithm>
 
-#include "inspect/branches/tuning.h"
+#include "program/branches/tuning.h"
 
 namespace ijon {
 namespace {

@@ -1,4 +1,4 @@
-#include "inspect/branches/quantities.h"
+#include "program/branches/quantities.h"
 
 #include <algorithm>
 #include <map>

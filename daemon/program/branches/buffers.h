@@ -5,7 +5,7 @@
 #include <map>
 #include <span>
 
-#include "inspect/branches/reach.h"
+#include "program/branches/reach.h"
 
 namespace ijon {
 

@@ -1,0 +1,4 @@
+daemon_sources += files(
+  'block_coverage.cpp',
+  'graph.cpp',
+)
