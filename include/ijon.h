@@ -56,7 +56,7 @@ typedef __UINTPTR_TYPE__ uintptr_t;
  * A site is one annotation's file, line and kind. Sites share nothing with each other or with
  * edges. A value is any integer, enumeration, pointer or floating-point number. */
 
-/* IJON_SET(v), IJON_SET(x, y), IJON_SET(x, y, z): each new value or tuple is new coverage. */
+/* IJON_SET(v), IJON_SET(x, y), and so on up to eight: each new value or tuple is new coverage. */
 #define IJON_SET(...) IJON_TUPLE_(IJON_KIND_SET, __VA_ARGS__)
 /* As IJON_SET, and how often the value occurs counts too, in AFL's eight buckets. */
 #define IJON_INC(...) IJON_TUPLE_(IJON_KIND_INC, __VA_ARGS__)
@@ -96,6 +96,15 @@ typedef __UINTPTR_TYPE__ uintptr_t;
 /* Stop and restart the recording of edges and values. Goals are still recorded in between. */
 #define IJON_DISABLE() IJON_NOTE_(ijon_note_state, IJON_KIND_DISABLE, 0, 0, 0)
 #define IJON_ENABLE() IJON_NOTE_(ijon_note_state, IJON_KIND_ENABLE, 0, 0, 0)
+
+/* The last n values that v had here in this run, a byte for each and at most eight, as in
+ * IJON_SET(IJON_RECENT(command, 3)). It is 0 where nothing is recorded. */
+#define IJON_RECENT(v, n) IJON_HISTORY_(IJON_VALUE_(v).word, n)
+/* The integer v with only its highest `bits` bits. With 2 it counts 0, 1, 2, 3, 4, 6, 8, 12, 16. */
+#define IJON_COARSE(v, bits) ijon_coarse((int64_t)(v), bits)
+/* How far a comparison is from holding, and 0 if it holds, as in IJON_GAP(size, >=, 128). */
+#define IJON_GAP(a, op, b) \
+  ijon_gap(IJON_VALUE_(a), (0 op 1) + 2 * (0 op 0) + 4 * (1 op 0), IJON_VALUE_(b))
 
 /* 32-bit hashes. Pass one hash as `old` to the next to combine several values. The stack's hash
  * XORs the hashes of its return addresses, and is the same wherever the program is loaded. */
@@ -250,12 +259,28 @@ struct ijon_log {
 #define IJON_TEXT_(a) IJON_TEXT_NOW_(a)
 #define IJON_TEXT_NOW_(a) #a
 #define IJON_FOURTH_(a, b, c, d, ...) d
+#define IJON_NINTH_(a, b, c, d, e, f, g, h, i, ...) i
 
-#define IJON_TUPLE_(kind, ...) \
-  IJON_FOURTH_(__VA_ARGS__, IJON_TUPLE_3_, IJON_TUPLE_2_, IJON_TUPLE_1_, ~)(kind, __VA_ARGS__)
+#define IJON_TUPLE_(kind, ...)                                                         \
+  IJON_NINTH_(__VA_ARGS__, IJON_TUPLE_8_, IJON_TUPLE_7_, IJON_TUPLE_6_, IJON_TUPLE_5_, \
+              IJON_TUPLE_4_, IJON_TUPLE_3_, IJON_TUPLE_2_, IJON_TUPLE_1_, ~)(kind, __VA_ARGS__)
 #define IJON_TUPLE_1_(kind, x) IJON_NOTE_(ijon_note_cell, kind, x, 0, 0)
 #define IJON_TUPLE_2_(kind, x, y) IJON_NOTE_(ijon_note_cell, kind, x, y, 0)
 #define IJON_TUPLE_3_(kind, x, y, z) IJON_NOTE_(ijon_note_cell, kind, x, y, z)
+/* A site takes three values, so those from the third on are hashed into one. */
+#define IJON_AND_(hash, v) ijon_hashint(hash, IJON_VALUE_(v).word)
+#define IJON_TUPLE_4_(kind, a, b, c, d) IJON_TUPLE_3_(kind, a, b, IJON_AND_(IJON_VALUE_(c).word, d))
+#define IJON_TUPLE_5_(kind, a, b, c, d, e) \
+  IJON_TUPLE_3_(kind, a, b, IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e))
+#define IJON_TUPLE_6_(kind, a, b, c, d, e, f) \
+  IJON_TUPLE_3_(kind, a, b, IJON_AND_(IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e), f))
+#define IJON_TUPLE_7_(kind, a, b, c, d, e, f, g) \
+  IJON_TUPLE_3_(kind, a, b,                      \
+                IJON_AND_(IJON_AND_(IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e), f), g))
+#define IJON_TUPLE_8_(kind, a, b, c, d, e, f, g, h) \
+  IJON_TUPLE_3_(                                    \
+      kind, a, b,                                   \
+      IJON_AND_(IJON_AND_(IJON_AND_(IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e), f), g), h))
 #define IJON_GOAL_(kind, ...)                                                                    \
   IJON_FOURTH_(__VA_ARGS__, IJON_GOALS_TAKE_ONE_OR_TWO_ARGUMENTS, IJON_GOAL_2_, IJON_GOAL_1_, ~) \
   (kind, __VA_ARGS__)
@@ -520,10 +545,76 @@ IJON_CONSTANT_ uint64_t ijon_tag(uint64_t line, uint64_t kind, uint64_t types) {
   return line << 16 | types << 8 | kind;
 }
 
+/* `argument` counts from 0. */
+IJON_INLINE_ uint64_t ijon_type_in(uint64_t tag, int argument) {
+  return tag >> (8 + 2 * argument) & 3;
+}
+
+IJON_INLINE_ double ijon_as_real(uint64_t word, uint64_t type) {
+  double real;
+  if (type == IJON_TYPE_UNSIGNED) return (double)word;
+  if (type != IJON_TYPE_REAL) return (double)(int64_t)word;
+  __builtin_memcpy(&real, &word, sizeof real);
+  return real;
+}
+
+IJON_INLINE_ int ijon_is_negative(uint64_t word, uint64_t type) {
+  return type != IJON_TYPE_UNSIGNED && word >> 63;
+}
+
+/* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
+ * floating-point if either argument is, and otherwise unsigned. */
+IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t c, int* lesser) {
+  const uint64_t b_type = ijon_type_in(tag, 1), c_type = ijon_type_in(tag, 2);
+  struct ijon_value distance;
+  if (b_type == IJON_TYPE_REAL || c_type == IJON_TYPE_REAL) {
+    const double difference = ijon_as_real(b, b_type) - ijon_as_real(c, c_type);
+    *lesser = difference < 0;
+    distance.word = ijon_word_of_real(__builtin_fabs(difference));
+    distance.type = IJON_TYPE_REAL;
+  } else {
+    const int b_negative = ijon_is_negative(b, b_type), c_negative = ijon_is_negative(c, c_type);
+    const int is_less = b_negative == c_negative ? b < c : b_negative;
+    const uint64_t low = is_less ? b : c, high = is_less ? c : b;
+    *lesser = is_less;
+    /* From a negative number to a large unsigned one, the distance may not fit in 64 bits. */
+    distance.word = b_negative != c_negative && high >= low ? ~(uint64_t)0 : high - low;
+    distance.type = IJON_TYPE_UNSIGNED;
+  }
+  return distance;
+}
+
+/* `relation` has a bit for each of less, equal and greater under which it holds. */
+IJON_FUNCTION_(uint64_t, ijon_gap, (struct ijon_value a, int relation, struct ijon_value b)) {
+  const uint64_t most = (uint64_t)1 << 56; /* so that gaps can be added */
+  int lesser;
+  struct ijon_value gap = ijon_distance(a.type << 10 | b.type << 12, a.word, b.word, &lesser);
+  if (relation & (lesser ? 1 : gap.word ? 4 : 2)) return 0;
+  if (gap.type == IJON_TYPE_REAL) {
+    const double real = ijon_as_real(gap.word, gap.type);
+    return real < (double)most ? (uint64_t)(int64_t)real + 1 : most;
+  }
+  return (gap.word < most ? gap.word : most) + !(relation & 2);
+}
+
+IJON_FUNCTION_(int64_t, ijon_coarse, (int64_t value, int bits)) {
+  const uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+  const int dropped = 64 - __builtin_clzll(size | 1) - (bits < 1 ? 1 : bits);
+  const uint64_t kept = dropped > 0 ? size >> dropped << dropped : size;
+  return (int64_t)(value < 0 ? -kept : kept);
+}
+
+/* Adds a byte for the value to the history, and returns the last `length` bytes of that. */
+IJON_INLINE_ uint64_t ijon_add_to_history(uint64_t* history, uint64_t value, int length) {
+  *history = *history << 8 | (uint8_t)(value + 1);
+  return length > 0 && length < 8 ? *history & (((uint64_t)1 << 8 * length) - 1) : *history;
+}
+
 #ifdef IJON_OFF
 
 #define IJON_NOTE_(function, kind, a, b, c) ((void)(a), (void)(b), (void)(c))
 #define IJON_MEASURE_(kind, measure) (measure)
+#define IJON_HISTORY_(word, length) ((void)(word), (void)(length), 0U)
 #define IJON_CONTEXT_(scope, ...) (__VA_ARGS__)
 
 #else
@@ -537,6 +628,7 @@ IJON_CONSTANT_ uint64_t ijon_tag(uint64_t line, uint64_t kind, uint64_t types) {
                    IJON_VALUE_(c)))
 #define IJON_MEASURE_(kind, measure) \
   ijon_note_measure(__FILE__, ijon_tag(__LINE__, kind, 0), (measure))
+#define IJON_HISTORY_(word, length) ijon_recent(__FILE__, __LINE__, word, length)
 #ifdef __cplusplus
 #define IJON_CONTEXT_(scope, ...) \
   (ijon_scope(__FILE__, ijon_tag(__LINE__, IJON_KIND_CTX, 0)).close(((__VA_ARGS__), ijon_void())))
@@ -579,19 +671,6 @@ IJON_INLINE_ const char* ijon_libc_getenv(const char* name) {
 #define IJON_NOTE_FUNCTION_(name) \
   IJON_FUNCTION_(int, name, (const char* file, uint64_t tag, uint64_t a, uint64_t b, uint64_t c))
 
-/* `argument` counts from 0. */
-IJON_INLINE_ uint64_t ijon_type_in(uint64_t tag, int argument) {
-  return tag >> (8 + 2 * argument) & 3;
-}
-
-IJON_INLINE_ double ijon_as_real(uint64_t word, uint64_t type) {
-  double real;
-  if (type == IJON_TYPE_UNSIGNED) return (double)word;
-  if (type != IJON_TYPE_REAL) return (double)(int64_t)word;
-  __builtin_memcpy(&real, &word, sizeof real);
-  return real;
-}
-
 IJON_INLINE_ uint64_t ijon_word_of_tuple(uint64_t a, uint64_t b, uint64_t c) {
   return b | c ? a ^ ijon_simple_hash(ijon_simple_hash(b) + ijon_simple_hash(~c)) : a;
 }
@@ -610,32 +689,6 @@ IJON_INLINE_ uint64_t ijon_ordered(uint64_t word, uint64_t type) {
 
 IJON_INLINE_ int ijon_is_nan(uint64_t word, uint64_t type) {
   return type == IJON_TYPE_REAL && word << 1 > (uint64_t)0x7ff << 53;
-}
-
-IJON_INLINE_ int ijon_is_negative(uint64_t word, uint64_t type) {
-  return type != IJON_TYPE_UNSIGNED && word >> 63;
-}
-
-/* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
- * floating-point if either argument is, and otherwise unsigned. */
-IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t c, int* lesser) {
-  const uint64_t b_type = ijon_type_in(tag, 1), c_type = ijon_type_in(tag, 2);
-  struct ijon_value distance;
-  if (b_type == IJON_TYPE_REAL || c_type == IJON_TYPE_REAL) {
-    const double difference = ijon_as_real(b, b_type) - ijon_as_real(c, c_type);
-    *lesser = difference < 0;
-    distance.word = ijon_word_of_real(__builtin_fabs(difference));
-    distance.type = IJON_TYPE_REAL;
-  } else {
-    const int b_negative = ijon_is_negative(b, b_type), c_negative = ijon_is_negative(c, c_type);
-    const int is_less = b_negative == c_negative ? b < c : b_negative;
-    const uint64_t low = is_less ? b : c, high = is_less ? c : b;
-    *lesser = is_less;
-    /* From a negative number to a large unsigned one, the distance may not fit in 64 bits. */
-    distance.word = b_negative != c_negative && high >= low ? ~(uint64_t)0 : high - low;
-    distance.type = IJON_TYPE_UNSIGNED;
-  }
-  return distance;
 }
 
 struct ijon_score {
@@ -695,6 +748,8 @@ struct ijon_engine_slot {
   uint8_t covered; /* what that cell held before */
 };
 
+#define IJON_ENGINE_HISTORIES_ 64
+
 /* The state of recording, shared by all modules. It is in shared memory, since otherwise each
  * forked run would forget the best values so far. */
 struct ijon_engine {
@@ -707,6 +762,9 @@ struct ijon_engine {
   uint32_t disabled;
   struct ijon_state state;
   struct ijon_engine_slot slots[IJON_ENGINE_SLOTS];
+  struct {
+    uint64_t run, bytes;
+  } histories[IJON_ENGINE_HISTORIES_]; /* of IJON_RECENT, by the hash of its site */
 };
 
 struct ijon_module_memory {
@@ -994,6 +1052,14 @@ IJON_FUNCTION_(void, ijon_leave_context, (const uint32_t* outer)) {
   if (*outer) ijon_change_state(engine, engine->state.word, *outer - 1);
 }
 
+IJON_FUNCTION_(uint64_t, ijon_recent, (const char* file, int line, uint64_t value, int length)) {
+  struct ijon_engine* engine = ijon_running_engine();
+  const uint64_t index = ijon_site_id(file, (uint64_t)line) % IJON_ENGINE_HISTORIES_;
+  if (engine->histories[index].run != engine->run) engine->histories[index].bytes = 0;
+  engine->histories[index].run = engine->run;
+  return ijon_add_to_history(&engine->histories[index].bytes, value, length);
+}
+
 #else
 
 /* ---- Recording for ijond -----------------------------------------------------------------------
@@ -1272,6 +1338,15 @@ IJON_FUNCTION_(void, ijon_leave_context, (const uint32_t* outer)) {
   if (!*outer) return;
   state = ijon_current_state(ijon_module.log);
   ijon_change_state(ijon_module.log, state, state->word, *outer - 1, state->site);
+}
+
+/* A history is a record, so that it starts anew with each run and follows a snapshot. Its site is
+ * one that no annotation has, and so ijond passes over it. */
+IJON_FUNCTION_(uint64_t, ijon_recent, (const char* file, int line, uint64_t value, int length)) {
+  struct ijon_log* log = ijon_attach();
+  struct ijon_record* record =
+      log ? ijon_touch(log, IJON_MOST_SITES, (uintptr_t)file + ((uint64_t)line << 48), 0) : NULL;
+  return record ? ijon_add_to_history(&record->value, value, length) : 0;
 }
 
 #endif /* the engine */

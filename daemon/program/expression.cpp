@@ -129,8 +129,6 @@ constexpr std::array<Macro, 8> macros = {{
     {"IJON_DIST", IJON_KIND_DIST, 2, 2},
 }};
 
-std::uint64_t history_mask(std::uint64_t length) { return UINT64_MAX >> (64 - 8 * length); }
-
 bool is_in_word(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
 }
@@ -336,7 +334,8 @@ class Parser {
       if (length == 0 || length > longest_history || history_) {
         throw UsageError{"recent takes a length from 1 to 8, and may be used once"};
       }
-      first.then(IJON_RECENT, {.source = owner_.number, .number = history_mask(length)});
+      first.then(IJON_REMEMBER,
+                 {.bits = static_cast<std::uint8_t>(length), .source = owner_.number});
       expect(")");
       history_ = History{taken_since(start), value, length};
     } else {

@@ -2,7 +2,7 @@
  * A site is one annotation's file, line and kind. Sites share nothing with each other or with
  * edges. A value is any integer, enumeration, pointer or floating-point number. */
 
-/* IJON_SET(v), IJON_SET(x, y), IJON_SET(x, y, z): each new value or tuple is new coverage. */
+/* IJON_SET(v), IJON_SET(x, y), and so on up to eight: each new value or tuple is new coverage. */
 #define IJON_SET(...) IJON_TUPLE_(IJON_KIND_SET, __VA_ARGS__)
 /* As IJON_SET, and how often the value occurs counts too, in AFL's eight buckets. */
 #define IJON_INC(...) IJON_TUPLE_(IJON_KIND_INC, __VA_ARGS__)
@@ -42,6 +42,15 @@
 /* Stop and restart the recording of edges and values. Goals are still recorded in between. */
 #define IJON_DISABLE() IJON_NOTE_(ijon_note_state, IJON_KIND_DISABLE, 0, 0, 0)
 #define IJON_ENABLE() IJON_NOTE_(ijon_note_state, IJON_KIND_ENABLE, 0, 0, 0)
+
+/* The last n values that v had here in this run, a byte for each and at most eight, as in
+ * IJON_SET(IJON_RECENT(command, 3)). It is 0 where nothing is recorded. */
+#define IJON_RECENT(v, n) IJON_HISTORY_(IJON_VALUE_(v).word, n)
+/* The integer v with only its highest `bits` bits. With 2 it counts 0, 1, 2, 3, 4, 6, 8, 12, 16. */
+#define IJON_COARSE(v, bits) ijon_coarse((int64_t)(v), bits)
+/* How far a comparison is from holding, and 0 if it holds, as in IJON_GAP(size, >=, 128). */
+#define IJON_GAP(a, op, b) \
+  ijon_gap(IJON_VALUE_(a), (0 op 1) + 2 * (0 op 0) + 4 * (1 op 0), IJON_VALUE_(b))
 
 /* 32-bit hashes. Pass one hash as `old` to the next to combine several values. The stack's hash
  * XORs the hashes of its return addresses, and is the same wherever the program is loaded. */

@@ -22,12 +22,28 @@
 #define IJON_TEXT_(a) IJON_TEXT_NOW_(a)
 #define IJON_TEXT_NOW_(a) #a
 #define IJON_FOURTH_(a, b, c, d, ...) d
+#define IJON_NINTH_(a, b, c, d, e, f, g, h, i, ...) i
 
-#define IJON_TUPLE_(kind, ...) \
-  IJON_FOURTH_(__VA_ARGS__, IJON_TUPLE_3_, IJON_TUPLE_2_, IJON_TUPLE_1_, ~)(kind, __VA_ARGS__)
+#define IJON_TUPLE_(kind, ...)                                                         \
+  IJON_NINTH_(__VA_ARGS__, IJON_TUPLE_8_, IJON_TUPLE_7_, IJON_TUPLE_6_, IJON_TUPLE_5_, \
+              IJON_TUPLE_4_, IJON_TUPLE_3_, IJON_TUPLE_2_, IJON_TUPLE_1_, ~)(kind, __VA_ARGS__)
 #define IJON_TUPLE_1_(kind, x) IJON_NOTE_(ijon_note_cell, kind, x, 0, 0)
 #define IJON_TUPLE_2_(kind, x, y) IJON_NOTE_(ijon_note_cell, kind, x, y, 0)
 #define IJON_TUPLE_3_(kind, x, y, z) IJON_NOTE_(ijon_note_cell, kind, x, y, z)
+/* A site takes three values, so those from the third on are hashed into one. */
+#define IJON_AND_(hash, v) ijon_hashint(hash, IJON_VALUE_(v).word)
+#define IJON_TUPLE_4_(kind, a, b, c, d) IJON_TUPLE_3_(kind, a, b, IJON_AND_(IJON_VALUE_(c).word, d))
+#define IJON_TUPLE_5_(kind, a, b, c, d, e) \
+  IJON_TUPLE_3_(kind, a, b, IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e))
+#define IJON_TUPLE_6_(kind, a, b, c, d, e, f) \
+  IJON_TUPLE_3_(kind, a, b, IJON_AND_(IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e), f))
+#define IJON_TUPLE_7_(kind, a, b, c, d, e, f, g) \
+  IJON_TUPLE_3_(kind, a, b,                      \
+                IJON_AND_(IJON_AND_(IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e), f), g))
+#define IJON_TUPLE_8_(kind, a, b, c, d, e, f, g, h) \
+  IJON_TUPLE_3_(                                    \
+      kind, a, b,                                   \
+      IJON_AND_(IJON_AND_(IJON_AND_(IJON_AND_(IJON_AND_(IJON_VALUE_(c).word, d), e), f), g), h))
 #define IJON_GOAL_(kind, ...)                                                                    \
   IJON_FOURTH_(__VA_ARGS__, IJON_GOALS_TAKE_ONE_OR_TWO_ARGUMENTS, IJON_GOAL_2_, IJON_GOAL_1_, ~) \
   (kind, __VA_ARGS__)

@@ -125,3 +125,68 @@ IJON_INLINE_ uint32_t ijon_hashstack(void) { return 0; }
 IJON_CONSTANT_ uint64_t ijon_tag(uint64_t line, uint64_t kind, uint64_t types) {
   return line << 16 | types << 8 | kind;
 }
+
+/* `argument` counts from 0. */
+IJON_INLINE_ uint64_t ijon_type_in(uint64_t tag, int argument) {
+  return tag >> (8 + 2 * argument) & 3;
+}
+
+IJON_INLINE_ double ijon_as_real(uint64_t word, uint64_t type) {
+  double real;
+  if (type == IJON_TYPE_UNSIGNED) return (double)word;
+  if (type != IJON_TYPE_REAL) return (double)(int64_t)word;
+  __builtin_memcpy(&real, &word, sizeof real);
+  return real;
+}
+
+IJON_INLINE_ int ijon_is_negative(uint64_t word, uint64_t type) {
+  return type != IJON_TYPE_UNSIGNED && word >> 63;
+}
+
+/* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
+ * floating-point if either argument is, and otherwise unsigned. */
+IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t c, int* lesser) {
+  const uint64_t b_type = ijon_type_in(tag, 1), c_type = ijon_type_in(tag, 2);
+  struct ijon_value distance;
+  if (b_type == IJON_TYPE_REAL || c_type == IJON_TYPE_REAL) {
+    const double difference = ijon_as_real(b, b_type) - ijon_as_real(c, c_type);
+    *lesser = difference < 0;
+    distance.word = ijon_word_of_real(__builtin_fabs(difference));
+    distance.type = IJON_TYPE_REAL;
+  } else {
+    const int b_negative = ijon_is_negative(b, b_type), c_negative = ijon_is_negative(c, c_type);
+    const int is_less = b_negative == c_negative ? b < c : b_negative;
+    const uint64_t low = is_less ? b : c, high = is_less ? c : b;
+    *lesser = is_less;
+    /* From a negative number to a large unsigned one, the distance may not fit in 64 bits. */
+    distance.word = b_negative != c_negative && high >= low ? ~(uint64_t)0 : high - low;
+    distance.type = IJON_TYPE_UNSIGNED;
+  }
+  return distance;
+}
+
+/* `relation` has a bit for each of less, equal and greater under which it holds. */
+IJON_FUNCTION_(uint64_t, ijon_gap, (struct ijon_value a, int relation, struct ijon_value b)) {
+  const uint64_t most = (uint64_t)1 << 56; /* so that gaps can be added */
+  int lesser;
+  struct ijon_value gap = ijon_distance(a.type << 10 | b.type << 12, a.word, b.word, &lesser);
+  if (relation & (lesser ? 1 : gap.word ? 4 : 2)) return 0;
+  if (gap.type == IJON_TYPE_REAL) {
+    const double real = ijon_as_real(gap.word, gap.type);
+    return real < (double)most ? (uint64_t)(int64_t)real + 1 : most;
+  }
+  return (gap.word < most ? gap.word : most) + !(relation & 2);
+}
+
+IJON_FUNCTION_(int64_t, ijon_coarse, (int64_t value, int bits)) {
+  const uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+  const int dropped = 64 - __builtin_clzll(size | 1) - (bits < 1 ? 1 : bits);
+  const uint64_t kept = dropped > 0 ? size >> dropped << dropped : size;
+  return (int64_t)(value < 0 ? -kept : kept);
+}
+
+/* Adds a byte for the value to the history, and returns the last `length` bytes of that. */
+IJON_INLINE_ uint64_t ijon_add_to_history(uint64_t* history, uint64_t value, int length) {
+  *history = *history << 8 | (uint8_t)(value + 1);
+  return length > 0 && length < 8 ? *history & (((uint64_t)1 << 8 * length) - 1) : *history;
+}

@@ -70,6 +70,7 @@ extern "C" {
 
 #define IJON_NOTE_(function, kind, a, b, c) ((void)(a), (void)(b), (void)(c))
 #define IJON_MEASURE_(kind, measure) (measure)
+#define IJON_HISTORY_(word, length) ((void)(word), (void)(length), 0U)
 #define IJON_CONTEXT_(scope, ...) (__VA_ARGS__)
 
 #else

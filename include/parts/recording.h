@@ -7,6 +7,7 @@
                    IJON_VALUE_(c)))
 #define IJON_MEASURE_(kind, measure) \
   ijon_note_measure(__FILE__, ijon_tag(__LINE__, kind, 0), (measure))
+#define IJON_HISTORY_(word, length) ijon_recent(__FILE__, __LINE__, word, length)
 #ifdef __cplusplus
 #define IJON_CONTEXT_(scope, ...) \
   (ijon_scope(__FILE__, ijon_tag(__LINE__, IJON_KIND_CTX, 0)).close(((__VA_ARGS__), ijon_void())))
@@ -49,19 +50,6 @@ IJON_INLINE_ const char* ijon_libc_getenv(const char* name) {
 #define IJON_NOTE_FUNCTION_(name) \
   IJON_FUNCTION_(int, name, (const char* file, uint64_t tag, uint64_t a, uint64_t b, uint64_t c))
 
-/* `argument` counts from 0. */
-IJON_INLINE_ uint64_t ijon_type_in(uint64_t tag, int argument) {
-  return tag >> (8 + 2 * argument) & 3;
-}
-
-IJON_INLINE_ double ijon_as_real(uint64_t word, uint64_t type) {
-  double real;
-  if (type == IJON_TYPE_UNSIGNED) return (double)word;
-  if (type != IJON_TYPE_REAL) return (double)(int64_t)word;
-  __builtin_memcpy(&real, &word, sizeof real);
-  return real;
-}
-
 IJON_INLINE_ uint64_t ijon_word_of_tuple(uint64_t a, uint64_t b, uint64_t c) {
   return b | c ? a ^ ijon_simple_hash(ijon_simple_hash(b) + ijon_simple_hash(~c)) : a;
 }
@@ -80,32 +68,6 @@ IJON_INLINE_ uint64_t ijon_ordered(uint64_t word, uint64_t type) {
 
 IJON_INLINE_ int ijon_is_nan(uint64_t word, uint64_t type) {
   return type == IJON_TYPE_REAL && word << 1 > (uint64_t)0x7ff << 53;
-}
-
-IJON_INLINE_ int ijon_is_negative(uint64_t word, uint64_t type) {
-  return type != IJON_TYPE_UNSIGNED && word >> 63;
-}
-
-/* Returns the absolute difference of b and c, and sets *lesser if b is less than c. The result is
- * floating-point if either argument is, and otherwise unsigned. */
-IJON_INLINE_ struct ijon_value ijon_distance(uint64_t tag, uint64_t b, uint64_t c, int* lesser) {
-  const uint64_t b_type = ijon_type_in(tag, 1), c_type = ijon_type_in(tag, 2);
-  struct ijon_value distance;
-  if (b_type == IJON_TYPE_REAL || c_type == IJON_TYPE_REAL) {
-    const double difference = ijon_as_real(b, b_type) - ijon_as_real(c, c_type);
-    *lesser = difference < 0;
-    distance.word = ijon_word_of_real(__builtin_fabs(difference));
-    distance.type = IJON_TYPE_REAL;
-  } else {
-    const int b_negative = ijon_is_negative(b, b_type), c_negative = ijon_is_negative(c, c_type);
-    const int is_less = b_negative == c_negative ? b < c : b_negative;
-    const uint64_t low = is_less ? b : c, high = is_less ? c : b;
-    *lesser = is_less;
-    /* From a negative number to a large unsigned one, the distance may not fit in 64 bits. */
-    distance.word = b_negative != c_negative && high >= low ? ~(uint64_t)0 : high - low;
-    distance.type = IJON_TYPE_UNSIGNED;
-  }
-  return distance;
 }
 
 struct ijon_score {

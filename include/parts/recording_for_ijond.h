@@ -275,3 +275,12 @@ IJON_FUNCTION_(void, ijon_leave_context, (const uint32_t* outer)) {
   state = ijon_current_state(ijon_module.log);
   ijon_change_state(ijon_module.log, state, state->word, *outer - 1, state->site);
 }
+
+/* A history is a record, so that it starts anew with each run and follows a snapshot. Its site is
+ * one that no annotation has, and so ijond passes over it. */
+IJON_FUNCTION_(uint64_t, ijon_recent, (const char* file, int line, uint64_t value, int length)) {
+  struct ijon_log* log = ijon_attach();
+  struct ijon_record* record =
+      log ? ijon_touch(log, IJON_MOST_SITES, (uintptr_t)file + ((uint64_t)line << 48), 0) : NULL;
+  return record ? ijon_add_to_history(&record->value, value, length) : 0;
+}

@@ -20,6 +20,8 @@ struct ijon_engine_slot {
   uint8_t covered; /* what that cell held before */
 };
 
+#define IJON_ENGINE_HISTORIES_ 64
+
 /* The state of recording, shared by all modules. It is in shared memory, since otherwise each
  * forked run would forget the best values so far. */
 struct ijon_engine {
@@ -32,6 +34,9 @@ struct ijon_engine {
   uint32_t disabled;
   struct ijon_state state;
   struct ijon_engine_slot slots[IJON_ENGINE_SLOTS];
+  struct {
+    uint64_t run, bytes;
+  } histories[IJON_ENGINE_HISTORIES_]; /* of IJON_RECENT, by the hash of its site */
 };
 
 struct ijon_module_memory {
@@ -317,4 +322,12 @@ IJON_FUNCTION_(uint32_t, ijon_enter_context, (const char* file, uint64_t tag)) {
 IJON_FUNCTION_(void, ijon_leave_context, (const uint32_t* outer)) {
   struct ijon_engine* engine = ijon_running_engine();
   if (*outer) ijon_change_state(engine, engine->state.word, *outer - 1);
+}
+
+IJON_FUNCTION_(uint64_t, ijon_recent, (const char* file, int line, uint64_t value, int length)) {
+  struct ijon_engine* engine = ijon_running_engine();
+  const uint64_t index = ijon_site_id(file, (uint64_t)line) % IJON_ENGINE_HISTORIES_;
+  if (engine->histories[index].run != engine->run) engine->histories[index].bytes = 0;
+  engine->histories[index].run = engine->run;
+  return ijon_add_to_history(&engine->histories[index].bytes, value, length);
 }

@@ -35,9 +35,12 @@ enum ijon_operation {
   /* These replace the top word. */
   IJON_TO_REAL, /* from `type` */
   IJON_TO_INTEGER,
-  IJON_NARROW, /* to `bits` bits, widened as `type` says */
-  /* By the history of site `source`, masked by `number`. Each word adds a byte to that. */
-  IJON_RECENT,
+  IJON_LOAD,    /* by what lies `number` bytes past it, as for IJON_PUSH_MEMORY */
+  IJON_REQUIRE, /* by 0. If it was 0, the expression cannot be read */
+  IJON_COARSEN, /* as ijon_coarse does with `bits` */
+  IJON_NARROW,  /* to `bits` bits, widened as `type` says */
+  /* By the last `bits` bytes of the history of site `source`, to which each word adds one. */
+  IJON_REMEMBER,
 
   /* These replace the top two, which are both of `type`. A division by zero gives 0. */
   IJON_ADD,
@@ -52,7 +55,8 @@ enum ijon_operation {
   IJON_XOR,
   IJON_SHIFT_LEFT,
   IJON_SHIFT_RIGHT,
-  IJON_HASH, /* as ijon_hashint */
+  IJON_HASH,        /* as ijon_hashint */
+  IJON_MEASURE_GAP, /* as ijon_gap does with `bits`. The top word is of the type `shift` */
 
   /* Takes three words, and records them as an annotation does its arguments. `bits` is its kind,
    * `shift` its types, `source` its site and `number` its id. */

@@ -56,7 +56,7 @@ static uint64_t extract(uint64_t word, const struct ijon_step* step) {
 
 static uint64_t load(struct machine* machine, uint64_t base, const struct ijon_step* step) {
   const volatile uint8_t* bytes = (const uint8_t*)(uintptr_t)(base + step->number);
-  const bool follows_pointer = step->operation == IJON_PUSH_MEMORY;
+  const bool follows_pointer = step->operation != IJON_PUSH_GLOBAL;
   uint64_t word = 0;
   if (base < LEAST_ADDRESS) {
     machine->is_unreadable = true;
@@ -80,8 +80,7 @@ static uint64_t integer_of(double real) {
 static uint64_t remember(uint64_t word, const struct ijon_step* step) {
   struct history* history = &histories[step->source % HISTORIES];
   if (history->run != ijon_probe_run) *history = (struct history){.run = ijon_probe_run};
-  history->bytes = history->bytes << 8 | (uint8_t)(word + 1);
-  return history->bytes & step->number;
+  return ijon_add_to_history(&history->bytes, word, step->bits);
 }
 
 static uint64_t combine_reals(uint8_t operation, double a, double b) {
@@ -159,7 +158,17 @@ static void take_step(struct machine* machine, const struct ijon_step* step) {
     case IJON_TO_REAL: push(machine, ijon_word_of_real(ijon_as_real(top, step->type))); break;
     case IJON_TO_INTEGER: push(machine, integer_of(real_of(top))); break;
     case IJON_NARROW: push(machine, extract(top, step)); break;
-    case IJON_RECENT: push(machine, machine->is_unreadable ? 0 : remember(top, step)); break;
+    case IJON_LOAD: push(machine, machine->is_unreadable ? 0 : load(machine, top, step)); break;
+    case IJON_REQUIRE:
+      machine->is_unreadable |= top == 0;
+      push(machine, 0);
+      break;
+    case IJON_COARSEN: push(machine, (uint64_t)ijon_coarse((int64_t)top, step->bits)); break;
+    case IJON_MEASURE_GAP:
+      push(machine, ijon_gap(ijon_value_of(pop(machine), step->type), step->bits,
+                             ijon_value_of(top, step->shift)));
+      break;
+    case IJON_REMEMBER: push(machine, machine->is_unreadable ? 0 : remember(top, step)); break;
     case IJON_NOTE: {
       const uint64_t b = pop(machine);
       if (!machine->is_unreadable) note(step, pop(machine), b, top);
