@@ -253,6 +253,8 @@ struct ijon_segment {
   uint8_t counters[IJON_MOST_EDGES] __attribute__((aligned(IJON_PAGE)));
   uint32_t edges[2 * IJON_MOST_EDGES]; /* the edge's number times 256, plus its count */
   uint8_t data[IJON_MOST_DATA_BYTES];
+  uint8_t server[1 << 17]
+      __attribute__((aligned(IJON_PAGE))); /* between a server and its supervisor */
   struct ijon_faults faults;
   struct ijon_probes probes __attribute__((aligned(IJON_PAGE)));
   struct ijon_reuse reuse __attribute__((aligned(IJON_PAGE)));

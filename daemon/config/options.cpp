@@ -107,7 +107,7 @@ std::vector<Option> define_options() {
       {"stop-on-hang", 0, Type::toggle, "", "stop with status 3 at the first new hang",
        [](Settings& to, Text value) { to.search.stop_on_hang = value == "true"; }},
       {"ignore-fault", 0, Type::words, "KIND",
-       "leak, exit, out-of-memory or modified-input is no finding", ignore_fault},
+       "leak, exit, out-of-memory, modified-input or deadlock is no finding", ignore_fault},
       {"seed", 0, Type::whole, "N",
        "of the random choices; with -j 1 and --max-execs, a run repeats exactly",
        [](Settings& to, Text value) { to.search.seed = whole(value, 0, unbounded); }},

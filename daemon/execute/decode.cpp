@@ -48,6 +48,7 @@ Outcome outcome_of_cause(std::uint32_t cause) {
     case IJON_CAUSE_EXIT: return Outcome::exit;
     case IJON_CAUSE_MEMORY: return Outcome::out_of_memory;
     case IJON_CAUSE_LEAK: return Outcome::leak;
+    case IJON_CAUSE_DEADLOCK: return Outcome::deadlock;
     case IJON_CAUSE_MODIFIED_INPUT: return Outcome::modified_input;
     default: return Outcome::ok;
   }

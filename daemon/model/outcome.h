@@ -19,8 +19,9 @@ enum class Outcome : std::uint8_t {
   hang,
   out_of_memory,
   leak,
-  exit,  // of a harness
+  exit,  // of a harness or a server
   modified_input,
+  deadlock,  // of a server
 };
 
 struct FaultKind {
@@ -72,7 +73,7 @@ inline constexpr auto fault_kinds = std::to_array<FaultKind>({
     {.name = "exit",
      .is_ignorable = true,
      .cause = "called exit",
-     .seed_warning = "makes the harness call exit, and is left out of the queue",
+     .seed_warning = "makes the target call exit, and is left out of the queue",
      .on_every_input = "calls exit on every input",
      .remedy = "return instead, or pass --ignore-fault exit"},
     {.name = "modified-input",
@@ -82,6 +83,12 @@ inline constexpr auto fault_kinds = std::to_array<FaultKind>({
      .seed_warning = "is written to by the harness, and is left out of the queue",
      .on_every_input = "writes to every input",
      .remedy = "work on a copy, or pass --ignore-fault modified-input"},
+    {.name = "deadlock",
+     .is_ignorable = true,
+     .cause = "can never go on",
+     .seed_warning = "deadlocks the server, and is left out of the queue",
+     .on_every_input = "deadlocks on every input",
+     .remedy = "mend that, or pass --ignore-fault deadlock"},
 });
 
 constexpr bool is_fault(Outcome outcome) { return outcome >= Outcome::crash; }
