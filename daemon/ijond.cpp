@@ -8,16 +8,16 @@
 #include <filesystem>
 #include <iostream>
 
+#include "config/libfuzzer/companions.h"
 #include "config/plan.h"
 #include "fleet/connection.h"
 #include "libfuzzer/serve.h"
-#include "libfuzzer/settings/companions.h"
-#include "service/cpu_claim.h"
 #include "service/daemon.h"
 #include "support/error.h"
 #include "support/exit_status.h"
 #include "support/log.h"
 #include "support/text.h"
+#include "workers/cpu_claim.h"
 
 namespace ijon {
 namespace {
@@ -31,8 +31,9 @@ constexpr std::string_view usage =
     "\n";
 
 constexpr std::string_view closing_words =
-    "\nExit status: 0 finished or stopped, 1 failed, 2 wrong usage or config,\n"
-    "3 new fault saved under --stop-on-crash or --stop-on-hang.\n";
+    "\nExit status: 0 finished or stopped, 1 a target failed or an input was not judged,\n"
+    "2 wrong usage or config,\n"
+    "3 a fault that is not accepted, under --stop-on-crash or --stop-on-hang.\n";
 
 // Left to itself, glibc raises both thresholds to the size of the largest block that was freed. A
 // table that has grown or been rebuilt would then leave its old memory in the heap.

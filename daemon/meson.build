@@ -9,11 +9,13 @@ subdir('store')
 subdir('execute')
 subdir('triage')
 subdir('feedback')
+subdir('replay')
 subdir('program')
 subdir('corpus')
 subdir('mutate')
 subdir('schedule')
 subdir('search')
+subdir('workers')
 subdir('inspect')
 subdir('fleet')
 subdir('control')
@@ -33,7 +35,12 @@ daemon_needs = declare_dependency(
   ],
 )
 
-library_settings = {'dependencies': daemon_needs, 'cpp_pch': 'precompiled/standard.h'}
+library_settings = {
+  'dependencies': daemon_needs,
+  'cpp_pch': 'precompiled/standard.h',
+  # gcc forgets a precompiled header's pragmas, by which libstdc++ silences these in its own code.
+  'cpp_args': meson.get_compiler('cpp').get_id() == 'gcc' ? ['-Wno-array-bounds', '-Wno-stringop-overread'] : [],
+}
 less_optimised = get_option('optimization') == '2' ? ['optimization=1'] : []
 daemon_dep = declare_dependency(
   link_with: [

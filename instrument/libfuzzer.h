@@ -38,6 +38,7 @@
   NUMBER(ignore_ooms, 1, "with -fork, go on after an input that needs too much memory")           \
   NUMBER(merge, 0, "add to the first folder those inputs of the others that reach something new") \
   NUMBER(set_cover_merge, 0, "as -merge, but add no input that the other added ones make spare")  \
+  TEXT(merge_control_file, "a merge notes its progress there, and resumes from it")               \
   NUMBER(minimize_crash, 0, "shorten the one given file, keeping its fault")                      \
   TEXT(artifact_prefix, "goes before the names of crash-, leak-, oom- and timeout- files")        \
   TEXT(exact_artifact_path, "the whole name of such a file")                                      \
@@ -78,7 +79,6 @@
   IGNORED(handle_xfsz)                                                                            \
   IGNORED(keep_seed)                                                                              \
   IGNORED(len_control)                                                                            \
-  IGNORED(merge_control_file)                                                                     \
   IGNORED(mutate_depth)                                                                           \
   IGNORED(mutation_graph_file)                                                                    \
   IGNORED(prefer_small)                                                                           \

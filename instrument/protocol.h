@@ -62,9 +62,8 @@ enum {
   IJON_TRAIT_IN_MEMORY = 8, /* the program takes inputs from the shim, not from a file */
   IJON_TRAIT_MUTATOR = 16,
   IJON_TRAIT_CROSSOVER = 32,
-  IJON_TRAIT_SANITIZER = 1 << 17, /* the program has a sanitizer's runtime */
-  IJON_TRAIT_LEAKS = 1 << 18,     /* and that one can check for leaks */
-  IJON_TRAIT_HARNESS = 1 << 19    /* a run must not exit */
+  IJON_TRAIT_LEAKS = 1 << 18,  /* the program's sanitizer can check for leaks */
+  IJON_TRAIT_HARNESS = 1 << 19 /* a run must not exit */
 };
 
 /* ijon_control.trouble: why the shim gave up. */

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "model/server_command.h"
+#include "model/command.h"
 #include "session/endpoint.h"
 #include "support/error.h"
 #include "support/limits.h"
@@ -56,7 +56,11 @@ void set_variable(Settings& settings, Text text) {
   if (equals == std::string::npos || name.empty() || printable(name) != name) {
     throw UsageError{"NAME=VALUE"};
   }
-  settings.search.command.environment[name] = text.substr(equals + 1);
+  if (name == "IJON_STRICT_LIMITS") {
+    settings.search.command.has_strict_limits = true;
+  } else {
+    settings.search.command.environment[name] = text.substr(equals + 1);
+  }
 }
 
 std::vector<Option> define_options() {
@@ -143,11 +147,9 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) { to.search.command.directory = value; }},
       {"socket", 0, Type::word, "WHERE",
        "the target is a server on tcp:PORT, udp:PORT or unix:PATH",
-       [](Settings& to, Text value) {
-         to.search.command.environment[socket_variable] = Endpoint{value}.text();
-       }},
+       [](Settings& to, Text value) { to.search.command.socket = Endpoint{value}.text(); }},
       {"scratch", 0, Type::path, "DIR", "a server runs in a copy of it, reset for each run",
-       [](Settings& to, Text value) { to.search.command.environment[scratch_variable] = value; }},
+       [](Settings& to, Text value) { to.search.command.scratch = value; }},
   };
 }
 

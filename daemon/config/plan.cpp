@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "model/server_command.h"
+#include "model/command.h"
 #include "model/target_name.h"
 #include "mutate/dictionary.h"
 #include "support/error.h"
@@ -85,7 +85,7 @@ std::optional<std::uint64_t> memory_limit_within(const CgroupLimits& cgroup, uns
 void check_server_options(const SearchSettings& settings,
                           const std::vector<std::string>& arguments) {
   if (!is_server(settings.command)) {
-    if (!scratch_of(settings.command).empty()) throw UsageError{"--scratch needs --socket"};
+    if (!settings.command.scratch.empty()) throw UsageError{"--scratch needs --socket"};
     return;
   }
   if (settings.only_ascii) throw UsageError{"--only-ascii does not work with --socket"};
@@ -170,8 +170,8 @@ void load_named_files(Settings& settings, const std::function<void(const std::st
   };
   for (const fs::path& path : settings.seeds) require("seeds", path, R_OK);
   require("cwd", settings.search.command.directory / "", X_OK);
-  if (!scratch_of(settings.search.command).empty()) {
-    require("scratch", scratch_of(settings.search.command) + "/", R_OK | X_OK);
+  if (!settings.search.command.scratch.empty()) {
+    require("scratch", settings.search.command.scratch / "", R_OK | X_OK);
   }
 }
 

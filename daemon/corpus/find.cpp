@@ -6,11 +6,12 @@ namespace ijon {
 
 Entry make_entry(const Find& find) {
   const Provenance& provenance = find.provenance;
-  Entry entry{.bytes = find.bytes,
-              .focus = provenance.focus,
-              .cost = CompactCost{find.cost},
-              .nanoseconds = find.is_whole ? static_cast<float>(find.nanoseconds) : 0,
-              .lineage = provenance.lineage};
+  Entry entry{
+      .bytes = find.bytes,
+      .focus = provenance.focus,
+      .cost = CompactCost{find.cost},
+      .nanoseconds = find.shortcut == Shortcut::none ? static_cast<float>(find.nanoseconds) : 0,
+      .lineage = provenance.lineage};
   entry.price =
       entry.cost.units() * static_cast<float>(find.bytes->size() + tuning::price_padding_bytes);
   if (provenance.parent) {

@@ -5,6 +5,7 @@
 
 #include "corpus/entry.h"
 #include "model/checkpoint.h"
+#include "model/shortcut.h"
 #include "mutate/mutator.h"
 
 namespace ijon {
@@ -27,8 +28,8 @@ struct Find {
   SharedBytes bytes;
   Provenance provenance;
   Cost cost;
-  double nanoseconds = 0;  // by the clock, for the timeout
-  bool is_whole = true;    // it ran from the program's start, and not from a snapshot
+  double nanoseconds = 0;              // by the clock, for the timeout
+  Shortcut shortcut = Shortcut::none;  // of the run that found it
 };
 
 // A new entry, which inherits what is known about where its parent's mutations pay.

@@ -40,12 +40,12 @@ CorpusChange MaxCorpus::offer(const Find& find, std::span<const Score> scores,
     change.holds_input |= is_verified;
     // A slot that reaches its limit is never fuzzed again, so only a verified value may take it
     // there.
-    score.at_limit &=
-        map_.slots()[slot].at_limit || (find.is_whole && best.is_settled(find.bytes, score.value));
+    score.at_limit &= map_.slots()[slot].at_limit ||
+                      (find.shortcut == Shortcut::none && best.is_settled(find.bytes, score.value));
     if (score.at_limit && !map_.slots()[slot].at_limit) map_.clear(slot);
     const MaxMap::Change won = map_.offer(slot, score, find.bytes->size());
     if (won == MaxMap::Change::none) continue;
-    best.is_from_snapshot = !find.is_whole;
+    best.shortcut = find.shortcut;
     if (!best.is_settled(find.bytes, score.value) &&
         !std::exchange(best.awaits_verification, true)) {
       unverified_.push_back(slot);
@@ -69,7 +69,7 @@ CorpusChange MaxCorpus::offer(const Find& find, std::span<const Score> scores,
 bool MaxCorpus::verify(std::uint32_t slot, const Find& find, std::uint64_t value) {
   Best& best = bests_[slot];
   const bool is_repeat = find.bytes == best.entry.bytes && map_.has_value(slot);
-  if (!find.is_whole || (best.verified && !is_repeat)) return false;
+  if (find.shortcut != Shortcut::none || (best.verified && !is_repeat)) return false;
   if (is_repeat) value = std::min(value, map_.slots()[slot].value);
   if (best.verified && value < best.verified_value) return false;
   best.has_repeated = is_repeat;
@@ -119,7 +119,7 @@ CorpusChange MaxCorpus::confirm(std::uint32_t slot, Origin origin) const {
 bool MaxCorpus::doubt(std::uint32_t slot, std::uint64_t value) {
   Best& best = bests_[slot];
   // A value from a snapshot is settled by its whole run, and says nothing of the verified input.
-  if (best.is_from_snapshot) return false;
+  if (best.shortcut != Shortcut::none) return false;
   // Nor does a run in which the site was off.
   if (sites_[map_.slots()[slot].site].is_off()) return false;
   // If a value that came by luck stayed, no input that earns a lower one could win the slot. A slot

@@ -39,9 +39,7 @@ class MaxCorpus {
 
   // Leaves out those of a site that `holds_entries`, which are never saved.
   [[nodiscard]] std::vector<SharedBytes> unverified_inputs() const;
-  [[nodiscard]] bool is_from_snapshot(std::uint32_t slot) const {
-    return bests_[slot].is_from_snapshot;
-  }
+  [[nodiscard]] Shortcut shortcut_of(std::uint32_t slot) const { return bests_[slot].shortcut; }
   // The slot that has waited longest for a whole run of its input.
   std::optional<std::uint32_t> next_unverified();
   // Call this once the scores of that run were offered. If the input fell short, the slot goes back
@@ -86,8 +84,8 @@ class MaxCorpus {
     SharedBytes verified;  // null until a whole run has reached the slot
     std::uint64_t verified_value = 0;
     std::uint8_t flickers = 0;
-    bool has_repeated = false;      // two runs have had the verified value
-    bool is_from_snapshot = false;  // of `entry`
+    bool has_repeated = false;           // two runs have had the verified value
+    Shortcut shortcut = Shortcut::none;  // of `entry`
     bool awaits_verification = false;
     bool is_unsaved = false;
 

@@ -88,8 +88,7 @@ bool decode_results(std::span<const ijon_result> results, const ResultLists& lis
     if (result.status != 0) read_status(static_cast<int>(result.status), run);
     run.rejected = (result.flags & IJON_RESULT_REJECTED) != 0;
     run.first_in_process = (result.flags & IJON_RESULT_FIRST) != 0;
-    run.is_reused = (result.flags & IJON_RESULT_REUSED) != 0;
-    run.is_whole = !run.is_reused;
+    if ((result.flags & IJON_RESULT_REUSED) != 0) run.shortcut = Shortcut::reuse;
     run.fault = result.fault;
     if (result.flags >= IJON_RESULT_SURPLUS) read_faults(result, run);
     // A clock that stepped back between two cores reads as the shortest time.
@@ -122,6 +121,13 @@ bool decode_sites(std::span<const ijon_site> table, std::span<const char> names,
         {site.id, std::move(file), site.line, static_cast<ijon_kind>(site.kind), site.types});
   }
   return true;
+}
+
+std::uint64_t count_edges(std::span<const Module> modules) {
+  std::uint64_t edges = 0;
+  for (const Module& module : modules)
+    edges += module.kind == IJON_MODULE_HINTS ? 0 : module.edge_count;
+  return edges;
 }
 
 bool decode_modules(std::span<const ijon_module> table, std::vector<Module>& modules) {

@@ -53,6 +53,9 @@ struct Module {
   ijon_loss loss = IJON_LOSS_NONE;
 };
 
+// Hints are no edges.
+[[nodiscard]] std::uint64_t count_edges(std::span<const Module> modules);
+
 // Appends the modules past those already known, which lie in the order of their edges.
 [[nodiscard]] bool decode_modules(std::span<const ijon_module> table, std::vector<Module>& modules);
 

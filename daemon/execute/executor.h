@@ -7,17 +7,21 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "execute/abilities.h"
 #include "execute/batch.h"
 #include "execute/decode.h"
 #include "execute/probe_channel.h"
 #include "execute/run.h"
-#include "execute/snapshot_table.h"
+#include "execute/site.h"
+#include "execute/target_facts.h"
 #include "execute/watchdog.h"
 #include "model/command.h"
 #include "model/fault_policy.h"
+#include "model/flag_names.h"
 
 namespace ijon {
 
@@ -30,6 +34,7 @@ struct ExecutorOptions {
   bool diagnose = false;     // keep stderr, full sanitizer reports and the stack of a crash
   FaultPolicy faults;
   bool probe_tables = false;  // have the target hand over the tables of its probes
+  FlagNames flag_names;
 };
 
 // Runs inputs in one target, a batch at a time. ProcessExecutor is the real one, and the unit tests
@@ -40,7 +45,8 @@ class Executor {
   virtual ~Executor() = default;
 
   // Runs the batch from input `first` on, and returns a result for each of as many inputs as ran:
-  // at least one. The results hold until the next call.
+  // at least one. Each has passed or failed. Only an interrupt makes the last one `lost`. The
+  // results hold until the next call.
   virtual std::span<const Run> run(const Batch& batch, std::size_t first,
                                    const RunLimits& limits) = 0;
 
@@ -53,79 +59,63 @@ class Executor {
     return run(single_, 0, limits).front();
   }
 
-  // True for a program with a fork server that takes one input and exits: no harness, and no
-  // server.
-  [[nodiscard]] virtual bool has_own_main() const { return false; }
-  // Why such a program has a fork for each input despite `may_reuse`. Empty if none is known yet.
-  [[nodiscard]] virtual std::string reuse_obstacle() const { return {}; }
+  // Each is null if the target does not allow it.
+  [[nodiscard]] virtual Snapshots* snapshots() { return nullptr; }
+  [[nodiscard]] virtual HarnessMutators* mutators() { return nullptr; }
 
-  // True for a program with a fork server that reads one input from a stream.
-  [[nodiscard]] virtual bool can_snapshot() const { return false; }
-  // Runs that input from the snapshot of its longest prefix, and leaves one at or before the cut.
-  virtual std::span<const Run> resume(const Batch& batch, std::size_t index, Cut /*cut*/,
-                                      const RunLimits& limits) {
-    return run(batch, index, limits);
-  }
-  // What became of the last such run. The fields that the shim wrote are unchecked.
-  [[nodiscard]] const ijon_snapshot_order& resumption() const { return resumption_; }
-  [[nodiscard]] virtual bool has_snapshots() const { return false; }
-  // Their processes end with the next run.
-  virtual void drop_snapshots() {}
+  // Both are about the last batch.
+  virtual RunDetails take_details() { return {}; }
+  [[nodiscard]] virtual bool left_input_unread() const { return false; }
 
-  // Has the harness's own mutators add up to `order.wanted` inputs to `made`. `given` is as
-  // ijon_mutation_order says. Returns false if they crashed or hung.
-  virtual bool mutate(const Batch& /*given*/, ijon_mutation_order /*order*/,
-                      const RunLimits& /*limits*/, Batch& /*made*/) {
-    return true;
-  }
+  [[nodiscard]] const TargetFacts& facts() const { return facts_; }
 
   // Indexed by the numbers in a run's records; site 0 is that of plain edges. Both lists grow as
-  // the target runs. After the target has written over its segment they start anew, and the
-  // generation rises.
+  // the target runs. When the target has to be started anew they start anew too, and the generation
+  // rises.
   [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
   [[nodiscard]] const std::vector<Module>& modules() const { return modules_; }
   [[nodiscard]] std::uint32_t generation() const { return generation_; }
 
-  // The traits are those of protocol.h. A program that has the header alone has none.
-  [[nodiscard]] bool has_trait(std::uint32_t trait) const { return (traits_ & trait) != 0; }
-  [[nodiscard]] bool has_too_many_sites() const { return has_too_many_sites_; }
-  // The program has a leak checker, and leaks are not ignored.
-  [[nodiscard]] virtual bool checks_leaks() const { return false; }
-  [[nodiscard]] virtual bool records_comparisons() const { return false; }
+  // As ProbeChannel::tables.
+  [[nodiscard]] std::string_view probe_tables() const { return probe_tables_; }
+
   // What the user should be told about the target, since the last call. A line may come again.
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
-  // The most that one of its processes was seen to have resident.
-  [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
-  // Differs between two builds of the program.
-  [[nodiscard]] virtual std::uint64_t program_stamp() const { return 0; }
 
-  // These three are as in ProbeChannel. Without `annotations` the probes stay dormant.
-  virtual void set_probe_orders(const SharedOrders& /*orders*/) {}
-  [[nodiscard]] virtual std::string_view probe_tables() const { return {}; }
-  virtual std::vector<std::uint32_t> take_broken_probe_sites() { return {}; }
+  // These three choose what the runs that follow record. Without `annotations` the probes stay
+  // dormant.
+  void set_probe_orders(const SharedOrders& orders) {
+    if (orders != orders_) drop_snapshots();
+    orders_ = orders;
+  }
 
   // A muted site does nothing in the target.
-  virtual void mute(std::size_t /*site*/, bool /*muted*/) {}
+  void mute(std::size_t site, bool is_muted) {
+    muted_.resize(std::max(muted_.size(), site + 1));
+    if (muted_[site] != is_muted) drop_snapshots();
+    muted_[site] = is_muted;
+  }
+
   // Records only the comparisons at that place; 0 for all.
   void watch(std::uint64_t place) { watched_place_ = place; }
 
-  // With `diagnose`, these three are about the last batch.
-  virtual std::string take_errors() { return {}; }
-  [[nodiscard]] virtual std::vector<Stack> crash_stacks() const { return {}; }
-  [[nodiscard]] virtual bool left_input_unread() const { return false; }
-
  protected:
+  TargetFacts facts_;
   std::vector<Site> sites_{Site{}};
   std::vector<Module> modules_;
-  std::vector<std::string> warnings_;
   std::uint32_t generation_ = 0;
-  std::uint32_t traits_ = 0;
-  bool has_too_many_sites_ = false;
-  std::size_t peak_bytes_ = 0;
+  std::string_view probe_tables_;
+  std::vector<std::string> warnings_;
+  SharedOrders orders_;
+  std::vector<bool> muted_;
   std::uint64_t watched_place_ = 0;
-  ijon_snapshot_order resumption_{};
 
  private:
+  // A snapshot holds what was recorded before it was taken.
+  void drop_snapshots() {
+    if (Snapshots* const held = snapshots()) held->drop_all();
+  }
+
   Batch single_;
 };
 

@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "execute/errors.h"
-#include "model/server_command.h"
+#include "model/command.h"
 #include "support/hash.h"
 
 namespace ijon {
@@ -93,7 +93,8 @@ Launcher::Launcher(const Command& command, const fs::path& input_file, bool diag
   environment.erase("IJON_SEGMENT");
   environment.erase("IJON_INPUT");
   environment.erase("IJON_EARLIER");
-  if (!is_server(command)) environment.erase(socket_variable);
+  environment.erase("IJON_SOCKET");
+  environment.erase("IJON_SCRATCH");
   // The fork server then binds every symbol once, where otherwise each child would do it again.
   if (!environment.contains("LD_BIND_LAZY")) environment.emplace("LD_BIND_NOW", "1");
   delivery_->prepare(prepared);

@@ -7,7 +7,6 @@ search_sources += files(
   'process.cpp',
   'sanitizer_options.cpp',
   'segment.cpp',
-  'server_family.cpp',
   'site.cpp',
   'snapshot_table.cpp',
   'startup.cpp',

@@ -40,11 +40,10 @@ void ProbeChannel::open(Segment& segment, bool wants_tables) {
   if (orders_) write_orders();
 }
 
-bool ProbeChannel::set_orders(const SharedOrders& orders) {
-  if (orders == orders_) return false;
+void ProbeChannel::set_orders(const SharedOrders& orders) {
+  if (orders == orders_) return;
   orders_ = orders;
   write_orders();
-  return true;
 }
 
 void ProbeChannel::write_orders() {

@@ -30,8 +30,8 @@ class ProbeChannel {
   // For each new segment, before the target starts. It must outlive the calls that follow.
   void open(Segment& segment, bool wants_tables);
 
-  // They hold from the next run on. Returns whether they differ from the present ones.
-  bool set_orders(const SharedOrders& orders);
+  // They hold from the next run on.
+  void set_orders(const SharedOrders& orders);
 
   // The tables of the units that have loaded so far, unchecked. The view holds until the next run.
   [[nodiscard]] std::string_view tables() const;

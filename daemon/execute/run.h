@@ -5,6 +5,7 @@
 
 #include "execute/layout.h"
 #include "model/outcome.h"
+#include "model/shortcut.h"
 
 namespace ijon {
 
@@ -15,9 +16,8 @@ struct Run {
   bool rejected = false;  // the harness returned -1
   bool has_modified_input = false;
   bool first_in_process = false;
-  bool is_reused = false;  // its process runs the program's `main` for one input after another
-  bool is_whole = true;    // it was not reused, and neither started from a snapshot nor left one
-  int signal = 0;          // of a crash
+  Shortcut shortcut = Shortcut::none;
+  int signal = 0;  // of a crash
   int exit_status = 0;
   std::uint32_t fault = 0;    // a hash of the stack of a crash
   std::uint32_t surplus = 0;  // blocks that it allocated and did not free, if leaks can be checked
@@ -25,6 +25,15 @@ struct Run {
   std::span<const std::uint32_t> edges;  // read with edge_number and edge_count
   std::span<const ijon_record> records;  // annotations, and the edges that are not in `edges`
   std::span<const ijon_comparison> comparisons;
+
+  // A copy that outlasts the batch.
+  [[nodiscard]] Run without_lists() const {
+    Run copy = *this;
+    copy.edges = {};
+    copy.records = {};
+    copy.comparisons = {};
+    return copy;
+  }
 };
 
 constexpr std::uint32_t edge_number(std::uint32_t item) { return item >> 8; }

@@ -11,9 +11,6 @@ namespace {
 
 using Options = std::vector<std::string>;
 
-constexpr std::array variables = {"ASAN_OPTIONS", "HWASAN_OPTIONS", "LSAN_OPTIONS",
-                                  "MSAN_OPTIONS", "TSAN_OPTIONS",   "UBSAN_OPTIONS"};
-
 // Each gives way to the user's choice.
 Options defaults_for(RunPurpose purpose, const FaultPolicy& policy, bool has_suppressions) {
   Options options{"detect_odr_violation=0"};
@@ -54,14 +51,14 @@ Options demands_for(RunPurpose purpose, const FaultPolicy& policy) {
 void add_sanitizer_options(Environment& environment, RunPurpose purpose, const FaultPolicy& policy,
                            const CompiledInOptions& compiled_in) {
   std::string chosen = compiled_in.text;
-  for (const char* variable : variables) chosen += ":" + environment[variable];
+  for (const char* variable : sanitizer_variables) chosen += ":" + environment[variable];
   const auto is_chosen = [&](const std::string& option) {
     return chosen.find(option.substr(0, option.find('=') + 1)) != std::string::npos;
   };
   const bool has_suppressions = compiled_in.has_suppressions || is_chosen("suppressions=");
   Options defaults = defaults_for(purpose, policy, has_suppressions);
   std::erase_if(defaults, is_chosen);
-  for (const char* variable : variables) {
+  for (const char* variable : sanitizer_variables) {
     Options options = defaults;
     if (!environment[variable].empty()) options.push_back(environment[variable]);
     for (std::string& demand : demands_for(purpose, policy)) options.push_back(std::move(demand));
@@ -71,7 +68,7 @@ void add_sanitizer_options(Environment& environment, RunPurpose purpose, const F
 
 Environment inherited_sanitizer_options() {
   Environment inherited;
-  for (const char* variable : variables) {
+  for (const char* variable : sanitizer_variables) {
     if (const char* value = ::secure_getenv(variable)) inherited[variable] = value;
   }
   return inherited;

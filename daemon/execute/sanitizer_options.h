@@ -2,6 +2,7 @@
 // variable or compiled in, apart from the few without which a fault would go unseen.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -11,6 +12,11 @@
 namespace ijon {
 
 using Environment = std::map<std::string, std::string>;
+
+// In the order of the bits of ijon_faults.sanitizers.
+inline constexpr std::array sanitizer_variables = {"ASAN_OPTIONS", "HWASAN_OPTIONS",
+                                                   "LSAN_OPTIONS", "MSAN_OPTIONS",
+                                                   "TSAN_OPTIONS", "UBSAN_OPTIONS"};
 
 // What the program says of itself once it has started.
 struct CompiledInOptions {

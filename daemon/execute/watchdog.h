@@ -50,6 +50,8 @@ class Watchdog {
   // Nothing has moved for so long that the server itself must be stuck.
   [[nodiscard]] bool has_given_up(Clock::time_point now) const;
 
+  [[nodiscard]] bool has_killed() const { return killed_.has_value(); }
+
   // Names the cause in the run that it had killed.
   void explain(std::span<Run> runs) const;
 

@@ -4,12 +4,12 @@
 
 #include "config/plan.h"
 #include "control/client.h"
-#include "inspect/crashes/reproducer.h"
 #include "inspect/lcov.h"
 #include "inspect/listings.h"
 #include "inspect/report/report.h"
 #include "inspect/trace.h"
 #include "inspect/variables.h"
+#include "replay/replayer.h"
 #include "support/error.h"
 #include "support/exit_status.h"
 #include "support/files.h"
@@ -44,15 +44,13 @@ void require_writable(const fs::path& file) {
 
 std::string run_trace(const Invocation& invocation) {
   const Bytes input = read_file(invocation.line.words.front(), limits::input_bytes);
-  const SearchSettings settings = settings_of(invocation.line);
-  Replayer replayer(settings);
+  Replayer replayer(settings_of(invocation.line),
+                    {.warn = [&](const std::string& text) { invocation.log.say(text); }});
   const Run& run = replayer.run_alone(input);
-  Trace trace = trace_of(run, replayer.executor().sites());
-  // These faults do not end an ordinary run.
-  if (run.outcome == Outcome::ok &&
-      (run.has_modified_input || replayer.executor().checks_leaks())) {
-    Reproducer reproducer(settings, [&](const std::string& text) { invocation.log.say(text); });
-    const std::optional<Diagnosis> fault = reproducer.diagnose({}, input);
+  Trace trace = trace_of(run, replayer);
+  // A leak, or a write to the input, does not end an ordinary run.
+  if (run.outcome == Outcome::ok && replayer.executor().facts().has_shim) {
+    const std::optional<Diagnosis> fault = replayer.judge().diagnose({}, input);
     if (fault && fault_kind(fault->outcome).needs_thorough_run) trace.outcome = fault->outcome;
   }
   return invocation.json() ? trace_json(trace) : trace_text(trace);
@@ -122,6 +120,20 @@ std::string run_regress(const Invocation& invocation) {
   const Regression result = regress(named_target(invocation), progress);
   if (!result.failing.empty()) *invocation.status = exit_status::crash_saved;
   return invocation.json() ? regression_json(result) : regression_text(result);
+}
+
+std::string run_accept(const Invocation& invocation) {
+  const TargetFolder folder = named_target(invocation).folder;
+  std::size_t count = 0;
+  for (const Subfolder subfolder : {Subfolder::crashes, Subfolder::hangs}) {
+    for (const std::string& name : folder.names(subfolder)) {
+      if (!name.starts_with("id:")) continue;
+      folder.accept(name);
+      count++;
+    }
+  }
+  return invocation.json() ? json_listing({{"accepted", count}})
+                           : "accepted " + counted(count, "saved fault") + "\n";
 }
 
 std::string run_minimize(const Invocation& invocation) {
@@ -209,6 +221,7 @@ std::vector<Subcommand> inspect_commands() {
       {"variables", "NAME FILE:LINE", "show what can be annotated there", run_variables, 2, 2},
       {"crashes", "NAME", "list each fault once, with its report", run_crashes, 1, 1},
       {"regress", "NAME", "run all that is stored; status 3 if any fails", run_regress, 1, 1},
+      {"accept", "NAME", "let the saved faults stop no campaign", run_accept, 1, 1},
       {"minimize",
        "INPUT -- ./target",
        "shrink an input, and keep its fault",

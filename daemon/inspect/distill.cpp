@@ -4,24 +4,32 @@
 #include <numeric>
 
 #include "feedback/buckets.h"
-#include "inspect/replay/replayer.h"
+#include "replay/replayer.h"
 
 namespace ijon {
 
-void FeatureTable::add(std::size_t input, const Run& run, std::span<const Site> sites) {
-  for (const std::uint32_t item : run.edges) {
-    note(input, ijon_simple_hash(edge_number(item)), bucket_of(edge_count(item)));
+Reach reach_of(const Run& run, Replayer& replayer) {
+  const std::vector<Site>& sites = replayer.executor().sites();
+  const Observation& observation = replayer.observe(run);
+  Reach reach;
+  for (const Feature& feature : observation.features) {
+    // Keys are hashes, so adding the bucket to one is very unlikely to give another.
+    reach.features.push_back(feature.key + feature.bucket);
+    if (sites[feature.site].has_edges() && !feature.is_hint) reach.edges.push_back(feature.key);
   }
-  for (const ijon_record record : run.records) {
-    if (record.site >= sites.size()) continue;
-    const Site& site = sites[record.site];
-    if (site.is_goal()) {
-      Best& best =
-          best_.try_emplace({site.id, record.key}, Best{record.value, input}).first->second;
-      if (record.value > best.value) best = {record.value, input};
-    } else {
-      note(input, record.key, site.counts_hits() ? bucket_of(record.count) : 0);
-    }
+  for (const Score& score : observation.scores) {
+    reach.bests.push_back({ijon_hashint(sites[score.site].id, score.slot), score.value});
+  }
+  return reach;
+}
+
+void FeatureTable::add(std::size_t input, const Reach& reach) {
+  for (const std::uint64_t feature : reach.features) {
+    lists_[input].push_back(numbers_.try_emplace(feature, numbers_.size()).first->second);
+  }
+  for (const auto& [slot, value] : reach.bests) {
+    Best& best = best_.try_emplace(slot, Best{value, input}).first->second;
+    if (value > best.value) best = {value, input};
   }
 }
 
@@ -33,11 +41,6 @@ std::vector<FeatureList> FeatureTable::finish() {
     list.erase(std::unique(list.begin(), list.end()), list.end());
   }
   return std::move(lists_);
-}
-
-// Keys are hashes, so adding the bucket to one is very unlikely to give another.
-void FeatureTable::note(std::size_t input, std::uint64_t key, std::uint8_t bucket) {
-  lists_[input].push_back(numbers_.try_emplace(key + bucket, numbers_.size()).first->second);
 }
 
 std::vector<std::size_t> cover(std::span<const FeatureList> lists) {
@@ -69,10 +72,16 @@ Distilled distill(const StoredTarget& target, Progress& progress) {
   std::ranges::stable_sort(inputs, {}, [](const InputFile& input) { return input.bytes->size(); });
   Replayer replayer(target.settings);
   FeatureTable table(inputs.size());
-  replayer.run_each(views_of(inputs), [&](std::size_t input, const Run& run) {
+  const auto passed = [&](std::size_t input, const Run& run) {
     progress.show("replaying inputs", input, inputs.size());
-    if (run.outcome == Outcome::ok) table.add(input, run, replayer.executor().sites());
-  });
+    if (run.outcome == Outcome::ok) table.add(input, reach_of(run, replayer));
+  };
+  const auto failed = [&](std::size_t input, const Fault& fault) {
+    progress.warn(inputs[input].path.string() + " " +
+                  std::string(fault_kind(fault.find.kind).effect) + ", and is left out");
+  };
+  replayer.judge_each(views_of(inputs),
+                      {.passed = passed, .failed = failed, .wants_leaks = [] { return false; }});
   Distilled distilled{.corpus_size = inputs.size(), .features = table.size()};
   for (const std::size_t index : cover(table.finish())) distilled.inputs.push_back(inputs[index]);
   return distilled;

@@ -1,8 +1,8 @@
 #include "inspect/session_commands.h"
 
 #include "config/plan.h"
-#include "inspect/crashes/reproducer.h"
 #include "inspect/trace.h"
+#include "replay/replayer.h"
 #include "session/capture/capture.h"
 #include "session/messages.h"
 #include "session/sender.h"
@@ -78,7 +78,7 @@ Played play(SearchSettings settings, const Endpoint& endpoint, ByteView input) {
   const Run& run = replayer.run_alone(input);
   const bool has_datagrams = endpoint.kind == Endpoint::Kind::udp;
   return {read_transcript(read_file(transcript, SIZE_MAX / 2), has_datagrams),
-          trace_of(run, replayer.executor().sites())};
+          trace_of(run, replayer)};
 }
 
 std::string run_messages(const Invocation& invocation) {
@@ -89,8 +89,8 @@ std::string run_messages(const Invocation& invocation) {
   const auto [conversation, trace] = play(settings, endpoint, input);
   std::optional<Diagnosis> fault;
   if (is_fault(trace.outcome)) {
-    Reproducer reproducer(settings, [&](const std::string& text) { invocation.log.say(text); });
-    fault = reproducer.reproduce({}, input, is_hang(trace.outcome))
+    Judge judge(settings, [&](const std::string& text) { invocation.log.say(text); });
+    fault = judge.reproduce({}, input, is_hang(trace.outcome))
                 .value_or(diagnosis_of_ending(trace.outcome, trace.signal));
     *invocation.status = exit_status::crash_saved;
   }

@@ -34,23 +34,25 @@ std::string result_of(const Trace& trace) {
 
 std::string cause_of(const Trace& trace) {
   if (trace.outcome == Outcome::ok) return "exit status " + std::to_string(trace.exit_status);
-  if (!is_fault(trace.outcome)) return "killed, or it wrote over its own feedback";
   const std::string_view cause = fault_kind(trace.outcome).cause;
   return cause.empty() ? describe_status(trace.signal) : std::string(cause);
 }
 
 }  // namespace
 
-Trace trace_of(const Run& run, std::span<const Site> sites) {
+Trace trace_of(const Run& run, Replayer& replayer) {
+  const std::vector<Site>& sites = replayer.executor().sites();
+  const Observation& observation = replayer.observe(run);
   std::vector<BestByKey> by_site(sites.size());
-  std::set<std::uint64_t> edge_keys;
-  for (const ijon_record record : run.records) {
-    if (record.site >= sites.size()) continue;
-    std::uint64_t& best = by_site[record.site][record.key];
-    best = std::max(best, record.value);
-    if (sites[record.site].has_edges()) edge_keys.insert(record.key);
+  for (const Feature& feature : observation.features) by_site[feature.site][feature.key] = 0;
+  for (const Score& score : observation.scores) {
+    std::uint64_t& best = by_site[score.site][score.slot];
+    best = std::max(best, score.value);
   }
-  Trace trace{run.outcome, run.signal, run.exit_status, run.edges.size() + edge_keys.size()};
+  Trace trace{run.outcome, run.signal, run.exit_status};
+  for (std::size_t index = 0; index < sites.size(); index++) {
+    if (sites[index].has_edges()) trace.edges += by_site[index].size();
+  }
   for (std::size_t index = 1; index < sites.size(); index++) {
     trace.sites.push_back(summary_of(sites[index], by_site[index]));
   }

@@ -9,6 +9,7 @@
 #include "execute/run.h"
 #include "execute/site.h"
 #include "model/summary.h"
+#include "replay/replayer.h"
 
 namespace ijon {
 
@@ -20,8 +21,8 @@ struct Trace {
   std::vector<SiteSummary> sites;  // those that ran, by file and line; only what one run can tell
 };
 
-// `sites` are those that the run's records refer to, and every one of them has run.
-[[nodiscard]] Trace trace_of(const Run& run, std::span<const Site> sites);
+// `run` is the only one that the replayer has had.
+[[nodiscard]] Trace trace_of(const Run& run, Replayer& replayer);
 
 [[nodiscard]] std::string trace_text(const Trace& trace);
 [[nodiscard]] std::string trace_json(const Trace& trace);

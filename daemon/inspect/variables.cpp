@@ -5,9 +5,9 @@
 #include <set>
 
 #include "execute/site.h"
-#include "inspect/replay/replayer.h"
 #include "program/locating.h"
 #include "program/watch.h"
+#include "replay/replayer.h"
 #include "store/slot_json.h"
 #include "support/error.h"
 #include "support/text.h"

@@ -6,7 +6,8 @@
 
 #include "libfuzzer/corpus_folder.h"
 #include "libfuzzer/fault_report.h"
-#include "model/strict_limits.h"
+#include "model/command.h"
+#include "replay/repeating_command.h"
 #include "store/input_pack.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -33,45 +34,32 @@ std::string file_name_start(Outcome kind) {
   return kind == Outcome::leak ? "leak-" : "crash-";
 }
 
-// The command that runs the inputs of the pack, and then the one at `path`.
-std::string repeating_command(const Invocation& invocation, Outcome kind, const std::string& pack,
-                              const std::string& path) {
-  const SearchSettings& settings = invocation.settings;
-  std::map<std::string, std::string> variables = settings.command.environment;
-  variables.erase(strict_limits_variable);
-  variables["IJON_EARLIER"] = pack;
-  if (kind == Outcome::out_of_memory) {
-    variables["IJON_STRICT"] = "1";
-    variables["IJON_MEMORY_LIMIT"] = std::to_string(settings.memory_limit / limits::mebibyte);
-    variables["IJON_MALLOC_LIMIT"] =
-        std::to_string(settings.faults.allocation_limit(settings.memory_limit) / limits::mebibyte);
-  }
-  std::vector<std::string> words{"env"};
-  for (const auto& [name, value] : variables) words.push_back(name + "=" + value);
-  words.push_back(settings.command.arguments.front());
-  // These are the harness's own.
-  std::ranges::copy_if(settings.command.arguments, std::back_inserter(words),
-                       [](const std::string& word) { return word.starts_with("--"); });
-  words.push_back(path);
-  return shell_command(words);
-}
-
 // For a fault that does not happen alone. Returns the lines that tell of that.
 std::string save_earlier_inputs(const Invocation& invocation, const std::string& path,
-                                const FaultFind& fault) {
+                                const Fault& judged) {
+  const FaultFind& fault = judged.find;
   std::string note = "NOTE: this input did not fail when it was run alone";
   if (fault.earlier.empty()) return note;
   // No file can be put beside a path such as /dev/null.
   const std::string pack =
       (fs::is_regular_file(path) ? path : "./" + sha1_name(*fault.bytes)) + ".earlier";
   write_file(pack, pack_inputs(fault.earlier), Durability::synced);
+  SearchSettings settings = invocation.settings;
+  // Only the arguments that start with two dashes are the harness's own.
+  std::vector<std::string>& words = settings.command.arguments;
+  words.erase(std::remove_if(words.begin() + 1, words.end(),
+                             [](const std::string& word) { return !word.starts_with("--"); }),
+              words.end());
+  Diagnosis diagnosis = judged.best_diagnosis();
+  diagnosis.is_harness = true;
   return note + "; to run it after the " + counted(fault.earlier.size(), "input") +
-         " before it:\n" + repeating_command(invocation, fault.kind, pack, path);
+         " before it:\n" + repeating_command(settings, path, diagnosis, pack);
 }
 
 }  // namespace
 
-int save_and_report_fault(const Invocation& invocation, const FaultFind& fault) {
+int save_and_report_fault(const Invocation& invocation, const Fault& judged) {
+  const FaultFind& fault = judged.find;
   const Flags& flags = invocation.flags;
   const std::string path = artifact_path(flags, file_name_start(fault.kind), *fault.bytes);
   // The file comes first, since the report takes a while and we may be killed meanwhile.
@@ -82,7 +70,7 @@ int save_and_report_fault(const Invocation& invocation, const FaultFind& fault) 
     closing_lines.push_back("artifact_prefix='" +
                             (flags.artifact_prefix.empty() ? "./" : flags.artifact_prefix) +
                             "'; Test unit written to " + path);
-    if (!fault.alone) closing_lines.push_back(save_earlier_inputs(invocation, path, fault));
+    if (!fault.alone) closing_lines.push_back(save_earlier_inputs(invocation, path, judged));
   } catch (const Failure& failure) {
     closing_lines.push_back(std::string{"ERROR: "} + failure.what());
     must_print = true;

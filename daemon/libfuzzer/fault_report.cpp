@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "inspect/crashes/reproducer.h"
+#include "replay/replayer.h"
 #include "support/error.h"
 
 namespace ijon::libfuzzer {
@@ -22,7 +22,7 @@ std::optional<Diagnosis> diagnose(const Invocation& invocation, Outcome kind,
   SearchSettings settings = invocation.settings;
   if (is_hang(kind)) settings.timeout = time_to_reach_a_hang;
   try {
-    return Reproducer{settings, invocation.warning(), &invocation.signals.arrived()}.diagnose(
+    return Judge{settings, invocation.warning(), &invocation.signals.arrived()}.diagnose(
         earlier, playlist.items.back().input, is_hang(kind));
   } catch (const std::exception& trouble) {
     invocation.warn(std::string{"the fault has no stack trace: "} + trouble.what());

@@ -1,7 +1,5 @@
 // A campaign of ijond whose only store is libFuzzer's: the first folder, and the files of faults.
 #include <algorithm>
-#include <condition_variable>
-#include <list>
 #include <random>
 
 #include "libfuzzer/artifacts.h"
@@ -10,12 +8,10 @@
 #include "libfuzzer/playback.h"
 #include "libfuzzer/progress_lines.h"
 #include "search/state/shared_state.h"
-#include "service/cpu_claim.h"
-#include "service/fair_share.h"
-#include "service/fuzzer_pool.h"
 #include "support/error.h"
 #include "support/scratch_folder.h"
 #include "support/text.h"
+#include "workers/campaign_loop.h"
 
 namespace ijon::libfuzzer {
 namespace {
@@ -28,7 +24,6 @@ constexpr std::size_t least_guessed_length = 4096;
 constexpr std::size_t most_guessed_length = limits::mebibyte;
 
 constexpr std::int64_t most_workers = 1024;
-constexpr std::chrono::milliseconds save_interval{200};
 
 SearchSettings settings_for_search(const Invocation& invocation, const std::vector<Import>& seeds) {
   const Flags& flags = invocation.flags;
@@ -51,94 +46,56 @@ bool is_ignored(const Flags& flags, Outcome kind) {
   return (kind == Outcome::out_of_memory ? flags.ignore_ooms : flags.ignore_crashes) != 0;
 }
 
-class Fuzzing {
+class Fuzzing final : private CampaignHost {
  public:
-  Fuzzing(const Invocation& invocation, SearchSettings settings)
+  Fuzzing(const Invocation& invocation, const std::vector<Import>& seeds)
       : invocation_(invocation),
         flags_(invocation.flags),
+        seeds_(seeds),
         corpus_(flags_.paths.empty() ? std::nullopt : std::optional{flags_.paths.front()}),
-        lines_(invocation),
-        campaign_(std::move(settings), {}, {invocation.warning(), [this] { wake(); }}),
-        pool_(campaign_, scratch_ / "", false, {invocation.warning(), [this] { wake(); }}) {}
-  Fuzzing(const Fuzzing&) = delete;
-  Fuzzing& operator=(const Fuzzing&) = delete;
-  ~Fuzzing() { stop_workers(); }
+        lines_(invocation) {}
 
-  int run(const std::vector<Import>& seeds) {
+  int run(SearchSettings settings) {
+    const ScratchFolder scratch;
+    Workers workers{static_cast<unsigned>(std::clamp<std::int64_t>(flags_.fork, 1, most_workers))};
+    CampaignLoop loop{*this, workers};
+    Campaign campaign{std::move(settings), {}, loop.listeners()};
     // libFuzzer always begins with the empty input, so a harness that fails on it must fail here.
-    campaign_.offer({share({}), Origin::shared, "the empty input"});
-    for (const Import& seed : seeds) campaign_.offer(seed);
-    pool_.start_first(invocation_.signals.arrived());
-    busy_workers_ = std::clamp<std::int64_t>(flags_.fork, 1, most_workers);
-    for (std::int64_t left = busy_workers_; left > 0; left--) {
-      workers_.emplace_back([this] { work(); });
-    }
-    while (await_news() && !fault_status_ && !is_asked_to_stop()) {
-      save();
-      reload();
-    }
-    stop_workers();
-    const FuzzerPool::Status ending = pool_.status();
-    const bool has_failed = !ending.failure.empty();
-    save();
-    if (!has_failed && !fault_status_) {
-      pool_.wind_up();
-      save();
-    }
-    if (!fault_status_ && has_failed) throw Failure{ending.failure};
-    // Calibration counts against -runs too, so a low one may end the campaign among the seeds.
-    if (!fault_status_ && !has_run_seeds_ && !is_asked_to_stop()) {
-      return replay_corpus(invocation_, seeds);
-    }
-    if (!fault_status_ && !invocation_.signals.is_interruption()) lines_.print_done();
+    campaign.offer({share({}), Origin::shared, "the empty input", true});
+    for (const Import& seed : seeds_) campaign.offer(seed);
+    loop_ = &loop;
+    const CampaignLoop::Ending ending =
+        loop.run(campaign, {scratch / ""}, invocation_.signals.arrived());
+
+    const bool is_interrupted = invocation_.signals.is_interruption();
+    if (!fault_status_ && ending.condition != Condition::finished && !is_interrupted)
+      throw Failure{ending.reason};
+    if (!fault_status_ && !is_interrupted) lines_.print_done();
     lines_.print_final_stats();
     if (fault_status_) return *fault_status_;
     const int exit_status = invocation_.signals.arrived() ? status::success : play_corpus();
-    return ignored_crash_status_.value_or(exit_status);
+    return ignored_fault_status_.value_or(exit_status);
   }
 
  private:
-  // A worker's thread. When the time is up it still finishes its slice, and the seeds: a run that
-  // hangs just then is waited for and reported, where an interrupt would lose it.
-  void work() {
-    const CpuClaim claim{usable_cpus()};
-    claim.pin_this_thread();
-    while (!interrupt_ && pool_.status().condition == Condition::healthy) {
-      if (pool_.readiness().from > right_now()) {
-        std::this_thread::sleep_for(FairShare::slice);
-        continue;
-      }
-      pool_.work(pool_.borrow(), FairShare::slice, claim.cpu(), interrupt_);
-      if (invocation_.is_time_up() && campaign_.waiting_imports() == 0) break;
-    }
-    busy_workers_--;
-    wake();
+  Wish tend(Campaign& campaign) override {
+    if (fault_status_ || is_asked_to_stop()) return Wish::stop;
+    // As in libFuzzer, a harness that starts slowly still runs its seeds.
+    if (flags_.max_total_time > 0)
+      loop_->set_deadline(
+          after(invocation_.start, Seconds{static_cast<double>(flags_.max_total_time)}));
+    reload(campaign);
+    return Wish::run;
   }
+
+  void warn(const std::string& text) override { invocation_.warn(text); }
 
   // The search kills its processes, so this is the harness's one chance to exit normally.
   [[nodiscard]] int play_corpus() const {
-    Playlist playlist{.may_leak = flags_.detect_leaks == 0 || ignored_crash_status_.has_value()};
+    Playlist playlist{.may_leak = flags_.detect_leaks == 0 || ignored_fault_status_.has_value()};
     for (const SharedBytes& input : queue_) playlist.items.push_back({*input});
     for (const auto& [name, input] : best_) playlist.items.push_back({*input});
     return play_passed_inputs(invocation_, playlist);
-  }
-
-  void stop_workers() {
-    interrupt_ = true;
-    workers_.clear();
-  }
-
-  void wake() {
-    const std::scoped_lock lock{mutex_};
-    has_news_ = true;
-    news_.notify_one();
-  }
-
-  // Returns false once every worker has ended.
-  bool await_news() {
-    std::unique_lock lock{mutex_};
-    news_.wait_for(lock, save_interval, [this] { return std::exchange(has_news_, false); });
-    return busy_workers_ > 0;
   }
 
   [[nodiscard]] bool is_asked_to_stop() const {
@@ -148,8 +105,8 @@ class Fuzzing {
     return has_stop_file || invocation_.signals.arrived();
   }
 
-  void save() {
-    const Checkpoint checkpoint = campaign_.take_checkpoint();
+  bool save(Campaign& campaign, Phase /*phase*/, const std::string& /*failure*/) override {
+    const Checkpoint checkpoint = campaign.take_checkpoint();
     // A corpus that cannot be written ends the run, but only after the faults have been told of.
     std::exception_ptr trouble;
     try {
@@ -159,34 +116,37 @@ class Fuzzing {
     }
     for (const QueueFind& find : checkpoint.queue) queue_.push_back(find.bytes);
     for (const BestInput& best : checkpoint.best) best_[best.name] = best.bytes;
-    show_progress(checkpoint);
+    show_progress(campaign, checkpoint);
     for (const FaultFind& fault : checkpoint.faults) take_fault(fault);
-    if (trouble) std::rethrow_exception(trouble);
+    if (trouble && !fault_status_) std::rethrow_exception(trouble);
+    return true;
   }
 
   void take_fault(const FaultFind& fault) {
     // Without -fork there is one fault to a run, as in libFuzzer. The others will be found again.
     if (fault_status_ && (flags_.fork <= 0 || !flags_.exact_artifact_path.empty())) return;
     const bool is_fatal = !is_ignored(flags_, fault.kind);
-    if (is_fatal) interrupt_ = true;
-    const int exit_status = save_and_report_fault(invocation_, fault);
+    if (is_fatal) loop_->wake();
+    const int exit_status = save_and_report_fault(invocation_, {fault});
     if (is_fatal && !fault_status_) fault_status_ = exit_status;
-    if (!is_fatal && !is_cut_short(fault.kind)) ignored_crash_status_ = exit_status;
+    if (!is_fatal) ignored_fault_status_ = exit_status;
   }
 
-  void show_progress(const Checkpoint& checkpoint) {
+  void show_progress(Campaign& campaign, const Checkpoint& checkpoint) {
     ProgressLines::Figures& figures = lines_.figures();
     figures.executions = checkpoint.summary.counters.executions;
-    figures.edges = checkpoint.summary.edges;
+    figures.edges = figures.features = checkpoint.summary.edges;
+    for (const SiteSummary& site : checkpoint.summary.sites)
+      figures.features += site.distinct + site.slots.size();
     figures.corpus_inputs = checkpoint.summary.queue;
     for (const QueueFind& find : checkpoint.queue) figures.corpus_bytes += find.bytes->size();
     figures.added_inputs = corpus_.added();
-    figures.slowest_input = campaign_.lock()->timeouts.slowest_kept_input();
+    figures.slowest_input = campaign.lock()->timeouts.slowest_kept_input();
     lines_.measure_memory();
     if (fault_status_) return;
     if (!has_run_seeds_) {
-      has_run_seeds_ = campaign_.waiting_imports() == 0;
-      if (has_run_seeds_) lines_.print_event("INITED");
+      has_run_seeds_ = campaign.owed_inputs() == 0;
+      if (has_run_seeds_) lines_.print_start(checkpoint.summary.total_edges, seeds_);
     } else if (!checkpoint.queue.empty() || !checkpoint.best.empty()) {
       lines_.print_event("NEW");
     } else if (figures.executions > 2 * executions_at_line_) {
@@ -199,37 +159,28 @@ class Fuzzing {
 
   // A campaign that is to repeat exactly takes in nothing, since the moment would decide its
   // course.
-  void reload() {
-    const SearchSettings& settings = campaign_.settings();
+  void reload(Campaign& campaign) {
+    const SearchSettings& settings = campaign.settings();
     const bool is_due =
         Seconds{right_now() - last_reload_} >= Seconds{static_cast<double>(flags_.reload)};
     if (flags_.reload <= 0 || !is_due || settings.deterministic || invocation_.is_time_up()) return;
-    for (Import& input : corpus_.take_news(settings.max_length)) campaign_.offer(std::move(input));
+    for (Import& input : corpus_.take_news(settings.max_length)) campaign.offer(std::move(input));
     last_reload_ = right_now();
   }
 
   const Invocation& invocation_;
   const Flags& flags_;
+  const std::vector<Import>& seeds_;
+  CampaignLoop* loop_ = nullptr;  // while it runs
   CorpusFolder corpus_;
   ProgressLines lines_;
   std::vector<SharedBytes> queue_;
   std::map<std::string, SharedBytes> best_;  // by slot
   std::optional<int> fault_status_;
-  std::optional<int> ignored_crash_status_;  // of the latest that -ignore_crashes has let pass
+  std::optional<int> ignored_fault_status_;  // of the latest that -fork has gone on after
   bool has_run_seeds_ = false;
   std::uint64_t executions_at_line_ = 0;
   Instant last_reload_ = right_now();
-
-  std::mutex mutex_;
-  std::condition_variable news_;
-  bool has_news_ = false;
-  std::atomic<bool> interrupt_ = false;
-  std::atomic<std::int64_t> busy_workers_ = 0;
-
-  ScratchFolder scratch_;
-  Campaign campaign_;
-  FuzzerPool pool_;
-  std::list<std::jthread> workers_;
 };
 
 }  // namespace
@@ -242,7 +193,7 @@ int fuzz(const Invocation& invocation, const std::vector<Import>& seeds) {
           " and " + counted(settings.dictionary.size(), "token") + ", with inputs of up to " +
           counted(settings.max_length, "byte"));
   }
-  return Fuzzing{invocation, std::move(settings)}.run(seeds);
+  return Fuzzing{invocation, seeds}.run(std::move(settings));
 }
 
 }  // namespace ijon::libfuzzer

@@ -3,13 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <iostream>
 
+#include "config/libfuzzer/companions.h"
 #include "config/plan.h"
-#include "libfuzzer/settings/companions.h"
-#include "model/strict_limits.h"
-#include "service/seeds.h"
+#include "model/command.h"
+#include "store/seeds.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -24,20 +23,6 @@ constexpr std::size_t leading_words = 3;
 void print(const std::string& line) { std::cerr << printable_lines(line) + "\n"; }
 
 std::string process_mark() { return "==" + std::to_string(::getpid()) + "== "; }
-
-std::string with_libfuzzer_flags(std::string text) {
-  // The space spares a word of the user's that a message starts with, or that is part of a path.
-  for (const auto& [option, flag] : {std::pair{" --memory-limit", " -rss_limit_mb"},
-                                     {" --malloc-limit", " -malloc_limit_mb"},
-                                     {" --timeout", " -timeout"},
-                                     {" --max-len", " -max_len"},
-                                     {" --ignore-fault leak", " -detect_leaks=0"},
-                                     {", or pass --ignore-fault exit", ""},
-                                     {", or pass --ignore-fault modified-input", ""}}) {
-    boost::algorithm::replace_all(text, option, flag);
-  }
-  return text;
-}
 
 Invocation::Invocation(std::span<const std::string> handed_over, Log& its_log) : log(its_log) {
   const auto count =
@@ -54,7 +39,9 @@ Invocation::Invocation(std::span<const std::string> handed_over, Log& its_log) :
 
   Companions companions = read_companions(command.front(), warning());
   flags = std::move(companions.flags);
-  seed_archive = companions.seeds;
+  // OSS-Fuzz's scripts set this for a check that counts the runs.
+  const char* const skips_seeds = ::secure_getenv("SKIP_SEED_CORPUS");
+  if (skips_seeds == nullptr || *skips_seeds == '\0') seed_archive = companions.seeds;
   read_flags(flags, wanted, warning());
   if (flags.verbosity > 0) {
     for (const auto& file : companions.files) print("INFO: found " + file.string());
@@ -68,10 +55,9 @@ Invocation::Invocation(std::span<const std::string> handed_over, Log& its_log) :
   Settings all = settings_for(command, folder, values);
   if (flags.help == 0) load_named_files(all, warning());
   settings = std::move(all.search);
+  settings.flag_names = {"-timeout", "-rss_limit_mb", "-max_len", "-detect_leaks=0", ""};
   // A merge must not drop a good input for what the inputs before it have left behind.
-  if (flags.merge == 0 && flags.set_cover_merge == 0) {
-    settings.command.environment[strict_limits_variable] = "1";
-  }
+  settings.command.has_strict_limits = flags.merge == 0 && flags.set_cover_merge == 0;
 }
 
 std::vector<Import> Invocation::read_inputs(std::span<const std::filesystem::path> paths) const {
@@ -79,7 +65,8 @@ std::vector<Import> Invocation::read_inputs(std::span<const std::filesystem::pat
   for (const std::filesystem::path& path : paths) {
     // An empty folder is how most campaigns begin, so it deserves no warning.
     if (std::filesystem::is_directory(path) && std::filesystem::is_empty(path)) continue;
-    const std::vector<Import> found = read_seeds(path, settings.max_length, warning());
+    const std::vector<Import> found =
+        read_seeds(path, settings.max_length, warning(), {}, settings.flag_names);
     inputs.insert(inputs.end(), found.begin(), found.end());
   }
   std::ranges::stable_sort(inputs, {}, [](const Import& input) { return input.bytes->size(); });

@@ -9,10 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "libfuzzer/settings/flags.h"
+#include "config/libfuzzer/flags.h"
 #include "libfuzzer/stop_signals.h"
 #include "model/checkpoint.h"
 #include "model/search_settings.h"
+#include "replay/replayer.h"
 #include "support/log.h"
 #include "support/time.h"
 
@@ -32,17 +33,20 @@ void print(const std::string& line);
 // "==123== ", with which libFuzzer starts a line about its process.
 [[nodiscard]] std::string process_mark();
 
-// A message of ijond, with libFuzzer's flags in place of the options that it names.
-[[nodiscard]] std::string with_libfuzzer_flags(std::string text);
-
 struct Invocation {
   // `handed_over` follows --libfuzzer: see instrument/libfuzzer.h. Reads the files beside the
   // program too. Throws `UsageError`.
   Invocation(std::span<const std::string> handed_over, Log& its_log);
 
-  void warn(const std::string& text) const { log.say("WARNING: " + with_libfuzzer_flags(text)); }
+  void warn(const std::string& text) const { log.say("WARNING: " + text); }
   [[nodiscard]] Warn warning() const {
     return [this](const std::string& text) { warn(text); };
+  }
+
+  // These end early when a stopping signal arrives.
+  [[nodiscard]] Judge judge() const { return {settings, warning(), &signals.arrived()}; }
+  [[nodiscard]] Replayer replayer() const {
+    return Replayer{settings, {.interrupt = &signals.arrived(), .warn = warning()}};
   }
 
   // The files at or below these paths, or in these archives, cut to -max_len. Shortest first.

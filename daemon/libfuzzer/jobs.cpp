@@ -10,8 +10,8 @@
 #include "execute/process.h"
 #include "libfuzzer/modes.h"
 #include "libfuzzer/playback.h"
-#include "service/cpu_claim.h"
 #include "support/error.h"
+#include "workers/cpu_claim.h"
 
 namespace ijon::libfuzzer {
 namespace {

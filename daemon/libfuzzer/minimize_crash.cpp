@@ -1,8 +1,8 @@
 #include "inspect/crashes/minimize.h"
-#include "inspect/crashes/reproducer.h"
 #include "libfuzzer/artifacts.h"
 #include "libfuzzer/fault_report.h"
 #include "libfuzzer/modes.h"
+#include "replay/replayer.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -17,8 +17,8 @@ int minimize_crash(const Invocation& invocation) {
         " bytes)");
 
   const std::atomic<bool>& interrupt = invocation.signals.arrived();
-  Reproducer reproducer{invocation.settings, invocation.warning(), &interrupt};
-  const std::optional<Diagnosis> fault = reproducer.reproduce({}, input);
+  Judge judge = invocation.judge();
+  const std::optional<Diagnosis> fault = judge.reproduce({}, input);
   if (!fault) throw Failure{"the input " + name + " did not crash"};
   const Outcome kind = fault->outcome;
 
@@ -29,7 +29,7 @@ int minimize_crash(const Invocation& invocation) {
     was_cut_short = was_cut_short || interrupt || invocation.is_time_up() ||
                     (flags.runs > 0 && failures_in_a_row >= flags.runs);
     if (was_cut_short) return false;
-    const std::optional<Diagnosis> found = reproducer.diagnose({}, trial, is_hang(kind));
+    const std::optional<Diagnosis> found = judge.diagnose({}, trial, is_hang(kind));
     const bool holds = found && found->identity() == fault->identity();
     failures_in_a_row = holds ? 0 : failures_in_a_row + 1;
     return holds;

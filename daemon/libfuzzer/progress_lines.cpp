@@ -42,12 +42,31 @@ void ProgressLines::measure_memory() {
   peak_mebibytes_ = std::max(peak_mebibytes_, peak_below("/proc/self") * 1024 / limits::mebibyte);
 }
 
+void ProgressLines::print_start(std::uint64_t total_edges, std::span<const Import> seeds) const {
+  if (invocation_.flags.verbosity <= 0) return;
+  // The edges of the program and of its libraries are numbered together, so they count as one
+  // module.
+  print("INFO: Loaded 1 modules   (" + to_string(total_edges) +
+        " inline 8-bit counters): " + to_string(total_edges));
+  const std::size_t tokens = invocation_.settings.dictionary.size();
+  if (tokens > 0) print("Dictionary: " + to_string(tokens) + " entries");
+  if (!seeds.empty()) {
+    std::size_t bytes = 0;
+    for (const Import& seed : seeds) bytes += seed.bytes->size();
+    print("INFO: seed corpus: files: " + to_string(seeds.size()) +
+          " min: " + to_string(seeds.front().bytes->size()) +
+          "b max: " + to_string(seeds.back().bytes->size()) + "b total: " + to_string(bytes) +
+          "b rss: " + to_string(peak_mebibytes_) + "Mb");
+  }
+  print_event("INITED");
+}
+
 void ProgressLines::print_event(std::string_view event) const {
   if (invocation_.flags.verbosity <= 0) return;
   print("#" + to_string(figures_.executions) + "\t" + align_left(event, event_columns) +
-        " cov: " + to_string(figures_.edges) + " corp: " + to_string(figures_.corpus_inputs) + "/" +
-        to_string(figures_.corpus_bytes) + "b exec/s: " + to_string(speed()) +
-        " rss: " + to_string(peak_mebibytes_) + "Mb");
+        " cov: " + to_string(figures_.edges) + " ft: " + to_string(figures_.features) +
+        " corp: " + to_string(figures_.corpus_inputs) + "/" + to_string(figures_.corpus_bytes) +
+        "b exec/s: " + to_string(speed()) + " rss: " + to_string(peak_mebibytes_) + "Mb");
 }
 
 void ProgressLines::print_done() const {

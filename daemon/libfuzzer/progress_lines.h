@@ -13,6 +13,7 @@ class ProgressLines {
   struct Figures {
     std::uint64_t executions = 0;
     std::uint64_t edges = 0;
+    std::uint64_t features = 0;
     std::uint64_t corpus_inputs = 0;
     std::uint64_t corpus_bytes = 0;
     std::uint64_t added_inputs = 0;
@@ -25,6 +26,9 @@ class ProgressLines {
 
   // Notes the peak memory of the harness's processes, so call it while they are alive.
   void measure_memory();
+
+  // What the harness has loaded and was given, and then the INITED line.
+  void print_start(std::uint64_t total_edges, std::span<const Import> seeds) const;
 
   // "#512 NEW cov: 12 ...", for an event such as INITED, NEW or pulse.
   void print_event(std::string_view event) const;

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "inspect/crashes/reproducer.h"
+#include "inspect/distill.h"
 #include "libfuzzer/artifacts.h"
 #include "libfuzzer/fault_report.h"
-#include "libfuzzer/leak_search.h"
 #include "libfuzzer/modes.h"
 #include "libfuzzer/progress_lines.h"
+#include "replay/replayer.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -17,89 +17,42 @@
 namespace ijon::libfuzzer {
 namespace {
 
-// The first pass.
-class Check {
- public:
-  Check(const Invocation& invocation, ProgressLines& lines)
-      : invocation_(invocation),
-        lines_(lines),
-        limits_{.timeout = *invocation.settings.timeout,
-                .interrupt = &invocation.signals.arrived()},
-        replayer_(invocation.settings, {.interrupt = limits_.interrupt}) {}
+// -runs can ask for billions, and the judge needs a list of those that share a process.
+constexpr std::size_t runs_in_a_process = 1 << 20;
 
-  // Returns the kind of the first fault, and then cuts the playlist off after the input that has
-  // it.
-  std::optional<Outcome> find_fault(Playlist& playlist) {
-    for (std::size_t index = 0; index < playlist.items.size(); index++) {
-      for (std::uint32_t left = playlist.repeats; left > 0 && !limits_.interrupted(); left--) {
-        const Outcome outcome = run(playlist, index);
-        if (!is_fault(outcome) || invocation_.settings.faults.ignores(outcome)) continue;
-        playlist.items.resize(index + 1);
-        return outcome;
-      }
-    }
-    lines_.measure_memory();
-    const std::optional<std::size_t> leaking = find_leak(playlist);
-    if (!leaking) return std::nullopt;
-    playlist.items.resize(*leaking + 1);
-    return Outcome::leak;
-  }
-
- private:
-  Outcome run(const Playlist& playlist, std::size_t index) {
-    Batch batch;
-    batch.add(playlist.items[index].input);
-    const Run& run = replayer_.executor().run(batch, 0, limits_).front();
-    count(run);
-    if (run.surplus != 0 && (may_leak_.empty() || may_leak_.back() != index)) {
-      may_leak_.push_back(index);
-    }
-    return run.outcome == Outcome::ok && run.has_modified_input ? Outcome::modified_input
-                                                                : run.outcome;
-  }
-
-  void count(const Run& run) {
-    const std::span<const Site> sites = replayer_.executor().sites();
-    for (const std::uint32_t item : run.edges) edges_.insert(edge_number(item));
-    for (const ijon_record& record : run.records) {
-      if (record.site < sites.size() && sites[record.site].has_edges()) edges_.insert(record.key);
-    }
-    ProgressLines::Figures& figures = lines_.figures();
+// The first pass. Returns the first fault, and then cuts the playlist off after the input that has
+// it.
+std::optional<Fault> find_fault(Replayer& replayer, Playlist& playlist, ProgressLines& lines) {
+  std::unordered_set<std::uint64_t> edges;
+  std::unordered_set<std::uint64_t> features;
+  ProgressLines::Figures& figures = lines.figures();
+  const auto count = [&](std::size_t, const Run& run) {
+    const Reach reach = reach_of(run, replayer);
+    edges.insert(reach.edges.begin(), reach.edges.end());
+    features.insert(reach.features.begin(), reach.features.end());
     figures.executions++;
-    figures.edges = edges_.size();
     figures.slowest_input = std::max<Seconds>(
         figures.slowest_input, std::chrono::duration<float, std::nano>{run.nanoseconds});
-  }
+  };
 
-  // The index of the first input after which memory has leaked.
-  std::optional<std::size_t> find_leak(const Playlist& playlist) {
-    if (!replayer_.executor().checks_leaks()) return std::nullopt;
-    std::vector<ByteView> suspects;
-    suspects.reserve(may_leak_.size());
-    for (const std::size_t index : may_leak_) suspects.push_back(playlist.items[index].input);
-    const std::optional<std::size_t> found = find_first_leak(invocation_, suspects);
-    if (!found) return std::nullopt;
-    return may_leak_[*found];
+  std::optional<Fault> first;
+  const std::size_t runs = playlist.items.size() * playlist.repeats;
+  for (std::size_t start = 0; start < runs && !first; start += runs_in_a_process) {
+    std::vector<ByteView> inputs;
+    for (std::size_t index = start; index < std::min(runs, start + runs_in_a_process); index++) {
+      inputs.push_back(playlist.items[index / playlist.repeats].input);
+    }
+    const auto stop_at = [&](std::size_t index, Fault fault) {
+      first = std::move(fault);
+      playlist.items.resize((start + index) / playlist.repeats + 1);
+    };
+    replayer.judge_each(inputs, {count, stop_at, [&] { return !first; }});
+    if (replayer.is_interrupted()) break;
   }
-
-  const Invocation& invocation_;
-  ProgressLines& lines_;
-  RunLimits limits_;
-  Replayer replayer_;
-  std::unordered_set<std::uint64_t> edges_;
-  std::vector<std::size_t> may_leak_;  // the inputs that allocated more than they freed
-};
-
-// The fault of the playlist's last input. It has the others as earlier inputs if it needs them.
-FaultFind as_find(const Invocation& invocation, Outcome kind, const Playlist& playlist) {
-  FaultFind find{.kind = kind, .bytes = share(to_bytes(playlist.items.back().input))};
-  if (is_hang(kind) || playlist.items.size() == 1) return find;
-  Reproducer reproducer{invocation.settings, invocation.warning(), &invocation.signals.arrived()};
-  find.alone = reproducer.diagnose({}, *find.bytes).has_value();
-  for (std::size_t index = 0; !find.alone && index + 1 < playlist.items.size(); index++) {
-    find.earlier.push_back(to_bytes(playlist.items[index].input));
-  }
-  return find;
+  figures.edges = edges.size();
+  figures.features = features.size();
+  lines.measure_memory();
+  return first;
 }
 
 }  // namespace
@@ -112,12 +65,12 @@ int replay_corpus(const Invocation& invocation, const std::vector<Import>& seeds
     lines.figures().corpus_bytes += seed.bytes->size();
   }
   lines.figures().corpus_inputs = seeds.size();
-  const std::optional<Outcome> fault = Check{invocation, lines}.find_fault(playlist);
+  Replayer replayer = invocation.replayer();
+  const std::optional<Fault> fault = find_fault(replayer, playlist, lines);
   const int exit_status =
-      fault ? save_and_report_fault(invocation, as_find(invocation, *fault, playlist))
-            : play_passed_inputs(invocation, playlist);
+      fault ? save_and_report_fault(invocation, *fault) : play_passed_inputs(invocation, playlist);
   if (!fault && !invocation.signals.is_interruption()) {
-    lines.print_event("INITED");
+    lines.print_start(count_edges(replayer.executor().modules()), seeds);
     lines.print_done();
   }
   lines.print_final_stats();
@@ -146,9 +99,10 @@ int replay_files(const Invocation& invocation) {
   print(invocation.started.front() + ": Running " + std::to_string(inputs.size()) + " inputs " +
         std::to_string(playlist.repeats) + " time(s) each.");
   ProgressLines lines{invocation};
-  const std::optional<Outcome> fault = Check{invocation, lines}.find_fault(playlist);
-  const int exit_status =
-      fault ? report_fault(invocation, *fault, playlist) : play_passed_inputs(invocation, playlist);
+  Replayer replayer = invocation.replayer();
+  const std::optional<Fault> fault = find_fault(replayer, playlist, lines);
+  const int exit_status = fault ? report_fault(invocation, fault->find.kind, playlist)
+                                : play_passed_inputs(invocation, playlist);
   if (!fault)
     print("*** NOTE: fuzzing was not performed, since a file was given and not only folders");
   lines.print_final_stats();

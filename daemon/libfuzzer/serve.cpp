@@ -92,7 +92,7 @@ int serve(std::span<const std::string> handed_over, Log& log) {
   try {
     return run_until_stopped(Invocation{handed_over, log});
   } catch (const std::exception& error) {
-    print("ERROR: " + with_libfuzzer_flags(error.what()));
+    print("ERROR: " + std::string{error.what()});
     return status::failed;
   }
 }

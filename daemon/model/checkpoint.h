@@ -30,6 +30,7 @@ struct Import {
   SharedBytes bytes;
   Origin origin = Origin::shared;
   std::string label;
+  bool must_run = is_from_user(origin);  // the campaign cannot end well before it has run
 };
 
 struct QueueFind {
@@ -55,6 +56,7 @@ struct FaultFind {
   std::vector<Bytes> earlier;  // if not: what that process ran before it, oldest first
   bool is_new = true;          // and not just another input for a known fault
   std::string summaries;       // see SavedFault::last_seen
+  bool is_repeated = true;     // it failed again, alone or after `earlier`
 };
 
 // A file of crashes/ or hangs/.
@@ -68,15 +70,18 @@ struct SavedFault {
   // What it did in the last build that was tried: a line for each Diagnosis::summary, or `mended`.
   // Empty if it has never been diagnosed.
   std::string last_seen;
+  bool is_accepted =
+      false;  // by `ijonctl accept`, so it stops no campaign while it fails in that way
 };
 
-// A saved fault does something else in this build than in the last.
+// A saved fault does something else in this build than in the last, or it stops the campaign.
 struct FaultUpdate {
   std::string name;
   bool is_hang = false;
   std::string last_seen;
   Outcome kind = Outcome::ok;
   bool is_new_again = false;  // it had been mended, or it now fails in another way
+  bool stops = false;         // it fails, and is of a kind that the user wants to stop on
 };
 
 // What an earlier start left. Replay rebuilds the feedback from it.

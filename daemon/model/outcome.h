@@ -13,7 +13,7 @@ namespace ijon {
 
 enum class Outcome : std::uint8_t {
   ok,
-  lost,  // the run wrote over the segment, or was interrupted: nothing is known of it
+  lost,  // the run was interrupted, so its input has not been judged
   // The faults, in the order of `fault_kinds`.
   crash,
   hang,
@@ -21,6 +21,7 @@ enum class Outcome : std::uint8_t {
   leak,
   exit,  // of a harness or a server
   modified_input,
+  corruption,
   deadlock,  // of a server
 };
 
@@ -37,8 +38,8 @@ struct FaultKind {
   bool is_ignorable = false;
   // Why the run ended. Empty where the signal says it.
   std::string_view cause;
-  // Follows a seed's name, in the warning that the seed is left out.
-  std::string_view seed_warning;
+  // Follows the name of an input that has this fault.
+  std::string_view effect;
   // Follow the target's name when every input has this fault: what is wrong, and what to do.
   std::string_view on_every_input;
   std::string_view remedy;
@@ -46,49 +47,54 @@ struct FaultKind {
 
 inline constexpr auto fault_kinds = std::to_array<FaultKind>({
     {.name = "crash",
-     .seed_warning = "crashes the target, and is left out of the queue",
+     .effect = "crashes the target",
      .on_every_input = "dies on every input",
      .remedy = "mend that, or give it a seed that it survives"},
     {.name = "hang",
      .is_hang = true,
      .is_cut_short = true,
      .cause = "past the timeout",
-     .seed_warning = "hangs the target, and is left out of the queue; see --timeout",
+     .effect = "hangs the target",
      .on_every_input = "hangs on every input",
-     .remedy = "raise --timeout, or make it end at the end of its input"},
+     .remedy = "make it end at the end of its input"},
     {.name = "out-of-memory",
      .is_cut_short = true,
      .is_ignorable = true,
      .cause = "past the memory limit",
-     .seed_warning = "needs more than --memory-limit, and is left out of the queue",
-     .on_every_input = "needs more than --memory-limit on every input",
-     .remedy = "raise it"},
+     .effect = "needs more memory than the limit",
+     .on_every_input = "needs more memory than the limit on every input",
+     .remedy = "make it use less"},
     {.name = "leak",
      .needs_thorough_run = true,
      .is_ignorable = true,
      .cause = "leaked memory",
-     .seed_warning = "leaks memory, and is left out of the queue",
+     .effect = "leaks memory",
      .on_every_input = "leaks memory on every input",
-     .remedy = "mend that, or pass --ignore-fault leak"},
+     .remedy = "mend that"},
     {.name = "exit",
      .is_ignorable = true,
      .cause = "called exit",
-     .seed_warning = "makes the target call exit, and is left out of the queue",
+     .effect = "makes the target call exit",
      .on_every_input = "calls exit on every input",
-     .remedy = "return instead, or pass --ignore-fault exit"},
+     .remedy = "return instead"},
     {.name = "modified-input",
      .needs_thorough_run = true,
      .is_ignorable = true,
      .cause = "wrote to its input",
-     .seed_warning = "is written to by the harness, and is left out of the queue",
+     .effect = "is written to by the harness",
      .on_every_input = "writes to every input",
-     .remedy = "work on a copy, or pass --ignore-fault modified-input"},
+     .remedy = "work on a copy"},
+    {.name = "corruption",
+     .cause = "wrote over the shared memory, or ended the fork server",
+     .effect = "makes the target write over its shared memory, or end its fork server",
+     .on_every_input = "writes over its shared memory, or ends its fork server, on every input",
+     .remedy = "build it with -fsanitize=address to see where"},
     {.name = "deadlock",
      .is_ignorable = true,
      .cause = "can never go on",
-     .seed_warning = "deadlocks the server, and is left out of the queue",
+     .effect = "deadlocks the server",
      .on_every_input = "deadlocks on every input",
-     .remedy = "mend that, or pass --ignore-fault deadlock"},
+     .remedy = "mend that"},
 });
 
 constexpr bool is_fault(Outcome outcome) { return outcome >= Outcome::crash; }

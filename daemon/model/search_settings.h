@@ -8,6 +8,7 @@
 
 #include "model/command.h"
 #include "model/fault_policy.h"
+#include "model/flag_names.h"
 #include "model/power_schedule.h"
 #include "support/bytes.h"
 #include "support/limits.h"
@@ -34,9 +35,10 @@ struct SearchSettings {
   bool snapshots = true;
   bool reuse = true;             // one process runs a program's `main` for many inputs
   bool explore_crashes = false;  // keep only inputs that crash
-  bool stop_on_crash = false;    // the campaign is finished once it has a new crash
+  bool stop_on_crash = false;  // the campaign is finished once it has a crash that is not accepted
   bool stop_on_hang = false;
   FaultPolicy faults;
+  FlagNames flag_names;
 
   [[nodiscard]] bool stops_on(Outcome kind) const {
     return is_hang(kind) ? stop_on_hang : stop_on_crash;

@@ -138,13 +138,14 @@ void CheckpointWriter::write_inputs() {
   }
   drain(unwritten_.faults, [this](const FaultFind& fault) {
     listeners_.fault_saved({fault.is_new ? Kind::first : Kind::known, fault.kind,
-                            writer_.write(fault), fault.summaries});
+                            writer_.write(fault), fault.summaries, fault.is_repeated});
     if (printed_faults_ > 0) printed_faults_--;
   });
   drain(unwritten_.fault_updates, [this](const FaultUpdate& update) {
     const std::filesystem::path file = writer_.write(update);
-    if (update.is_new_again)
-      listeners_.fault_saved({Kind::back, update.kind, file, update.last_seen});
+    if (!update.is_new_again && !update.stops) return;
+    listeners_.fault_saved(
+        {update.is_new_again ? Kind::back : Kind::still, update.kind, file, update.last_seen});
   });
   const bool had_packed = writer_.packed_size() > 0;
   drain(unwritten_.queue, [this](const QueueFind& find) { writer_.write(find); });

@@ -19,11 +19,13 @@ namespace ijon {
 class CheckpointWriter {
  public:
   struct FaultNews {
-    enum class Kind : std::uint8_t { first, known, back };  // `back`: it had been mended
+    // `back`: it had been mended. `still`: an earlier start saved it.
+    enum class Kind : std::uint8_t { first, known, back, still };
     Kind kind = Kind::first;
     Outcome outcome = Outcome::crash;
     std::filesystem::path file;
     std::string summaries;  // see SavedFault::last_seen
+    bool is_repeated = true;
   };
 
   struct Listeners {

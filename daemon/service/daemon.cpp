@@ -153,14 +153,16 @@ int run_daemon(const Plan& plan, Log& log) {
   const ControlServer server{
       socket, [&](const Request& request) { return serve(request, registry, request_stop); }};
 
-  // This is computed after the targets' own deadlines, so theirs pass first. A target can then tell
-  // that --max-time stopped it.
+  // Each target keeps its own deadline, and may pass it to judge what it owes. This one ends the
+  // wait for new targets.
   const Instant deadline = plan.max_time ? after(right_now(), *plan.max_time) : Instant::max();
   Reporter reporter{plan, registry, log};
-  while (!stop_requested && !registry.is_done() && right_now() < deadline) {
+  while (!stop_requested && !registry.is_done()) {
+    const bool is_time_up = right_now() >= deadline;
+    if (is_time_up && registry.run_out_of_time()) break;
     if (right_now() >= reporter.next_report()) reporter.report(false);
     const auto wait = std::chrono::ceil<std::chrono::milliseconds>(
-        std::min(deadline, reporter.next_report()) - right_now());
+        std::min(is_time_up ? Instant::max() : deadline, reporter.next_report()) - right_now());
     std::array<pollfd, 2> events{{{signals.get(), POLLIN, 0}, {news.descriptor(), POLLIN, 0}}};
     ::poll(events.data(), events.size(), std::max(0, static_cast<int>(wait.count())));
     if (events[0].revents != 0) break;

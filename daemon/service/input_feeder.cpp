@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "service/seeds.h"
+#include "store/seeds.h"
 #include "support/hash.h"
 #include "support/text.h"
 

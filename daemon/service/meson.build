@@ -1,16 +1,11 @@
 daemon_sources += files(
   'checkpoint_writer.cpp',
-  'cpu_claim.cpp',
   'daemon.cpp',
-  'fair_share.cpp',
-  'fuzzer_pool.cpp',
   'group.cpp',
   'input_feeder.cpp',
   'mutes.cpp',
   'requests.cpp',
-  'seeds.cpp',
   'sync_folder.cpp',
   'target.cpp',
   'target_registry.cpp',
-  'workers.cpp',
 )

@@ -17,6 +17,13 @@ constexpr int most_slices_to_await_imports = 20;
 
 using Condition = FuzzerPool::Condition;
 
+TargetState state_in(CampaignHost::Phase phase) {
+  using Phase = CampaignHost::Phase;
+  if (phase == Phase::paused) return TargetState::paused;
+  if (phase == Phase::stopped) return TargetState::stopped;
+  return phase == Phase::failed ? TargetState::failed : TargetState::running;
+}
+
 TargetRecord opening_record(const TargetPlan& plan, const TargetFolder& folder, Log& log) {
   TargetRecord record;
   try {
@@ -44,11 +51,10 @@ Target::Target(TargetPlan plan, TargetFolder folder, Group* group, const TargetS
       folder_(std::move(folder)),
       group_(group),
       services_(services),
-      deadline_(plan_.settings.max_time ? after(right_now(), *plan_.settings.max_time)
-                                        : Instant::max()),
       record_(opening_record(plan_, folder_, services.log)) {
   record_.fleet_server = services.fleet_server;
   requests_.mutes = record_.mutes;
+  if (plan_.settings.max_time) loop_.set_deadline(after(right_now(), *plan_.settings.max_time));
   supervisor_ = std::jthread{[this] { supervise(); }};
 }
 
@@ -128,9 +134,9 @@ void Target::add(const std::vector<std::string>& deposits) {
 
 void Target::request_stop() {
   const std::scoped_lock lock{mutex_};
-  requests_.stop = wake_requested_ = true;
+  requests_.stop = true;
   give_up_start_ = true;
-  supervisor_needed_.notify_one();
+  loop_.wake();
 }
 
 void Target::await_end() {
@@ -152,8 +158,7 @@ void Target::detach() {
 
 void Target::await_save(std::unique_lock<std::mutex>& lock) {
   const std::uint64_t save_number = ++requests_.saves;
-  wake_requested_ = true;
-  supervisor_needed_.notify_one();
+  loop_.wake();
   supervisor_answered_.wait(
       lock, [&] { return saves_answered_ >= save_number || ending_ != Ending::none; });
 }
@@ -164,17 +169,23 @@ void Target::require_running() const {
                 "; start it again with `ijonctl resume " + plan_.name + "`"};
 }
 
-// The rest of this file runs on the supervisor thread, or wakes it.
+// The rest of this file runs on the supervisor thread.
 
 void Target::announce(const CheckpointWriter::FaultNews& news) {
   using Kind = CheckpointWriter::FaultNews::Kind;
   const std::string noun = is_hang(news.outcome) ? "hang" : "crash";
-  say(noun + (news.kind == Kind::back ? " is back: " : " saved as ") + news.file.string());
+  const char* const verb = news.kind == Kind::back    ? " is back: "
+                           : news.kind == Kind::still ? " still happens: "
+                                                      : " saved as ";
+  say(noun + verb + news.file.string());
+  const bool is_known = news.kind == Kind::known || news.kind == Kind::still;
   std::istringstream summaries(news.summaries);
   for (std::string line; std::getline(summaries, line);) {
-    say((news.kind == Kind::known ? "it is a known " : "it is a new ") +
-        line.substr(0, line.find('\t')));
+    say((is_known ? "it is a known " : "it is a new ") + line.substr(0, line.find('\t')));
   }
+  if (!news.is_repeated) say("it did not happen again when its input was run once more");
+  if (news.kind == Kind::still)
+    say("mend it, or go on without that after `ijonctl accept " + plan_.name + "`");
   has_fault_to_stop_on_ |= news.kind != Kind::known && plan_.settings.search.stops_on(news.outcome);
   if (!is_hang(news.outcome) && services_.crash_saved) services_.crash_saved(plan_.name, news.file);
 }
@@ -184,23 +195,26 @@ void Target::supervise() {
   bool all_saved = true;
   try {
     const auto fault_saved = [this](const CheckpointWriter::FaultNews& news) { announce(news); };
-    CheckpointWriter checkpoint_writer{
-        folder_, record(), group_, {[this](const std::string& text) { say(text); }, fault_saved}};
+    const CheckpointWriter& checkpoint_writer = checkpoint_writer_.emplace(
+        folder_, record(), group_,
+        CheckpointWriter::Listeners{[this](const std::string& text) { say(text); }, fault_saved});
     const auto executions = [&] { return checkpoint_writer.record().summary.counters.executions; };
     const std::uint64_t executions_before = executions();
-    FuzzerPool::Status status = fuzz_one_build(checkpoint_writer, plan_.settings.search, false);
-    while (status.condition == Condition::program_changed) {
-      say(status.failure + "; rebuilding its feedback by replay");
+    CampaignLoop::Ending ending = fuzz_one_build(plan_.settings.search, false);
+    while (ending.condition == Condition::program_changed) {
+      say(ending.reason + "; rebuilding its feedback by replay");
       SearchSettings settings = plan_.settings.search;
       if (settings.max_executions) *settings.max_executions -= executions() - executions_before;
-      status = fuzz_one_build(checkpoint_writer, std::move(settings), true);
+      ending = fuzz_one_build(std::move(settings), true);
     }
-    if (status.condition == Condition::failed) failure = status.failure;
+    failure = ending.reason;
     all_saved = checkpoint_writer.trouble().empty();
     if (!all_saved) say("not all finds were saved: " + checkpoint_writer.trouble());
   } catch (const std::exception& trouble) {
     failure = trouble.what();
   }
+  feeder_.reset();
+  checkpoint_writer_.reset();
   if (!failure.empty()) say(failure);
 
   std::unique_lock lock{mutex_};
@@ -219,91 +233,52 @@ void Target::supervise() {
 }
 
 // Returns when the target stops or fails, or when its program has changed and all is saved.
-FuzzerPool::Status Target::fuzz_one_build(CheckpointWriter& checkpoint_writer,
-                                          SearchSettings settings, bool has_worked) {
-  const auto warn = [this](const std::string& text) { say(text); };
-  const auto wake = [this] { wake_supervisor(); };
-  sites_before_replay_ = checkpoint_writer.record().summary.sites;
-  Campaign campaign{std::move(settings), checkpoint_writer.restore(), {warn, wake}};
-  InputFeeder feeder{campaign, plan_, folder_, group_, checkpoint_writer.record().fleet_cursor,
-                     warn};
-  FuzzerPool pool{campaign, checkpoint_writer.scratch(), has_worked, {warn, wake}};
-  if (!has_worked && !start_first_fuzzer(pool)) return {};
+CampaignLoop::Ending Target::fuzz_one_build(SearchSettings settings, bool has_worked) {
+  sites_before_replay_ = checkpoint_writer_->record().summary.sites;
+  taken_.mutes.clear();
+  Campaign campaign{std::move(settings), checkpoint_writer_->restore(), loop_.listeners()};
+  feeder_.emplace(campaign, plan_, folder_, group_, checkpoint_writer_->record().fleet_cursor,
+                  loop_.listeners().warn);
   const Exposure exposure{*this, campaign};
-  std::optional<Workers::Registration> registration;
-  for (std::vector<Mute> mutes;; wait_for_work()) {
-    PendingRequests requests = take_requests();
-    if (requests.mutes != mutes) campaign.set_mutes(mutes = requests.mutes);
-    feeder.offer(std::move(requests.added));
-
-    const bool must_stop = requests.stop || right_now() >= deadline_;
-    const bool is_over = must_stop || pool.status().condition != Condition::healthy;
-    if (is_over || requests.paused) {
-      registration.reset();
-    } else {
-      feeder.feed();
-      if (!registration) registration.emplace(services_.workers, pool, plan_.settings.weight);
-    }
-
-    FuzzerPool::Status status = pool.status();
-    const bool has_failed = status.condition == Condition::failed;
-    // A target that never ran saves nothing, so that the user can correct the command and start
-    // again in the same folder.
-    if (has_failed && !status.has_worked && is_over) return status;
-    if (!is_over) {
-      if (!status.has_worked && registration) continue;
-      const TargetState state = registration ? TargetState::running : TargetState::paused;
-      // A save fails when the disk is full, and so does writing the `@@` file. Such failures must
-      // not make the pool give up on the target, or its unsaved finds would be lost.
-      if (!save(checkpoint_writer, campaign, feeder, requests, {state})) pool.reset_failure_count();
-    } else if (status.condition == Condition::program_changed && !must_stop) {
-      campaign.keep_unverified_bests();
-      if (!save(checkpoint_writer, campaign, feeder, requests, {.urgent = true})) continue;
-      if (!has_fault_to_stop_on_) return status;
-      request_stop();
-    } else {
-      if (!has_failed) pool.wind_up();
-      campaign.keep_unverified_bests();
-      if (!has_failed) status = {};
-      save(checkpoint_writer, campaign, feeder, requests,
-           {has_failed ? TargetState::failed : TargetState::stopped, status.failure});
-      return status;
-    }
-  }
-}
-
-// Returns false if the target was asked to stop first.
-bool Target::start_first_fuzzer(FuzzerPool& pool) {
-  std::jthread alarm;
-  if (plan_.settings.max_time) {
-    alarm = std::jthread{[this](const std::stop_token& started) {
-      std::unique_lock lock{mutex_};
-      std::condition_variable_any{}.wait_until(lock, started, deadline_, [] { return false; });
-      if (!started.stop_requested()) give_up_start_ = true;
-    }};
-  }
   try {
-    pool.start_first(give_up_start_);
-    return true;
+    return loop_.run(campaign, {checkpoint_writer_->scratch(), plan_.settings.weight, has_worked},
+                     give_up_start_);
   } catch (const TargetLost&) {
-    if (!give_up_start_) throw;
+    if (!give_up_start_ && !loop_.is_time_up()) throw;
   }
   // A script must not take a run that never began for one that found nothing.
-  if (right_now() >= deadline_) {
+  if (loop_.is_time_up()) {
     throw Failure{plan_.settings.search.command.arguments.front() +
                   " was still starting when --max-time ran out; allow more time, and check that "
                   "it was built with ijon-cc and, if it is a server, listens where --socket says"};
   }
   say("stopped while it was still starting");
-  return false;
+  return {};
 }
 
-bool Target::save(CheckpointWriter& checkpoint_writer, Campaign& campaign, InputFeeder& feeder,
-                  const PendingRequests& requests, CheckpointWriter::SaveContext context) {
+CampaignHost::Wish Target::tend(Campaign& campaign) {
+  const std::vector<Mute> mutes = std::move(taken_.mutes);
+  {
+    const std::scoped_lock lock{mutex_};
+    taken_ = requests_;
+    requests_.added.clear();
+  }
+  if (taken_.mutes != mutes) campaign.set_mutes(taken_.mutes);
+  feeder_->offer(std::move(taken_.added));
+  if (taken_.stop || (has_fault_to_stop_on_ && campaign.owed_inputs() == 0)) return Wish::stop;
+  if (taken_.paused) return Wish::pause;
+  if (!loop_.is_time_up()) feeder_->feed();
+  return Wish::run;
+}
+
+bool Target::save(Campaign& campaign, Phase phase, const std::string& failure) {
   const bool imports_waiting = campaign.waiting_imports() > 0;
-  context.fleet_cursor = feeder.settled_cursor();
-  context.mutes = requests.mutes;
-  context.urgent = context.urgent || requests.saves > saves_answered_;
+  CheckpointWriter::SaveContext context{
+      .state = state_in(phase),
+      .failure = failure,
+      .mutes = taken_.mutes,
+      .urgent = phase == Phase::rebuilt || taken_.saves > saves_answered_,
+      .fleet_cursor = feeder_->settled_cursor()};
   const auto take_checkpoint = [&] {
     Checkpoint checkpoint = campaign.take_checkpoint();
     if (checkpoint.summary.replay_left == 0 && !sites_before_replay_.empty()) {
@@ -313,42 +288,23 @@ bool Target::save(CheckpointWriter& checkpoint_writer, Campaign& campaign, Input
       follow_moved_sites(requests_.mutes, std::exchange(sites_before_replay_, {}),
                          checkpoint.summary.sites);
       context.mutes = requests_.mutes;
-      context.urgent = wake_requested_ = true;
+      context.urgent = true;
+      loop_.wake();
     }
     return checkpoint;
   };
-  const bool saved = checkpoint_writer.save(take_checkpoint, context);
-  TargetRecord record = checkpoint_writer.record();
+  const bool saved = checkpoint_writer_->save(take_checkpoint, context);
+  TargetRecord record = checkpoint_writer_->record();
   record.state = context.state;
-  record.trouble = saved ? context.failure : checkpoint_writer.trouble();
+  record.trouble = saved ? context.failure : checkpoint_writer_->trouble();
 
   const std::scoped_lock lock{mutex_};
   std::swap(record_, record);
-  saves_answered_ = requests.saves;
+  saves_answered_ = taken_.saves;
   imports_waiting_ = imports_waiting;
   started_ = true;
   supervisor_answered_.notify_all();
   return saved;
-}
-
-Target::PendingRequests Target::take_requests() {
-  const std::scoped_lock lock{mutex_};
-  wake_requested_ = false;
-  PendingRequests requests = requests_;
-  requests_.added.clear();
-  return requests;
-}
-
-void Target::wait_for_work() {
-  const Instant until = std::min(deadline_, after(right_now(), services_.save_interval()));
-  std::unique_lock lock{mutex_};
-  supervisor_needed_.wait_until(lock, until, [this] { return wake_requested_; });
-}
-
-void Target::wake_supervisor() {
-  const std::scoped_lock lock{mutex_};
-  wake_requested_ = true;
-  supervisor_needed_.notify_one();
 }
 
 void Target::say(const std::string& message) const {

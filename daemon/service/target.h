@@ -14,8 +14,9 @@
 #include "config/plan.h"
 #include "service/checkpoint_writer.h"
 #include "service/input_feeder.h"
-#include "service/workers.h"
 #include "support/log.h"
+#include "workers/campaign_loop.h"
+#include "workers/workers.h"
 
 namespace ijon {
 
@@ -34,7 +35,7 @@ struct TargetServices {
 // which restores and starts it, feeds it imports and saves its checkpoints. So one target's slow
 // start or disk work never holds up another. Thread-safe. The methods that change the target return
 // once the change is saved, or throw `Failure`.
-class Target {
+class Target final : private CampaignHost {
  public:
   enum class Ending : std::uint8_t { none, stopped, crashed, failed, unsaved };
 
@@ -42,14 +43,14 @@ class Target {
   Target(TargetPlan plan, TargetFolder folder, Group* group, const TargetServices& services);
   Target(const Target&) = delete;
   Target& operator=(const Target&) = delete;
-  ~Target();
+  ~Target() override;
 
   [[nodiscard]] const TargetPlan& plan() const { return plan_; }
 
   // Its present state, with the figures that were last saved. Never waits for the disk.
   [[nodiscard]] TargetRecord record() const;
 
-  // `crashed` is a new crash under --stop-on-crash, or a new hang under --stop-on-hang.
+  // `crashed` is a fault that is not accepted, under --stop-on-crash or --stop-on-hang.
   [[nodiscard]] Ending ending() const;
 
   // Waits until the target has run and been saved once. If it cannot run, throws the reason.
@@ -64,6 +65,7 @@ class Target {
   // Runs the files of these names, which `TargetFolder::deposit` has put in added/.
   void add(const std::vector<std::string>& deposits);
 
+  void run_out_of_time() { loop_.set_deadline(right_now()); }
   void request_stop();
   void await_end();
 
@@ -100,14 +102,11 @@ class Target {
 
   void supervise();
   void announce(const CheckpointWriter::FaultNews& news);
-  FuzzerPool::Status fuzz_one_build(CheckpointWriter& checkpoint_writer, SearchSettings settings,
-                                    bool has_worked);
-  [[nodiscard]] bool start_first_fuzzer(FuzzerPool& pool);
-  bool save(CheckpointWriter& checkpoint_writer, Campaign& campaign, InputFeeder& feeder,
-            const PendingRequests& requests, CheckpointWriter::SaveContext context);
-  [[nodiscard]] PendingRequests take_requests();
-  void wait_for_work();
-  void wake_supervisor();
+  CampaignLoop::Ending fuzz_one_build(SearchSettings settings, bool has_worked);
+  Wish tend(Campaign& campaign) override;
+  bool save(Campaign& campaign, Phase phase, const std::string& failure) override;
+  [[nodiscard]] Seconds save_interval() const override { return services_.save_interval(); }
+  void warn(const std::string& text) override { say(text); }
   void await_save(std::unique_lock<std::mutex>& lock);
   void require_running() const;
   void say(const std::string& message) const;
@@ -116,9 +115,13 @@ class Target {
   const TargetFolder folder_;
   Group* const group_;
   const TargetServices& services_;
-  const Instant deadline_;
   std::atomic<bool> give_up_start_ = false;
-  // Only the supervisor thread uses these two.
+  CampaignLoop loop_{*this, services_.workers};
+
+  // Only the supervisor thread uses these.
+  std::optional<CheckpointWriter> checkpoint_writer_;
+  std::optional<InputFeeder> feeder_;
+  PendingRequests taken_;  // what the present round of the loop answers
   bool has_fault_to_stop_on_ = false;
   std::vector<SiteSummary> sites_before_replay_;
 
@@ -127,10 +130,8 @@ class Target {
   Campaign* campaign_ = nullptr;
 
   mutable std::mutex mutex_;
-  std::condition_variable supervisor_needed_;
   std::condition_variable supervisor_answered_;
   PendingRequests requests_;
-  bool wake_requested_ = false;
   TargetRecord record_;
   std::uint64_t saves_answered_ = 0;
   bool started_ = false;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "libfuzzer/settings/companions.h"
+#include "config/libfuzzer/companions.h"
 #include "model/target_name.h"
 #include "support/error.h"
 #include "support/exit_status.h"
@@ -190,6 +190,15 @@ bool TargetRegistry::is_done() const {
   return some_ended && !some_live && !plan_.targets.empty();
 }
 
+bool TargetRegistry::run_out_of_time() {
+  bool have_ended = true;
+  for (const auto& [name, member] : members()) {
+    member.target->run_out_of_time();
+    have_ended = have_ended && member.target->ending() != Ending::none;
+  }
+  return have_ended;
+}
+
 int TargetRegistry::close() {
   const std::scoped_lock admission{admission_mutex_};
   closed_ = true;
@@ -198,11 +207,12 @@ int TargetRegistry::close() {
   std::map<Ending, std::size_t> endings;
   for (const auto& [name, member] : all) {
     member.target->await_end();
-    ++endings[member.target->ending()];
+    const Ending ending = member.target->ending();
+    if (member.counts || ending != Ending::failed) ++endings[ending];
   }
   if (endings[Ending::crashed] > 0) return exit_status::crash_saved;
-  const bool all_failed = !all.empty() && endings[Ending::failed] == all.size();
-  return all_failed || endings[Ending::unsaved] > 0 ? exit_status::failed : exit_status::success;
+  return endings[Ending::failed] + endings[Ending::unsaved] > 0 ? exit_status::failed
+                                                                : exit_status::success;
 }
 
 }  // namespace ijon

@@ -47,6 +47,9 @@ class TargetRegistry {
   // daemon that was started with no target waits for `ijonctl attach`, so only a crash ends it.
   [[nodiscard]] bool is_done() const;
 
+  // Brings every target's deadline forward to now. Returns whether they have all ended.
+  bool run_out_of_time();
+
   // Stops and saves every target, and refuses new ones. Returns the daemon's exit status.
   int close();
 

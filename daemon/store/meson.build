@@ -6,6 +6,7 @@ daemon_sources += files(
   'packed_queue.cpp',
   'queue_census.cpp',
   'record.cpp',
+  'seeds.cpp',
   'target_folder.cpp',
   'target_writer.cpp',
 )

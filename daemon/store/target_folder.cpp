@@ -84,9 +84,18 @@ PackedQueue TargetFolder::packed_queue() const {
 }
 
 std::vector<Bytes> TargetFolder::earlier_inputs(const std::string& fault) const {
-  const fs::path file = path_ / earlier_folder / fault;
+  const fs::path file = earlier_file(fault);
   if (!fs::exists(file)) return {};
   return unpack_inputs(read_file(file, own_file_limit));
+}
+
+void TargetFolder::accept(const std::string& fault) const {
+  make_folder(path_ / accepted_folder);
+  write_file(path_ / accepted_folder / fault, {});
+}
+
+bool TargetFolder::is_accepted(const std::string& fault) const {
+  return fs::exists(path_ / accepted_folder / fault);
 }
 
 std::string TargetFolder::last_seen(const std::string& fault) const {

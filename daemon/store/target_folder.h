@@ -31,6 +31,7 @@ class TargetFolder {
   static constexpr const char* packed_queue_file = "queue.packed";
   static constexpr const char* earlier_folder = "earlier";
   static constexpr const char* last_seen_folder = "last_seen";
+  static constexpr const char* accepted_folder = "accepted";
   static constexpr const char* scratch_folder = ".scratch";
 
   explicit TargetFolder(std::filesystem::path path) : path_(std::move(path)) {}
@@ -56,6 +57,14 @@ class TargetFolder {
   // The inputs that must run first, in the same process, for the crash or hang of this file name to
   // happen. For most faults there are none.
   [[nodiscard]] std::vector<Bytes> earlier_inputs(const std::string& fault) const;
+
+  [[nodiscard]] std::filesystem::path earlier_file(const std::string& fault) const {
+    return path_ / earlier_folder / fault;
+  }
+
+  // See SavedFault::is_accepted. A daemon reads the mark at the target's next start.
+  void accept(const std::string& fault) const;
+  [[nodiscard]] bool is_accepted(const std::string& fault) const;
 
   // As SavedFault::last_seen, for the crash or hang of this file name.
   [[nodiscard]] std::string last_seen(const std::string& fault) const;

@@ -52,7 +52,8 @@ std::string file_name(const FaultFind& fault, std::uint64_t id) {
   const FaultKind& kind = fault_kind(fault.kind);
   name += kind.cause.empty() ? ",sig:" + padded(static_cast<std::uint64_t>(fault.signal), 2)
                              : "," + std::string(kind.name);
-  return fault.alone ? name : name + ",needs-earlier:" + std::to_string(fault.earlier.size());
+  if (!fault.earlier.empty()) name += ",needs-earlier:" + std::to_string(fault.earlier.size());
+  return fault.is_repeated ? name : name + ",not-repeated";
 }
 
 // Locks the folder against afl-fuzz, which empties an instance folder at its start unless it finds
@@ -160,7 +161,8 @@ void TargetWriter::restore_faults(Subfolder subfolder, Tally& tally,
     tally.next_id = std::max(tally.next_id, std::uint64_t{*id} + 1);
     ++tally.count;
     faults.push_back({input.name, std::move(input.bytes), folder_.earlier_inputs(input.name),
-                      subfolder == Subfolder::hangs, folder_.last_seen(input.name)});
+                      subfolder == Subfolder::hangs, folder_.last_seen(input.name),
+                      folder_.is_accepted(input.name)});
   }
 }
 
@@ -184,6 +186,7 @@ fs::path TargetWriter::write(const FaultFind& fault) {
   const std::string name = file_name(fault, tally.next_id);
   put_beside(TargetFolder::earlier_folder, name, pack_inputs(fault.earlier), durability);
   put_beside(TargetFolder::last_seen_folder, name, as_bytes(fault.summaries));
+  put_beside(TargetFolder::accepted_folder, name, {});
   make_folder(folder_.path(subfolder));  // people clear it out while the daemon runs
   put(name_of(subfolder) + "/" + name, *fault.bytes, durability);
   ++tally.count;
@@ -192,6 +195,9 @@ fs::path TargetWriter::write(const FaultFind& fault) {
 }
 
 fs::path TargetWriter::write(const FaultUpdate& update) {
+  // What was accepted is the fault that it had before. The mark goes first, so that a kill between
+  // the two writes accepts nothing.
+  if (update.is_new_again) put_beside(TargetFolder::accepted_folder, update.name, {});
   put_beside(TargetFolder::last_seen_folder, update.name, as_bytes(update.last_seen));
   return folder_.path(update.is_hang ? Subfolder::hangs : Subfolder::crashes) / update.name;
 }

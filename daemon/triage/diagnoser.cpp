@@ -14,9 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The stacks that are taken of a hang, to find the function that it stays in.
-constexpr unsigned samples_of_a_hang = 8;
-
 std::vector<std::string> lines_of(const std::string& text) {
   std::istringstream stream(text);
   std::vector<std::string> lines;
@@ -80,28 +77,11 @@ void add_source(Diagnosis& diagnosis, const std::vector<Module>& modules) {
 
 }  // namespace
 
-Diagnoser::Diagnoser(std::unique_ptr<Executor> executor, Warn warn,
-                     const std::atomic<bool>* interrupt)
-    : executor_(std::move(executor)), warn_(std::move(warn)), names_(interrupt) {}
+Diagnoser::Diagnoser(Executor& executor, Warn warn, const std::atomic<bool>* interrupt)
+    : executor_(&executor), warn_(std::move(warn)), names_(interrupt) {}
 
 void Diagnoser::warn_once(const std::string& text) {
   if (warnings_.insert(text).second) warn_(text);
-}
-
-Run Diagnoser::run_sequence(std::span<const Bytes> earlier, ByteView input, RunLimits limits) {
-  limits = {
-      .timeout = limits.timeout, .interrupt = limits.interrupt, .fresh = true, .cpu = limits.cpu};
-  Batch batch;
-  for (const Bytes& each : earlier) batch.add(each);
-  for (std::size_t done = 0; done < batch.size(); limits.fresh = false) {
-    if (limits.interrupted()) return {.outcome = Outcome::lost};
-    done += executor_->run(batch, done, limits).size();
-  }
-  batch.clear();
-  batch.add(input);
-  limits.is_thorough = true;
-  limits.stack_samples = samples_of_a_hang;
-  return executor_->run(batch, 0, limits).front();
 }
 
 void Diagnoser::name(const std::vector<Stack>& stacks, const std::vector<std::string>& lines) {
@@ -185,17 +165,11 @@ std::string Diagnoser::named_report(const std::vector<std::string>& lines) const
   return report;
 }
 
-std::optional<Diagnosis> Diagnoser::diagnose(std::span<const Bytes> earlier, ByteView input,
-                                             const RunLimits& limits) {
-  const Run run = run_sequence(earlier, input, limits);
-  const std::vector<std::string> lines = lines_of(executor_->take_errors());
+std::optional<Diagnosis> Diagnoser::diagnose(const Run& run) {
+  const RunDetails details = executor_->take_details();
+  const std::vector<std::string> lines = lines_of(details.errors);
   SanitizerReport report = read_sanitizer_report(lines);
-  if (report.has_failed_leak_check && report.kind.empty()) {
-    warn_once(
-        "leaks cannot be checked, since LeakSanitizer may not use ptrace here; allow that, or pass "
-        "--ignore-fault leak");
-    return std::nullopt;
-  }
+  if (report.has_failed_leak_check && report.kind.empty()) throw LeaksUnchecked{};
   // With `exitcode=0`, a program reports its leaks and still ends well.
   const bool is_leak =
       report.kind == leak_kind && (run.outcome == Outcome::ok || run.outcome == Outcome::crash);
@@ -206,7 +180,7 @@ std::optional<Diagnosis> Diagnoser::diagnose(std::span<const Bytes> earlier, Byt
                                                     diagnosis.outcome == Outcome::leak);
   if (is_reported) diagnosis.kind = report.kind;
   const bool has_own_stacks = is_reported && !report.stacks.empty();
-  const std::vector<Stack> stacks = has_own_stacks ? report.stacks : executor_->crash_stacks();
+  const std::vector<Stack> stacks = has_own_stacks ? report.stacks : details.stacks;
   name(stacks, lines);
   diagnosis.report = named_report(lines);
   if (is_hang(run.outcome)) {
@@ -225,6 +199,8 @@ std::optional<Diagnosis> Diagnoser::diagnose(std::span<const Bytes> earlier, Byt
     }
   }
   add_source(diagnosis, executor_->modules());
+  diagnosis.is_harness = executor_->facts().is_harness;
+  diagnosis.sanitizers = executor_->facts().sanitizers;
   return diagnosis;
 }
 

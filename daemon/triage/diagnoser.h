@@ -15,24 +15,22 @@
 
 namespace ijon {
 
-// Runs one input slowly and with every check, and says how it fails. Throws what Executor throws.
+// Says how a run has failed, from the report and the stacks that it left.
+// The system did not let the sanitizer look for leaks, so the run has not been judged.
+struct LeaksUnchecked {};
+
 class Diagnoser {
  public:
   using Warn = std::function<void(const std::string&)>;
 
-  // The executor must have been started with `diagnose`. Each warning is given once.
-  Diagnoser(std::unique_ptr<Executor> executor, Warn warn,
-            const std::atomic<bool>* interrupt = nullptr);
+  // The executor must have been started with `diagnose`, and outlive this. Each warning is given
+  // once.
+  Diagnoser(Executor& executor, Warn warn, const std::atomic<bool>* interrupt = nullptr);
 
-  // In a new process, runs `earlier` in order and then `input`. Unset if `input` does not fail.
-  // Only `limits.timeout`, `cpu` and `interrupt` are used.
-  [[nodiscard]] std::optional<Diagnosis> diagnose(std::span<const Bytes> earlier, ByteView input,
-                                                  const RunLimits& limits);
-
-  [[nodiscard]] const Executor& executor() const { return *executor_; }
+  // `run` is the executor's last, and was thorough. Unset if it has passed. Throws LeaksUnchecked.
+  [[nodiscard]] std::optional<Diagnosis> diagnose(const Run& run);
 
  private:
-  Run run_sequence(std::span<const Bytes> earlier, ByteView input, RunLimits limits);
   void name(const std::vector<Stack>& stacks, const std::vector<std::string>& lines);
   [[nodiscard]] bool is_own_module(const std::string& module) const;
   [[nodiscard]] std::vector<Place> own_frames(const Stack& stack) const;
@@ -40,14 +38,10 @@ class Diagnoser {
   [[nodiscard]] std::string named_report(const std::vector<std::string>& lines) const;
   void warn_once(const std::string& text);
 
-  std::unique_ptr<Executor> executor_;
+  Executor* executor_;
   Warn warn_;
   std::set<std::string> warnings_;
   Symbolizer names_;
 };
-
-// A sanitizer can be slow to write its report. Add this to the timeout of a run that is expected to
-// crash, or the report would turn it into a hang.
-constexpr std::chrono::seconds time_for_report{2};
 
 }  // namespace ijon

@@ -136,9 +136,11 @@ bool Diagnosis::matches(std::string_view earlier) const {
 }
 
 std::vector<Diagnosis> Diagnosis::each_fault() const {
-  std::vector<Diagnosis> faults{{kind, frames, report, {}, outcome, signal, source}};
+  std::vector<Diagnosis> faults{*this};
+  faults.front().other_leaks.clear();
   for (const std::vector<Place>& stack : other_leaks) {
-    Diagnosis leak{kind, stack, report, {}, outcome, signal, source};
+    Diagnosis leak = faults.front();
+    leak.frames = stack;
     if (std::ranges::count(faults, leak.identity(), &Diagnosis::identity) == 0) {
       faults.push_back(std::move(leak));
     }

@@ -41,6 +41,11 @@ struct Diagnosis {
   Outcome outcome = Outcome::crash;
   int signal = 0;
   std::map<std::string, std::string> source;  // the text of the frames' lines, by Place::text
+
+  // Of the build that had the fault, as in TargetFacts. The command that repeats it depends on
+  // them.
+  bool is_harness = false;
+  std::uint32_t sanitizers = UINT32_MAX;
 };
 
 // A frame with no name may be one of a sanitizer's runtime, so several are needed to tell faults

@@ -40,6 +40,9 @@ struct ijon_faults {
    * compiled in, and the text of its __asan_default_options and their kin. */
   uint32_t has_suppressions;
   char own_options[IJON_OPTIONS_BYTES];
+  /* A bit for each runtime that it has, from the lowest: ASan, HWASan, LSan, MSan, TSan, UBSan. */
+  uint32_t sanitizers;
+  uint32_t unused;
 };
 
 #endif

@@ -58,7 +58,7 @@ TEST_CASE("execution: each form of target runs a batch through exits, crashes an
   std::string most;
   for (Seen& each : probe.all(Words(7, "runs"))) most = std::max(most, each.slots["MAX"]["0"]);
   const bool is_loop = form.starts_with("loop") || form == "in memory";
-  const bool is_persistent = !is_loop && probe.executor().has_trait(IJON_TRAIT_PERSISTENT);
+  const bool is_persistent = !is_loop && probe.executor().facts().is_persistent;
   CHECK(most == (is_persistent ? "7" : is_loop ? "3" : "1"));
 
   const RunLimits patient = std::exchange(probe.limits, {std::chrono::milliseconds{20}});

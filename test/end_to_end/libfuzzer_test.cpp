@@ -213,8 +213,8 @@ TEST_CASE("libFuzzer: earlier inputs go in one file, with the command that runs 
   CHECK(outcome.status == 77);
   CHECK(fs::is_regular_file(folder / "it.earlier"));
   std::smatch command;
-  REQUIRE(std::regex_search(outcome.errors, command, std::regex{"\n(env .*)"}));
-  CHECK(run({"sh", "-c", "exec " + command[1].str()}, there).signal == SIGABRT);
+  REQUIRE(std::regex_search(outcome.errors, command, std::regex{"\n(\\(cd .*)"}));
+  CHECK(run({"sh", "-c", command[1].str()}, there).status == 128 + SIGABRT);
 }
 
 TEST_CASE("libFuzzer: a replay with no flag does not pass a quiet fault") {

@@ -1,7 +1,7 @@
 // A program's `main` does in a reused process what it does in a fork, or else it gets forks.
 #include <csignal>
 
-#include "search/snapshots/snapshot_monitor.h"
+#include "search/snapshots/auditor.h"
 #include "support/random.h"
 #include "test/end_to_end/probe.h"
 #include "test/end_to_end/running_daemon.h"
@@ -31,7 +31,7 @@ Pass run_all(Probe& probe, const Batch& batch, bool may_reuse) {
   while (pass.digests.size() < batch.size()) {
     for (const Run& run : probe.executor().run(batch, pass.digests.size(), probe.limits)) {
       pass.digests.push_back(digest_of(run));
-      pass.after_another += run.is_reused && !run.first_in_process ? 1 : 0;
+      pass.after_another += run.shortcut == Shortcut::reuse && !run.first_in_process ? 1 : 0;
     }
   }
   return pass;
@@ -63,7 +63,7 @@ TEST_CASE("reuse: a run has exactly the feedback, the ending and the output of a
   const std::string forked_output = read_file(output);
   std::filesystem::remove(output);
   const Pass reused = run_all(probe, batch, true);
-  CHECK(probe.executor().reuse_obstacle().empty());
+  CHECK(probe.executor().facts().reuse_obstacle.empty());
   CHECK(forked.after_another == 0);
   CHECK(reused.after_another > batch.size() / 2);
   for (std::size_t index = 0; index < batch.size(); index++) {
@@ -86,7 +86,7 @@ TEST_CASE("reuse: the process waits through forked runs, but not through one tha
     CHECK((forked.after_another == 0 && forked.digests == digests));
     CHECK((reused.after_another == 1 && reused.digests == digests));
   }
-  CHECK(!probe.executor().run_alone(batch[0], probe.limits).is_reused);
+  CHECK(probe.executor().run_alone(batch[0], probe.limits).shortcut == Shortcut::none);
   CHECK(run_all(probe, batch, true).after_another == 0);
 }
 
@@ -109,7 +109,7 @@ TEST_CASE("reuse: a run that cannot be undone has a fork, and so have all after 
     const Pass reused = run_all(probe, batch, true);
     CHECK(reused.after_another == 1);
     CHECK(reused.digests == run_all(probe, batch, false).digests);
-    CHECK(contains(probe.executor().reuse_obstacle(), reason));
+    CHECK(contains(probe.executor().facts().reuse_obstacle, reason));
   }
 }
 

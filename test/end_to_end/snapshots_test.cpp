@@ -1,6 +1,6 @@
 // Prefix snapshots give the feedback of whole runs, and stay off where they could not.
 #include <csignal>
-#include "search/snapshots/snapshot_monitor.h"
+#include "search/snapshots/auditor.h"
 #include "support/random.h"
 #include "test/end_to_end/probe.h"
 #include "test/end_to_end/running_daemon.h"
@@ -31,10 +31,10 @@ struct Script {
   std::uint64_t resumed(ByteView input, std::size_t cut) {
     Batch batch;
     batch.add(input);
-    return digest_of(probe.executor().resume(batch, 0, {cut}, probe.limits).front());
+    return digest_of(probe.executor().snapshots()->resume(batch, 0, {cut}, probe.limits).front());
   }
 
-  std::size_t skipped() { return probe.executor().resumption().skipped; }
+  std::size_t skipped() { return probe.executor().snapshots()->last_resumption().skipped; }
 
   Probe probe;
 };

@@ -46,7 +46,7 @@ using FakeTarget = std::function<void(std::string_view input, FakeRun&)>;
 class FakeExecutor final : public Executor {
  public:
   explicit FakeExecutor(FakeTarget target) : target_(std::move(target)) {
-    traits_ = IJON_TRAIT_SHIM | IJON_TRAIT_PERSISTENT;
+    facts_ = {.has_shim = true, .is_persistent = true};
     sites_.push_back({1, "fake.c", 1, IJON_KIND_MAX});
   }
 

@@ -2,16 +2,16 @@
 
 #include "control/display.h"
 #include "service/checkpoint_writer.h"
-#include "service/cpu_claim.h"
-#include "service/fair_share.h"
 #include "service/group.h"
 #include "service/mutes.h"
-#include "service/seeds.h"
 #include "service/sync_folder.h"
+#include "store/seeds.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "test/support/catch.h"
 #include "test/support/files.h"
+#include "workers/cpu_claim.h"
+#include "workers/fair_share.h"
 
 namespace ijon {
 namespace {

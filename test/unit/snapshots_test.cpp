@@ -88,7 +88,7 @@ struct VerifiedSlot {
 
   void offer(const SharedBytes& bytes, std::uint64_t value, bool is_whole) {
     std::vector<std::uint32_t> improved;
-    state.offer_scores({bytes, {}, Cost{100}, 100, is_whole},
+    state.offer_scores({bytes, {}, Cost{100}, 100, is_whole ? Shortcut::none : Shortcut::snapshot},
                        std::vector<Score>{{goal, value == limit, 0, value}}, improved);
   }
 

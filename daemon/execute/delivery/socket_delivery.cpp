@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "model/server_command.h"
+#include "model/command.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -32,7 +32,10 @@ class SocketDelivery final : public Delivery {
   }
 
   void prepare(Command& command) const override {
-    if (!room_.empty()) command.environment["IJON_SCRATCH_ROOM"] = room_;
+    command.environment["IJON_SOCKET"] = command.socket;
+    if (room_.empty()) return;
+    command.environment["IJON_SCRATCH"] = command.scratch;
+    command.environment["IJON_SCRATCH_ROOM"] = room_;
   }
 
   // Nothing is ever written there. At the end of /dev/null, a server with a console would stop.
@@ -53,7 +56,7 @@ class SocketDelivery final : public Delivery {
 std::unique_ptr<Delivery> make_socket_delivery(const Command& command, const fs::path& input_file) {
   if (!is_server(command)) return nullptr;
   return std::make_unique<SocketDelivery>(
-      scratch_of(command).empty() ? fs::path{} : fs::absolute(input_file) += "-scratch");
+      command.scratch.empty() ? fs::path{} : fs::absolute(input_file) += "-scratch");
 }
 
 }  // namespace ijon

@@ -6,11 +6,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "execute/batch.h"
+#include "execute/drivers/usage.h"
 #include "execute/launcher.h"
 #include "execute/segment.h"
-#include "execute/usage.h"
 #include "execute/watchdog.h"
 
 namespace ijon {
@@ -23,6 +24,7 @@ class Driver {
     std::uint32_t count = 0;    // of the inputs that were handed over
     bool is_garbled = false;    // the target wrote over the segment, so it holds no results
     bool has_outgrown = false;  // a persistent process had kept too much memory, and was replaced
+    std::string server_loss;  // how the fork server was lost, if it was; there are no results then
   };
 
   virtual ~Driver() = default;

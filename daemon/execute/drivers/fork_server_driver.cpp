@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "execute/drivers/driver.h"
+#include "execute/drivers/server_family.h"
 #include "execute/errors.h"
-#include "execute/server_family.h"
 #include "execute/startup.h"
 #include "execute/tuning.h"
 
@@ -39,7 +39,9 @@ class ForkServerDriver final : public Driver {
     }
     const bool has_outgrown = has_grown_too_large(Clock::now());
     send_request(count, order, limits, has_outgrown || limits.fresh);
-    return {count, !await_answer(watchdog), has_outgrown};
+    Attempt attempt{.count = count, .has_outgrown = has_outgrown};
+    await_answer(watchdog, attempt);
+    return attempt;
   }
 
   // The server exits with 128 plus the signal, since the segment can no longer carry it.
@@ -102,22 +104,28 @@ class ForkServerDriver final : public Driver {
     ::syscall(SYS_futex, &control.request, FUTEX_WAKE, 1, nullptr, nullptr, 0);
   }
 
-  // Returns false if the segment is garbled.
-  bool await_answer(Watchdog& watchdog) {
+  void await_answer(Watchdog& watchdog, Attempt& attempt) {
     ijon_control& control = segment_->control;
     const std::uint32_t previous = request_ - 1;
-    for (;;) {
-      const std::uint32_t answer = read_once(control.answer);
-      if (answer != previous) return answer == request_;
+    while (!attempt.is_garbled && attempt.server_loss.empty()) {
+      if (const std::uint32_t answer = read_once(control.answer); answer != previous) {
+        attempt.is_garbled = answer != request_;
+        return;
+      }
       if (wait_while(control.answer, previous, watchdog.pause())) continue;
       if (const std::optional<int> status = process_->wait()) {
         // A server has no bug of its own to fault on, so a fault means garbage in the segment.
-        if (segment_->log.magic != IJON_MAGIC || *status == SIGSEGV) return false;
+        attempt.is_garbled = segment_->log.magic != IJON_MAGIC || *status == SIGSEGV;
+        if (attempt.is_garbled) return;
         check_for_trouble(launcher_, segment_);
-        throw TargetLost{"the fork server ended, with " + describe_status(*status)};
+        attempt.server_loss = "the fork server ended, with " + describe_status(*status);
+      } else if (read_once(control.request) != request_) {
+        attempt.is_garbled = true;
+      } else {
+        enforce_limits(watchdog);
+        if (watchdog.has_given_up(Clock::now()))
+          attempt.server_loss = "the fork server stopped answering";
       }
-      if (read_once(control.request) != request_) return false;
-      enforce_limits(watchdog);
     }
   }
 
@@ -131,7 +139,6 @@ class ForkServerDriver final : public Driver {
     // This comes before the kill, or the server might already have begun the next input.
     if (watchdog.wants_stop(now)) control.stop = 1;
     if (signal != 0) child.kill(signal);
-    if (watchdog.has_given_up(now)) throw TargetLost{"the fork server stopped answering"};
     launcher_.bound_errors();
   }
 

@@ -3,5 +3,6 @@ search_sources += files(
   'exec_driver.cpp',
   'fork_server_driver.cpp',
   'process_executor.cpp',
+  'server_family.cpp',
   'wrapper_driver.cpp',
 )

@@ -9,8 +9,7 @@
 #include "execute/errors.h"
 #include "execute/startup.h"
 #include "execute/tuning.h"
-#include "model/server_command.h"
-#include "model/strict_limits.h"
+#include "model/command.h"
 #include "protocol/session.h"
 
 namespace ijon {
@@ -29,6 +28,10 @@ constexpr std::array<const char*, IJON_OBSTACLE_COUNT> obstacles = {
     "the program uses SIGSYS or a signal stack",
     "the program maps memory or masks signals so often that a fork is quicker",
     "the program makes a system call that cannot be undone, number "};
+
+constexpr std::array<const char*, IJON_REFUSAL_COUNT> refusals = {
+    "", "this system allows no seccomp filter", "the program seeks in its input",
+    "the program has threads", "the program starts other processes"};
 
 }  // namespace
 
@@ -84,7 +87,7 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   modules_.clear();
   snapshots_.clear();
   // A driver replaces a process that comes near this limit. The watchdog enforces the real one.
-  const std::size_t growth_limit = has_strict_limits(options_.command) ? 0 : options_.memory_limit;
+  const std::size_t growth_limit = options_.command.has_strict_limits ? 0 : options_.memory_limit;
   driver_ = choose_driver(
       {launcher_, segment, growth_limit, start_server(launcher_, segment, interrupt)});
   traits_ = driver_->traits();
@@ -95,11 +98,35 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   launcher_.take_errors();
   // Programs that a header-only target starts must not take themselves for the server.
   segment->control.traits |= IJON_TRAIT_SHIM;
+  facts_.program_stamp = launcher_.stamp();
+  facts_.records_comparisons = options_.comparisons;
+  facts_.has_shim = has_trait(IJON_TRAIT_SHIM);
+  facts_.takes_input_in_memory = has_trait(IJON_TRAIT_IN_MEMORY);
+  facts_.has_mutator = has_trait(IJON_TRAIT_MUTATOR);
+  facts_.checks_leaks = has_trait(IJON_TRAIT_LEAKS) && !options_.faults.ignores(Outcome::leak);
+  if (facts_.has_shim) facts_.sanitizers = segment->faults.sanitizers;
+  update_facts();
+}
+
+// A program may show only in its first run that it is persistent.
+void ProcessExecutor::update_facts() {
+  traits_ |= driver_->traits() & (IJON_TRAIT_PERSISTENT | IJON_TRAIT_HARNESS);
+  facts_.is_persistent = has_trait(IJON_TRAIT_PERSISTENT);
+  facts_.is_harness = has_trait(IJON_TRAIT_HARNESS);
+  facts_.has_own_main =
+      driver_->can_reuse() && !facts_.is_persistent && !is_server(options_.command);
+  probe_tables_ = probes_.tables();
+  const ijon_reuse reuse = (*segment_)->reuse;
+  if (reuse.obstacle == IJON_OBSTACLE_NONE || reuse.obstacle >= obstacles.size() ||
+      !facts_.reuse_obstacle.empty())
+    return;
+  facts_.reuse_obstacle = obstacles.at(reuse.obstacle) +
+                          (reuse.obstacle == IJON_OBSTACLE_CALL ? std::to_string(reuse.call) : "");
 }
 
 void ProcessExecutor::note_usage() {
   const Usage usage = driver_->usage();
-  peak_bytes_ = std::max(peak_bytes_, usage.peak_bytes);
+  facts_.peak_bytes = std::max(facts_.peak_bytes, usage.peak_bytes);
   if (usage.restarts_wrapper && !std::exchange(told_.restarts_wrapper, true)) {
     warnings_.push_back(launcher_.program().string() +
                         " handles the input itself, so it starts anew for each one, which is slow. "
@@ -108,21 +135,10 @@ void ProcessExecutor::note_usage() {
   }
   if (usage.is_memory_hidden && options_.memory_limit != 0 &&
       !std::exchange(told_.is_memory_hidden, true)) {
-    warnings_.emplace_back(
-        "/proc does not show the target's processes, so a run that passes --memory-limit is not "
-        "stopped before it ends or times out");
+    warnings_.push_back("/proc does not show the target's processes, so a run that passes " +
+                        options_.flag_names.memory_limit +
+                        " is not stopped before it ends or times out");
   }
-}
-
-void ProcessExecutor::mute(std::size_t site, bool muted) {
-  muted_.resize(std::max(muted_.size(), site + 1));
-  // A snapshot holds the records of the sites that were heard then.
-  if (muted_[site] != muted) snapshots_.clear();
-  muted_[site] = muted;
-}
-
-void ProcessExecutor::set_probe_orders(const SharedOrders& orders) {
-  if (options_.annotations && probes_.set_orders(orders)) snapshots_.clear();
 }
 
 // Sets every field of the log that the target only reads, so that a stray write to one of them
@@ -166,7 +182,7 @@ bool ProcessExecutor::decode(std::uint32_t count, Clock::duration time) {
 bool ProcessExecutor::make_room(std::uint32_t count) {
   Segment& segment = *segment_;
   const std::uint32_t overflow = segment->log.overflow;
-  has_too_many_sites_ |= (overflow & IJON_FULL_OF_SITES) != 0;
+  facts_.has_too_many_sites |= (overflow & IJON_FULL_OF_SITES) != 0;
   bool has_grown = false;
   if ((overflow & IJON_FULL_OF_RECORDS) != 0) has_grown |= segment.double_records();
   if ((overflow & IJON_FULL_OF_EDGES) != 0) has_grown |= segment.double_edges();
@@ -184,26 +200,40 @@ bool ProcessExecutor::make_room(std::uint32_t count) {
   return false;
 }
 
-// Starts the target anew after a run wrote over the segment. If `signal` is positive, that run then
-// died of it.
-void ProcessExecutor::recover(int signal, const RunLimits& limits) {
-  Run run{.outcome = Outcome::lost, .first_in_process = true};
-  if (signal > 0 && signal != SIGKILL) {
-    run.outcome = Outcome::crash;
-    run.signal = signal;
+// Starts the target anew after an attempt that left no results, and blames an input that ran by
+// itself. Something else may have killed a fork server, so that must happen twice in a row.
+void ProcessExecutor::recover(const Driver::Attempt& attempt, const RunLimits& limits) {
+  const bool is_server_lost = !attempt.server_loss.empty();
+  if (is_server_lost && limits.interrupted()) throw TargetLost{attempt.server_loss};
+  runs_.clear();
+  if (attempt.count > 1) {
+    suspects_ = attempt.count;
+  } else if (is_server_lost && !has_lost_server_) {
+    suspects_ = std::max<std::size_t>(suspects_, 1);
+  } else {
+    const int signal = is_server_lost ? 0 : driver_->fatal_signal();
+    const bool has_crashed = signal > 0 && signal != SIGKILL;
+    runs_.push_back({.outcome = has_crashed ? Outcome::crash : Outcome::corruption,
+                     .signal = has_crashed ? signal : 0});
   }
-  runs_.assign(1, run);
+  has_lost_server_ = is_server_lost && attempt.count == 1 && runs_.empty();
+  if (is_server_lost) warnings_.push_back(attempt.server_loss + "; starting it again");
   start(limits.interrupt);
 }
 
 void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits limits,
                               const ijon_snapshot_order& snapshot) {
   const Clock::time_point start = Clock::now();
+  if (suspects_ > 0) {
+    limits.most_inputs = 1;
+    suspects_--;
+  }
   reset_log();
   state_fault_policy(limits.is_thorough);
+  if (options_.annotations) probes_.set_orders(orders_);
   // A program with no shim would die of the signal.
-  if (!options_.diagnose || !has_trait(IJON_TRAIT_SHIM)) limits.stack_samples = 0;
-  (*segment_)->reuse.is_wanted = limits.may_reuse && has_own_main() ? 1 : 0;
+  if (!options_.diagnose || !facts_.has_shim) limits.stack_samples = 0;
+  (*segment_)->reuse.is_wanted = limits.may_reuse && facts_.has_own_main ? 1 : 0;
   (*segment_)->control.snapshot = snapshot;
   (*segment_)->control.watched_place = watched_place_;
   if (options_.diagnose) {
@@ -211,28 +241,32 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
     launcher_.take_errors();
   }
   Watchdog watchdog(limits, options_.memory_limit, start);
-  const auto [count, is_garbled, has_outgrown] =
-      driver_->run(batch, first, order_, limits, watchdog);
-  if (has_outgrown) {
+  const Driver::Attempt attempt = driver_->run(batch, first, order_, limits, watchdog);
+  if (attempt.has_outgrown) {
     warnings_.assign(
-        1,
-        "the target keeps memory from input to input, so its process is replaced "
-        "near --memory-limit; if it leaks, a build with -fsanitize=address shows where");
+        1, "the target keeps memory from input to input, so its process is replaced near " +
+               options_.flag_names.memory_limit +
+               "; if it leaks, a build with -fsanitize=address shows where");
   }
   note_usage();
-  if (is_garbled || !decode(count, Clock::now() - start)) {
-    // Only an input that ran alone can be blamed.
-    recover(count == 1 ? driver_->fatal_signal() : 0, limits);
+  if (attempt.is_garbled || !attempt.server_loss.empty() ||
+      !decode(attempt.count, Clock::now() - start)) {
+    recover(attempt, limits);
     return;
   }
+  has_lost_server_ = false;
   check_for_trouble(launcher_, *segment_);
   watchdog.explain(runs_);
   if (probes_.has_lost_tables()) {
     warnings_.emplace_back(
         "the tables of some probes did not fit in shared memory, so those cannot be annotated");
   }
-  traits_ |= driver_->traits() & IJON_TRAIT_PERSISTENT;
-  if (make_room(count) && runs_.back().outcome == Outcome::ok) runs_.pop_back();
+  update_facts();
+  if (make_room(attempt.count) && runs_.back().outcome == Outcome::ok) runs_.pop_back();
+  if (!watchdog.has_killed()) return;
+  // A kill that came too late has hit the next input, which therefore runs again.
+  const auto lost = std::ranges::find(runs_, Outcome::lost, &Run::outcome);
+  if (lost != runs_.end()) runs_.erase(lost + (limits.interrupted() ? 1 : 0), runs_.end());
 }
 
 std::span<const Run> ProcessExecutor::run(const Batch& batch, std::size_t first,
@@ -243,19 +277,12 @@ std::span<const Run> ProcessExecutor::run(const Batch& batch, std::size_t first,
   return runs_;
 }
 
-bool ProcessExecutor::has_own_main() const {
-  return driver_->can_reuse() && !has_trait(IJON_TRAIT_PERSISTENT) && !has_trait(IJON_TRAIT_SERVER);
+Snapshots* ProcessExecutor::snapshots() {
+  return driver_->can_snapshot() && !facts_.is_persistent ? this : nullptr;
 }
 
-std::string ProcessExecutor::reuse_obstacle() const {
-  const ijon_reuse reuse = (*segment_)->reuse;
-  if (reuse.obstacle >= obstacles.size()) return {};
-  return obstacles.at(reuse.obstacle) +
-         (reuse.obstacle == IJON_OBSTACLE_CALL ? std::to_string(reuse.call) : "");
-}
-
-bool ProcessExecutor::can_snapshot() const {
-  return driver_->can_snapshot() && !has_trait(IJON_TRAIT_PERSISTENT);
+HarnessMutators* ProcessExecutor::mutators() {
+  return has_trait(IJON_TRAIT_MUTATOR | IJON_TRAIT_CROSSOVER) ? this : nullptr;
 }
 
 std::span<const Run> ProcessExecutor::resume(const Batch& batch, std::size_t index, Cut cut,
@@ -267,21 +294,25 @@ std::span<const Run> ProcessExecutor::resume(const Batch& batch, std::size_t ind
     planned = snapshots_.plan(batch[index], cut);
     single.may_reuse = limits.may_reuse && planned.from == 0 && planned.into == 0;
     attempt(batch, index, single, planned);
-    resumption_ = (*segment_)->control.snapshot;
+    ijon_snapshot_order done = (*segment_)->control.snapshot;
     std::optional<Vitals> taken;
-    if (resumption_.taken_at != 0) taken = driver_->vitals_of(resumption_.taken);
-    if (!taken) resumption_.taken_at = 0;
-    snapshots_.settle(batch[index], planned, resumption_, taken ? taken->resident_bytes : 0);
+    if (done.taken_at != 0) taken = driver_->vitals_of(done.taken);
+    if (!taken) done.taken_at = 0;
+    snapshots_.settle(batch[index], planned, done, taken ? taken->resident_bytes : 0);
+    resumption_ = {std::min<std::size_t>(done.skipped, batch[index].size()), done.carried,
+                   done.refusal < refusals.size() ? refusals.at(done.refusal) : ""};
   } while (runs_.empty());
-  if (planned.from != 0 || planned.into != 0) runs_.front().is_whole = false;
+  if (planned.from != 0 || planned.into != 0) runs_.front().shortcut = Shortcut::snapshot;
   return runs_;
 }
 
-bool ProcessExecutor::mutate(const Batch& given, ijon_mutation_order order, const RunLimits& limits,
+bool ProcessExecutor::mutate(const Batch& given, const Order& wanted, const RunLimits& limits,
                              Batch& made) {
-  order.given = static_cast<std::uint32_t>(given.size());
-  order.wanted = std::min(order.wanted, IJON_MOST_INPUTS - order.given);
-  order.made = 0;
+  const auto given_count = static_cast<std::uint32_t>(given.size());
+  ijon_mutation_order order{.wanted = std::min(wanted.mutants, IJON_MOST_INPUTS - given_count),
+                            .given = given_count,
+                            .max_size = wanted.max_size,
+                            .seed = wanted.seed};
   const std::size_t room =
       std::min(std::size_t{order.wanted} * order.max_size, tuning::comfortable_data_bytes);
   segment_->reserve_data(given.bytes() + room + order.max_size);
@@ -301,14 +332,14 @@ bool ProcessExecutor::mutate(const Batch& given, ijon_mutation_order order, cons
   return is_made;
 }
 
-std::vector<Stack> ProcessExecutor::crash_stacks() const {
+RunDetails ProcessExecutor::take_details() {
   std::vector<Stack> stacks = decode_stacks((*segment_)->stack);
   for (Stack& stack : stacks) {
     for (Frame& frame : stack) {
       frame.module = std::filesystem::absolute(options_.command.directory / frame.module).string();
     }
   }
-  return stacks;
+  return {launcher_.take_errors(), std::move(stacks)};
 }
 
 }  // namespace ijon

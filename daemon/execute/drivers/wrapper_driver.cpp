@@ -5,8 +5,8 @@
 #include <csignal>
 
 #include "execute/drivers/driver.h"
+#include "execute/drivers/server_family.h"
 #include "execute/errors.h"
-#include "execute/server_family.h"
 #include "execute/startup.h"
 #include "execute/tuning.h"
 
@@ -57,7 +57,7 @@ class WrapperDriver final : public Driver {
     const std::unique_ptr<Driver> server = make_fork_server_driver(target);
     RunLimits single = limits;
     single.most_inputs = 1;
-    const Attempt attempt = server->run(batch, first, order, single, watchdog);
+    Attempt attempt = server->run(batch, first, order, single, watchdog);
     usage_.add(server->usage());
     fatal_signal_ = attempt.is_garbled ? server->fatal_signal() : 0;
     if (!attempt.is_garbled) dismiss_server(wrapper, segment_);

@@ -1,6 +1,6 @@
 #include "inspect/coverage/coverage.h"
 
-#include "inspect/replay/replayer.h"
+#include "replay/replayer.h"
 
 namespace ijon {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "inspect/crashes/reproducer.h"
-#include "model/server_command.h"
+#include "model/command.h"
+#include "replay/replayer.h"
 #include "session/messages.h"
 
 namespace ijon {
@@ -61,15 +61,15 @@ Bytes shrink(Bytes input, const std::function<bool(ByteView)>& holds) {
 
 std::optional<Minimized> minimize(const SearchSettings& settings, ByteView input,
                                   Progress& progress) {
-  Reproducer reproducer(settings, [&](const std::string& text) { progress.warn(text); });
-  std::optional<Diagnosis> fault = reproducer.reproduce({}, input);
+  Judge judge(settings, [&](const std::string& text) { progress.warn(text); });
+  std::optional<Diagnosis> fault = judge.reproduce({}, input);
   if (!fault || is_hang(fault->outcome)) return std::nullopt;
   const std::string identity = fault->identity();
   std::size_t size = input.size();
   const auto way = is_server(settings.command) ? shrink_session : shrink;
   Bytes shortest = way(to_bytes(input), [&](ByteView trial) {
     progress.show("bytes left", size, input.size());
-    std::optional<Diagnosis> found = reproducer.diagnose({}, trial);
+    std::optional<Diagnosis> found = judge.diagnose({}, trial);
     if (!found || found->identity() != identity) return false;
     fault = std::move(found);
     size = trial.size();

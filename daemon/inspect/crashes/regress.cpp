@@ -1,8 +1,7 @@
 #include "inspect/crashes/regress.h"
 
-#include "inspect/crashes/replay_command.h"
-#include "inspect/crashes/reproducer.h"
-#include "inspect/replay/replayer.h"
+#include "replay/repeating_command.h"
+#include "replay/replayer.h"
 #include "store/input_pack.h"
 #include "support/files.h"
 #include "support/hash.h"
@@ -22,17 +21,12 @@ std::filesystem::path temporary_file(ByteView content) {
 
 Regression regress(const StoredTarget& target, Progress& progress) {
   Regression result;
-  const ReplayCommands commands(target);
-  Reproducer reproducer(target.settings, [&](const std::string& text) { progress.warn(text); });
-  const auto check = [&](const InputFile& input, std::optional<Diagnosis> found,
-                         const std::vector<Bytes>& unsaved_earlier = {}) {
-    if (!found || target.settings.faults.ignores(found->outcome)) return;
-    const std::filesystem::path file = input.is_packed ? temporary_file(*input.bytes) : input.path;
-    const std::string command =
-        unsaved_earlier.empty()
-            ? commands.command_for(file, *found)
-            : commands.command_for(file, *found, temporary_file(pack_inputs(unsaved_earlier)));
-    result.failing.push_back({file, std::move(*found), command});
+  Replayer replayer(target.settings,
+                    {.warn = [&](const std::string& text) { progress.warn(text); }});
+  const auto add = [&](const std::filesystem::path& file, const Diagnosis& fault,
+                       const std::filesystem::path& earlier) {
+    result.failing.push_back(
+        {file, fault, repeating_command(target.settings, file, fault, earlier)});
   };
 
   for (const Subfolder subfolder : {Subfolder::crashes, Subfolder::hangs}) {
@@ -40,8 +34,10 @@ Regression regress(const StoredTarget& target, Progress& progress) {
     for (std::size_t index = 0; index < faults.size(); index++) {
       progress.show("running " + name_of(subfolder), index, faults.size());
       const InputFile& input = faults[index];
-      check(input, reproducer.reproduce(target.folder.earlier_inputs(input.path.filename()),
-                                        *input.bytes, subfolder == Subfolder::hangs));
+      const std::string name = input.path.filename();
+      const std::optional<Diagnosis> found = replayer.judge().reproduce(
+          target.folder.earlier_inputs(name), *input.bytes, subfolder == Subfolder::hangs);
+      if (found) add(input.path, *found, target.folder.earlier_file(name));
     }
     result.inputs += faults.size();
   }
@@ -49,23 +45,16 @@ Regression regress(const StoredTarget& target, Progress& progress) {
   // The corpus runs at full speed, and only what looks wrong there is diagnosed.
   const std::vector<InputFile> corpus =
       target.inputs({Subfolder::queue, Subfolder::max, Subfolder::added});
-  Replayer replayer(target.settings);
-  std::vector<Bytes> earlier;
-  replayer.run_each(views_of(corpus), [&](std::size_t index, const Run& run) {
+  const auto passed = [&](std::size_t index, const Run&) {
     progress.show("running the corpus", index, corpus.size());
+  };
+  const auto failed = [&](std::size_t index, const Fault& fault) {
     const InputFile& input = corpus[index];
-    if (run.first_in_process) earlier.clear();
-    const bool may_leak = replayer.executor().checks_leaks() && (run.surplus != 0 || index == 0);
-    if (is_fault(run.outcome) || may_leak || run.has_modified_input) {
-      std::optional<Diagnosis> found = reproducer.diagnose({}, *input.bytes, is_hang(run.outcome));
-      const bool needs_earlier = !found && is_fault(run.outcome);
-      if (needs_earlier) found = reproducer.diagnose(earlier, *input.bytes, is_hang(run.outcome));
-      if (!found && run.outcome == Outcome::crash)
-        found = diagnosis_of_ending(run.outcome, run.signal);
-      check(input, std::move(found), needs_earlier ? earlier : std::vector<Bytes>{});
-    }
-    earlier.push_back(*input.bytes);
-  });
+    const std::vector<Bytes>& earlier = fault.find.earlier;
+    add(input.is_packed ? temporary_file(*input.bytes) : input.path, fault.best_diagnosis(),
+        earlier.empty() ? "" : temporary_file(pack_inputs(earlier)));
+  };
+  replayer.judge_each(views_of(corpus), {passed, failed});
   result.inputs += corpus.size();
   return result;
 }

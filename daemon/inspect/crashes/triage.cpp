@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "execute/errors.h"
-#include "inspect/crashes/replay_command.h"
+#include "replay/repeating_command.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/json.h"
@@ -33,6 +33,8 @@ struct JsonLayout<CrashReport> {
     visit("frames", value.diagnosis.frames);
     visit("report", value.diagnosis.report);
     visit("other_leaks", value.diagnosis.other_leaks);
+    visit("is_harness", value.diagnosis.is_harness);
+    visit("sanitizers", value.diagnosis.sanitizers);
   }
 };
 
@@ -64,17 +66,6 @@ std::optional<CrashReport> load_report(const fs::path& file) {
 
 }  // namespace
 
-bool Triage::can_run() {
-  try {
-    if (!reproducer_ && !is_unusable_)
-      reproducer_ = std::make_unique<Reproducer>(target_.settings, warn_, interrupt_);
-  } catch (const TargetUnusable& error) {
-    is_unusable_ = true;
-    warn_(std::string("the crashes cannot be run again: ") + error.what());
-  }
-  return !is_unusable_;
-}
-
 CrashReport Triage::examine(const InputFile& input) {
   const std::string name = input.path.filename();
   const fs::path file = target_.folder.path() / "reports" / (name + ".json");
@@ -82,10 +73,15 @@ CrashReport Triage::examine(const InputFile& input) {
   const std::uint64_t stamp = file_stamp(target_.settings.command.arguments.at(0));
   CrashReport report{.input_hash = hash, .diagnosis = diagnosis_in_name(name)};
   if (const auto kept = load_report(file); kept && kept->input_hash == hash) report = *kept;
-  if ((stamp != 0 && report.program_stamp == stamp) || !can_run()) return report;
-
-  std::optional<Diagnosis> diagnosis =
-      reproducer_->reproduce(target_.folder.earlier_inputs(name), *input.bytes);
+  if ((stamp != 0 && report.program_stamp == stamp) || is_unusable_) return report;
+  std::optional<Diagnosis> diagnosis;
+  try {
+    diagnosis = judge_.reproduce(target_.folder.earlier_inputs(name), *input.bytes);
+  } catch (const TargetUnusable& error) {
+    is_unusable_ = true;
+    warn_(std::string("the crashes cannot be run again: ") + error.what());
+    return report;
+  }
   if (interrupt_ != nullptr && *interrupt_) throw Failure{"interrupted"};
   if (diagnosis && is_hang(diagnosis->outcome)) diagnosis.reset();
   // A report without names is made again, since a symbolizer may be there by then.
@@ -125,10 +121,11 @@ std::vector<Crash> list_crashes(const StoredTarget& target, Progress& progress) 
       crash.earlier_inputs = earlier;
     }
   }
-  if (crashes.empty()) return crashes;
-  const ReplayCommands commands(target);
-  for (Crash& crash : crashes)
-    crash.command = commands.command_for(crash.inputs.front(), crash.diagnosis);
+  for (Crash& crash : crashes) {
+    const fs::path& input = crash.inputs.front();
+    crash.command = repeating_command(target.settings, input, crash.diagnosis,
+                                      target.folder.earlier_file(input.filename()));
+  }
   std::ranges::stable_sort(crashes, std::greater{}, &Crash::reproducible);
   return crashes;
 }

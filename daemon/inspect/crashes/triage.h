@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "inspect/crashes/reproducer.h"
 #include "inspect/replay/stored_target.h"
+#include "replay/replayer.h"
 #include "support/progress.h"
 
 namespace ijon {
@@ -25,19 +25,20 @@ class Triage {
 
   // `target` must outlive this.
   Triage(const StoredTarget& target, Warn warn, const std::atomic<bool>* interrupt = nullptr)
-      : target_(target), warn_(std::move(warn)), interrupt_(interrupt) {}
+      : target_(target),
+        warn_(std::move(warn)),
+        interrupt_(interrupt),
+        judge_(target.settings, warn_, interrupt) {}
 
   // Runs the input unless this build has been tried on it. If the target cannot run, it warns once
   // and gives what was kept. Throws `Failure`, also on the interrupt.
   CrashReport examine(const InputFile& input);
 
  private:
-  [[nodiscard]] bool can_run();
-
   const StoredTarget& target_;
   Warn warn_;
   const std::atomic<bool>* interrupt_;
-  std::unique_ptr<Reproducer> reproducer_;
+  Judge judge_;
   bool is_unusable_ = false;
 };
 

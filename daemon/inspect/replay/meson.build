@@ -1,4 +1,3 @@
 daemon_sources += files(
-  'replayer.cpp',
   'stored_target.cpp',
 )

@@ -10,7 +10,9 @@ StoredTarget::StoredTarget(TargetFolder its_folder, TargetRecord its_record)
     : folder(std::move(its_folder)),
       record(std::move(its_record)),
       settings(settings_from(record.options).search) {
-  settings.command = record.command;
+  settings.command.arguments = record.command.arguments;
+  settings.command.environment = record.command.environment;
+  settings.command.directory = record.command.directory;
   // Replay allows more time than the campaign did, since a running daemon may be using the CPUs.
   const std::chrono::milliseconds known{
       std::min<std::uint64_t>(record.summary.timeout_milliseconds, INT32_MAX)};

@@ -9,8 +9,8 @@
 #include <sstream>
 #include <unordered_map>
 
-#include "inspect/replay/replayer.h"
 #include "inspect/roadblocks/tuning.h"
+#include "replay/replayer.h"
 
 namespace ijon {
 namespace {

@@ -4,13 +4,11 @@
 #include <numeric>
 #include <sstream>
 
-#include "inspect/replay/replayer.h"
 #include "inspect/roadblocks/trial_probes.h"
 #include "inspect/roadblocks/tuning.h"
-#include "search/fuzzer.h"
-#include "search/state/placements.h"
-#include "support/scratch_folder.h"
+#include "replay/replayer.h"
 #include "support/text.h"
+#include "workers/campaign_loop.h"
 
 namespace ijon {
 namespace {
@@ -109,19 +107,12 @@ class Trials {
 
  private:
   std::vector<InputFile> fuzz(const std::optional<PlacedAnnotation>& annotation) {
-    const ScratchFolder scratch;
-    const std::atomic<bool> interrupt = false;
-    Campaign campaign(settings_, start_, {});
-    Fuzzer fuzzer(campaign, 0, scratch / "input");
-    // One step at a time, so that the annotation always comes at the same moment.
-    do fuzzer.work({}, -1, interrupt);
-    while (campaign.waiting_imports() > 0 && !campaign.finished());
-    if (annotation) place(*campaign.lock(), *annotation);
+    start_.placed.clear();
+    if (annotation) start_.placed.push_back(*annotation);
     std::vector<InputFile> inputs;
     inputs.reserve(start_.queue.size());
     for (const SharedBytes& input : start_.queue) inputs.push_back({{}, input});
-    const auto gather = [&] {
-      const Checkpoint checkpoint = campaign.take_checkpoint();
+    const auto gather = [&](const Checkpoint& checkpoint) {
       for (const QueueFind& find : checkpoint.queue) inputs.push_back({{}, find.bytes});
       for (const BestInput& best : checkpoint.best) inputs.push_back({{}, best.bytes});
       for (const FaultFind& fault : checkpoint.faults) {
@@ -130,10 +121,7 @@ class Trials {
       findings_.progress.show(annotation ? "trying a suggestion" : "running the control",
                               checkpoint.summary.counters.executions, *settings_.max_executions);
     };
-    for (; !campaign.finished(); gather())
-      fuzzer.work(std::chrono::milliseconds{500}, -1, interrupt);
-    fuzzer.wind_up();
-    gather();
+    fuzz_in_memory(settings_, start_, gather);
     return inputs;
   }
 

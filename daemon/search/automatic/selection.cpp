@@ -9,7 +9,7 @@
 namespace ijon {
 
 Cost Selection::cost_of_an_execution() const {
-  return age() / static_cast<double>(state_.executions + 1);
+  return age() / static_cast<double>(state_.budget.used() + 1);
 }
 
 Cost Selection::unit() const {

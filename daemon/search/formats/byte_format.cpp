@@ -53,7 +53,7 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
                     .operands = context_.operands.all()};
   const std::size_t repeats = repeats_of_a_recipe(turn);
   const std::optional<CostModel> model =
-      context_.runner.snapshots().cost_model_for(parent.bytes.size(), turn.entry.cost.value());
+      context_.runner.auditor().cost_model_for(parent.bytes.size(), turn.entry.cost.value());
   const bool may_recombine = turn.id && turn.id->site == edge_site;
   const Outline* outline = may_recombine ? context_.outlines.of(parent.bytes) : nullptr;
   const auto gaps = outline != nullptr ? std::span(outline->gaps) : std::span<const ByteRange>();

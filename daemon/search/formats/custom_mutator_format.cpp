@@ -28,9 +28,7 @@ class CustomMutatorFormat final : public ByteFormat {
   }
 
  private:
-  [[nodiscard]] bool has_mutator() const {
-    return context_.runner.executor().has_trait(IJON_TRAIT_MUTATOR);
-  }
+  [[nodiscard]] bool has_mutator() const { return context_.runner.executor().facts().has_mutator; }
 
   // The parent, a partner and some tokens, as ijon_mutation_order wants them.
   Batch gather_material(const Turn& turn) {
@@ -67,15 +65,15 @@ class CustomMutatorFormat final : public ByteFormat {
   bool mutate_in_harness(const Turn& turn, Mutants& mutants) {
     const Batch given = gather_material(turn);
     const std::size_t room = room_for_a_mutant(given);
-    const ijon_mutation_order order{.wanted = static_cast<std::uint32_t>(turn.mutants),
-                                    .max_size = static_cast<std::uint32_t>(room),
-                                    .seed = static_cast<std::uint32_t>(context_.random.next())};
+    const HarnessMutators::Order order{.mutants = static_cast<std::uint32_t>(turn.mutants),
+                                       .max_size = static_cast<std::uint32_t>(room),
+                                       .seed = static_cast<std::uint32_t>(context_.random.next())};
     RunLimits limits = context_.runner.limits();
     limits.timeout = start_limit;
     limits.most_inputs = IJON_MOST_INPUTS;
     limits.fresh = false;
     const std::size_t before = mutants.batch.size();
-    if (!context_.runner.executor().mutate(given, order, limits, mutants.batch) &&
+    if (!context_.runner.executor().mutators()->mutate(given, order, limits, mutants.batch) &&
         !limits.interrupted()) {
       context_.campaign.lock()->warn_once("mutator", "the harness's own mutator crashed or hung");
     }
@@ -87,9 +85,7 @@ class CustomMutatorFormat final : public ByteFormat {
 }  // namespace
 
 std::unique_ptr<InputFormat> make_custom_mutator_format(const FormatContext& context) {
-  if (!context.runner.executor().has_trait(IJON_TRAIT_MUTATOR | IJON_TRAIT_CROSSOVER)) {
-    return nullptr;
-  }
+  if (context.runner.executor().mutators() == nullptr) return nullptr;
   return std::make_unique<CustomMutatorFormat>(context);
 }
 

@@ -2,7 +2,7 @@
 // bytes, and keeps its line ending meanwhile. Snapshots lie between two messages.
 #include <algorithm>
 
-#include "model/server_command.h"
+#include "model/command.h"
 #include "mutate/message_edits.h"
 #include "search/formats/byte_format.h"
 #include "search/formats/tuning.h"
@@ -65,7 +65,7 @@ class SessionFormat final : public ByteFormat {
     const ByteView parent = *turn.entry.bytes;
     const Messages original = some_messages_of(parent);
     const std::optional<CostModel> model =
-        context_.runner.snapshots().cost_model_for(parent.size(), turn.entry.cost.value());
+        context_.runner.auditor().cost_model_for(parent.size(), turn.entry.cost.value());
     for (std::size_t count = 0;
          count < turn.mutants && mutants.batch.bytes() < tuning::most_mutant_bytes; count++) {
       Messages messages = original;

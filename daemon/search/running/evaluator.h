@@ -40,7 +40,7 @@ class Evaluator {
 
   [[nodiscard]] Find find_of(const Run& run, ByteView input, Provenance provenance) const {
     return {share(to_bytes(input)), std::move(provenance), runner_.cost_of(run, input.size()),
-            run.nanoseconds, run.is_whole};
+            run.nanoseconds, run.shortcut};
   }
 
   // Offers a run's scores to the max-map. A slot that improves makes a candidate.

@@ -1,35 +1,46 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "feedback/fault_map.h"
+#include "search/running/campaign_judge.h"
 #include "search/running/leak_checker.h"
+#include "search/snapshots/auditor.h"
 
 namespace ijon {
 
 // Decides which faults to save, in three steps. A run whose stack or path differs from those of
 // the faults so far becomes a candidate. It runs again, in a process of its own or else after the
-// inputs that came before it. Its diagnosis then says whether the fault is new.
+// inputs that came before it. Its diagnosis then says whether the fault is new. A crash that does
+// not come back is saved as not repeated, unless the auditor shows that a shortcut caused it.
 class FaultChecker {
  public:
-  using RunAlone = std::function<Run(ByteView, bool may_interrupt)>;
+  // With no shortcut, in a process of its own.
+  using RunAgain = std::function<const Run&(ByteView, Shortcut, bool may_interrupt)>;
 
   FaultChecker(Campaign& campaign, const Executor& executor, const Observer& observer,
-               LazyDiagnoser::Start start_diagnoser)
+               Auditor& auditor, const Judge::Start& start_diagnoser)
       : campaign_(campaign),
         executor_(executor),
         observer_(observer),
-        diagnoser_(campaign, std::move(start_diagnoser)) {}
+        auditor_(auditor),
+        judge_(campaign, start_diagnoser) {}
+  FaultChecker(const FaultChecker&) = delete;
+  FaultChecker& operator=(const FaultChecker&) = delete;
+  // An error can leave candidates. Crashes among them are saved, and the rest go back to the
+  // campaign.
+  ~FaultChecker();
 
   // `runs` are those of the batch's inputs from `first` on. If `are_saved`, their faults are only
   // to be remembered.
   void note(const Batch& batch, std::size_t first, std::span<const Run> runs, bool are_saved);
 
   // Settles the candidates, and checks for leaks if that is due. `spent` is the runner's cost.
-  void confirm(const RunAlone& run_alone, Cost spent);
+  void confirm(const RunAgain& run_again, Cost spent);
   void wind_up() { leaks_.check(); }
 
   // Finds out whether a saved fault still happens. `run` is that of its input in the fast process.
@@ -50,21 +61,21 @@ class FaultChecker {
   [[nodiscard]] bool is_probably_slow(const Run& run, const FaultMarks& marks) const;
   void examine(const Run& run, ByteView input, bool is_saved);
   [[nodiscard]] bool is_worth_a_history(SharedState& state, const Run& run) const;
-  [[nodiscard]] bool needs_diagnosis(Outcome outcome);
-  std::optional<Diagnosis> diagnose(std::span<const Bytes> earlier, ByteView input, const Run& run);
+  void settle(const Candidate& candidate, const RunAgain& run_again);
   void save_alone(const Candidate& candidate, const Run& again);
-  void settle_unrepeated(Candidate& candidate);
-  void settle_unrepeated_hang(Candidate& candidate);
+  void settle_unrepeated(const Candidate& candidate);
+  void clear(const Candidate& candidate);
+  void save(Fault fault);
 
   Campaign& campaign_;
   const Executor& executor_;
   const Observer& observer_;
-  LazyDiagnoser diagnoser_;
-  LeakChecker leaks_{campaign_, diagnoser_};
+  Auditor& auditor_;
+  CampaignJudge judge_;
+  LeakChecker leaks_{campaign_, judge_};
   InputHistory history_;
-  std::vector<Candidate> candidates_;
+  std::deque<Candidate> candidates_;
   Observation observation_;
-  Cost spent_;                           // by the runner
   Clock::time_point next_hang_history_;  // when a hang may next be tried with its history
   FaultMap slow_paths_;                  // of runs that timed out, but ended when given more time
   float slowest_nanoseconds_ = 0;        // among those

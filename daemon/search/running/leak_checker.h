@@ -5,8 +5,8 @@
 
 #include "feedback/observer.h"
 #include "model/cost.h"
+#include "search/running/campaign_judge.h"
 #include "search/running/input_history.h"
-#include "search/running/lazy_diagnoser.h"
 
 namespace ijon {
 
@@ -14,12 +14,15 @@ namespace ijon {
 //
 // A run that allocates more than it frees may leak, or may only fill a cache. To know takes a check
 // of some milliseconds, so only a few such runs are checked: those that take an edge, or leave a
-// number of blocks, that none before did, and ever more rarely one of the rest. They are checked
-// together in one process, and one at a time only if that shows a new leak.
+// number of blocks, that none before did, and ever more rarely one of the rest. The judge checks
+// them together.
 class LeakChecker {
  public:
-  LeakChecker(Campaign& campaign, LazyDiagnoser& diagnoser)
-      : campaign_(campaign), diagnoser_(diagnoser) {}
+  LeakChecker(Campaign& campaign, CampaignJudge& judge) : campaign_(campaign), judge_(judge) {}
+  LeakChecker(const LeakChecker&) = delete;
+  LeakChecker& operator=(const LeakChecker&) = delete;
+  // Inputs that have not been checked go back to the campaign, for another worker.
+  ~LeakChecker();
 
   // Only a run for which this is true needs to be noted. The very first is, for a leak in the
   // program's set-up.
@@ -35,18 +38,15 @@ class LeakChecker {
 
  private:
   [[nodiscard]] bool takes_new_path(const Run& run, const Observer& observer);
-  // Saves the input if it shows a fault that is not known. Returns whether it did.
-  bool save_if_new(std::vector<Bytes> earlier, const Bytes& input);
 
   Campaign& campaign_;
-  LazyDiagnoser& diagnoser_;
+  CampaignJudge& judge_;
   KeyMap<bool> seen_;  // the edges and surpluses of the runs that were picked
   Observation observation_;
   std::uint64_t noted_ = 0;
-  bool is_persistent_ = false;
-  std::vector<Bytes> picked_;
-  std::vector<Bytes> context_;     // inputs that ran just before a picked one
-  std::optional<Bytes> modifier_;  // an input that the harness wrote to
+  std::vector<SharedBytes> picked_;
+  std::vector<Bytes> context_;  // inputs that ran just before a picked one
+  SharedBytes modifier_;        // an input that the harness wrote to
   bool has_checked_modifier_ = false;
   Cost next_check_;
 };

@@ -1,7 +1,6 @@
 search_sources += files(
   'evaluator.cpp',
   'fault_checker.cpp',
-  'lazy_diagnoser.cpp',
   'leak_checker.cpp',
   'runner.cpp',
 )

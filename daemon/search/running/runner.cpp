@@ -8,34 +8,20 @@
 
 namespace ijon {
 
-Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
-               LazyDiagnoser::Start start_diagnoser)
+Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor, Judge::Start start_diagnoser)
     : campaign_(campaign),
       executor_(std::move(executor)),
-      faults_(campaign, *executor_, observer_, std::move(start_diagnoser)),
+      faults_(campaign, *executor_, observer_, auditor_, std::move(start_diagnoser)),
       usable_outcome_(campaign.settings().explore_crashes ? Outcome::crash : Outcome::ok),
       is_deterministic_(campaign.settings().deterministic) {
   if (!is_deterministic_) limits_.batch_time = tuning::most_batch_time;
   const Campaign::Access state = campaign.lock();
-  const std::uint64_t stamp = executor_->program_stamp();
+  const std::uint64_t stamp = executor_->facts().program_stamp;
   if (state->program_stamp.value_or(stamp) != stamp) {
     throw TargetChanged{campaign.settings().command.arguments.front() + " was rebuilt"};
   }
   state->program_stamp = stamp;
-  follow_probes(*state);
-}
-
-void Runner::follow_probes(SharedState& state) {
-  take_probe_tables(state, executor_->probe_tables());
-  for (const std::uint32_t number : executor_->take_broken_probe_sites()) {
-    const std::uint32_t index = number - IJON_FIRST_PROBE_SITE;
-    if (index >= state.sites.size() || state.sites[index].is_automatic) continue;
-    const Site& site = state.sites[index].site;
-    const std::string name = site.place() + ": " + site.annotation;
-    state.warn_once(
-        name,
-        name + " followed a pointer that was not valid there, and is dropped from that probe");
-  }
+  take_probe_tables(*state, executor_->probe_tables());
 }
 
 // Tells the observer of the modules and sites that the executor has met since the last call, and
@@ -47,11 +33,7 @@ void Runner::update_observer(SharedState& state) {
   }
   if (observer_.module_count() != executor_->modules().size()) {
     observer_.set_modules(executor_->modules());
-    std::uint64_t edges = 0;
-    for (const Module& module : executor_->modules()) {
-      if (module.kind != IJON_MODULE_HINTS) edges += module.edge_count;
-    }
-    state.total_edges = std::max(state.total_edges, edges);
+    state.total_edges = std::max(state.total_edges, count_edges(executor_->modules()));
   }
   if (observer_.site_count() == executor_->sites().size() && revision_ == state.revision) return;
   std::vector<Observer::SiteView> views;
@@ -74,57 +56,55 @@ void Runner::update_observer(SharedState& state) {
 
 Cost Runner::counted_cost_of(const Run& run, std::size_t size) const {
   if (is_cut_short(run.outcome)) return tuning::counted_timeout;
-  const bool has_own_process = run.first_in_process && !executor_->has_trait(IJON_TRAIT_PERSISTENT);
+  const bool has_own_process = run.first_in_process && !executor_->facts().is_persistent;
   const std::uint64_t work = tuning::counted_run + tuning::counted_hit * hits_of(run) +
                              tuning::counted_record * run.records.size() +
                              tuning::counted_byte * size +
                              tuning::counted_comparison * run.comparisons.size();
-  if (run.is_reused) return Cost{static_cast<double>(work)} + tuning::counted_reuse;
+  if (run.shortcut == Shortcut::reuse)
+    return Cost{static_cast<double>(work)} + tuning::counted_reuse;
   return Cost{static_cast<double>(work)} + (has_own_process ? tuning::counted_process : Cost{});
 }
 
-// Returns how many inputs may run. They are set aside first, so that several workers together never
-// pass the budget.
-std::size_t Runner::reserve_executions(std::size_t wanted, const RunOptions& options) {
-  const std::optional<std::uint64_t> budget = campaign_.settings().max_executions;
+// Returns how many inputs may run.
+std::size_t Runner::prepare(std::size_t wanted, const RunOptions& options) {
   const Campaign::Access state = campaign_.lock();
-  if (budget && !options.is_replay) {
-    wanted = std::min(wanted, *budget - state->executions - state->promised);
-  }
-  if (wanted == 0) return 0;
-  if (!options.is_replay) state->promised += wanted;
+  // The seeds all run even if they outnumber the budget. Those beyond it are not counted.
+  const bool is_counted =
+      !options.is_replay && !(state->budget.is_spent() && state->imports.owed() > 0);
+  reserved_ = is_counted ? state->budget.reserve(wanted) : 0;
+  if (is_counted && reserved_ == 0) return 0;
   limits_.timeout = options.is_patient ? state->timeouts.patient()
                                        : state->timeouts.ordinary(options.parent_nanoseconds);
   update_observer(*state);
   executor_->set_probe_orders(options.watch ? options.watch : state->placements.orders);
-  return wanted;
+  return is_counted ? reserved_ : wanted;
 }
 
-void Runner::count_executions(std::size_t reserved, std::size_t done, const RunOptions& options) {
-  const Campaign::Access state = campaign_.lock();
-  follow_probes(*state);
-  update_observer(*state);
-  if (executor_->has_too_many_sites()) {
-    state->warn_once("sites", "the target has more annotations than the " +
-                                  std::to_string(IJON_MOST_SITES - 1) +
-                                  " that fit, so the rest do nothing");
+// Tells the campaign what the executor has learnt about the target.
+void Runner::report(SharedState& state) {
+  const TargetFacts& facts = executor_->facts();
+  take_probe_tables(state, executor_->probe_tables());
+  update_observer(state);
+  auditor_.follow(state);
+  if (facts.has_too_many_sites) {
+    state.warn_once("sites", "the target has more annotations than the " +
+                                 std::to_string(IJON_MOST_SITES - 1) +
+                                 " that fit, so the rest do nothing");
   }
-  for (const std::string& text : executor_->take_warnings()) state->warn_once(text, text);
-  Behaviour& behaviour = state->statistics.behaviour();
-  behaviour.peak_bytes = std::max<std::uint64_t>(behaviour.peak_bytes, executor_->peak_bytes());
-  behaviour.is_persistent = executor_->has_trait(IJON_TRAIT_PERSISTENT);
-  behaviour.takes_input_in_memory = executor_->has_trait(IJON_TRAIT_IN_MEMORY);
-  if (options.is_replay) return;
-  state->promised -= reserved;
-  state->executions += done;
-  state->statistics.counters().executions += done;
+  for (const std::string& text : executor_->take_warnings()) state.warn_once(text, text);
+  Behaviour& behaviour = state.statistics.behaviour();
+  behaviour.peak_bytes = std::max<std::uint64_t>(behaviour.peak_bytes, facts.peak_bytes);
+  behaviour.is_persistent = facts.is_persistent;
+  behaviour.takes_input_in_memory = facts.takes_input_in_memory;
 }
 
 std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
                                      const RunOptions& options) {
   const Cut cut = first < options.cuts.size() ? options.cuts[first] : Cut{};
-  if (!options.is_whole && (cut.offset != 0 || executor_->has_snapshots())) {
-    return executor_->resume(batch, first, cut, limits_);
+  Snapshots* const snapshots = options.is_whole ? nullptr : executor_->snapshots();
+  if (snapshots != nullptr && (cut.offset != 0 || snapshots->holds_any())) {
+    return snapshots->resume(batch, first, cut, limits_);
   }
   // A batch of whole runs ends before the first that has a cut.
   for (std::size_t index = first + 1; index < options.cuts.size(); index++) {
@@ -136,79 +116,80 @@ std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
 }
 
 std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const RunOptions& options) {
-  const std::size_t count =
-      reserve_executions(std::min(batch.size() - first, most_inputs_), options);
-  if (count == 0) return {};
-  limits_.most_inputs = count;
+  limits_.most_inputs =
+      prepare(std::min<std::size_t>(batch.size() - first, IJON_MOST_INPUTS), options);
+  if (limits_.most_inputs == 0) return {};
   limits_.fresh = faults_.wants_new_process();
-  limits_.may_reuse = !options.is_whole && reuse_.is_wanted();
+  limits_.may_reuse = !options.is_whole && auditor_.wants_reuse();
   std::span<const Run> runs;
   try {
     runs = execute(batch, first, options);
   } catch (...) {
-    if (!options.is_replay) campaign_.lock()->promised -= count;
+    campaign_.lock()->budget.settle(reserved_, 0);
     throw;
   }
-  if (limits_.interrupted() && runs.back().outcome == Outcome::lost) {
-    runs = runs.first(runs.size() - 1);
-  }
-  const bool was_garbled = generation_ != executor_->generation();
-  const std::size_t grown = most_inputs_ + most_inputs_ / tuning::batch_regrowth_divisor + 1;
-  most_inputs_ = std::clamp<std::size_t>(was_garbled ? count / tuning::batch_shrink_factor : grown,
-                                         1, IJON_MOST_INPUTS);
-  if (was_garbled && count > 1) runs = {};
-  count_executions(count, runs.size(), options);
-  const bool has_own_main = executor_->has_own_main();
+  if (runs.back().outcome == Outcome::lost) runs = runs.first(runs.size() - 1);
   for (std::size_t index = 0; index < runs.size(); index++) {
     const ByteView input = batch[first + index];
     const Cost cost = cost_of(runs[index], input.size());
     spent_ += cost;
-    if (has_own_main) reuse_.note(input, runs[index], cost);
-    if (runs[index].is_whole) {
-      snapshots_.note_whole(cost);
-    } else if (runs[index].is_reused) {
-      snapshots_.note_reused(runs[index], cost);
-    } else {
-      snapshots_.note_resumed(*campaign_.lock(), input, {runs[index], cost});
-    }
+    auditor_.note(input, runs[index], cost);
   }
-  if (has_own_main) reuse_.follow(*campaign_.lock());
+  {
+    const Campaign::Access state = campaign_.lock();
+    report(*state);
+    const std::size_t counted = std::min(runs.size(), reserved_);
+    state->budget.settle(reserved_, counted);
+    state->statistics.counters().executions += counted;
+  }
   faults_.note(batch, first, runs, options.is_known_fault);
   return runs;
 }
 
-const Run& Runner::run_alone(ByteView input, bool may_interrupt) {
-  RunLimits limits = limits_;
-  limits.timeout = campaign_.lock()->timeouts.patient();
-  if (!may_interrupt) limits.interrupt = nullptr;
-  executor_->set_probe_orders(campaign_.lock()->placements.orders);
-  const Run& run = executor_->run_alone(input, limits);
+// With no shortcut, the input has a process of its own. In a reused process it runs twice, since a
+// first run there is like a forked one.
+const Run& Runner::run_again(ByteView input, Shortcut shortcut, bool may_interrupt) {
+  RunLimits limits{.interrupt = may_interrupt ? limits_.interrupt : nullptr,
+                   .cpu = limits_.cpu,
+                   .may_reuse = shortcut == Shortcut::reuse};
+  {
+    const Campaign::Access state = campaign_.lock();
+    limits.timeout = state->timeouts.patient();
+    executor_->set_probe_orders(state->placements.orders);
+  }
+  Batch batch;
+  batch.add(input);
+  const Run* run = nullptr;
+  if (shortcut == Shortcut::none) {
+    run = &executor_->run_alone(input, limits);
+  } else if (shortcut == Shortcut::snapshot) {
+    run = &executor_->snapshots()->resume(batch, 0, {input.size()}, limits).front();
+  } else {
+    run = &executor_->run(batch, 0, limits).front();
+    if (run->outcome == Outcome::ok) run = &executor_->run(batch, 0, limits).front();
+  }
   update_observer(*campaign_.lock());
-  reuse_.note_alone();
-  return run;
+  auditor_.note_alone();
+  return *run;
 }
 
-void Runner::audit_reuse() {
-  reuse_.audit([&](ByteView input) -> SnapshotMonitor::CostedRun {
-    const Run& run = run_alone(input, true);
-    // The fork may show a fault that the reused process did not.
-    Batch batch;
-    batch.add(input);
-    faults_.note(batch, 0, {&run, 1}, false);
-    return {run, cost_of(run, input.size())};
-  });
+// The whole run may show a fault that the shortcut did not.
+Auditor::CostedRun Runner::run_for_audit(ByteView input) {
+  const Run& run = run_again(input, Shortcut::none, true);
+  Batch batch;
+  batch.add(input);
+  faults_.note(batch, 0, {&run, 1}, false);
+  return {run, cost_of(run, input.size())};
 }
 
 void Runner::follow_up() {
-  if (reuse_.is_audit_due() && !campaign_.finished()) audit_reuse();
+  if (auditor_.is_audit_due() && !campaign_.finished())
+    auditor_.audit([this](ByteView input) { return run_for_audit(input); });
   faults_.confirm(
-      [this](ByteView input, bool may_interrupt) { return run_alone(input, may_interrupt); },
+      [this](ByteView input, Shortcut shortcut, bool may_interrupt) -> const Run& {
+        return run_again(input, shortcut, may_interrupt);
+      },
       spent_);
-  if (!snapshots_.is_audit_due() || campaign_.finished()) return;
-  snapshots_.audit([&](ByteView input) -> SnapshotMonitor::CostedRun {
-    const Run& run = run_alone(input, true);
-    return {run, cost_of(run, input.size())};
-  });
 }
 
 }  // namespace ijon

@@ -11,8 +11,7 @@
 #include "feedback/observer.h"
 #include "model/cost.h"
 #include "search/running/fault_checker.h"
-#include "search/snapshots/reuse_monitor.h"
-#include "search/snapshots/snapshot_monitor.h"
+#include "search/snapshots/auditor.h"
 #include "search/state/campaign.h"
 #include "support/task.h"
 
@@ -34,8 +33,7 @@ struct RunOptions {
 class Runner {
  public:
   // Throws TargetChanged if the campaign's other executors run another build.
-  Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
-         LazyDiagnoser::Start start_diagnoser);
+  Runner(Campaign& campaign, std::unique_ptr<Executor> executor, Judge::Start start_diagnoser);
 
   // For the runs that follow: the core to move the target to, or -1, and what interrupts them.
   void bind(int cpu, const std::atomic<bool>* interrupt) {
@@ -57,8 +55,8 @@ class Runner {
     }
   }
 
-  // Runs again what the last round trip left in doubt: faults, and now and then a run from a
-  // snapshot or a reused process. The results of that round trip then no longer hold.
+  // Runs again what the last round trip left in doubt: faults, and now and then a run by a
+  // shortcut. The results of that round trip then no longer hold.
   void follow_up();
   // Makes the checks for leaks that have been put off.
   void wind_up() { faults_.wind_up(); }
@@ -81,24 +79,22 @@ class Runner {
   [[nodiscard]] Cost spent() const { return spent_; }
 
   Executor& executor() { return *executor_; }
-  [[nodiscard]] const SnapshotMonitor& snapshots() const { return snapshots_; }
+  [[nodiscard]] const Auditor& auditor() const { return auditor_; }
   Observer& observer() { return observer_; }
   [[nodiscard]] const RunLimits& limits() const { return limits_; }
 
  private:
   [[nodiscard]] Cost counted_cost_of(const Run& run, std::size_t size) const;
   void update_observer(SharedState& state);
-  void follow_probes(SharedState& state);
-  std::size_t reserve_executions(std::size_t wanted, const RunOptions& options);
-  void count_executions(std::size_t reserved, std::size_t done, const RunOptions& options);
+  std::size_t prepare(std::size_t wanted, const RunOptions& options);
+  void report(SharedState& state);
   std::span<const Run> execute(const Batch& batch, std::size_t first, const RunOptions& options);
-  const Run& run_alone(ByteView input, bool may_interrupt);
-  void audit_reuse();
+  const Run& run_again(ByteView input, Shortcut shortcut, bool may_interrupt);
+  Auditor::CostedRun run_for_audit(ByteView input);
 
   Campaign& campaign_;
   std::unique_ptr<Executor> executor_;
-  SnapshotMonitor snapshots_{campaign_, *executor_};
-  ReuseMonitor reuse_{campaign_, *executor_};
+  Auditor auditor_{campaign_, *executor_};
   Observer observer_;
   FaultChecker faults_;
   RunLimits limits_;
@@ -106,7 +102,7 @@ class Runner {
   bool is_deterministic_;
   std::uint32_t generation_ = 0;  // of the executor, as the observer knows it
   std::uint32_t revision_ = 0;    // of the shared state, likewise
-  std::size_t most_inputs_ = IJON_MOST_INPUTS;
+  std::size_t reserved_ = 0;      // of the budget, for the present round trip
   Cost spent_;
 };
 

@@ -14,11 +14,6 @@ namespace ijon::tuning {
 // if the batch turns out slow.
 constexpr std::chrono::milliseconds most_batch_time{10};
 
-// When a run writes over the segment, the results of its whole batch are lost. The next batch is
-// then this many times shorter, and each good one is longer by one part in so many.
-constexpr std::size_t batch_shrink_factor = 4;
-constexpr std::size_t batch_regrowth_divisor = 8;
-
 // What each kind of counted work costs in a seeded campaign. Each is about its nanoseconds on a
 // desktop processor, so that the other costs mean the same in both kinds of campaign. The first
 // five are whole numbers, since they are summed for every execution.
@@ -47,11 +42,6 @@ constexpr int hang_history_rest = 10;
 constexpr int slow_run_rest = 20;
 // A run does not wait for that if it had this many times as long as the slowest of them took.
 constexpr float ample_time_factor = 2;
-// To name the frames of a fault takes some 30 ms, which matters only in a campaign briefer than
-// this.
-constexpr Cost brief_campaign = Cost::milliseconds(500);
-// A saved crash counts as mended when it has not happened in this many runs.
-constexpr int tries_of_a_saved_crash = 3;
 
 // A run is checked for leaks if it leaves a number of blocks that none did before. Above this
 // number, only its order of magnitude counts.

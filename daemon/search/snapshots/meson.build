@@ -1,6 +1,5 @@
 search_sources += files(
+  'auditor.cpp',
   'cut_planner.cpp',
-  'reuse_monitor.cpp',
   'snapshot_gauge.cpp',
-  'snapshot_monitor.cpp',
 )

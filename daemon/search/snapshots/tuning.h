@@ -57,6 +57,11 @@ constexpr double most_far_weight = 9;
 constexpr double most_far_credit_runs = 16;
 constexpr Cost least_far_credit_run = Cost::milliseconds(1);
 
+// A crash is put down to a shortcut only if, this many times in a row, it comes back by that
+// shortcut and stays away in a whole run. A crash that comes by chance passes that test once in
+// 4,096 times at most.
+constexpr int rounds_to_blame_a_shortcut = 6;
+
 // ---- Reusing a process ----
 
 // A new reused process copies its pages and installs a filter, which takes about this many forks.

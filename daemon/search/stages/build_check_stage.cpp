@@ -9,7 +9,7 @@ namespace ijon {
 namespace {
 
 const char* explain_lack_of_edges(const Executor& executor) {
-  if (!executor.has_trait(IJON_TRAIT_SHIM)) {
+  if (!executor.facts().has_shim) {
     return " has the header alone, so annotations are its only feedback; for edges too, build it "
            "with ijon-cc or ijon-c++";
   }

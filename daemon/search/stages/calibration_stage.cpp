@@ -90,7 +90,7 @@ class Calibrator {
     return {has_keys ? std::move(keys) : std::move(counts), has_keys};
   }
 
-  // For a find that came from a snapshot. An entry goes to disk as soon as it is kept, so unlike a
+  // For a find that came by a shortcut. An entry goes to disk as soon as it is kept, so unlike a
   // best input it cannot wait for the verification stage.
   Task run_whole() {
     Runner& runner = worker_.runner;
@@ -100,7 +100,7 @@ class Calibrator {
     const auto see = [&](std::size_t, const Run& run) {
       runner.observe(run, whole_);
       find.nanoseconds = run.nanoseconds;
-      find.is_whole = true;
+      find.shortcut = Shortcut::none;
     };
     const RunOptions options{.is_patient = true, .is_whole = true};
     co_await runner.run_all(batch, see, options);
@@ -120,12 +120,13 @@ class Calibrator {
     const auto keeps = [&](const Observation& trial) { return claims.all_met_by(trial); };
     trimmer.emplace(worker_, candidate_.find, repeats, keeps);
     co_await trimmer->run();
-    const bool needs_whole_run = trimmer->has_repeated() && !candidate_.find.is_whole;
+    const Shortcut shortcut = candidate_.find.shortcut;
+    const bool needs_whole_run = trimmer->has_repeated() && shortcut != Shortcut::none;
     if (needs_whole_run) co_await run_whole();
     const Observation& observation = needs_whole_run ? whole_ : trimmer->observation();
     const bool has_held = trimmer->has_repeated() && (!needs_whole_run || keeps(whole_));
     const Campaign::Access state = worker_.campaign.lock();
-    if (needs_whole_run) state->note_verification(has_held);
+    if (needs_whole_run) state->trust(shortcut).note_verification(has_held);
     float worth = 0;
     if (has_held) {
       worth = state->keep(candidate_.find, observation);

@@ -54,7 +54,7 @@ class ComparisonStage final : public EntryStage {
 
   bool wants(const Entry& entry, const Site& /*site*/) override {
     return entry.mutants > tuning::mutants_before_solving &&
-           worker_.runner.executor().has_trait(IJON_TRAIT_SHIM);
+           worker_.runner.executor().facts().has_shim;
   }
   Task work_on(Turn turn) override;
 

@@ -82,7 +82,7 @@ class HavocStage final : public Stage {
     const Campaign::Access state = worker_.campaign.lock();
     std::size_t mutants = 0;
     std::size_t bytes = 0;
-    const bool is_persistent = worker_.runner.executor().has_trait(IJON_TRAIT_PERSISTENT);
+    const bool is_persistent = worker_.runner.executor().facts().is_persistent;
     Cost left = is_persistent ? batch_cost_ : tuning::forking_batch_factor * batch_cost_;
     while (left > Cost{} && mutants < tuning::most_havoc_mutants &&
            bytes < tuning::havoc_batch_bytes) {

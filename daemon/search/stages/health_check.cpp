@@ -38,7 +38,7 @@ void HealthCheck::check() {
 
 // The search's last input may have been empty, so this runs one that is not.
 void HealthCheck::check_that_input_is_read() {
-  if (worker_.runner.executor().has_trait(IJON_TRAIT_IN_MEMORY)) return;
+  if (worker_.runner.executor().facts().takes_input_in_memory) return;
   const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")();
   const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
   executor->run_alone(to_bytes(first_input), limits);
@@ -49,19 +49,17 @@ void HealthCheck::check_failing_target() {
   const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")();
   const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
   const Run run = executor->run_alone(to_bytes(first_input), limits);
-  const std::string errors = quote_errors(executor->take_errors());
+  const std::string errors = quote_errors(executor->take_details().errors);
   const std::string& name = worker_.settings.command.arguments.front();
   if (is_fault(run.outcome)) {
     const FaultKind& kind = fault_kind(run.outcome);
     const std::string how = kind.cause.empty() ? ", with " + describe_status(run.signal) : "";
+    const std::string other_way = worker_.settings.flag_names.way_to_allow(run.outcome);
     throw TargetHopeless{name + " " + std::string(kind.on_every_input) + how + "; " +
-                         std::string(kind.remedy) + errors};
+                         std::string(kind.remedy) + (other_way.empty() ? "" : ", or " + other_way) +
+                         errors};
   }
-  if (run.outcome == Outcome::lost) {
-    throw TargetHopeless{name + " overwrites its shared memory, or is killed, on every input"};
-  }
-  const bool is_unread =
-      executor->left_input_unread() && !executor->has_trait(IJON_TRAIT_IN_MEMORY);
+  const bool is_unread = executor->left_input_unread() && !executor->facts().takes_input_in_memory;
   if (errors.empty()) {
     // A program that only turns bad inputs away in silence is healthy.
     if (is_unread) warn_of_unread_input(worker_);

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "execute/errors.h"
-#include "model/server_command.h"
+#include "model/command.h"
 #include "search/stages/stage.h"
 #include "search/state/resume.h"
 #include "session/messages.h"
@@ -14,12 +14,14 @@ namespace {
 
 using Kind = PendingInput::Kind;
 
-std::string_view complaint_about(const Run& run) {
+std::string complaint_about(const Run& run, const FlagNames& flag_names) {
   if (run.rejected) return "is rejected by the harness, and is left out";
-  if (is_fault(run.outcome)) return fault_kind(run.outcome).seed_warning;
   // A run that ends well is unusable only with --explore-crashes.
-  return run.outcome == Outcome::ok ? "does not crash, and is left out"
-                                    : "gave no result, and is left out";
+  if (!is_fault(run.outcome)) return "does not crash, and is left out";
+  const std::string text =
+      std::string(fault_kind(run.outcome).effect) + ", and is left out of the queue";
+  return is_cut_short(run.outcome) ? text + "; to allow it, " + flag_names.way_to_allow(run.outcome)
+                                   : text;
 }
 
 class ImportStage final : public Stage {
@@ -74,7 +76,7 @@ class ImportStage final : public Stage {
           "--explore-crashes needs a seed that crashes the target; name its folder with -i"};
     }
     // A harness with its own mutator may rely on a format, which "a" does not have.
-    const bool has_mutator = worker_.runner.executor().has_trait(IJON_TRAIT_MUTATOR);
+    const bool has_mutator = worker_.runner.executor().facts().has_mutator;
     if (is_empty && !has_mutator && !std::exchange(state.has_imported_first_input, true)) {
       const ByteView bytes = as_bytes(first_input);
       const Bytes input =
@@ -123,7 +125,7 @@ class ImportStage final : public Stage {
     }
     const Campaign::Access state = worker_.campaign.lock();
     if (!worker_.runner.is_usable(run)) {
-      state->warn(input.label + " " + std::string(complaint_about(run)));
+      state->warn(input.label + " " + complaint_about(run, worker_.settings.flag_names));
       return;
     }
     const Find find = observe(input, run);

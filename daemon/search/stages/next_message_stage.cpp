@@ -4,7 +4,7 @@
 // find.
 #include <algorithm>
 
-#include "model/server_command.h"
+#include "model/command.h"
 #include "mutate/replacements.h"
 #include "search/stages/entry_stage.h"
 #include "session/messages.h"

@@ -100,11 +100,11 @@ void Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
     return;
   }
   std::swap(observation_, trial_);
-  adopt(runner.cost_of(run, input.size()), run.nanoseconds, run.is_whole);
+  adopt(runner.cost_of(run, input.size()), run.nanoseconds, run.shortcut);
 }
 
-void Trimmer::adopt(Cost cost, double nanoseconds, bool is_whole) {
-  find_.is_whole = is_whole;
+void Trimmer::adopt(Cost cost, double nanoseconds, Shortcut shortcut) {
+  find_.shortcut = shortcut;
   // The lowest measurement is the truest, since any run may have been held up.
   find_.cost = std::min(find_.cost, cost);
   find_.nanoseconds = std::min(find_.nanoseconds, nanoseconds);
@@ -128,14 +128,14 @@ bool Trimmer::recall() {
     }
     observation_.scores = scores;
     if (!is_whole) find_.bytes = find.bytes;
-    adopt(find.cost, find.nanoseconds, find.is_whole);
+    adopt(find.cost, find.nanoseconds, find.shortcut);
   }
   return true;
 }
 
 Task Trimmer::run() {
   const std::optional<CostModel> model =
-      worker_.runner.snapshots().cost_model_for(find_.bytes->size(), find_.cost);
+      worker_.runner.auditor().cost_model_for(find_.bytes->size(), find_.cost);
   for (bool is_first = !recall(), has_shrunk = true; is_first || has_repeated_; is_first = false) {
     const SharedBytes whole = find_.bytes;
     // The first input of all is the find itself, with nothing removed.

@@ -50,7 +50,7 @@ class Trimmer {
   void list_blocks(ByteView whole);
   void plan_cuts(std::size_t first_prefix, std::size_t prefix_end, CostModel model);
   void see(std::size_t index, const Run& run, std::size_t first_prefix, std::size_t prefix_end);
-  void adopt(Cost cost, double nanoseconds, bool is_whole);
+  void adopt(Cost cost, double nanoseconds, Shortcut shortcut);
   // Goes through the trials that are known, as if they had just run. Returns false if there are
   // none for this input.
   bool recall();

@@ -60,10 +60,10 @@ class VerificationStage final : public Stage {
     runner.observe(run, observation);
     const Campaign::Access state = worker_.campaign.lock();
     const Find find{input, {}, runner.cost_of(run, input->size()), run.nanoseconds};
-    const bool is_from_snapshot = state->max.is_from_snapshot(*slot);
+    const Shortcut shortcut = state->max.shortcut_of(*slot);
     worker_.evaluator.offer_scores(*state, find, observation);
     const bool has_held = state->settle_verification(*slot, input);
-    if (is_from_snapshot) state->note_verification(has_held);
+    if (shortcut != Shortcut::none) state->trust(shortcut).note_verification(has_held);
     return true;
   }
 

@@ -30,15 +30,11 @@ struct Worker {
 
   // Each executor needs an input file of its own, which `suffix` tells apart.
   [[nodiscard]] ExecutorOptions executor_options(const std::string& suffix) const {
-    return {.command = settings.command,
-            .input_file = input_file.string() + suffix,
-            .memory_limit = settings.memory_limit,
-            .annotations = settings.annotations,
-            .faults = settings.faults};
+    return ijon::executor_options(settings, input_file.string() + suffix);
   }
 
   // Starts an executor that keeps full reports.
-  [[nodiscard]] LazyDiagnoser::Start diagnoser(const std::string& suffix) const {
+  [[nodiscard]] Judge::Start diagnoser(const std::string& suffix) const {
     ExecutorOptions options = executor_options(suffix);
     options.diagnose = true;
     return [options, start = start_executor] { return start(options, nullptr); };

@@ -1,6 +1,6 @@
 #include "search/state/campaign.h"
 
-#include "model/server_command.h"
+#include "model/command.h"
 #include "search/state/reporting.h"
 #include "search/state/shared_state.h"
 #include "session/messages.h"
@@ -20,11 +20,11 @@ Campaign::~Campaign() = default;
 
 Campaign::Access::~Access() {
   SharedState& state = **this;
-  const SearchSettings& settings = campaign_.settings_;
+  campaign_.owed_.store(state.imports.owed(), std::memory_order_relaxed);
   campaign_.waiting_.store(state.imports.unfinished(), std::memory_order_relaxed);
   campaign_.finds_.store(state.statistics.finds(), std::memory_order_relaxed);
-  const bool is_spent = settings.max_executions && state.executions >= *settings.max_executions;
-  if ((is_spent || state.faults.must_stop()) && state.imports.replay_left() == 0) {
+  if ((state.budget.is_spent() && state.imports.owed() == 0) ||
+      (state.faults.must_stop() && state.imports.replay_left() == 0)) {
     campaign_.finished_ = true;
   }
   const std::vector<std::string> warnings = std::exchange(state.warnings, {});
@@ -46,10 +46,17 @@ void Campaign::offer(Import input) {
     input.bytes = share(is_session ? session_of(messages_of(whole), settings_.max_length)
                                    : to_bytes(whole.first(settings_.max_length)));
     state->warn_once(input.origin == Origin::shared ? "long" : "long " + input.label,
-                     input.label + " is longer than --max-len, so only its first " +
-                         byte_size(settings_.max_length) + " are used");
+                     input.label + " is longer than " + settings_.flag_names.max_length +
+                         ", so only its first " + byte_size(settings_.max_length) + " are used");
   }
   if (!state->coverage.queue().contains(*input.bytes)) state->imports.add(std::move(input));
+}
+
+std::string Campaign::unjudged() {
+  const Access state = lock();
+  if (state->faults.must_stop()) return "";
+  if (state->imports.owed() == 0) return state->unjudged;
+  return std::to_string(state->imports.owed()) + " of the seeds and stored inputs did not run";
 }
 
 Checkpoint Campaign::take_checkpoint() { return ijon::take_checkpoint(*lock()); }

@@ -38,13 +38,19 @@ class Campaign {
   // Imports and saved inputs that have not been dealt with.
   [[nodiscard]] std::size_t waiting_imports() const { return waiting_; }
 
+  // Those of them that must run before the campaign can end well: the seeds and all that was saved.
+  [[nodiscard]] std::size_t owed_inputs() const { return owed_; }
+
+  // Why some input has had no verdict; empty if all have had one.
+  [[nodiscard]] std::string unjudged();
+
   [[nodiscard]] Checkpoint take_checkpoint();
   // For a campaign that ends before its latest best inputs were verified: puts them in the queue,
   // where the next start will meet them.
   void keep_unverified_bests();
   void set_mutes(std::vector<Mute> mutes);
 
-  // Its executions are used up, or it has the fault that it was to stop on.
+  // Its executions are used up and it owes no input, or it has the fault that it was to stop on.
   [[nodiscard]] bool finished() const { return finished_; }
   // Rises with progress.
   [[nodiscard]] std::uint64_t finds() const { return finds_; }
@@ -76,6 +82,7 @@ class Campaign {
   std::mutex mutex_;
   std::unique_ptr<SharedState> state_;
   std::atomic<std::size_t> waiting_ = 0;
+  std::atomic<std::size_t> owed_ = 0;
   std::atomic<std::uint64_t> finds_ = 0;
   std::atomic<bool> finished_ = false;
 };

@@ -53,8 +53,6 @@ bool FaultLog::learn(const Diagnosis& diagnosis, bool is_alone) {
   return has_learnt;
 }
 
-void FaultLog::note_new(Outcome kind) { must_stop_ |= settings_.stops_on(kind); }
-
 void FaultLog::remember_input(Outcome kind, ByteView input) { inputs_[key_of(kind, input)] = true; }
 
 bool FaultLog::add(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
@@ -68,7 +66,7 @@ bool FaultLog::add(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
   }
   const bool is_saved = std::exchange(inputs_[key_of(find.kind, *find.bytes)], true);
   if (is_saved && !(diagnosis && find.is_new)) return false;
-  if (find.is_new) note_new(find.kind);
+  must_stop_ |= find.is_new && settings_.stops_on(find.kind);
   unsaved_.push_back(std::move(find));
   has_news_ = true;
   return true;
@@ -81,11 +79,15 @@ void FaultLog::recheck(const SavedFault& saved, const std::optional<Diagnosis>& 
     update.kind = now->outcome;
     update.is_new_again =
         !saved.last_seen.empty() && !was_seen_before(*now, saved.last_seen) && !knows(*now);
+    for (const Diagnosis& fault : now->each_fault()) {
+      if (saved.is_accepted && !update.is_new_again) accepted_.insert(fault.identity());
+      update.stops |= settings_.stops_on(fault.outcome) && !accepted_.contains(fault.identity());
+    }
     learn(*now, saved.earlier.empty());
     remember_input(now->outcome, *saved.bytes);
   }
-  if (update.last_seen == saved.last_seen) return;
-  if (update.is_new_again) note_new(update.kind);
+  if (update.last_seen == saved.last_seen && !update.stops) return;
+  must_stop_ |= update.stops;
   updates_.push_back(std::move(update));
   has_news_ = true;
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,7 +27,6 @@ class FaultLog {
   // that does.
   FaultMap& dependent_endings() { return dependent_endings_; }
 
-  [[nodiscard]] bool knows_any() const { return !known_.empty(); }
   // Whether every fault of the diagnosis is known.
   [[nodiscard]] bool knows(const Diagnosis& diagnosis) const;
 
@@ -36,12 +36,13 @@ class FaultLog {
   bool add(FaultFind find, const std::optional<Diagnosis>& diagnosis);
 
   // Takes in what a saved fault does in this build. `now` is unset if it no longer fails. It is new
-  // again if it had been mended, or fails in another way than before. Pass the mended ones last.
+  // again if it had been mended, or fails in another way than before. Unless it is accepted, it
+  // stops the campaign as a new one does. Pass the accepted ones first, and the mended ones last.
   void recheck(const SavedFault& saved, const std::optional<Diagnosis>& now);
   // For a saved fault that is not diagnosed: only keeps its input from being saved twice.
   void remember_input(Outcome kind, ByteView input);
 
-  // It has a new fault of a kind that the user wants to stop on.
+  // It has a fault that is not accepted, of a kind that the user wants to stop on.
   [[nodiscard]] bool must_stop() const { return must_stop_; }
   // Whether anything has been added since the last call.
   bool take_news() { return std::exchange(has_news_, false); }
@@ -50,13 +51,13 @@ class FaultLog {
  private:
   // Returns whether any of the diagnosis's faults was not yet known, or not known to happen alone.
   bool learn(const Diagnosis& diagnosis, bool is_alone);
-  void note_new(Outcome kind);
 
   const SearchSettings& settings_;
   FaultMap crash_paths_;
   FaultMap hang_paths_;
   FaultMap dependent_endings_;
   std::map<std::string, bool> known_;  // by identity: whether a saved input causes it alone
+  std::set<std::string> accepted_;     // identities
   KeyMap<bool> inputs_;
   std::vector<FaultFind> unsaved_;
   std::vector<FaultUpdate> updates_;

@@ -1,19 +1,21 @@
 #include "search/state/import_queue.h"
 
+#include <algorithm>
 #include "search/state/tuning.h"
 
 namespace ijon {
 
 ImportQueue::ImportQueue(const SavedCampaign& saved) {
   using Kind = PendingInput::Kind;
-  // Faults come first, so that an entry which now fails is known not to be new. The mended ones
-  // come last of them: one that fails again is no news if another has kept failing so.
-  for (const bool is_mended : {false, true}) {
-    for (const SavedFault& fault : saved.faults) {
-      if ((fault.last_seen == SavedFault::mended) != is_mended) continue;
-      waiting_.push_back(
-          {Kind::saved_fault, {fault.bytes}, 0, std::make_shared<SavedFault>(fault)});
-    }
+  // Faults come first, so that an entry which now fails is known not to be new. The accepted ones
+  // lead, since they stand for any other input with their fault. The mended ones come last: one
+  // that fails again is no news if another has kept failing so.
+  std::vector<SavedFault> faults = saved.faults;
+  std::ranges::stable_sort(faults, {}, [](const SavedFault& fault) {
+    return std::pair{fault.last_seen == SavedFault::mended, !fault.is_accepted};
+  });
+  for (const SavedFault& fault : faults) {
+    waiting_.push_back({Kind::saved_fault, {fault.bytes}, 0, std::make_shared<SavedFault>(fault)});
   }
   for (const BestInput& best : saved.best) waiting_.push_back({Kind::saved_best, {best.bytes}});
   for (std::uint32_t id = 0; id < saved.queue.size(); id++) {
@@ -43,6 +45,7 @@ void ImportQueue::finish(const PendingInput& pending) {
   taken_--;
   is_fault_taken_ = false;
   if (pending.kind != PendingInput::Kind::import) replay_left_--;
+  if (pending.input.must_run) owed_--;
 }
 
 void ImportQueue::give_back(const PendingInput& pending) {

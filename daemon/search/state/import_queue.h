@@ -24,7 +24,10 @@ class ImportQueue {
  public:
   explicit ImportQueue(const SavedCampaign& saved);
 
-  void add(Import input) { waiting_.push_back({.input = std::move(input)}); }
+  void add(Import input) {
+    owed_ += input.must_run ? 1 : 0;
+    waiting_.push_back({.input = std::move(input)});
+  }
 
   // Some of the oldest, all of one kind, or one saved fault. Each must be finished or given back.
   std::vector<PendingInput> take();
@@ -33,12 +36,15 @@ class ImportQueue {
 
   // Waiting or taken.
   [[nodiscard]] std::size_t unfinished() const { return waiting_.size() + taken_; }
+  // Those of them that were saved or must run.
+  [[nodiscard]] std::size_t owed() const { return replay_left_ + owed_; }
   [[nodiscard]] std::size_t replay_left() const { return replay_left_; }
   [[nodiscard]] std::size_t replay_total() const { return replay_total_; }
 
  private:
   std::deque<PendingInput> waiting_;
   std::size_t taken_ = 0;
+  std::size_t owed_ = 0;         // of the imports
   bool is_fault_taken_ = false;  // nothing else is handed out meanwhile
   std::size_t replay_left_ = 0;
   std::size_t replay_total_ = 0;

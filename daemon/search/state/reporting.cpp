@@ -78,10 +78,10 @@ Summary summarise(SharedState& state) {
       .timeout_milliseconds = static_cast<std::uint64_t>(state.timeouts.ordinary().count()),
       .replay_left = state.imports.replay_left(),
       .replay_total = state.imports.replay_total(),
-      .snapshot_gain = state.snapshots.gain,
-      .snapshot_obstacle = state.snapshots.obstacle,
-      .is_reusing = state.reuse.is_in_use,
-      .reuse_obstacle = state.reuse.obstacle,
+      .snapshot_gain = state.snapshots.is_forbidden() ? 0 : state.snapshot_gain,
+      .snapshot_obstacle = state.snapshots.obstacle(),
+      .is_reusing = state.is_reusing && !state.reuse.is_forbidden(),
+      .reuse_obstacle = state.reuse.obstacle(),
       .behaviour = state.statistics.behaviour()};
   for (std::size_t index = 0; index < state.sites.size(); index++) {
     if (state.sites[index].site.has_edges()) summary.edges += state.coverage.distinct_keys(index);

@@ -13,11 +13,11 @@
 #include "schedule/scheduler.h"
 #include "schedule/timeout_policy.h"
 #include "search/state/campaign.h"
+#include "search/state/execution_budget.h"
 #include "search/state/fault_log.h"
 #include "search/state/import_queue.h"
 #include "search/state/placements.h"
-#include "search/state/reuse_status.h"
-#include "search/state/snapshot_status.h"
+#include "search/state/shortcut_trust.h"
 #include "search/state/statistics.h"
 
 namespace ijon {
@@ -48,15 +48,9 @@ struct SharedState {
   void doubt_best(std::uint32_t slot, std::uint64_t value);
   bool settle_verification(std::uint32_t slot, const SharedBytes& input);
 
-  // Whether a whole run repeated a find from a run that was not whole. A find does not say where it
-  // came from, so snapshots get the credit or the blame while they are in use. Reuse has its audits
-  // then.
-  void note_verification(bool has_held) {
-    if (snapshots.have_run) {
-      snapshots.note_verification(has_held);
-    } else {
-      reuse.note_verification(has_held);
-    }
+  // `shortcut` must not be none.
+  ShortcutTrust& trust(Shortcut shortcut) {
+    return shortcut == Shortcut::snapshot ? snapshots : reuse;
   }
 
   // As FaultLog::add, and notes the time of a new fault.
@@ -75,6 +69,12 @@ struct SharedState {
     if (topics.insert(topic).second) warn(std::move(message));
   }
 
+  // Some input could not be given its verdict, so the campaign cannot end well.
+  void note_unjudged(const std::string& reason) {
+    warn_once(reason, reason);
+    if (unjudged.empty()) unjudged = reason;
+  }
+
   const SearchSettings& settings;
   SiteRegistry sites;
   CoverageCorpus coverage;
@@ -84,8 +84,11 @@ struct SharedState {
   Statistics statistics;
   ImportQueue imports;
   FaultLog faults{settings};
-  SnapshotStatus snapshots;
-  ReuseStatus reuse;
+  ExecutionBudget budget{settings.max_executions};
+  ShortcutTrust snapshots;
+  ShortcutTrust reuse;
+  double snapshot_gain = 0;  // as in Summary
+  bool is_reusing = false;   // false also while reuse rests, because it did not pay
   Placements placements;
 
   // Until the saved inputs have been replayed: the best inputs among them. See resume.h.
@@ -98,10 +101,9 @@ struct SharedState {
 
   std::optional<std::uint64_t> program_stamp;
   std::uint64_t total_edges = 0;  // in the program
-  std::uint64_t executions = 0;   // of this start
-  std::uint64_t promised = 0;     // executions that workers are in the middle of
   bool has_imported_first_input = false;
 
+  std::string unjudged;  // the first reason
   std::vector<std::string> warnings;
   std::set<std::string> topics;
 };

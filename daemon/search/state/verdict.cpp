@@ -26,7 +26,7 @@ std::pair<Verdict, Stall> weigh_results(const SharedState& state, SiteIndex inde
                                         const SiteSummary& summary) {
   // Its mutants may be few because they are slow, so its share of all runs counts too.
   const double its_runs = std::max(static_cast<double>(state.statistics.of(index).mutants),
-                                   summary.time_share * static_cast<double>(state.executions));
+                                   summary.time_share * static_cast<double>(state.budget.used()));
   const bool is_young = its_runs < tuning::mutants_before_a_verdict;
   const bool is_dry = state.scheduler.shares().is_stalled(index);
   const bool has_paid = summary.descendant_edges > 0 || summary.faults > 0;

@@ -13,6 +13,11 @@ __attribute__((weak)) text_function __asan_default_options, __hwasan_default_opt
     __lsan_default_options, __msan_default_options, __tsan_default_options, __ubsan_default_options,
     __asan_default_suppressions, __lsan_default_suppressions, __tsan_default_suppressions;
 
+/* Each runtime has one of these. They are never called here. */
+typedef void runtime_function(void);
+__attribute__((weak)) runtime_function __asan_init, __hwasan_init, __lsan_init, __msan_init,
+    __tsan_init, __ubsan_get_current_report_data;
+
 bool ijon_has_sanitizer(void) { return __sanitizer_set_death_callback; }
 
 static const char* text_of(text_function* function) {
@@ -26,8 +31,12 @@ void ijon_announce_sanitizer_options(void) {
                                     __lsan_default_options, __msan_default_options,
                                     __tsan_default_options, __ubsan_default_options};
   struct ijon_faults* faults = &ijon_segment->faults;
+  runtime_function* const runtimes[] = {__asan_init, __hwasan_init,
+                                        __lsan_init, __msan_init,
+                                        __tsan_init, __ubsan_get_current_report_data};
   size_t used = 0;
   for (size_t index = 0; index < sizeof options / sizeof *options; index++) {
+    if (runtimes[index]) faults->sanitizers |= 1U << index;
     const char* text = text_of(options[index]);
     if (*text && used > 0 && used < IJON_OPTIONS_BYTES) faults->own_options[used++] = ':';
     while (*text && used < IJON_OPTIONS_BYTES) faults->own_options[used++] = *text++;

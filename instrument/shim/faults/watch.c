@@ -34,8 +34,7 @@ static void watch_everything(void) {
 }
 
 void ijon_announce_fault_traits(void) {
-  ijon_segment->control.traits |= (ijon_has_sanitizer() ? IJON_TRAIT_SANITIZER : 0) |
-                                  (ijon_has_leak_checker() ? IJON_TRAIT_LEAKS : 0);
+  ijon_segment->control.traits |= ijon_has_leak_checker() ? IJON_TRAIT_LEAKS : 0;
   ijon_announce_sanitizer_options();
   ijon_keep_error_stream();
 }

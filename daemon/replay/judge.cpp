@@ -1,0 +1,175 @@
+#include "replay/judge.h"
+
+#include "execute/drivers/process_executor.h"
+#include "support/error.h"
+
+namespace ijon {
+namespace {
+
+// A sanitizer can be slow to write its report. A run that is expected to crash gets this much more
+// time, or the report would turn it into a hang.
+constexpr std::chrono::seconds time_for_report{2};
+
+// The stacks that are taken of a hang, to find the function that it stays in.
+constexpr unsigned samples_of_a_hang = 8;
+
+// A saved fault counts as mended when it has not happened in this many runs.
+constexpr int tries_of_a_saved_fault = 3;
+
+Fault repeated(Diagnosis diagnosis, SharedBytes input, std::vector<Bytes> earlier) {
+  return {{.kind = diagnosis.outcome,
+           .signal = diagnosis.signal,
+           .bytes = std::move(input),
+           .alone = earlier.empty(),
+           .earlier = std::move(earlier)},
+          std::move(diagnosis)};
+}
+
+}  // namespace
+
+FaultFind fault_find_of(const Run& run, SharedBytes input) {
+  const bool is_modified = run.outcome == Outcome::ok && run.has_modified_input;
+  return {.kind = is_modified ? Outcome::modified_input : run.outcome,
+          .signal = run.outcome == Outcome::crash ? run.signal : 0,
+          .bytes = std::move(input)};
+}
+
+ExecutorOptions executor_options(const SearchSettings& settings, std::filesystem::path input_file) {
+  return {.command = settings.command,
+          .input_file = std::move(input_file),
+          .memory_limit = settings.memory_limit,
+          .annotations = settings.annotations,
+          .faults = settings.faults,
+          .flag_names = settings.flag_names};
+}
+
+Judge::Judge(const SearchSettings& settings, Warn warn, const std::atomic<bool>* interrupt,
+             Start start)
+    : settings_(settings),
+      warn_(std::move(warn)),
+      interrupt_(interrupt),
+      start_(std::move(start)),
+      timeout_(settings.timeout.value_or(RunLimits{}.timeout)) {}
+
+Executor& Judge::executor() {
+  if (executor_) return *executor_;
+  if (start_) {
+    executor_ = start_();
+  } else {
+    ExecutorOptions options = executor_options(settings_, scratch_.emplace() / "input");
+    options.diagnose = true;
+    executor_ = std::make_unique<ProcessExecutor>(std::move(options), interrupt_);
+  }
+  diagnoser_.emplace(*executor_, warn_, interrupt_);
+  return *executor_;
+}
+
+Run Judge::run_sequence(std::span<const Bytes> earlier, ByteView input, RunLimits limits) {
+  Batch batch;
+  for (const Bytes& each : earlier) batch.add(each);
+  for (std::size_t done = 0; done < batch.size(); limits.fresh = false) {
+    if (limits.interrupted()) return {.outcome = Outcome::lost};
+    done += executor().run(batch, done, limits).size();
+  }
+  batch.clear();
+  batch.add(input);
+  limits.is_thorough = true;
+  limits.stack_samples = samples_of_a_hang;
+  return executor().run(batch, 0, limits).front();
+}
+
+std::optional<Diagnosis> Judge::diagnose(std::span<const Bytes> earlier, ByteView input,
+                                         bool expects_hang) {
+  try {
+    executor();
+    const Run run = run_sequence(earlier, input,
+                                 {.timeout = expects_hang ? timeout_ : timeout_ + time_for_report,
+                                  .interrupt = interrupt_,
+                                  .fresh = true});
+    std::optional<Diagnosis> found = diagnoser_->diagnose(run);
+    if (found && settings_.faults.ignores(found->outcome)) found.reset();
+    return found;
+  } catch (const LeaksUnchecked&) {
+    throw Failure{
+        "leaks cannot be checked, since LeakSanitizer may not use ptrace here; allow that, or "
+        "pass " +
+        settings_.flag_names.ignore_leaks};
+  } catch (const Failure&) {
+    diagnoser_.reset();
+    executor_.reset();
+    throw;
+  }
+}
+
+std::optional<Diagnosis> Judge::reproduce(std::span<const Bytes> earlier, ByteView input,
+                                          bool expects_hang) {
+  std::optional<Diagnosis> found;
+  for (int done = 0; done < tries_of_a_saved_fault && !found; done++)
+    found = diagnose(earlier, input, expects_hang);
+  return found;
+}
+
+std::optional<Fault> Judge::settle(FaultFind seen, std::span<const Bytes> earlier) {
+  // Such a hang stands whatever a second run would do, and that run could take many minutes.
+  if (is_hang(seen.kind) && settings_.command.has_strict_limits) return Fault{std::move(seen)};
+  std::optional<Diagnosis> alone = diagnose({}, *seen.bytes, is_hang(seen.kind));
+  if (alone) return repeated(std::move(*alone), seen.bytes, {});
+  return settle_unrepeated(std::move(seen), earlier);
+}
+
+std::optional<Fault> Judge::settle_unrepeated(FaultFind seen, std::span<const Bytes> earlier) {
+  seen.earlier.assign(earlier.begin(), earlier.end());
+  std::optional<Diagnosis> found;
+  if (!earlier.empty()) found = diagnose(earlier, *seen.bytes, is_hang(seen.kind));
+  if (found && found->outcome == seen.kind)
+    return repeated(std::move(*found), seen.bytes, std::move(seen.earlier));
+  if (is_cut_short(seen.kind) && !settings_.command.has_strict_limits) return std::nullopt;
+  seen.alone = seen.is_repeated = false;
+  return Fault{std::move(seen)};
+}
+
+bool Judge::report_leak(const LeakSearch& search, std::size_t index, std::vector<Bytes> earlier) {
+  std::optional<Diagnosis> found = diagnose(earlier, *search.suspects[index]);
+  // A slow check is no hang of the program's.
+  if (!found || is_cut_short(found->outcome) || search.is_known(*found)) return false;
+  search.found(index, repeated(std::move(*found), search.suspects[index], std::move(earlier)));
+  return true;
+}
+
+// Returns whether it has reported a fault.
+bool Judge::find_leaks_between(const LeakSearch& search, std::size_t first, std::size_t end,
+                               std::vector<Bytes> earlier) {
+  // Each runs twice. A block that is kept in a global leaks only when the next run overwrites that.
+  for (int round = 0; round < 2; round++) {
+    for (std::size_t index = first; index < end; index++)
+      earlier.push_back(*search.suspects[index]);
+  }
+  earlier.pop_back();
+  const std::optional<Diagnosis> all = diagnose(earlier, *search.suspects[end - 1]);
+  // Another kind of fault ends the run before its check for leaks, and so explains nothing.
+  if (!all || (all->outcome == Outcome::leak && search.is_known(*all))) return false;
+  bool has_reported = false;
+  if (const std::size_t middle = first + (end - first) / 2; middle > first) {
+    has_reported = find_leaks_between(search, first, middle, {});
+    if (all->outcome != Outcome::leak || !search.is_known(*all))
+      has_reported |= find_leaks_between(search, middle, end, {});
+  } else {
+    has_reported =
+        report_leak(search, first, {}) || report_leak(search, first, {*search.suspects[first]});
+  }
+  return has_reported || report_leak(search, end - 1, std::move(earlier));
+}
+
+void Judge::find_leaks(const LeakSearch& search) {
+  if (search.suspects.empty()) return;
+  // A program with a loop of its own shows only in its first run that it is persistent.
+  if (!executor().facts().is_persistent) report_leak(search, 0, {});
+  if (executor().facts().is_persistent) {
+    find_leaks_between(search, 0, search.suspects.size(), search.context);
+    return;
+  }
+  for (std::size_t index = 1; index < search.suspects.size(); index++)
+    report_leak(search, index, {});
+}
+
+}  // namespace ijon

@@ -1,0 +1,5 @@
+daemon_sources += files(
+  'judge.cpp',
+  'repeating_command.cpp',
+  'replayer.cpp',
+)
