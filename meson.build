@@ -9,13 +9,15 @@ ijon_include = include_directories('include')
 ijon_dep = declare_dependency(include_directories: ijon_include)
 meson.override_dependency('ijon', ijon_dep)
 
-# A parent project wants the header, and should need none of the daemon's libraries for it.
+# A parent project wants the headers, and should need none of the daemon's libraries for them.
 if meson.is_subproject()
+  meson.override_find_program('ijon-fuzz', files('instrument/wrapper/ijon-fuzz'))
   subdir_done()
 endif
 
 support_install_dir = get_option('libdir') / 'ijon'
 install_headers('include/ijon.h')
+install_headers('include/ijon/test.h', subdir: 'ijon')
 import('pkgconfig').generate(
   name: 'ijon',
   description: 'Annotations that steer a fuzzer',
@@ -42,7 +44,7 @@ bin_dir = meson.project_build_root() / 'bin'
 run_command('mkdir', '-p', bin_dir, check: true)
 run_command('ln', '-sf', '../daemon/ijond', '../daemon/ijonctl',
   '../instrument/wrapper/ijon-cc', '../instrument/wrapper/ijon-c++', bin_dir, check: true)
-foreach name : archivers
+foreach name : scripts.keys()
   run_command('ln', '-sf', '../instrument/wrapper' / name, bin_dir, check: true)
 endforeach
 

@@ -3,5 +3,6 @@ instrument_include = include_directories('.')
 subdir('shim')
 subdir('pass')
 subdir('wrapper')
+subdir('cmake')
 
 shim_archives += pass_plugins

@@ -25,6 +25,7 @@
 
 #include <ijon.h>
 
+#include "parts/typed/layout.h"
 #include "protocol/faults.h"
 #include "protocol/probes.h"
 #include "protocol/reuse.h"
@@ -242,6 +243,7 @@ struct ijon_control {
 
 struct ijon_segment {
   struct ijon_log log;
+  struct ijon_tests tests; /* ijon/test.h finds it here, with or without the shim */
   struct ijon_control control __attribute__((aligned(IJON_PAGE)));
   struct ijon_input inputs[IJON_MOST_INPUTS];
   struct ijon_result results[IJON_MOST_INPUTS];

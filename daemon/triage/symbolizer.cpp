@@ -93,7 +93,7 @@ bool Place::is_library() const {
   const auto has = [this](const char* part) { return file.find(part) != std::string::npos; };
   return has("/include/c++/") || has("-gnu/c++/") || has("-gnu/bits/") ||
          has("/instrument/shim/") || has("/compiler-rt/") || has("/libsanitizer/") ||
-         file.ends_with("/ijon.h");
+         file.ends_with("/ijon.h") || file.ends_with("/ijon/test.h");
 }
 
 bool Place::is_address() const { return line == 0 && file.find("+0x") != std::string::npos; }

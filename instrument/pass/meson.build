@@ -16,7 +16,8 @@ pass_sources = files(
 )
 
 pass_plugins = []
-foreach version : get_option('pass').allowed() ? ['14', '15', '16', '17', '18', '19'] : []
+llvm_versions = ['14', '15', '16', '17', '18', '19', '20', '21', '22']
+foreach version : get_option('pass').allowed() ? llvm_versions : []
   config = find_program('llvm-config-' + version, 'llvm-config', version: ['>=' + version,
     '<@0@'.format(version.to_int() + 1)], required: false)
   headers = config.found() ? run_command(config, '--includedir', check: true).stdout().strip() : ''

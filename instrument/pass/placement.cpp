@@ -15,10 +15,11 @@ using Access = Object::Access;
 using Kind = Probe::Kind;
 using Role = Probe::Role;
 
-// Nobody annotates the C++ library.
+// Nobody annotates the C++ library, or the header of typed tests.
 bool is_users(const DILocation* place) {
   return place != nullptr && place->getLine() != 0 && place->getFile() != nullptr &&
-         !place->getFilename().contains("include/c++/");
+         !place->getFilename().contains("include/c++/") &&
+         !place->getFilename().contains("ijon/test.h");
 }
 
 bool is_number(const Type* type) {
@@ -320,7 +321,9 @@ class Placer {
   static Instruction* last_place_in(BasicBlock& block) {
     if (CallInst* call = block.getTerminatingMustTailCall()) return call;
     Instruction* last = block.getTerminator();
-    auto* call = dyn_cast_or_null<CallInst>(last->getPrevNonDebugInstruction());
+    Instruction* before = last->getPrevNode();
+    while (before != nullptr && before->isDebugOrPseudoInst()) before = before->getPrevNode();
+    auto* call = dyn_cast_or_null<CallInst>(before);
     return isa<ReturnInst>(last) && call != nullptr && call->isTailCall() ? call : last;
   }
 

@@ -5,7 +5,12 @@
 // Places are chosen before the sanitizers run, while the code still matches its debug information.
 // Their code is added after them, so that a probe gets no edge counter, comparison hook or check.
 #include <llvm/Passes/PassBuilder.h>
+
+#if __has_include(<llvm/Plugins/PassPlugin.h>)
+#include <llvm/Plugins/PassPlugin.h>
+#else
 #include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include <memory>
 #include <optional>

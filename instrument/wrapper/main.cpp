@@ -10,6 +10,7 @@
 
 #include "wrapper/command.h"
 #include "wrapper/compiler.h"
+#include "wrapper/compiler_cache.h"
 #include "wrapper/daemon_path.h"
 #include "wrapper/first_ijon.h"
 #include "wrapper/link.h"
@@ -88,10 +89,13 @@ Request completed(Request request, const Environment& environment, const std::st
   const Request request = completed(read_request(expanded), environment, folder);
   Words arguments = plugin_flags(request, environment, compiler, folder);
   append(arguments, instrumented_arguments(request, environment, compiler, folder));
+  Words command = compiler.command;
+  append(command, arguments);
+  append(arguments, compiler_cache_flags(request, environment, command, folder));
   // What came in a response file may be too long for a command line.
   if (expanded != given) arguments = {"@" + as_memory_file(format_response_file(arguments))};
 
-  Words command = compiler.command;
+  command = compiler.command;
   append(command, arguments);
   std::vector<char*> pointers;
   for (auto& word : command) pointers.push_back(word.data());

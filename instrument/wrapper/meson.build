@@ -4,6 +4,7 @@ wrapper_dep = declare_dependency(
     files(
       'command.cpp',
       'compiler.cpp',
+      'compiler_cache.cpp',
       'daemon_path.cpp',
       'first_ijon.cpp',
       'link.cpp',
@@ -30,13 +31,25 @@ foreach name, language : {'ijon-cc': 'c', 'ijon-c++': 'cpp'}
   )
 endforeach
 
-archivers = ['ijon-llvm-ar', 'ijon-llvm-ranlib', 'ijon-gcc-ar', 'ijon-gcc-ranlib']
-foreach name : archivers
-  wrapper_programs += import('fs').copyfile('archiver', name, install: true,
+scripts = {
+  'ijon-llvm-ar': 'archiver',
+  'ijon-llvm-ranlib': 'archiver',
+  'ijon-gcc-ar': 'archiver',
+  'ijon-gcc-ranlib': 'archiver',
+  'ijon-clang-scan-deps': 'scanner',
+  'ijon-fuzz': 'ijon-fuzz',
+}
+foreach name, source : scripts
+  wrapper_programs += import('fs').copyfile(source, name, install: true,
     install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 endforeach
 
-# Beside the shim is a folder that holds only ijon.h. The wrappers put it on the include path.
+install_data('fingerprint.h', install_dir: support_install_dir)
+run_command('ln', '-sfn', meson.current_source_dir() / 'fingerprint.h',
+  meson.current_build_dir() / '../shim/fingerprint.h', check: true)
+
+# Beside the shim is a folder that holds only our headers. The wrappers put it on the include path.
 install_data('../../include/ijon.h', install_dir: support_install_dir / 'include')
+install_data('../../include/ijon/test.h', install_dir: support_install_dir / 'include/ijon')
 run_command('ln', '-sfn', meson.project_source_root() / 'include',
   meson.current_build_dir() / '../shim/include', check: true)

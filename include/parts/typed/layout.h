@@ -25,7 +25,7 @@ enum {
   IJON_TEXT_ESCAPE = 0xf9,
   IJON_STEPS_END = 0xff,
   IJON_MOST_STEP_NAMES = 255,
-  IJON_MOST_SPANS = 1 << 15,
+  IJON_MOST_TEST_SPANS = 1 << 15,
   IJON_TEST_MESSAGE_BYTES = 512,
   IJON_TEST_LIST_BYTES = 1 << 15,
   IJON_TRANSCRIPT_BYTES = 1 << 19
@@ -57,7 +57,7 @@ enum ijon_span_kind {
 
 /* The stretch of ijon_transcript.bytes that a step or a draw took. One that a fault has cut short
  * ends past the last byte. */
-struct ijon_span {
+struct ijon_test_span {
   uint32_t start;
   uint32_t end;
   uint32_t kind;
@@ -75,7 +75,7 @@ struct ijon_transcript {
   char misfit[IJON_TEST_MESSAGE_BYTES]; /* why an example does not fit, as "LINE: reason" */
   uint8_t bytes[IJON_TRANSCRIPT_BYTES]; /* an input for the same run, with no order in it */
   char text[IJON_TRANSCRIPT_BYTES];     /* the lines of the example */
-  struct ijon_span spans[IJON_MOST_SPANS];
+  struct ijon_test_span spans[IJON_MOST_TEST_SPANS];
 };
 
 struct ijon_step_count {

@@ -220,8 +220,7 @@ struct Enumerators {
     size_t size;
   };
 
-  // One that has a name ends in "Type::name", and one that has none in
-  // "(Type)5" or "5".
+  // One that has a name ends in "Type::name", and one that has none in "(Type)5" or "5".
   IJON_ENTRY_ Enumerators(const char* text, uint64_t bits, uint64_t mask) {
     while (text[0] != 's' || text[1] != ' ' || text[2] != '=') text++;
     text += 5;

@@ -25,13 +25,13 @@ struct Case {
     const uint32_t byte_count = transcript.byte_count, text_size = transcript.text_size;
     const uint32_t span_count = transcript.span_count;
     if (transcript.is_cut != 0 || byte_count > IJON_TRANSCRIPT_BYTES ||
-        text_size > IJON_TRANSCRIPT_BYTES || span_count > IJON_MOST_SPANS) {
+        text_size > IJON_TRANSCRIPT_BYTES || span_count > IJON_MOST_TEST_SPANS) {
       return;
     }
     bytes.assign(reinterpret_cast<const char*>(transcript.bytes), byte_count);
     text.assign(transcript.text, text_size);
     spans.assign(transcript.spans, transcript.spans + span_count);
-    for (ijon_span& span : spans) {
+    for (ijon_test_span& span : spans) {
       if (span.end > byte_count) span.end = byte_count;
       if (span.start > span.end) return;
       const uint32_t size = span.end - span.start;
@@ -44,7 +44,7 @@ struct Case {
 
   std::string bytes;
   std::string text;
-  std::vector<ijon_span> spans;
+  std::vector<ijon_test_span> spans;
   size_t step_count = 0;
   bool is_whole = false;
 };
@@ -87,7 +87,7 @@ class Shrinker {
   static constexpr size_t most_paired_spans = 400;
   static constexpr uint32_t regenerations = 1500;
 
-  [[nodiscard]] IJON_COLD_ static uint64_t number_in(const Case& in, const ijon_span& span) {
+  [[nodiscard]] IJON_COLD_ static uint64_t number_in(const Case& in, const ijon_test_span& span) {
     const unsigned bits = 8 * (span.end - span.start);
     uint64_t word = 0;
     std::memcpy(&word, in.bytes.data() + span.start, bits / 8);
@@ -95,16 +95,17 @@ class Shrinker {
     return is_negative && bits < 64 ? word | ~uint64_t{0} << bits : word;
   }
 
-  [[nodiscard]] IJON_COLD_ static bool is_below(uint64_t number, const ijon_span& span) {
+  [[nodiscard]] IJON_COLD_ static bool is_below(uint64_t number, const ijon_test_span& span) {
     const uint64_t sign = span.kind == IJON_SPAN_SIGNED ? uint64_t{1} << 63 : 0;
     return (number ^ sign) < (span.simplest ^ sign);
   }
 
-  [[nodiscard]] IJON_COLD_ static uint64_t distance_of(uint64_t number, const ijon_span& span) {
+  [[nodiscard]] IJON_COLD_ static uint64_t distance_of(uint64_t number,
+                                                       const ijon_test_span& span) {
     return is_below(number, span) ? span.simplest - number : number - span.simplest;
   }
 
-  [[nodiscard]] IJON_COLD_ static double real_in(const Case& in, const ijon_span& span) {
+  [[nodiscard]] IJON_COLD_ static double real_in(const Case& in, const ijon_test_span& span) {
     const uint64_t word = number_in(in, span);
     float narrow = 0;
     double wide = 0;
@@ -113,7 +114,8 @@ class Shrinker {
     return span.end - span.start == sizeof narrow ? static_cast<double>(narrow) : wide;
   }
 
-  [[nodiscard]] IJON_COLD_ static double rounded(double real, int digits, const ijon_span& span) {
+  [[nodiscard]] IJON_COLD_ static double rounded(double real, int digits,
+                                                 const ijon_test_span& span) {
     char text[40];
     std::snprintf(text, sizeof text, "%.*g", digits, real);
     return span.end - span.start == sizeof(float) ? static_cast<double>(std::strtof(text, nullptr))
@@ -121,7 +123,7 @@ class Shrinker {
   }
 
   // Small whole numbers come first, and then those with few digits.
-  [[nodiscard]] IJON_COLD_ static uint64_t rank_of_real(double real, const ijon_span& span) {
+  [[nodiscard]] IJON_COLD_ static uint64_t rank_of_real(double real, const ijon_test_span& span) {
     const double size = __builtin_fabs(real);
     const uint64_t sign = __builtin_signbit(real) ? 1 : 0;
     if (size < 1e15 && static_cast<double>(static_cast<uint64_t>(size)) == size) {
@@ -134,7 +136,7 @@ class Shrinker {
     return digits << 56 | static_cast<uint64_t>(std::abs(exponent)) << 1 | sign;
   }
 
-  [[nodiscard]] IJON_COLD_ static uint64_t rank_of(const Case& in, const ijon_span& span) {
+  [[nodiscard]] IJON_COLD_ static uint64_t rank_of(const Case& in, const ijon_test_span& span) {
     if (span.kind == IJON_SPAN_REAL) return rank_of_real(real_in(in, span), span);
     if (span.kind == IJON_SPAN_TEXT) {
       uint64_t sum = 0;
@@ -175,10 +177,10 @@ class Shrinker {
   // none.
   [[nodiscard]] IJON_COLD_ size_t end_of_run(size_t index, size_t count) const {
     if (index >= best_.spans.size() || best_.spans[index].kind > IJON_SPAN_ELEMENT) return 0;
-    const ijon_span first = best_.spans[index];
+    const ijon_test_span first = best_.spans[index];
     size_t end = first.end;
     while (count > 1 && ++index < best_.spans.size()) {
-      const ijon_span& span = best_.spans[index];
+      const ijon_test_span& span = best_.spans[index];
       if (span.depth > first.depth) continue;
       if (span.kind != first.kind || span.start != end) return 0;
       end = span.end;
@@ -210,11 +212,12 @@ class Shrinker {
     }
   }
 
-  [[nodiscard]] IJON_COLD_ std::string bytes_of(const ijon_span& span) const {
+  [[nodiscard]] IJON_COLD_ std::string bytes_of(const ijon_test_span& span) const {
     return best_.bytes.substr(span.start, span.end - span.start);
   }
 
-  [[nodiscard]] IJON_COLD_ bool are_equal(const ijon_span& one, const ijon_span& other) const {
+  [[nodiscard]] IJON_COLD_ bool are_equal(const ijon_test_span& one,
+                                          const ijon_test_span& other) const {
     return one.kind == other.kind && one.end - one.start == other.end - other.start &&
            bytes_of(one) == bytes_of(other);
   }
@@ -225,7 +228,7 @@ class Shrinker {
                                                   bool with_equals) const {
     std::string input = best_.bytes;
     for (size_t other = with_equals ? best_.spans.size() : index + 1; other-- > index;) {
-      const ijon_span& span = best_.spans[other];
+      const ijon_test_span& span = best_.spans[other];
       if (span.end <= input.size() && are_equal(span, best_.spans[index])) {
         input.replace(span.start, span.end - span.start, value);
       }
@@ -235,19 +238,19 @@ class Shrinker {
 
   [[nodiscard]] IJON_COLD_ std::string with_number(size_t index, uint64_t number,
                                                    bool with_equals) const {
-    const ijon_span& span = best_.spans[index];
+    const ijon_test_span& span = best_.spans[index];
     return with_value(index, {reinterpret_cast<const char*>(&number), span.end - span.start},
                       with_equals);
   }
 
   // A gain may change which spans there are, so each pass asks this before it uses an index again.
-  [[nodiscard]] IJON_COLD_ bool is_still(size_t index, const ijon_span& span) const {
+  [[nodiscard]] IJON_COLD_ bool is_still(size_t index, const ijon_test_span& span) const {
     return index < best_.spans.size() && best_.spans[index].kind == span.kind &&
            best_.spans[index].start == span.start && !is_spent();
   }
 
   IJON_COLD_ void lower_number(size_t index, bool with_equals) {
-    const ijon_span span = best_.spans[index];
+    const ijon_test_span span = best_.spans[index];
     const uint64_t number = number_in(best_, span);
     uint64_t direction = is_below(number, span) ? ~uint64_t{0} : 1;
     uint64_t enough = distance_of(number, span);
@@ -274,7 +277,8 @@ class Shrinker {
     }
   }
 
-  IJON_COLD_ bool put_real(size_t index, const ijon_span& span, double real, bool with_equals) {
+  IJON_COLD_ bool put_real(size_t index, const ijon_test_span& span, double real,
+                           bool with_equals) {
     if (!is_still(index, span)) return false;
     uint64_t word = 0;
     std::memcpy(&word, &real, sizeof real);
@@ -286,7 +290,7 @@ class Shrinker {
   }
 
   IJON_COLD_ void lower_real(size_t index, bool with_equals) {
-    const ijon_span span = best_.spans[index];
+    const ijon_test_span span = best_.spans[index];
     const double real = real_in(best_, span);
     double simplest = 0;
     std::memcpy(&simplest, &span.simplest, sizeof simplest);
@@ -306,7 +310,7 @@ class Shrinker {
   }
 
   IJON_COLD_ void lower_text(size_t index, bool with_equals) {
-    const ijon_span span = best_.spans[index];
+    const ijon_test_span span = best_.spans[index];
     const size_t size = span.end - span.start - 1;
     for (size_t count = size; count > 0; count = count > short_run ? count / 2 : count - 1) {
       for (size_t at = 0; is_still(index, span);) {
@@ -379,7 +383,7 @@ class Shrinker {
   // A smaller capacity is full after fewer steps, and a shorter list needs a smaller index.
   IJON_COLD_ void drop_and_lower() {
     for (size_t index = 0; index < best_.spans.size(); index++) {
-      const ijon_span span = best_.spans[index];
+      const ijon_test_span span = best_.spans[index];
       if (span.kind != IJON_SPAN_UNSIGNED && span.kind != IJON_SPAN_SIGNED) continue;
       if (span.depth > 0 && best_.spans.size() > most_paired_spans / 8) continue;
       while (is_still(index, span)) {
@@ -398,11 +402,11 @@ class Shrinker {
       const size_t end = end_of_run(item, 1);
       for (size_t from = item + 1; from < best_.spans.size() && best_.spans[from].start < end;
            from++) {
-        const ijon_span dropped = best_.spans[from];
+        const ijon_test_span dropped = best_.spans[from];
         if (dropped.kind != IJON_SPAN_UNSIGNED && dropped.kind != IJON_SPAN_SIGNED) continue;
         const uint64_t number = number_in(best_, dropped);
         for (size_t to = 0; to < best_.spans.size() && number != 0; to++) {
-          const ijon_span span = best_.spans[to];
+          const ijon_test_span span = best_.spans[to];
           if (to == from || span.kind != dropped.kind || span.depth != dropped.depth) continue;
           const uint64_t own = number_in(best_, span);
           if (drop(with_number(to, own + number, false), item, 1)) return;

@@ -73,7 +73,7 @@ class Transcriber {
 
   IJON_COLD_ void open_span(ijon_span_kind kind, uint64_t simplest = 0) {
     put(0, 0);
-    if (to_->span_count == IJON_MOST_SPANS) to_->is_cut = 1;
+    if (to_->span_count == IJON_MOST_TEST_SPANS) to_->is_cut = 1;
     if (to_->is_cut != 0) return;
     to_->spans[to_->span_count] = {to_->byte_count, ~uint32_t{0}, kind, depth_, simplest};
     open_spans_[depth_++] = to_->span_count++;

@@ -33,7 +33,8 @@ bool is_described(const Function& function) {
   return !function.isDeclaration() && source != nullptr && source->getFile() != nullptr &&
          !source->getUnit()->getDebugInfoForProfiling() &&
          !source->getFilename().contains("/c++/") &&
-         sys::path::filename(source->getFilename()) != "ijon.h";
+         sys::path::filename(source->getFilename()) != "ijon.h" &&
+         !source->getFilename().contains("ijon/test.h");
 }
 
 void number_instructions(BasicBlock& block, unsigned number) {

@@ -76,6 +76,9 @@ long ijon_own_strtol(const char* text, char** end, int base) {
   return inner_strtol(text, end, base, 0);
 }
 
+/* The headers of glibc 2.38 and later give strtol another name. */
+__typeof__(ijon_own_strtol) ijon_own_c23_strtol __attribute__((alias("ijon_own_strtol")));
+
 char* ijon_own_realpath(const char* path, char* to) { return checked_realpath(path, to, PATH_MAX); }
 
 char* ijon_own_getenv(const char* name) {
