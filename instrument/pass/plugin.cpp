@@ -12,6 +12,8 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
 #include <memory>
 #include <optional>
 
@@ -60,6 +62,21 @@ struct FeedbackPass : PassInfoMixin<FeedbackPass> {
   static bool isRequired() { return true; }
 };
 
+// A fault is known by its line. So two checks that each end in a call such as `abort` must keep
+// their own calls, which the optimiser would otherwise merge.
+struct SeparateFailuresPass : PassInfoMixin<SeparateFailuresPass> {
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
+    for (Function& function : module) {
+      for (Instruction& instruction : instructions(function)) {
+        auto* call = dyn_cast<CallBase>(&instruction);
+        if (call != nullptr && call->doesNotReturn()) call->addFnAttr(Attribute::NoMerge);
+      }
+    }
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
 // Later versions of LLVM give their callbacks more arguments.
 void add_passes(PassBuilder& builder) {
   add_branch_table(builder);
@@ -68,7 +85,8 @@ void add_passes(PassBuilder& builder) {
       [unit](ModulePassManager& passes, auto...) { passes.addPass(PlacementPass{{}, unit}); });
   // clang registers the sanitizers after it has called this function, and before it starts to build
   // the pipeline. What is registered at that start therefore comes after them.
-  builder.registerPipelineStartEPCallback([unit, &builder](ModulePassManager&, auto...) {
+  builder.registerPipelineStartEPCallback([unit, &builder](ModulePassManager& first, auto...) {
+    first.addPass(SeparateFailuresPass{});
     builder.registerOptimizerLastEPCallback([unit](ModulePassManager& passes, auto...) {
       passes.addPass(FeedbackPass{});
       passes.addPass(EmissionPass{{}, unit});

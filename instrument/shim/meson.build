@@ -1,9 +1,11 @@
 # The layers, from the lowest up. A file uses only its own layer and those before it.
 shim_sources = files(
+  'base/guarded.c',
   'base/libc.c',
   'base/modules.c',
   'base/process.c',
   'base/segment.c',
+  'base/stand_ins.c',
 
   'feedback/calls.c',
   'feedback/comparisons.c',
@@ -15,15 +17,16 @@ shim_sources = files(
   'feedback/strings.c',
   'feedback/tables.c',
 
+  'faults/by_hand.c',
   'faults/error_stream.c',
   'faults/leaks.c',
-  'faults/probe_reads.c',
   'faults/report.c',
   'faults/sanitizers.c',
   'faults/signals.c',
   'faults/watch.c',
 
   'probes/evaluation.c',
+  'probes/reads.c',
   'probes/units.c',
 
   'delivery/cpp_streams.c',
@@ -86,7 +89,6 @@ harness_sources = files(
   'entry/handover.c',
   'entry/harness.c',
   'entry/mutators.c',
-  'entry/quiet_faults.c',
   'entry/replay.c',
 )
 

@@ -53,6 +53,8 @@ Words coverage_flags(const Request& request, const Compiler& compiler,
   // This keeps the optimiser from merging branches, which would hide their edges. It goes through
   // -Xclang because clang's driver, given the same flag, would choose the hooks itself.
   if (clang) flags.insert(flags.end(), {"-Xclang", "-fsanitize=fuzzer-no-link"});
+  // Two checks that end in the same call are two faults. For clang, the plugin keeps them apart.
+  if (!clang) append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge"});
   if (instrumentation.context) {
     flags.emplace_back(clang ? "-finstrument-functions-after-inlining" : "-finstrument-functions");
   }

@@ -1,16 +1,11 @@
 #include "wrapper/daemon_path.h"
 
-#include <algorithm>
 #include <filesystem>
 
 namespace ijon::wrapper {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool asks_for_static_link(const std::string& word) {
-  return word == "-static" || word == "--static" || word.ends_with("-static-pie");
-}
 
 fs::path find_daemon_folder() {
   const fs::path here = fs::canonical("/proc/self/exe").parent_path();
@@ -23,7 +18,7 @@ fs::path find_daemon_folder() {
 Words path_to_daemon(const Request& request) {
   if (!request.harness || request.product != Product::executable) return {};
   // A static program that has a run path does not start.
-  if (std::ranges::any_of(request.arguments, asks_for_static_link)) return {};
+  if (request.is_static) return {};
   return {"-Xlinker", "-rpath", "-Xlinker", find_daemon_folder()};
 }
 

@@ -63,8 +63,10 @@ Words last_link_inputs(const Request& request, Family family, const std::string&
   // The shim is an object and not an archive, for two reasons. A sanitizer's runtime has weak
   // definitions of our hooks, so no missing symbol would draw the shim out of an archive. And
   // --exclude-libs would hide an archive's symbols from the program's libraries.
-  append(flags, for_linker({part("libijon-deferred", ".a"), part("ijon-shim", ".o"),
-                            "--dynamic-list=" + support_folder + "/exports.list"}));
+  append(flags, for_linker({part("libijon-deferred", ".a"), part("ijon-shim", ".o")}));
+  // A static program has no loader that could bind an exported symbol.
+  if (!request.is_static)
+    append(flags, for_linker({"--dynamic-list=" + support_folder + "/exports.list"}));
   append(flags, {"-ldl", "-lpthread"});
   if (request.harness) append(flags, harness_libraries(request, family));
   return flags;

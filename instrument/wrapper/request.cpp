@@ -163,6 +163,7 @@ class Reader {
         word, {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", "--analyze", "--precompile"});
     cfi_runtime_ |= word == "-fsanitize-cfi-cross-dso" || word.starts_with("-fno-sanitize-trap");
     request_.cpp_library_is_settled |= is_any(word, {"-nostdlib", "-nostdlib++", "-nodefaultlibs"});
+    request_.is_static |= is_any(word, {"-static", "--static", "-static-pie", "--static-pie"});
     request_.debug_option |= word.starts_with("-g");
   }
 

@@ -18,6 +18,7 @@ struct Request {
   bool only_assembler = false;  // every input is an assembler file
   bool harness = false;         // -fsanitize=fuzzer, or the archive for $LIB_FUZZING_ENGINE
   bool is_32_bit = false;       // for i386
+  bool is_static = false;       // -static or -static-pie
   bool has_cpp_source = false;
   bool cpp_library_is_settled = false;  // by ijon-c++, or by a flag such as -nostdlib++
   bool sanitizer_runtime = false;

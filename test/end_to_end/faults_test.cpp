@@ -5,6 +5,7 @@
 #include "test/support/campaign.h"
 #include "test/support/catch.h"
 #include "test/support/compile.h"
+#include "test/support/paths.h"
 
 namespace ijon::test {
 namespace {
@@ -195,6 +196,35 @@ TEST_CASE_METHOD(Faulty, "faults: neither a handler nor a child process hides on
   check_only_fault(kind);
 }
 
+TEST_CASE("faults: generated programs get the verdict that a plain build gets by hand") {
+  const Outcome outcome = run({source_root() / "test/bench/verdicts", "36"});
+  CAPTURE(outcome.output, outcome.errors);
+  CHECK(outcome.status == 0);
+}
+
+TEST_CASE_METHOD(Faulty, "faults: the place is that of the first signal, in any link") {
+  seed({"Y"});
+  const std::string ending = GENERATE("_exit(0)", "signal(s, SIG_DFL), raise(s)");
+  program("void leave(int s) { " + ending +
+              "; }\n"
+              "__attribute__((noinline)) void first(void) { *p = 1; }\n"
+              "__attribute__((noinline)) void second(void) { p[1] = 2; }\n"
+              "int main() { signal(SIGSEGV, leave); int c = getchar(); if (c == 'X') first(); if "
+              "(c == 'Y') second(); }",
+          {GENERATE("-pie", "-static-pie")});
+  fuzz_with({}, "3");
+  std::set<std::string> functions;
+  for (const Json& fault : faults())
+    functions.insert(fault["frames"].at(0).get<std::string>().substr(0, 5));
+  CHECK(functions == std::set<std::string>{"first", "secon"});
+}
+
+TEST_CASE_METHOD(Faulty, "faults: an overflow of a large block does not reach the shim's memory") {
+  harness("if (d[0] == 'X') memset(p = malloc(1 << 20), 7, (1 << 20) + 16384 + sink);");
+  CHECK(gate() == new_fault);
+  CHECK(faults().at(0)["kind"] == "SIGSEGV");
+}
+
 TEST_CASE_METHOD(Faulty, "faults: the user's suppressions and options stay in force") {
   const std::string body = "if (d[0] == 'X') lose();";
   const std::string lose = "__attribute__((noinline)) void lose() " + leak_on_x + "\n";
@@ -243,6 +273,7 @@ TEST_CASE_METHOD(Faulty, "faults: two that end at the same instruction are both 
     harness("sink = (d[0] == 'Y') + 0x7fffffff; sink = 1 / (d[0] - 'X');",
             {"-fsanitize=undefined"});
   }
+  SECTION("aborts") { harness("if (d[0] == 'Y') abort();\nif (d[0] == 'X') abort();"); }
   SECTION("assertions") { harness("assert(d[0] != 'Y');\nassert(d[0] != 'X');"); }
   SECTION("leaks") {
     harness("if (d[0] == 'X') " + leak_on_x + "\nif (d[0] == 'Y') { p = calloc(9, 1); p = 0; }",

@@ -230,14 +230,14 @@ TEST_CASE("libFuzzer: a replay with no flag does not pass a quiet fault") {
                                                 {"allocate", "IJON_MALLOC_LIMIT=100", 71},
                                                 {"swell", "IJON_MEMORY_LIMIT=20", 71}}) {
     CAPTURE(fault);
-    const Outcome outcome = replay(fault, variable, "bad");
+    const Outcome outcome = replay(fault, variable, "bad/x");
     CHECK(outcome.status == status);
     CHECK(contains(outcome.errors, "ERROR: bad/x"));
-    CHECK(replay(fault, variable, "good").status == 0);
+    CHECK(replay(fault, variable, "/dev/null").status == 0);
   }
   CHECK(replay("quit", "IJON_STRICT=0", "bad/x").status == 0);
   const Path hidden = write_file(folder / "inputs/.x", "X");
-  CHECK(contains(replay("abort", "A=1", hidden.parent_path()).errors, ".x is hidden"));
+  CHECK(contains(replay("abort", "IJON_STRICT=1", hidden.parent_path()).errors, ".x is hidden"));
 
   const Result merge = run_line(harness, {"leak", {"-merge=1", "corpus", "bad"}});
   CHECK(merge.outcome.status == 0);
@@ -284,12 +284,29 @@ TEST_CASE("_USE_IJON is found in every folder of headers") {
   }
 }
 
+TEST_CASE("libFuzzer: a folder alone is fuzzed, and the set-up does not reach ijond") {
+  const TemporaryFolder folder;
+  const Path harness = compile_text(folder, R"(
+    #include <stdlib.h>
+    #include <sys/resource.h>
+    int LLVMFuzzerInitialize(int* count, char*** words) {
+      return setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+    }
+    int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+      if (size > 0 && data[0] == 'X') abort();
+      return 0;
+    })",
+                                    {.flags = {"-fsanitize=fuzzer"}});
+  write_file(folder / "corpus/a", "a");
+  const std::string line = GENERATE(" corpus", " </dev/null");
+  const std::string piped = "(" + harness.string() + line + "; echo status $?) 2>&1 | cat";
+  CHECK(contains(run({"sh", "-c", piped}, {.directory = folder.path()}).output, "status 77"));
+  CHECK(run({"sh", "-c", "printf a | " + harness.string()}).status == 0);
+}
+
 TEST_CASE("libFuzzer: what is not done is said") {
   const TemporaryFolder folder;
   const Path harness = build_ours(folder);
-  const Result replay = run_line(harness, {"", {"good"}});
-  CHECK(replay.outcome.status == 0);
-  CHECK(contains(replay.outcome.errors, "To fuzz, add"));
   CHECK(contains(run_line(harness, {"", {"-runs=0", "-entropic=0"}}).outcome.errors,
                  "-entropic is not supported"));
   const Outcome slip = run({"ijond", "-only_ascii=1", "--", harness}, {.directory = folder.path()});

@@ -174,8 +174,7 @@ TEST_CASE("probes: one that is reading does not hide another thread's crash") {
     REQUIRE(eventually([&] { return !std::filesystem::exists(trigger); }));
   }
   REQUIRE(daemon.advances());
-  daemon.stop();
-  CHECK(!contains(daemon.errors(), "followed a pointer"));
+  CHECK(eventually([&] { return daemon.number("crashes") > 0; }));
 }
 
 TEST_CASE("probes: a bad pointer is no crash in a thread, or with the program's own handler") {
@@ -186,7 +185,7 @@ TEST_CASE("probes: a bad pointer is no crash in a thread, or with the program's 
   REQUIRE(daemon.advances());
   daemon.order({"annotate", "default", line_of(target_source("probed_hazards.c"), "/* spin */"),
                 "IJON_SET(seen->count)"});
-  CHECK(eventually([&] { return contains(daemon.errors(), "followed a pointer"); }));
+  CHECK(daemon.advances());
   CHECK(daemon.advances());
   CHECK(daemon.number("crashes") == 0);
 }

@@ -31,6 +31,9 @@ static void* spin_on(void* unused) {
 }
 
 static void* spin_once(void* unused) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
   spin(followed, sink % 2 + 2);
   return unused;
 }

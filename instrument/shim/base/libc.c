@@ -187,6 +187,10 @@ int ijon_own_raise(int number) {
   return (int)syscall(SYS_tgkill, syscall(SYS_getpid), syscall(SYS_gettid), number);
 }
 
+_Noreturn void ijon_own_exit(int status) {
+  for (;;) syscall(SYS_exit_group, status);
+}
+
 pid_t ijon_own_fork(void) { return watched_fork ? watched_fork() : inner_fork(); }
 
 pid_t ijon_own_getpid(void) { return (pid_t)syscall(SYS_getpid); }

@@ -2,9 +2,12 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <signal.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "shim/base/segment.h"
 
@@ -28,6 +31,20 @@ uint32_t ijon_wait_for(pid_t child, int options) {
   int status = 0;
   while (waitpid(child, &status, options) < 0 && errno == EINTR) continue;
   return (uint32_t)status;
+}
+
+_Noreturn void ijon_end_like(int status) {
+  if (WIFSIGNALED(status)) {
+    signal(WTERMSIG(status), SIG_DFL);
+    raise(WTERMSIG(status));
+  }
+  _exit(WEXITSTATUS(status));
+}
+
+uint64_t ijon_peak_memory(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_SELF, &usage);
+  return (uint64_t)usage.ru_maxrss * 1024;
 }
 
 void ijon_follow_to_cpu(void) {

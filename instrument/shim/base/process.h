@@ -24,6 +24,12 @@ bool ijon_has_thread_sanitizer(void);
  * waitpid's. */
 uint32_t ijon_wait_for(pid_t child, int options);
 
+/* Ends this process in the way that a child's wait status tells of. */
+_Noreturn void ijon_end_like(int status);
+
+/* The most bytes that this process has had resident. */
+uint64_t ijon_peak_memory(void);
+
 /* Pins this process to the core that ijond names in the segment, if it names one. */
 void ijon_follow_to_cpu(void);
 

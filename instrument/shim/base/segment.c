@@ -1,6 +1,7 @@
 #undef IJON_OFF /* This file uses ijon.h's functions, such as ijon_map_segment. */
 
 #include "shim/base/segment.h"
+#include "shim/base/guarded.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -28,6 +29,7 @@ bool ijon_open_segment(void) {
     mapped_log->other_version = IJON_LAYOUT_VERSION;
     _exit(1);
   }
+  mapped_log = ijon_guard(mapped_log, sizeof(struct ijon_segment));
   struct ijon_segment* segment = (struct ijon_segment*)mapped_log;
   struct ijon_control* control = &segment->control;
   /* A target that calls exec before it serves hands its place to the new program. */

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "shim/base/guarded.h"
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/base/visibility.h"
@@ -36,8 +37,7 @@ static void load_input(void) {
 /* Harnesses keep this pointer, so it never changes. */
 IJON_EXPORT unsigned char* ijon_afl_buffer(void) {
   if (!buffer) {
-    buffer = mmap(NULL, BUFFER_BYTES + 1, PROT_READ | PROT_WRITE,
-                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    buffer = ijon_map_guarded(BUFFER_BYTES + 1, MAP_PRIVATE);
     if (ijon_segment) ijon_segment->control.traits |= IJON_TRAIT_IN_MEMORY;
   }
   return buffer;

@@ -7,9 +7,12 @@
 #include "shim/entry/afl_init.h"
 #include "shim/entry/harness.h"
 #include "shim/entry/mutators.h"
+#include "shim/faults/by_hand.h"
 #include "shim/faults/report.h"
+#include "shim/faults/signals.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/strings.h"
+#include "shim/probes/reads.h"
 #include "shim/running/server.h"
 #include "shim/sessions/supervisor.h"
 
@@ -17,6 +20,8 @@ static void attach(int argument_count, char** arguments, char** environment) {
   (void)argument_count, (void)arguments;
   /* This runs before libc has initialised, and getenv needs `environ`. */
   if (!environ) environ = environment;
+  ijon_connect_signal_functions();
+  ijon_prepare_reads();
   if (!ijon_open_segment()) {
     if (ijon_segment)
       ijon_follow_server();
@@ -47,6 +52,6 @@ __attribute__((constructor)) static void start(void) {
     ijon_watch_faults();
   /* A server's template cannot load it later, when a run has crashed. */
   if (ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER)) ijon_load_unwinder();
-  if (!ijon_segment && !&ijon_has_harness) ijon_watch_faults_by_hand();
+  if (!ijon_segment && !&ijon_has_harness) ijon_watch_by_hand(true);
   if (!&ijon_has_harness && !&ijon_has_deferred_start) ijon_serve();
 }

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "shim/base/guarded.h"
 #include "shim/base/process.h"
 #include "shim/delivery/delivery.h"
 
@@ -24,8 +25,7 @@ static _Noreturn void give_up(const char* path) {
 /* Not malloc: the replay should find the heap as the fuzzer's run did. */
 static struct bytes read_all(const char* path) {
   const int file = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-  uint8_t* start = mmap(NULL, MOST_FILE_BYTES, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  uint8_t* start = ijon_map_guarded(MOST_FILE_BYTES, MAP_PRIVATE);
   size_t size = 0;
   ssize_t got = -1;
   while (file >= 0 && (got = read(file, start + size, MOST_FILE_BYTES - size)) > 0)

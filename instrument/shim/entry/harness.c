@@ -10,8 +10,8 @@
 #include "shim/entry/earlier.h"
 #include "shim/entry/handover.h"
 #include "shim/entry/mutators.h"
-#include "shim/entry/quiet_faults.h"
 #include "shim/entry/replay.h"
+#include "shim/faults/by_hand.h"
 #include "shim/faults/leaks.h"
 #include "shim/faults/msan.h"
 #include "shim/faults/report.h"
@@ -25,16 +25,10 @@ enum {
   LEAST_BUFFER_BYTES = 4096,
   /* Bytes that are cleared after an input in the reused buffer. Most reads past the end go no
    * further, and clearing all the rest would slow every run. */
-  CLEARED_BYTES = 16,
-  /* Without a sanitizer, one run in this many is checked for a write to its input. Checking them
-   * all would slow the fastest harnesses, and a path that writes is taken many times. */
-  RUNS_FOR_EACH_CHECK = 64
+  CLEARED_BYTES = 16
 };
 
 const char ijon_has_harness = 1;
-
-/* Defined by fallback_harness.c. */
-extern const char ijon_lacks_test_function IJON_OPTIONAL;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) __attribute__((weak));
 int LLVMFuzzerInitialize(int* argument_count, char*** arguments) __attribute__((weak));
@@ -46,23 +40,24 @@ static ijon_test_function* test_one_input;
 
 /* Not memcmp, whose hook would record the comparison as one of the program's. */
 static bool differs(const uint8_t* a, const uint8_t* b, size_t size) {
-  typedef uint64_t __attribute__((may_alias, aligned(1))) word;
-  uint64_t difference = 0;
-  size_t at = 0;
-  for (; at + sizeof(word) <= size; at += sizeof(word))
-    difference |= *(const word*)&a[at] ^ *(const word*)&b[at];
-  for (; at < size; at++) difference |= a[at] ^ b[at];
-  return difference != 0;
+  typedef uint64_t __attribute__((vector_size(16), may_alias, aligned(1))) block;
+  if (size < sizeof(block)) {
+    uint8_t difference = 0;
+    for (size_t at = 0; at < size; at++) difference |= a[at] ^ b[at];
+    return difference != 0;
+  }
+  const size_t last = size - sizeof(block);
+  block difference = *(const block*)&a[last] ^ *(const block*)&b[last];
+#pragma GCC unroll 4
+  for (size_t at = 0; at < last; at += sizeof(block))
+    difference |= *(const block*)&a[at] ^ *(const block*)&b[at];
+  return (difference[0] | difference[1]) != 0;
 }
 
 /* An ordinary run only leaves a note. Its process goes on, and ijond asks for a thorough run. */
 static void check_copy(const uint8_t* copy, const uint8_t* input, size_t size) {
-  if (!differs(copy, input, size)) return;
-  if (!ijon_faults) {
-    ijon_note_modified_input();
+  if (!differs(copy, input, size) || !ijon_faults || ijon_is_ignored(IJON_CAUSE_MODIFIED_INPUT))
     return;
-  }
-  if (ijon_is_ignored(IJON_CAUSE_MODIFIED_INPUT)) return;
   if (ijon_faults->is_thorough)
     ijon_fail(IJON_CAUSE_MODIFIED_INPUT, "the harness wrote to its input, which is const");
   ijon_segment->control.run_flags |= IJON_RESULT_MODIFIED;
@@ -95,7 +90,7 @@ static int ijon_test_reused_copy(const uint8_t* input, size_t size) {
    */
   memset(copy + size, 0, capacity - size < CLEARED_BYTES ? capacity - size : CLEARED_BYTES);
   const int verdict = test_one_input(copy, size);
-  if (ijon_segment->control.done % RUNS_FOR_EACH_CHECK == 0) check_copy(copy, input, size);
+  check_copy(copy, input, size);
   return verdict;
 }
 
@@ -121,19 +116,18 @@ static int run_by_hand(int argument_count, char** arguments) {
   const char* playlist = getenv(IJON_PLAYLIST_VARIABLE);
   if (!ijon_segment) {
     if (!playlist) ijon_hand_over(argument_count, arguments);
-    ijon_watch_faults_by_hand();
-    if (!playlist) ijon_watch_quiet_faults();
+    ijon_watch_by_hand(playlist != NULL);
   }
   ijon_forbid_exit(!ijon_segment);
   const uint8_t* earlier;
   for (size_t size; ijon_next_earlier_input(&earlier, &size);)
-    ijon_test_watched("an earlier input", ijon_test_exact_copy, earlier, size);
+    ijon_replay_input("an earlier input", ijon_test_exact_copy, earlier, size);
   const int status = playlist
                          ? ijon_replay_playlist(playlist, ijon_test_exact_copy)
                          : ijon_replay_arguments(argument_count, arguments, ijon_test_exact_copy);
   ijon_forbid_exit(false);
   /* The check at exit would miss a block to which the dead stack still points. */
-  if (ijon_faults && !ijon_segment) ijon_check_leaks_now();
+  if (!ijon_segment && ijon_is_strict()) ijon_check_leaks_now();
   if (ijon_has_leak_checker()) ijon_clear_dead_stack();
   return status;
 }

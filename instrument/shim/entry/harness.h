@@ -1,5 +1,5 @@
 /* `main` for a libFuzzer harness. Under ijond it runs one input after another. Started by hand, it
- * hands libFuzzer's flags to ijond. Without any, it replays the given files and folders, or stdin.
+ * replays the given files or stdin, and hands any other command line to ijond.
  */
 #ifndef IJON_SHIM_ENTRY_HARNESS_H
 #define IJON_SHIM_ENTRY_HARNESS_H
@@ -15,6 +15,9 @@
 extern const char ijon_has_harness IJON_OPTIONAL;
 /* Its address is null unless the program calls LLVMFuzzerRunDriver. */
 extern const char ijon_has_run_driver IJON_OPTIONAL;
+
+/* Its address is null unless the program was linked as a harness and has no test function. */
+extern const char ijon_lacks_test_function IJON_OPTIONAL;
 
 typedef int ijon_test_function(const uint8_t* data, size_t size);
 

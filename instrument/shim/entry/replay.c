@@ -7,12 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "libfuzzer.h"
-#include "shim/entry/quiet_faults.h"
+#include "shim/faults/by_hand.h"
 
 enum {
   /* The first size of the buffer for a stream. It grows by doubling. */
@@ -24,6 +23,13 @@ enum {
 
 void __sanitizer_set_report_fd(void* descriptor) __attribute__((weak));
 
+void ijon_replay_input(const char* name, ijon_test_function* test, const uint8_t* input,
+                       size_t size) {
+  ijon_begin_input_by_hand(name);
+  test(input, size);
+  ijon_end_input_by_hand();
+}
+
 static bool replay_stream(const char* name, FILE* stream, ijon_test_function* test) {
   uint8_t* input = NULL;
   size_t size = 0;
@@ -33,7 +39,7 @@ static bool replay_stream(const char* name, FILE* stream, ijon_test_function* te
     input = larger;
     size += fread(input + size, 1, capacity - size, stream);
   }
-  if (!ferror(stream)) ijon_test_watched(name, test, input, size);
+  if (!ferror(stream)) ijon_replay_input(name, test, input, size);
   free(input);
   return !ferror(stream);
 }
@@ -68,37 +74,16 @@ static bool replay_path(const char* path, ijon_test_function* test) {
   return is_read;
 }
 
-/* libFuzzer would fuzz here, so a replay must not pass for that. */
-static void say_how_to_fuzz(const char* what_is_run) {
-  fprintf(stderr,
-          "%s: this only runs %s. To fuzz, add one of libFuzzer's flags, such as "
-          "-max_total_time=60, or -runs=-1 for no limit; -help=1 lists them.\n",
-          program_invocation_name, what_is_run);
-}
-
 int ijon_replay_arguments(int argument_count, char** arguments, ijon_test_function* test) {
-  bool has_folders = false;
-  bool has_files = false;
-  for (int index = 1; index < argument_count; index++) {
-    struct stat status = {0};
-    if (arguments[index][0] == '-') continue;
-    const bool is_folder = stat(arguments[index], &status) == 0 && S_ISDIR(status.st_mode);
-    has_folders |= is_folder;
-    has_files |= !is_folder;
-  }
-  if (!has_folders && !has_files) {
-    /* A terminal or /dev/null shows that nobody has prepared an input. */
-    struct stat status = {0};
-    const bool is_device = fstat(STDIN_FILENO, &status) == 0 && S_ISCHR(status.st_mode);
-    if (is_device || argument_count > 1) say_how_to_fuzz("the input on stdin");
-    return replay_stream("stdin", stdin, test) ? 0 : 1;
-  }
-  if (!has_files) say_how_to_fuzz("each input once");
+  bool has_paths = false;
   bool is_read = true;
   for (int index = 1; index < argument_count; index++) {
     /* Flags are for LLVMFuzzerInitialize. */
-    if (arguments[index][0] != '-') is_read &= replay_path(arguments[index], test);
+    if (arguments[index][0] == '-') continue;
+    has_paths = true;
+    is_read &= replay_path(arguments[index], test);
   }
+  if (!has_paths) is_read = replay_stream("stdin", stdin, test);
   return is_read ? 0 : 1;
 }
 

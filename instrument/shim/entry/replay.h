@@ -6,6 +6,10 @@
 
 #pragma GCC visibility push(hidden)
 
+/* Runs one input, under the watch of by_hand.h. `name` is for its messages. */
+void ijon_replay_input(const char* name, ijon_test_function* test, const uint8_t* input,
+                       size_t size);
+
 /* Runs the files and folders among the arguments, or else stdin. Returns the exit status. */
 int ijon_replay_arguments(int argument_count, char** arguments, ijon_test_function* test);
 

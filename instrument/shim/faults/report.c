@@ -1,21 +1,21 @@
 #include "shim/faults/report.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #include "shim/base/modules.h"
 #include "shim/base/segment.h"
+#include "shim/faults/by_hand.h"
+#include "shim/faults/signals.h"
 
 /* The frames in a signature. A sanitizer's own take up to ten, and inlined templates none. More
  * frames tell more faults apart, and make ijond diagnose one fault more often. */
 enum { SIGNED_FRAMES = 24 };
 
 /* libc's second name for backtrace. Sanitizers intercept the first, and may hold their locks. */
-int __backtrace(void** frames, int most) __attribute__((weak));
+int __backtrace(void** frames, int most);
 
 struct ijon_faults* ijon_faults;
 
@@ -39,13 +39,12 @@ static void ijon_read_stack(struct stack* stack, uintptr_t instruction, int most
 
 void ijon_load_unwinder(void) {
   void* frame;
-  if (!has_unwinder && __backtrace) has_unwinder = __backtrace(&frame, 1) > 0;
+  if (!has_unwinder) has_unwinder = __backtrace(&frame, 1) > 0;
 }
 
 bool ijon_claim_fault(enum ijon_cause cause, int signal) {
-  uint32_t present = ijon_faults->cause;
-  if (present > IJON_CAUSE_HANDLED_ABORT ||
-      !__atomic_compare_exchange_n(&ijon_faults->cause, &present, cause, false, __ATOMIC_RELAXED,
+  uint32_t present = IJON_CAUSE_NONE;
+  if (!__atomic_compare_exchange_n(&ijon_faults->cause, &present, cause, false, __ATOMIC_RELAXED,
                                    __ATOMIC_RELAXED))
     return false;
   ijon_faults->signal = (uint32_t)signal;
@@ -100,13 +99,10 @@ void ijon_note_place(uintptr_t address) {
 }
 
 _Noreturn void ijon_fail(enum ijon_cause cause, const char* text) {
+  if (!ijon_segment) ijon_fail_by_hand(cause, text);
   /* Not fprintf: the caller may be inside malloc, or hold the stream's lock. */
   dprintf(STDERR_FILENO, "ijon: %s\n", text);
-  if (!ijon_segment) {
-    signal(SIGABRT, SIG_DFL);
-    abort();
-  }
-  if (ijon_claim_fault(cause, 0)) {
+  if (!ijon_blame_handled_signal() && ijon_claim_fault(cause, 0)) {
     ijon_load_unwinder();
     ijon_sign_fault(0);
     ijon_write_stack(0, IJON_MOST_FRAMES);

@@ -9,7 +9,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* In the segment or, for a strict replay by hand, in memory that is shared with child processes.
+/* In the segment or, for a replay by hand, in memory that is shared with child processes.
  * Null until faults are watched. */
 extern struct ijon_faults* ijon_faults;
 

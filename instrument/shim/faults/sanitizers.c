@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "shim/base/segment.h"
-#include "shim/faults/probe_reads.h"
 #include "shim/faults/report.h"
 
 typedef const char* text_function(void);
@@ -47,7 +46,6 @@ void ijon_announce_sanitizer_options(void) {
 }
 
 static void note_report(void) {
-  ijon_end_if_probe_faulted();
   if (ijon_claim_fault(IJON_CAUSE_SIGNAL, SIGABRT)) ijon_sign_fault(0);
   /* By hand, the exit status is all that tells of the fault, and a handler could change it. */
   if (!ijon_segment) signal(SIGABRT, SIG_DFL);

@@ -2,13 +2,15 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "shim/base/guarded.h"
 #include "shim/base/modules.h"
 #include "shim/base/segment.h"
-#include "shim/faults/probe_reads.h"
+#include "shim/base/stand_ins.h"
 #include "shim/faults/report.h"
 
 enum {
@@ -18,7 +20,38 @@ enum {
   SAMPLED_FRAMES = 16
 };
 
-static struct sigaction own_abort_handler;
+/* A bit for each signal by which a fault ends a process. */
+enum {
+  FATAL_SIGNALS =
+      1 << SIGSEGV | 1 << SIGBUS | 1 << SIGILL | 1 << SIGFPE | 1 << SIGABRT | 1 << SIGTRAP,
+  END_OF_FATAL_SIGNALS = 16
+};
+
+static bool is_watching;
+
+/* What the program, or a sanitizer, believes that each of them does. */
+static struct sigaction chosen[END_OF_FATAL_SIGNALS];
+
+/* The first signal whose handler this thread has entered and not returned from. */
+static _Thread_local struct handling {
+  int number;
+  const ucontext_t* context;
+  const volatile uintptr_t* mark; /* in our handler's frame; it holds its own address, inverted */
+  uintptr_t stack_start;          /* of the signal stack, if that frame is on it */
+} handling __attribute__((tls_model("initial-exec")));
+
+/* libc's second name for sigaction. That for signal is ssignal. */
+int libc_sigaction(int number, const struct sigaction* action,
+                   struct sigaction* old) __asm__("__sigaction");
+
+static sighandler_t plain_sysv_signal(int number, sighandler_t handler);
+static void plain_exit(int status) { _exit(status); }
+
+IJON_STAND_IN(sigaction, 14, libc_sigaction);
+IJON_STAND_IN(signal, 11, ssignal);
+IJON_STAND_IN(__sysv_signal, 18, plain_sysv_signal);
+IJON_STAND_IN(_exit, 10, plain_exit);
+IJON_STAND_IN(_Exit, 10, plain_exit);
 
 #if defined(__x86_64__)
 #define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_RIP]
@@ -52,37 +85,123 @@ static bool is_own_doing(const siginfo_t* information) {
   return information->si_code > 0 || information->si_pid == getpid();
 }
 
-/* The program's own handler of a bad read may abort, and the first signal is then still blocked. */
-static bool comes_of_bad_read(int number, const ucontext_t* context) {
-  if (number != SIGABRT) return number == SIGSEGV || number == SIGBUS;
-  return sigismember(&context->uc_sigmask, SIGSEGV) || sigismember(&context->uc_sigmask, SIGBUS);
+/* No call tells of a handler that has jumped away. But its frame then lies below the present one,
+ * or on another stack, or has been written over. */
+static bool is_in_handler(void) {
+  const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+  const uintptr_t mark = (uintptr_t)handling.mark;
+  return here < mark && here >= handling.stack_start && *handling.mark == ~mark;
 }
 
-static void note_fatal_signal(int number, siginfo_t* information, void* context) {
-  if (is_own_doing(information)) {
-    if (comes_of_bad_read(number, context)) ijon_end_if_probe_faulted();
-    if (ijon_claim_fault(IJON_CAUSE_SIGNAL, number))
-      note_where(context);
-    else /* A sanitizer aborts after its report, which the program may have kept from ijond. */
-      ijon_write_stack((uintptr_t)INSTRUCTION((ucontext_t*)context), IJON_MOST_FRAMES);
+bool ijon_blame_handled_signal(void) {
+  if (!is_in_handler()) return false;
+  if (ijon_claim_fault(IJON_CAUSE_SIGNAL, handling.number)) note_where(handling.context);
+  return true;
+}
+
+static void die_of(int number, bool is_fault, const ucontext_t* context) {
+  next_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  if (is_fault && ijon_faults->cause != IJON_CAUSE_NONE) {
+    /* A sanitizer aborts after its report, which the program may have kept from ijond. */
+    ijon_write_stack((uintptr_t)INSTRUCTION(context), IJON_MOST_FRAMES);
+  } else if (is_fault && !ijon_blame_handled_signal() &&
+             ijon_claim_fault(IJON_CAUSE_SIGNAL, number)) {
+    note_where(context);
   }
   raise(number);
 }
 
-bool ijon_is_fatal_handler(uintptr_t handler) { return handler == (uintptr_t)note_fatal_signal; }
+static void ijon_see_signal(int number, siginfo_t* information, void* data) {
+  const ucontext_t* context = data;
+  const struct sigaction action = chosen[number];
+  const bool is_fault = is_own_doing(information);
+  if (action.sa_handler == SIG_DFL) {
+    die_of(number, is_fault, context);
+    return;
+  }
+  if (action.sa_flags & (int)SA_RESETHAND) chosen[number].sa_handler = SIG_DFL;
 
-/* A handler that exits would hide the abort. One that returns, or jumps away and lets the run end
- * well, has dealt with it. */
-static void pass_on_abort(int number, siginfo_t* information, void* context) {
-  if (comes_of_bad_read(number, context)) ijon_end_if_probe_faulted();
-  const bool is_claimed =
-      is_own_doing(information) && ijon_claim_fault(IJON_CAUSE_HANDLED_ABORT, number);
-  if (is_claimed) note_where(context);
-  if (own_abort_handler.sa_flags & SA_SIGINFO)
-    own_abort_handler.sa_sigaction(number, information, context);
-  else
-    own_abort_handler.sa_handler(number);
-  if (ijon_faults->cause == IJON_CAUSE_HANDLED_ABORT) ijon_faults->cause = IJON_CAUSE_NONE;
+  volatile uintptr_t mark = 0;
+  const bool is_first = is_fault && !is_in_handler();
+  if (is_first) {
+    const uintptr_t start = (uintptr_t)context->uc_stack.ss_sp;
+    const bool is_on_signal_stack = (uintptr_t)&mark - start < context->uc_stack.ss_size;
+    mark = ~(uintptr_t)&mark;
+    handling = (struct handling){number, context, &mark, is_on_signal_stack ? start : 0};
+  }
+  /* A handler of one argument ignores the other two. */
+  action.sa_sigaction(number, information, data);
+  /* abort goes on to end the process, by a signal that no handler sees. */
+  if (number == SIGABRT && is_fault && !is_first) ijon_blame_handled_signal();
+  if (number == SIGABRT && is_first) note_where(context);
+  if (is_first) handling.mark = NULL;
+}
+
+static bool is_watched(int number) {
+  return is_watching && (unsigned)number < END_OF_FATAL_SIGNALS && FATAL_SIGNALS >> number & 1;
+}
+
+/* Our handler runs with the mask and on the stack that the program has asked for. */
+static int choose(int number, const struct sigaction* action) {
+  struct sigaction ours = *action;
+  if (action->sa_handler != SIG_IGN) {
+    ours.sa_sigaction = ijon_see_signal;
+    ours.sa_flags = (action->sa_flags & ~(int)SA_RESETHAND) | SA_SIGINFO |
+                    (action->sa_handler == SIG_DFL ? SA_ONSTACK : 0);
+  }
+  chosen[number] = *action;
+  return next_sigaction(number, &ours, NULL);
+}
+
+static int own_sigaction(int number, const struct sigaction* action, struct sigaction* old) {
+  if (!is_watched(number)) return next_sigaction(number, action, old);
+  const struct sigaction before = chosen[number];
+  const int result = action ? choose(number, action) : 0;
+  if (old) *old = before;
+  return result;
+}
+
+static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
+  struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
+  return own_sigaction(number, &action, &action) == 0 ? action.sa_handler : SIG_ERR;
+}
+
+static sighandler_t own_signal(int number, sighandler_t handler) {
+  return is_watched(number) ? set_handler(number, handler, SA_RESTART)
+                            : next_signal(number, handler);
+}
+
+/* This is `signal` under a strict standard, such as -std=c99. */
+static sighandler_t plain_sysv_signal(int number, sighandler_t handler) {
+  return set_handler(number, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+static sighandler_t own___sysv_signal(int number, sighandler_t handler) {
+  return (is_watched(number) ? plain_sysv_signal : next___sysv_signal)(number, handler);
+}
+
+/* By hand, the exit status is all that tells of the fault. */
+static void check_exit(void) {
+  if (ijon_blame_handled_signal() && !ijon_segment)
+    ijon_fail(IJON_CAUSE_SIGNAL, "the program exited in its handler of a fatal signal");
+}
+
+static void own__exit(int status) {
+  check_exit();
+  next__exit(status);
+}
+
+static void own__Exit(int status) {
+  check_exit();
+  next__Exit(status);
+}
+
+void ijon_connect_signal_functions(void) {
+  IJON_CONNECT(sigaction);
+  IJON_CONNECT(signal);
+  IJON_CONNECT(__sysv_signal);
+  IJON_CONNECT(_exit);
+  IJON_CONNECT(_Exit);
 }
 
 static void take_sample(int number, siginfo_t* information, void* context) {
@@ -96,8 +215,7 @@ static void prepare_diagnosis(void) {
   stack_t stack;
   if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE)) {
     stack = (stack_t){.ss_size = HANDLER_STACK_BYTES};
-    stack.ss_sp =
-        mmap(NULL, stack.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    stack.ss_sp = ijon_map_guarded(stack.ss_size, MAP_PRIVATE);
     sigaltstack(&stack, NULL);
   }
   const struct sigaction action = {.sa_sigaction = take_sample,
@@ -106,22 +224,12 @@ static void prepare_diagnosis(void) {
 }
 
 void ijon_watch_signals(void) {
-  static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
   if (ijon_modes & IJON_MODE_DIAGNOSE) prepare_diagnosis();
-  const struct sigaction fatal = {.sa_sigaction = note_fatal_signal,
-                                  .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
-  for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) {
+  is_watching = true;
+  for (int number = 1; number < END_OF_FATAL_SIGNALS; number++) {
     struct sigaction present;
-    if (sigaction(numbers[index], NULL, &present) != 0 || present.sa_handler == SIG_IGN ||
-        present.sa_sigaction == pass_on_abort)
-      continue;
-    if (present.sa_handler == SIG_DFL) {
-      sigaction(numbers[index], &fatal, NULL);
-    } else if (numbers[index] == SIGABRT && present.sa_sigaction != note_fatal_signal) {
-      own_abort_handler = present;
-      present.sa_sigaction = pass_on_abort;
-      present.sa_flags |= SA_SIGINFO;
-      sigaction(SIGABRT, &present, NULL);
-    }
+    if (is_watched(number) && next_sigaction(number, NULL, &present) == 0) choose(number, &present);
   }
+  atexit(check_exit);
+  at_quick_exit(check_exit);
 }

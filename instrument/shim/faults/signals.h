@@ -1,19 +1,24 @@
-/* Notes where a fatal signal struck, in the target or in a child of it, and then lets the process
- * die of the same signal. */
+/* Sees each fatal signal before the program's own handler does, in the target or in a child of it.
+ *
+ * A signal is a fault if it kills the process, or if the process ends while the handler is still
+ * running. Its place is that of the first signal. A handler that returns or jumps away, as a
+ * garbage collector's does, has dealt with it. */
 #ifndef IJON_SHIM_FAULTS_SIGNALS_H
 #define IJON_SHIM_FAULTS_SIGNALS_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 #pragma GCC visibility push(hidden)
 
-/* Handles each fatal signal for which neither the program nor a sanitizer has a handler. A handler
- * of SIGABRT stays, and is called after ours. */
+/* Call it before any constructor runs. */
+void ijon_connect_signal_functions(void);
+
+/* From here on the program still sets and reads its handlers, but they are called by ours. */
 void ijon_watch_signals(void);
 
-/* Whether that is the address of our handler, which no process survives. */
-bool ijon_is_fatal_handler(uintptr_t handler);
+/* For a process that is about to end. If this thread is in the program's handler of a fatal signal,
+ * this makes that signal the run's fault and returns true. */
+bool ijon_blame_handled_signal(void);
 
 #pragma GCC visibility pop
 

@@ -20,14 +20,10 @@ void ijon_announce_fault_traits(void);
  */
 void ijon_watch_faults(void);
 
-/* For a program that is run by hand with IJON_STRICT=1: whatever ijond would count as a fault then
- * ends it with SIGABRT. It does nothing without that variable. */
-void ijon_watch_faults_by_hand(void);
+/* Starts the watch of signals, sanitizers and the heap, once ijon_faults is set. */
+void ijon_watch_everything(void);
 
-/* With IJON_STRICT=1 and IJON_WATCH_EXIT=1, this returns in a child process. If that exits while
- * exit is forbidden, even by _exit, the parent aborts. Call it before any constructor can start a
- * thread. */
-void ijon_watch_exit_by_hand(void);
+bool ijon_has_passed_memory_limit(void);
 
 /* From here on, until this is called with false, the process must not exit: it is a harness. */
 void ijon_forbid_exit(bool is_forbidden);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "shim/base/guarded.h"
 #include "shim/base/segment.h"
 #include "shim/feedback/exports.h"
 #include "shim/feedback/patches.h"
@@ -35,9 +36,7 @@ static uint32_t known_message_number;
 
 void ijon_count_hits_by_message(void) {
   if (!(ijon_modes & IJON_MODE_COMPARE)) return;
-  void* shared =
-      mmap(NULL, sizeof *message_number, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared != MAP_FAILED) message_number = shared;
+  message_number = ijon_map_guarded(sizeof *message_number, MAP_SHARED);
 }
 
 void ijon_note_message(void) {

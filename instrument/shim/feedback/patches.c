@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "shim/base/guarded.h"
 #include "shim/base/modules.h"
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
@@ -35,11 +36,7 @@ static struct retired_calls {
 /* How many of the listed calls this process has dealt with. */
 static uint32_t applied;
 
-void ijon_prepare_patches(void) {
-  void* memory = mmap(NULL, sizeof *retired, PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory != MAP_FAILED) retired = memory;
-}
+void ijon_prepare_patches(void) { retired = ijon_map_guarded(sizeof *retired, MAP_SHARED); }
 
 static uint8_t* marks_of(const uint8_t* call) {
   return &retired->marks[(uintptr_t)call / CODE_BYTES_PER_MARK / 8 % MARK_BYTES];

@@ -4,8 +4,8 @@
 
 #include <stdarg.h>
 
-#include "shim/faults/probe_reads.h"
 #include "shim/probes/floating_point.h"
+#include "shim/probes/reads.h"
 #include "shim/probes/units.h"
 
 enum {
@@ -24,7 +24,6 @@ static struct history {
 } histories[HISTORIES];
 
 struct machine {
-  uint32_t order;
   const struct ijon_unit* unit;
   const uint64_t* operands;
   bool is_unreadable; /* some word of the present expression could not be read */
@@ -55,17 +54,14 @@ static uint64_t extract(uint64_t word, const struct ijon_step* step) {
 }
 
 static uint64_t load(struct machine* machine, uint64_t base, const struct ijon_step* step) {
-  const volatile uint8_t* bytes = (const uint8_t*)(uintptr_t)(base + step->number);
-  const bool follows_pointer = step->operation != IJON_PUSH_GLOBAL;
+  const size_t size = (step->shift + step->bits + 7U) / 8;
   uint64_t word = 0;
-  if (base < LEAST_ADDRESS) {
+  if (base < LEAST_ADDRESS || !ijon_read_memory(&word, (uintptr_t)base, (uintptr_t)step->number,
+                                                size < sizeof word ? size : sizeof word,
+                                                step->operation == IJON_PUSH_GLOBAL)) {
     machine->is_unreadable = true;
     return 0;
   }
-  if (follows_pointer) ijon_mark_probe_read(machine->order + 1);
-  for (unsigned bit = 0; bit < step->shift + step->bits && bit < 64; bit += 8)
-    word |= (uint64_t)bytes[bit / 8] << bit;
-  if (follows_pointer) ijon_mark_probe_read(0);
   return extract(word, step);
 }
 
@@ -189,7 +185,7 @@ static bool is_due(uint32_t index) {
     memory->run = ijon_probe_run;
     memory->hits = 0;
   }
-  if (memory->hits >= order->most_hits || order->is_broken) return false;
+  if (memory->hits >= order->most_hits) return false;
   memory->hits++;
   return true;
 }
@@ -199,7 +195,6 @@ __attribute__((noinline)) static void carry_out(uint32_t index, const uint64_t* 
   const uint32_t first = probes->orders[index].first_step;
   const uint32_t count = probes->orders[index].step_count;
   struct machine machine;
-  machine.order = index;
   machine.unit = ijon_order_memories[index].unit;
   machine.operands = operands;
   machine.is_unreadable = false;

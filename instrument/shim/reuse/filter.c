@@ -33,7 +33,7 @@ static const uint16_t harmless[] = {
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getpgid, SYS_getsid, SYS_getpriority,
     SYS_getgroups, SYS_getrlimit, SYS_getrusage, SYS_times, SYS_uname, SYS_sysinfo, SYS_getrandom,
     SYS_getcpu, SYS_sched_getaffinity, SYS_time, SYS_gettimeofday, SYS_clock_gettime,
-    SYS_clock_getres, SYS_getitimer, SYS_mincore, SYS_msync, SYS_rt_sigpending,
+    SYS_clock_getres, SYS_getitimer, SYS_mincore, SYS_msync, SYS_rt_sigpending, SYS_process_vm_readv,
     /* Waiting, and signals. */
     SYS_futex, SYS_nanosleep, SYS_clock_nanosleep, SYS_sched_yield, SYS_pause, SYS_wait4,
     SYS_waitid, SYS_rt_sigsuspend, SYS_restart_syscall, SYS_kill, SYS_tgkill, SYS_rt_sigreturn};

@@ -4,8 +4,6 @@
 #include <signal.h>
 #include <sys/time.h>
 
-#include "shim/faults/signals.h"
-
 #ifdef IJON_CAN_REUSE
 
 enum { MASK_BYTES = sizeof(uint64_t) };
@@ -34,8 +32,7 @@ enum ijon_obstacle ijon_save_signals(struct ijon_signals* signals) {
     if (!is_handled(action)) continue;
     keep_out_of_our_way(action);
     set_action(number, action);
-    if ((action->flags & SA_RESETHAND) && !ijon_is_fatal_handler(action->handler))
-      signals->one_shots |= bit_of(number);
+    if (action->flags & SA_RESETHAND) signals->one_shots |= bit_of(number);
   }
   uint64_t blocked = 0;
   stack_t stack = {0};

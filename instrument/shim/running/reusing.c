@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "protocol/session.h"
+#include "shim/base/guarded.h"
 #include "shim/base/segment.h"
 #include "shim/faults/sanitizers.h"
 #include "shim/faults/watch.h"
@@ -46,9 +47,7 @@ static void begin_heap(void) {
 
 static void prepare(void) {
   if (!may_reuse() || find_obstacle() != IJON_OBSTACLE_NONE) return;
-  void* shared =
-      mmap(NULL, sizeof *is_parked, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared != MAP_FAILED) is_parked = shared;
+  is_parked = ijon_map_guarded(sizeof *is_parked, MAP_SHARED);
   begin_heap();
 }
 

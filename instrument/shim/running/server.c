@@ -11,7 +11,6 @@
 #include "shim/base/segment.h"
 #include "shim/delivery/delivery.h"
 #include "shim/faults/msan.h"
-#include "shim/faults/probe_reads.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/calls.h"
 #include "shim/feedback/counters.h"
@@ -45,20 +44,13 @@ static bool run_child(void) {
   const pid_t child = ijon_start_child();
   if (child == 0) return true;
   if (child < 0) ijon_give_up(IJON_TROUBLE_FORK);
-  uint32_t status = ijon_wait_for_child(child);
+  const uint32_t status = ijon_wait_for_child(child);
   control->child = 0;
   ijon_end_leftovers(ijon_is_child_kept);
   /* If the child wrote over the segment, no result can be reported there. The server's own exit
    * status then tells ijond how the child ended. */
   if (ijon_segment->log.magic != IJON_MAGIC)
     _exit(WIFSIGNALED(status) ? SIGNAL_STATUS_BASE + WTERMSIG(status) : 1);
-  if (ijon_blame_probe(status)) {
-    ijon_forget_faults();
-    control->run_flags |= IJON_RESULT_REJECTED;
-    status = 0;
-    /* A harness that ends while it is running would count as one that called exit. */
-    if (control->phase == IJON_PHASE_RUNNING) control->phase = IJON_PHASE_STARTING;
-  }
   /* A persistent child may have exited between two runs, and then there is no run to end. */
   if (control->phase == IJON_PHASE_IDLE)
     ijon_clear_counters();
@@ -69,7 +61,7 @@ static bool run_child(void) {
 }
 
 void ijon_serve(void) {
-  /* A server that started early has yet to see the handlers that the program has set since. */
+  /* A server that started early has yet to see what the program has done to stderr since. */
   if (is_served && (ijon_modes & IJON_MODE_EARLY) && !ijon_is_persistent) ijon_watch_faults();
   if (!ijon_segment || is_served || ijon_segment->control.server != getpid()) return;
   ijon_enter_shim();

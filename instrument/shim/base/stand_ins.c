@@ -1,0 +1,19 @@
+#include "shim/base/stand_ins.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <sys/auxv.h>
+
+/* Weak, so that a static program links without it. */
+#pragma weak dlsym
+
+ijon_function* ijon_connect(const char* name, ijon_function* own, ijon_function* fallback,
+                            ijon_function** intercepted) {
+  if (intercepted && *intercepted) {
+    ijon_function* next = *intercepted;
+    *intercepted = own;
+    return next;
+  }
+  void* next = dlsym && getauxval(AT_BASE) ? dlsym(RTLD_NEXT, name) : NULL;
+  return next ? __extension__(ijon_function*) next : fallback;
+}
