@@ -1,6 +1,7 @@
 #include "shim/faults/signals.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -15,7 +16,9 @@
 
 enum {
   /* The handler has a stack of its own, so that it can record a stack overflow too. */
-  HANDLER_STACK_BYTES = 1 << 17,
+  HANDLER_STACK_BYTES = 1 << 20,
+  /* A bad access that is this near to the stack pointer is a stack overflow. */
+  STACK_REACH = 1 << 14,
   /* The frames of one sample of a hang. All the samples must fit ijon_segment.stack. */
   SAMPLED_FRAMES = 16
 };
@@ -28,6 +31,7 @@ enum {
 };
 
 static bool is_watching;
+static bool has_own_stack;
 
 /* What the program, or a sanitizer, believes that each of them does. */
 static struct sigaction chosen[END_OF_FATAL_SIGNALS];
@@ -55,15 +59,19 @@ IJON_STAND_IN(_Exit, 10, plain_exit);
 
 #if defined(__x86_64__)
 #define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_RIP]
-#define RETURN_ADDRESS(context) *(const uintptr_t*)(context)->uc_mcontext.gregs[REG_RSP]
+#define STACK_POINTER(context) (context)->uc_mcontext.gregs[REG_RSP]
+#define RETURN_ADDRESS(context) *(const uintptr_t*)STACK_POINTER(context)
 #elif defined(__i386__)
 #define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_EIP]
-#define RETURN_ADDRESS(context) *(const uintptr_t*)(context)->uc_mcontext.gregs[REG_ESP]
+#define STACK_POINTER(context) (context)->uc_mcontext.gregs[REG_ESP]
+#define RETURN_ADDRESS(context) *(const uintptr_t*)STACK_POINTER(context)
 #elif defined(__aarch64__)
 #define INSTRUCTION(context) (context)->uc_mcontext.pc
+#define STACK_POINTER(context) (context)->uc_mcontext.sp
 #define RETURN_ADDRESS(context) (context)->uc_mcontext.regs[30]
 #else
 #define INSTRUCTION(context) ((void)(context), 0)
+#define STACK_POINTER(context) ((void)(context), 0)
 #define RETURN_ADDRESS(context) 0
 #endif
 
@@ -111,11 +119,18 @@ static void die_of(int number, bool is_fault, const ucontext_t* context) {
   raise(number);
 }
 
+/* Without our signal stack, the program's handler could not have run. */
+static bool is_beyond_handler(int number, const siginfo_t* information, const ucontext_t* context) {
+  const uintptr_t distance = (uintptr_t)information->si_addr - (uintptr_t)STACK_POINTER(context);
+  return has_own_stack && number == SIGSEGV && !(chosen[number].sa_flags & SA_ONSTACK) &&
+         distance + STACK_REACH < 2 * STACK_REACH;
+}
+
 static void ijon_see_signal(int number, siginfo_t* information, void* data) {
   const ucontext_t* context = data;
   const struct sigaction action = chosen[number];
   const bool is_fault = is_own_doing(information);
-  if (action.sa_handler == SIG_DFL) {
+  if (action.sa_handler == SIG_DFL || is_beyond_handler(number, information, context)) {
     die_of(number, is_fault, context);
     return;
   }
@@ -146,8 +161,9 @@ static int choose(int number, const struct sigaction* action) {
   struct sigaction ours = *action;
   if (action->sa_handler != SIG_IGN) {
     ours.sa_sigaction = ijon_see_signal;
-    ours.sa_flags = (action->sa_flags & ~(int)SA_RESETHAND) | SA_SIGINFO |
-                    (action->sa_handler == SIG_DFL ? SA_ONSTACK : 0);
+    ours.sa_flags =
+        (action->sa_flags & ~(int)SA_RESETHAND) | SA_SIGINFO |
+        (action->sa_handler == SIG_DFL || (has_own_stack && number == SIGSEGV) ? SA_ONSTACK : 0);
   }
   chosen[number] = *action;
   return next_sigaction(number, &ours, NULL);
@@ -211,13 +227,24 @@ static void take_sample(int number, siginfo_t* information, void* context) {
   errno = saved_errno;
 }
 
-static void prepare_diagnosis(void) {
+static void provide_stack(void) {
   stack_t stack;
-  if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE)) {
-    stack = (stack_t){.ss_size = HANDLER_STACK_BYTES};
-    stack.ss_sp = ijon_map_guarded(stack.ss_size, MAP_PRIVATE);
-    sigaltstack(&stack, NULL);
-  }
+  if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE)) return;
+  stack = (stack_t){.ss_sp = ijon_map_guarded(HANDLER_STACK_BYTES, MAP_PRIVATE),
+                    .ss_size = HANDLER_STACK_BYTES};
+  has_own_stack = stack.ss_sp && sigaltstack(&stack, NULL) == 0;
+}
+
+/* The fork server sees how its own child ends. Of that child's children only our handler can tell,
+ * and so it must be able to run after a stack overflow. */
+static void watch_child(void) {
+  if (has_own_stack || (ijon_segment && ijon_segment->control.server == getppid())) return;
+  provide_stack();
+  choose(SIGSEGV, &chosen[SIGSEGV]);
+}
+
+static void prepare_diagnosis(void) {
+  provide_stack();
   const struct sigaction action = {.sa_sigaction = take_sample,
                                    .sa_flags = SA_SIGINFO | SA_RESTART};
   sigaction(IJON_SAMPLE_SIGNAL, &action, NULL);
@@ -230,6 +257,7 @@ void ijon_watch_signals(void) {
     struct sigaction present;
     if (is_watched(number) && next_sigaction(number, NULL, &present) == 0) choose(number, &present);
   }
+  pthread_atfork(NULL, NULL, watch_child);
   atexit(check_exit);
   at_quick_exit(check_exit);
 }
