@@ -4,7 +4,7 @@
 
 #include "config/plan.h"
 #include "control/client.h"
-#include "inspect/lcov.h"
+#include "inspect/coverage/lcov.h"
 #include "inspect/listings.h"
 #include "inspect/report/report.h"
 #include "inspect/trace.h"
@@ -180,6 +180,11 @@ std::string run_coverage(const Invocation& invocation) {
   if (is_wanted) require_writable(tracefile->second.back());
   Progress progress(invocation.log);
   const SourceCoverage files = source_coverage(measure_coverage(target, progress), progress);
+  if (files.empty()) {
+    throw Failure{
+        "the target does not tell which lines it has; build it with ijon-cc, clang and -g, and do "
+        "not strip it. A build with gcc never tells"};
+  }
   if (is_wanted) write_file(tracefile->second.back(), as_bytes(lcov_tracefile(files)));
   return invocation.json() ? coverage_json(files) : coverage_text(files);
 }

@@ -62,6 +62,19 @@ std::string roadblock_text(const Roadblock& roadblock, std::size_t rank) {
   return roadblock.trial ? text + paragraph("   tried:  ", roadblock.trial->text) : text;
 }
 
+std::string uncalled_text(std::span<const UncalledPlace> functions, std::size_t limit) {
+  std::string text =
+      "Public functions that the harness never calls, by the lines that they hide:\n";
+  for (const UncalledPlace& each : functions.first(std::min(limit, functions.size()))) {
+    text += align_right(std::to_string(each.hidden_lines), 7) + "  " +
+            keep_start(printable(each.place.function), 60) + "  " +
+            printable(place_text(each.place)) + "\n";
+  }
+  return limit < functions.size()
+             ? text + "         and " + std::to_string(functions.size() - limit) + " more\n"
+             : text;
+}
+
 Json trial_json(const Trial& trial) {
   const auto number = [](const std::optional<double>& value) {
     return value ? Json(*value) : Json();
@@ -135,6 +148,7 @@ std::string roadblocks_text(const Roadblocks& roadblocks, std::size_t limit) {
            .empty()) {
     parts.emplace_back("--patch gives these annotations as a patch\n");
   }
+  if (!roadblocks.uncalled.empty()) parts.push_back(uncalled_text(roadblocks.uncalled, limit));
   if (!roadblocks.note.empty()) parts.push_back(paragraph("note:", roadblocks.note));
   return join(parts, "\n");
 }
@@ -162,7 +176,16 @@ std::string roadblocks_json(const Roadblocks& roadblocks, std::size_t limit) {
     item["first_line"] = roadblock.first_line;
     item["source"] = roadblock.source;
   }
-  return json_listing({{"roadblocks", std::move(list)}, {"note", roadblocks.note}});
+  Json uncalled = Json::array();
+  for (const auto& [place, hidden_lines] : roadblocks.uncalled) {
+    uncalled.push_back({{"function", place.function},
+                        {"file", place.file},
+                        {"line", place.line},
+                        {"hidden_lines", hidden_lines}});
+  }
+  return json_listing({{"roadblocks", std::move(list)},
+                       {"uncalled", std::move(uncalled)},
+                       {"note", roadblocks.note}});
 }
 
 std::string crashes_text(std::span<const Crash> crashes, const Hangs& hangs) {

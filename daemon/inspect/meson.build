@@ -7,7 +7,6 @@ subdir('source')
 daemon_sources += files(
   'commands.cpp',
   'distill.cpp',
-  'lcov.cpp',
   'listings.cpp',
   'session_commands.cpp',
   'trace.cpp',

@@ -184,7 +184,7 @@ std::string byte_size(std::size_t bytes) {
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
-  const char* const plural = noun.ends_with("sh") ? "es" : "s";
+  const char* const plural = noun.ends_with("sh") || noun.ends_with("ch") ? "es" : "s";
   return std::to_string(count) + " " + std::string{noun} + (count == 1 ? "" : plural);
 }
 

@@ -5,6 +5,7 @@ pass_sources = files(
   'branches/conditions.cpp',
   'branches/flows.cpp',
   'branches/include_places.cpp',
+  'branches/marks.cpp',
   'branches/spelling.cpp',
   'branches/statements.cpp',
   'emission.cpp',

@@ -137,9 +137,7 @@ TEST_CASE("advice: annotations keep the source's types, and their include is und
   CHECK(advises(named(found, "named count"), "IJON_DIST(marks, MOST_MARKS)"));
   CHECK(advises(named(found, "label"), "one value of many"));
   CHECK(advises(named(found, "one input"), "IJON_CMP("));
-  CHECK(named(found, "merged").is_null());
-  CHECK(
-      contains(found["note"].get<std::string>(), "on 1 more line with a way that was never seen"));
+  CHECK(named(found, "merged").at("missing") == Json{"sum == 0x7654321"});
 
   apply_patch(folder);
   CHECK(contains(read_file(folder / "advice_numbers.c"), "#endif\n#include <ijon.h>\n"));

@@ -27,8 +27,11 @@ TEST_CASE("inspect: any text can be read as a table of branches") {
                                        "D\tmain\tmain\tv\t0\ta",
                                        "D\t.f\tf\tv\t7",
                                        "&\t.f",
-                                       "B\t1 2",
-                                       "B\t0",
+                                       "B\t1 2\tchoice\t1\t1",
+                                       "B\t0\tnext",
+                                       "B\t\treturn",
+                                       "L\t0:1 t 0:2 c c 9:9",
+                                       "N\t0>1 c 1",
                                        "B\t99",
                                        "=\tl0\tadd l0 #1",
                                        "=\tr\tadd",
@@ -42,7 +45,7 @@ TEST_CASE("inspect: any text can be read as a table of branches") {
                                        "I",
                                        "A\toperands",
                                        "O\t1",
-                                       "K\t0\t5 0\t0! 1? 9",
+                                       "K\t0\t5 0\t0 c 1>2 9",
                                        "G\tgx"};
   std::mt19937 random(1);
   for (int round = 0; round < 2000; round++) {
@@ -100,19 +103,23 @@ TEST_CASE("inspect: only a function that reports faults is told apart by its cal
     CHECK_FALSE(is_one_fault(function));
 }
 
-TEST_CASE("inspect: a test that the optimiser skips has run if the code behind it has") {
-  // Block 1 is on the only way to 2, but the compiled code gets there without its copy of 1.
+TEST_CASE("inspect: a line after a call has run only if the call is known to have returned") {
+  // main calls check, which either exits or returns, and then has one more line.
   const SourceProgram program = parse_program(
-      "U\nF\tf.c\nD\tf\tf\tv\t0\nB\t1 3\nB\t2 3\nB\t3\nB\n"
-      "O\t1\nK\t0\t1 2 3\t0?\nK\t1\t3\t1?\nK\t2\t3\t2!\nK\t3\t\t3!\n");
-  Coverage coverage;
-  coverage.graph.function_keys = {{1, 0}};
-  coverage.graph.block_of_edge = {0, 1, 2, 3};
-  coverage.witness = {0, Coverage::no_input, 0, 0};
-  coverage.is_counted = {true, false, true, true};
-  CHECK_FALSE(find_reach(program, coverage).at(1).has_never_run);
-  coverage.is_counted[2] = false;
-  CHECK(find_reach(program, coverage).at(1).has_never_run);
+      "U\nF\tf.c\nD\tmain\nB\t\treturn\nC\t\tcheck\nL\t0:1 c 0:2\n"
+      "D\tcheck\nB\t2 3\tchoice\nB\t\tstop\nB\t\treturn\n"
+      "O\t1\nK\t0\t\t0 c\nO\t2\nK\t0\t1 2\t1\nK\t1\t\t1>2 c\nK\t2\t\t1>3\n");
+  const auto last_line = [&](bool has_exited, bool has_returned) {
+    Coverage coverage;
+    coverage.graph.function_keys = {{1, 0}, {2, 1}};
+    coverage.graph.block_of_edge = {0, 1, 2, 3};
+    coverage.witness = {0, 0, 0, 0};
+    coverage.is_counted = {true, true, has_exited, has_returned};
+    return find_reach(program, coverage).at(0).lines.at(1);
+  };
+  CHECK(last_line(false, true) == Reached::yes);
+  CHECK(last_line(true, false) == Reached::no);
+  CHECK(last_line(true, true) == Reached::unknown);
 }
 
 }  // namespace

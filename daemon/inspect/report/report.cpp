@@ -77,7 +77,7 @@ Html target_section(const StoredTarget& target, Progress& progress) {
     Symbolizer names;
     coverage = measure_coverage(target, progress);
     maps = visited_cells(target, coverage, progress);
-    view.add_coverage(coverage, names, progress);
+    view.add_coverage(source_coverage(coverage, progress));
     roadblocks = find_roadblocks(target, coverage, names, sources, progress);
   });
   attempt("crashes", [&] { crashes = list_crashes(target, progress); });
@@ -88,10 +88,13 @@ Html target_section(const StoredTarget& target, Progress& progress) {
   section += automatic_section(record, view);
   section += crashes_section(crashes);
   section += roadblocks_section(roadblocks, view);
+  section += uncalled_section(roadblocks.uncalled, view);
   section += slowest_section(coverage);
   if (const Html files = view.render(sources); !files.empty()) {
     section +=
-        tag("h3", "Source " + styled("span", "quiet", "green lines ran, red ones never did")) +
+        tag("h3",
+            "Source " + styled("span", "quiet",
+                               "green lines ran, red ones never did, and grey ones may have")) +
         files;
   }
   return tag("section", {{"id", record.name}}, section);

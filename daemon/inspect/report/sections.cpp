@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t roadblocks_listed = 10;
 constexpr std::size_t roadblocks_marked = 200;
+constexpr std::size_t uncalled_listed = 20;
 constexpr std::size_t slowest_listed = 5;
 constexpr std::size_t frames_listed = 8;
 
@@ -229,6 +230,21 @@ Html roadblocks_section(const Roadblocks& roadblocks, SourceView& view) {
                    : tag("details", styled("summary", "group", title) + cards);
   }
   return section;
+}
+
+Html uncalled_section(std::span<const UncalledPlace> functions, SourceView& view) {
+  if (functions.empty()) return {};
+  Html rows = row("th", {"Function", "Place", "Lines that it hides"});
+  for (const auto& [place, hidden_lines] :
+       functions.first(std::min(functions.size(), uncalled_listed))) {
+    rows +=
+        row("td", {tag("code", place.function),
+                   view.mark(place.file, place.line, tag("aside", "The harness never calls this.")),
+                   std::to_string(hidden_lines)});
+  }
+  return tag("h3", "Public functions that the harness never calls " +
+                       styled("span", "quiet", std::to_string(functions.size()) + " in all")) +
+         styled("div", "card", tag("table", rows));
 }
 
 Html crashes_section(std::span<const Crash> crashes) {

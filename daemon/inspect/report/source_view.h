@@ -5,10 +5,9 @@
 #include <map>
 #include <string>
 
-#include "inspect/coverage/coverage.h"
+#include "inspect/coverage/source_coverage.h"
 #include "inspect/report/html.h"
 #include "inspect/source/source_files.h"
-#include "triage/symbolizer.h"
 
 namespace ijon {
 
@@ -17,8 +16,7 @@ class SourceView {
   // `prefix` sets this target's anchors apart from the others'.
   explicit SourceView(std::string prefix) : prefix_(std::move(prefix)) {}
 
-  // A line is reached if any of its code ran.
-  void add_coverage(const Coverage& coverage, Symbolizer& names, Progress& progress);
+  void add_coverage(const SourceCoverage& coverage);
 
   // The file that an annotation means by its __FILE__, which may be relative.
   [[nodiscard]] std::string full_name(const std::string& file,
@@ -31,7 +29,7 @@ class SourceView {
 
  private:
   struct File {
-    std::map<std::uint32_t, bool> reached;  // by line
+    std::map<std::uint32_t, Reached> reached;  // by line
     std::map<std::uint32_t, Html> notes;
   };
 

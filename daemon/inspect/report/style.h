@@ -67,6 +67,7 @@ progress { width: 120px; height: 12px; accent-color: var(--good); }
 .source li::marker { color: var(--quiet); content: counter(list-item) "  "; }
 .source .reached { background: var(--reached); border-color: var(--good); }
 .source .unreached { background: var(--unreached); border-left: 3px dotted var(--bad); }
+.source .unknown { background: var(--page); border-left: 3px dashed var(--quiet); }
 .source li:target { outline: 2px solid var(--accent); }
 .source aside { margin: 3px 8px 5px 0; padding: 4px 10px; border-radius: 6px; white-space: normal;
   font: 13px/1.45 system-ui, sans-serif; background: var(--note); }

@@ -86,6 +86,17 @@ std::optional<std::uint64_t> buffer_tested(const Evidence& evidence, const Close
   return std::nullopt;
 }
 
+// The code that runs seems to keep the way closed: it never moves the operands, or lets two
+// variables meet and never cross. A function that is never called and sets one of them need not
+// keep to that.
+std::optional<FunctionId> missing_call(const Evidence& evidence, const ClosedWay& way,
+                                       const SeenComparison* seen) {
+  if (seen == nullptr || seen->is_of_bytes()) return std::nullopt;
+  const bool is_held = seen->kind == IJON_COMPARISON_INTEGERS && seen->was_equal &&
+                       seen->hits >= tuning::least_telling_inputs;
+  return is_held || seen->is_still() ? evidence.uncalled().writer_for(way.block) : std::nullopt;
+}
+
 // Where the flow of values allows nothing, the hooks may know better: a structure that is laid over
 // the input has no assignments.
 Obstacle judge(const Evidence& evidence, const ClosedWay& way, const WayCause& found) {
@@ -106,6 +117,10 @@ Obstacle judge(const Evidence& evidence, const ClosedWay& way, const WayCause& f
     return obstacle;
   } else if ((obstacle.buffer_length = buffer_tested(evidence, way, seen))) {
     obstacle.cause = Cause::harness;
+  } else if (const auto writer = missing_call(evidence, way, seen);
+             writer && found.cause == Cause::input) {
+    obstacle.cause = Cause::harness;
+    obstacle.lever = Lever{*writer};
   } else if (found.cause == Cause::input || (has_moved && !found.operands_vary)) {
     if (found.is_vague) obstacle.doubt = doubt_from_hooks(*way.way, seen);
   } else if (found.cause || !found.operands_vary) {
@@ -134,7 +149,8 @@ std::vector<std::vector<Obstacle>> group(const Evidence& evidence) {
     const std::size_t fallback = sibling == by_target.end() ? groups.size() : sibling->second;
     const std::size_t chosen =
         by_line.try_emplace({branch.file, branch.line}, fallback).first->second;
-    by_target.try_emplace(ways[index].way->target, chosen);
+    if (!evidence.reach()[ways[index].way->target].has_run())
+      by_target.try_emplace(ways[index].way->target, chosen);
     if (chosen == groups.size()) groups.emplace_back();
     groups[chosen].push_back(judge(evidence, ways[index], causes[index]));
   }
@@ -144,12 +160,12 @@ std::vector<std::vector<Obstacle>> group(const Evidence& evidence) {
 // Of the ways that are likeliest to open, the one that hides the most code speaks for all.
 Roadblock describe(const Findings& findings, const Evidence& evidence, Walker& walker,
                    const std::vector<Obstacle>& obstacles) {
-  std::multimap<std::tuple<bool, bool, bool, std::int64_t, bool>, const Obstacle*> order;
+  std::multimap<std::tuple<bool, bool, bool, bool, std::int64_t, bool>, const Obstacle*> order;
   for (const Obstacle& each : obstacles) {
     const std::int64_t behind = std::ssize(walker.unreached_behind({&each.way, 1}));
-    order.emplace(
-        std::tuple_cat(standing_of(each), std::tuple(-behind, !suggest(evidence, each).edit)),
-        &each);
+    order.emplace(std::tuple_cat(std::tuple(behind == 0), standing_of(each),
+                                 std::tuple(-behind, !suggest(evidence, each).edit)),
+                  &each);
   }
   const Obstacle& first = *order.begin()->second;
   const SourceBranch& branch = evidence.branch_of(first.way);
@@ -170,6 +186,8 @@ Roadblock describe(const Findings& findings, const Evidence& evidence, Walker& w
   }
   if (first.lever && first.doubt == Doubt::none) roadblock.gate = first.lever->gate;
   for (const auto& [rank, each] : order) {
+    // A way to code that has run anyway matters only where the line has no other.
+    if (std::get<0>(rank) != std::get<0>(order.begin()->first)) break;
     if (standing_of(*each) == standing_of(first)) roadblock.ways.push_back(each->way);
     if (std::ranges::count(roadblock.missing, each->way.way->text) == 0)
       roadblock.missing.push_back(each->way.way->text);
@@ -244,7 +262,9 @@ std::vector<Roadblock> roadblocks_by_branch(const Findings& findings, const Evid
   }
   weigh(evidence, walker, roadblocks, findings.progress);
   credit_gates(roadblocks);
-  std::erase_if(roadblocks, [](const Roadblock& each) { return each.reachable_edges == 0; });
+  // Each hides its own way at least.
+  for (Roadblock& each : roadblocks)
+    each.reachable_edges = std::max<std::uint64_t>(each.reachable_edges, 1);
   return roadblocks;
 }
 

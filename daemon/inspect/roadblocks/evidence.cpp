@@ -29,14 +29,6 @@ std::optional<std::int64_t> wanted_value(const SourceBranch& branch, const Way& 
   return branch.is_switch() ? way.value : way.relation == "==" ? branch.constant : std::nullopt;
 }
 
-// The optimiser may swap two operands, so an ordering is clear only with a constant.
-bool stayed_clear(const Way& way, const SeenComparison& seen) {
-  if (way.relation == "==") return !seen.was_equal;
-  if (way.relation == "!=") return seen.nearest.b_size == 0;
-  return seen.constant && !seen.was_equal &&
-         !(way.relation[0] == '<' ? seen.was_less : seen.was_greater);
-}
-
 }  // namespace
 
 Evidence::Evidence(const SourceProgram& program, const Coverage& coverage,
@@ -44,7 +36,8 @@ Evidence::Evidence(const SourceProgram& program, const Coverage& coverage,
     : program_(program),
       reach_(find_reach(program, coverage)),
       quantities_(program),
-      buffers_(program, reach_) {
+      buffers_(program, reach_),
+      uncalled_(program, reach_) {
   for (const auto& [address, comparison] : comparisons) {
     names.ask(coverage.modules[address.first].path, address.second);
   }
@@ -55,7 +48,6 @@ Evidence::Evidence(const SourceProgram& program, const Coverage& coverage,
     seen_.emplace(Line{std::filesystem::path(place->file).lexically_normal(), place->line},
                   Seen{place, &comparison});
   }
-  pass_through_unknown_blocks();
 }
 
 // The optimiser makes one switch of a row of ifs, and gives it the line of the first.
@@ -102,41 +94,19 @@ bool Evidence::hooks_saw_taken(const ClosedWay& way) const {
 }
 
 bool Evidence::was_taken(const ClosedWay& way) const {
-  const BlockReach& target = reach_[way.way->target];
-  return target.has_run() || (target.is_uncounted && hooks_saw_taken(way));
+  // The run may have stopped before the next counter.
+  const bool may_be_hidden =
+      reach_[way.way->target].is_uncounted && reach_[way.way->target].has_never_run;
+  return reach_of_way(program_, reach_, way.block, way.way->target) == Reached::yes ||
+         (may_be_hidden && hooks_saw_taken(way));
 }
 
 bool Evidence::is_closed(const ClosedWay& way) const {
-  if (reach_[way.way->target].is_merged && comparison(way) == nullptr) return false;
-  return reach_[way.way->target].has_never_run && !was_taken(way) &&
-         (branch_of(way).is_switch() || !reach_[way.block].went_every_way);
-}
-
-// The optimiser joins conditions and threads jumps, so a block may have run and left no trace. The
-// branch that follows it is then the one that is known to be closed.
-void Evidence::pass_through_unknown_blocks() {
-  std::vector<BlockId> pending;
-  for (BlockId block = 0; block < reach_.size(); block++) {
-    witness_.push_back(reach_[block].is_after_start ? reach_[block].witness : Coverage::no_input);
-    if (reach_[block].is_after_start) pending.push_back(block);
-  }
-  while (!pending.empty()) {
-    const BlockId block = pending.back();
-    pending.pop_back();
-    const auto pass = [&](BlockId next) {
-      if (witness_[next] != Coverage::no_input || reach_[next].has_run()) return;
-      witness_[next] = witness_[block];
-      pending.push_back(next);
-    };
-    const SourceBlock& source = program_.blocks[block];
-    if (source.branch) {
-      for (const Way& way : program_.branches[*source.branch].ways) {
-        if (!is_closed({block, &way})) pass(way.target);
-      }
-    } else if (!source.successors.empty() && !reach_[source.successors[0]].has_never_run) {
-      pass(source.successors[0]);
-    }
-  }
+  const SourceBlock& target = program_.blocks[way.way->target];
+  const bool is_promised_away = target.ending == Ending::stop && target.calls.empty();
+  return !is_promised_away &&
+         reach_of_way(program_, reach_, way.block, way.way->target) == Reached::no &&
+         !was_taken(way);
 }
 
 std::vector<ClosedWay> Evidence::closed_ways() const {
@@ -148,7 +118,8 @@ std::vector<ClosedWay> Evidence::closed_ways() const {
   std::set<Identity> open;
   std::vector<ClosedWay> closed;
   for (BlockId block = 0; block < reach_.size(); block++) {
-    if (witness_[block] == Coverage::no_input || !program_.blocks[block].branch) continue;
+    if (!reach_[block].is_after_start || !reach_[block].has_ended || !program_.blocks[block].branch)
+      continue;
     const std::vector<Way>& ways = program_.branches[*program_.blocks[block].branch].ways;
     const std::size_t before = closed.size();
     for (const Way& way : ways) {
@@ -163,23 +134,6 @@ std::vector<ClosedWay> Evidence::closed_ways() const {
   }
   std::erase_if(closed, [&](const ClosedWay& way) { return open.contains(identity(way)); });
   return closed;
-}
-
-std::vector<ClosedWay> Evidence::merged_ways() const {
-  std::vector<ClosedWay> merged;
-  for (BlockId block = 0; block < reach_.size(); block++) {
-    const std::optional<std::uint32_t> branch = program_.blocks[block].branch;
-    if (!branch || witness_[block] == Coverage::no_input || reach_[block].went_every_way) continue;
-    for (const Way& way : program_.branches[*branch].ways) {
-      const SeenComparison* seen = comparison({block, &way});
-      if (seen == nullptr || is_closed({block, &way})) continue;
-      if (seen->kind == IJON_COMPARISON_CASE ? !hooks_saw_taken({block, &way})
-                                             : stayed_clear(way, *seen)) {
-        merged.push_back({block, &way});
-      }
-    }
-  }
-  return merged;
 }
 
 }  // namespace ijon

@@ -9,6 +9,7 @@
 #include "program/branches/buffers.h"
 #include "program/branches/causes.h"
 #include "program/branches/quantities.h"
+#include "program/branches/uncalled.h"
 #include "triage/symbolizer.h"
 
 namespace ijon {
@@ -23,17 +24,16 @@ class Evidence {
   [[nodiscard]] const std::vector<BlockReach>& reach() const { return reach_; }
   [[nodiscard]] const Quantities& quantities() const { return quantities_; }
   [[nodiscard]] const HarnessBuffers& buffers() const { return buffers_; }
+  [[nodiscard]] const UncalledCode& uncalled() const { return uncalled_; }
   [[nodiscard]] const SourceBranch& branch_of(const ClosedWay& way) const {
     return program_.branches[*program_.blocks[way.block].branch];
   }
 
   // The ways that no copy of their branch has taken, though one has been reached.
   [[nodiscard]] std::vector<ClosedWay> closed_ways() const;
-  // The ways that the optimiser left no code to judge by, and that the hooks never saw taken.
-  [[nodiscard]] std::vector<ClosedWay> merged_ways() const;
   [[nodiscard]] bool was_taken(const ClosedWay& way) const;
-  // An input that reaches the block, or one just before it of which the optimiser left more.
-  [[nodiscard]] std::uint32_t witness(BlockId block) const { return witness_[block]; }
+  // An input that reaches the block.
+  [[nodiscard]] std::uint32_t witness(BlockId block) const { return reach_[block].witness; }
   // What the comparison hooks saw there; null if nothing, as for pointers.
   [[nodiscard]] const SeenComparison* comparison(const ClosedWay& way) const;
 
@@ -47,14 +47,13 @@ class Evidence {
   [[nodiscard]] const SeenComparison* switch_with(const ClosedWay& way, std::int64_t value) const;
   [[nodiscard]] bool hooks_saw_taken(const ClosedWay& way) const;
   [[nodiscard]] bool is_closed(const ClosedWay& way) const;
-  void pass_through_unknown_blocks();
 
   const SourceProgram& program_;
   std::vector<BlockReach> reach_;
   Quantities quantities_;
   HarnessBuffers buffers_;
+  UncalledCode uncalled_;
   std::multimap<Line, Seen> seen_;
-  std::vector<std::uint32_t> witness_;
 };
 
 }  // namespace ijon

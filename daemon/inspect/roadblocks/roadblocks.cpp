@@ -16,7 +16,6 @@ constexpr std::uint32_t lines_around = 2;
 constexpr std::size_t longest_line = 240;
 
 constexpr std::size_t cases_named = 12;
-constexpr std::size_t merged_lines_named = 8;
 
 // When the last of the modules was built.
 std::filesystem::file_time_type time_of_build(const Coverage& coverage) {
@@ -59,24 +58,6 @@ std::string note_on(const Coverage& coverage, const std::vector<Roadblock>& list
   return "This build has no table of branches, so these are functions, ranked by their own "
          "unreached edges, and their causes are not known." +
          remedy;
-}
-
-std::string note_on_merged(const Evidence& evidence, const std::vector<Roadblock>& list) {
-  std::set<std::pair<std::string, std::uint32_t>> lines;
-  for (const ClosedWay& way : evidence.merged_ways()) {
-    lines.emplace(evidence.branch_of(way).file, evidence.branch_of(way).line);
-  }
-  for (const Roadblock& roadblock : list) lines.erase({roadblock.place.file, roadblock.place.line});
-  if (lines.empty()) return {};
-  std::vector<std::string> names;
-  for (const auto& [file, line] : lines) {
-    if (names.size() == merged_lines_named) break;
-    names.push_back(std::filesystem::path(file).filename().string() + ":" + std::to_string(line));
-  }
-  return "The optimiser left no edge to judge by on " + counted(lines.size(), "more line") +
-         " with a way that was never seen taken: " + join(names, ", ") +
-         (names.size() < lines.size() ? " and others" : "") +
-         ". A build at -O0 lists such branches.";
 }
 
 void add_source(Roadblock& roadblock, std::span<const std::string> lines) {
@@ -146,7 +127,7 @@ Roadblocks find_roadblocks(const StoredTarget& target, const Coverage& coverage,
   const Findings findings{coverage, comparisons, names, progress};
   const SourceProgram program = read_program(coverage.modules);
   std::vector<Roadblock> list;
-  std::string merged;
+  std::vector<UncalledPlace> uncalled;
   if (program.functions.empty()) {
     list = roadblocks_by_function(findings);
     complete(list, coverage, sources);
@@ -155,12 +136,15 @@ Roadblocks find_roadblocks(const StoredTarget& target, const Coverage& coverage,
     list = roadblocks_by_branch(findings, evidence);
     complete(list, coverage, sources);
     try_suggestions(target, findings, evidence, trial_executions, list);
-    merged = note_on_merged(evidence, list);
+    for (const auto& [id, hidden_lines] : evidence.uncalled().functions()) {
+      uncalled.push_back(
+          {{program.full_name(id), program.functions[id].file, program.functions[id].line},
+           hidden_lines});
+    }
     for (Roadblock& roadblock : list) roadblock.ways.clear();
   }
   std::string note = note_on(coverage, list, !program.functions.empty());
-  note += (note.empty() || merged.empty() ? "" : " ") + merged;
-  return {std::move(list), std::move(note)};
+  return {std::move(list), std::move(note), std::move(uncalled)};
 }
 
 std::vector<RoadblockGroup> groups_of(std::span<const Roadblock> list) {

@@ -14,11 +14,18 @@
 
 namespace ijon {
 
+// A public function that the harness never calls.
+struct UncalledPlace {
+  Place place;
+  std::size_t hidden_lines = 0;
+};
+
 struct Roadblocks {
   // Those that input can turn, then the harness's, the environment's and the dead checks. Within
   // each the most rewarding come first.
   std::vector<Roadblock> list;
-  std::string note;  // what this build cannot tell, and which would
+  std::string note;                     // what this build cannot tell, and which would
+  std::vector<UncalledPlace> uncalled;  // those that hide the most come first
 };
 
 // `trial_executions` is the budget of each trial: 0 for no trials, and none for a few seconds'

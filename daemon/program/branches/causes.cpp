@@ -94,7 +94,8 @@ class Propagation {
     }
     for (const SourceFunction& function : program_.functions) {
       const Symbol& symbol = program_.symbols[function.symbol];
-      const bool is_root = symbol.is_entry_point() || symbol.runs_at_start;
+      const bool is_root =
+          symbol.is_entry_point() || symbol.runs_at_start || symbol.has_unseen_caller;
       if (is_root) enter(function.entry, {});
       const bool has_unseen_caller =
           is_root || symbol.is_address_taken ||

@@ -5,5 +5,7 @@ daemon_sources += files(
   'program.cpp',
   'quantities.cpp',
   'reach.cpp',
+  'sightings.cpp',
+  'uncalled.cpp',
   'values.cpp',
 )

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/core/demangle.hpp>
 #include <unordered_map>
 
 #include "support/elf_section.h"
@@ -56,6 +57,12 @@ Term operation_named(std::string_view name) {
   return {Kind::other_arithmetic};
 }
 
+Ending ending_named(std::string_view name) {
+  constexpr std::array<std::string_view, 6> names{"aside", "next",   "choice",
+                                                  "any",   "return", "stop"};
+  return static_cast<Ending>((std::ranges::find(names, name) - names.begin()) % std::ssize(names));
+}
+
 class Parser {
  public:
   void read(std::string_view line) {
@@ -65,20 +72,35 @@ class Parser {
     fields.resize(std::max(count, most_fields));
     switch (line[0]) {
       case 'U': end_unit(); break;
-      case 'F': files_.push_back(std::filesystem::path(fields[0]).lexically_normal()); break;
+      case 'F': add_file(std::filesystem::path(fields[0]).lexically_normal()); break;
       case 'D': add_function(fields); break;
       case '&': program_.symbols[symbol(fields[0])].is_address_taken = true; break;
       case 'R': program_.symbols[symbol(fields[0])].runs_at_start = true; break;
+      case 'X': program_.symbols[symbol(fields[0])].has_unseen_caller = true; break;
+      case 'E': aliases_.emplace(symbol(fields[0]), symbol(fields[1])); break;
       case 'G': program_.first_values.push_back({cell(fields[0]), expression(fields[1])}); break;
       case 'B': add_block(fields); break;
       case 'O': start_compiled(fields); break;
       case 'K': add_compiled_block(fields); break;
+      case 'N':
+        std::ranges::copy(marks(fields[0]), std::back_inserter(program_.uncounted_marks));
+        break;
       default: read_about_block(line[0], fields, count);
     }
   }
 
   SourceProgram finish() {
     end_unit();
+    for (const auto& [alias, symbol] : aliases_) {
+      program_.symbols[symbol].has_unseen_caller |= program_.symbols[alias].has_unseen_caller;
+    }
+    for (SourceBlock& block : program_.blocks) {
+      for (SourceCall& call : block.calls) {
+        const auto alias = aliases_.find(call.callee);
+        if (alias != aliases_.end() && program_.symbols[call.callee].functions.empty())
+          call.callee = alias->second;
+      }
+    }
     for (FunctionId id = 0; id < program_.functions.size(); id++) {
       const SourceFunction& function = program_.functions[id];
       if (program_.symbols[function.symbol].is_address_taken) {
@@ -100,6 +122,7 @@ class Parser {
     if (program_.blocks.size() == first_block_) return;
     SourceBlock& block = program_.blocks.back();
     if (letter == '=') block.assignments.push_back({cell(fields[0]), expression(fields[1])});
+    if (letter == 'L') add_lines(fields[0], block);
     if (letter == 'S') block.array_lengths.push_back(number_in(fields[0]));
     if (letter == 'C') {
       SourceCall& call = block.calls.emplace_back();
@@ -131,12 +154,32 @@ class Parser {
     }
   }
 
+  void add_file(const std::string& path) {
+    const auto [known, is_new] = file_numbers_.try_emplace(path, program_.files.size());
+    if (is_new) program_.files.push_back(path);
+    files_.push_back(known->second);
+  }
+
+  void add_lines(std::string_view list, SourceBlock& block) const {
+    std::uint32_t calls = 0;
+    for (const std::string_view word : split(list, ' ')) {
+      const Fields parts = split(word, ':');
+      if (parts.size() == 2 && number_in(parts[0]) < files_.size()) {
+        block.lines.push_back({files_[number_in(parts[0])], number_in(parts[1]), calls});
+      } else if (calls < block.calls.size()) {
+        block.calls[calls++].may_throw = word == "t";
+      }
+    }
+  }
+
   void add_function(const Fields& fields) {
     locals_.clear();
     next_function_ = {symbol(fields[0]), symbol("*" + std::string(fields[2])),
                       std::string(fields[1]), file(fields[3])};
     for (const std::string_view name : split(fields[4], ' '))
       next_function_->parameters.emplace_back(name);
+    next_function_->line = number_in(fields[5]);
+    next_function_->is_public = fields[6] == "1";
   }
 
   void add_block(const Fields& fields) {
@@ -150,6 +193,10 @@ class Parser {
     added.function = program_.functions.size() - 1;
     for (const std::string_view next : split(fields[0], ' '))
       added.successors.push_back(block(next));
+    added.ending = ending_named(fields[1]);
+    added.has_start_mark = fields[2] == "1";
+    added.droppable_way = block(fields[3]);
+    program_.functions.back().end = program_.blocks.size();
   }
 
   void start_compiled(const Fields& fields) {
@@ -163,18 +210,29 @@ class Parser {
     added.counter = parse_number<std::uint32_t>(fields[0]);
     for (const std::string_view next : split(fields[1], ' '))
       added.successors.push_back(number_in(next));
-    for (const std::string_view mark : split(fields[2], ' ')) {
-      const bool has_effect = mark.ends_with('!') || mark.ends_with('?');
-      const BlockId marked = block(mark.substr(0, mark.size() - (has_effect ? 1 : 0)));
-      if (marked < program_.blocks.size())
-        added.marks.push_back({marked, has_effect, mark.ends_with('?')});
+    added.marks = marks(fields[2]);
+    added.has_call = fields[2].find('c') != std::string_view::npos;
+  }
+
+  [[nodiscard]] std::vector<Mark> marks(std::string_view list) const {
+    std::vector<Mark> found;
+    bool is_after_call = false;
+    for (const std::string_view word : split(list, ' ')) {
+      is_after_call |= word == "c";
+      Fields parts = split(word, '>');
+      parts.resize(2);
+      if (block(parts[0]) < program_.blocks.size())
+        found.push_back({block(parts[0]), block(parts[1]), is_after_call});
     }
+    return found;
   }
 
   void end_unit() {
     const std::size_t end = program_.blocks.size();
     for (SourceBlock& each : std::span(program_.blocks).subspan(first_block_)) {
-      std::erase_if(each.successors, [end](BlockId next) { return next >= end; });
+      std::erase_if(each.successors, [&](BlockId next) {
+        return next >= end || program_.blocks[next].function != each.function;
+      });
       if (!each.branch) continue;
       std::erase_if(program_.branches[*each.branch].ways,
                     [end](const Way& way) { return way.target >= end; });
@@ -190,7 +248,7 @@ class Parser {
   }
 
   [[nodiscard]] std::string file(std::string_view number) const {
-    return number_in(number) < files_.size() ? files_[number_in(number)] : "";
+    return number_in(number) < files_.size() ? program_.files[files_[number_in(number)]] : "";
   }
 
   // A name with a leading dot is that of one object file.
@@ -252,16 +310,34 @@ class Parser {
 
   SourceProgram program_;
   unsigned unit_ = 0;
-  BlockId first_block_ = 0;  // of the unit
-  std::vector<std::string> files_;
+  BlockId first_block_ = 0;           // of the unit
+  std::vector<std::uint32_t> files_;  // of the unit, in the program's list
+  std::unordered_map<std::string, std::uint32_t> file_numbers_;
   std::optional<SourceFunction> next_function_;  // until its first block comes
   std::vector<CompiledBlock>* compiled_ = nullptr;
   std::unordered_map<std::string, SymbolId> symbols_;
+  std::unordered_map<SymbolId, SymbolId> aliases_;
   std::unordered_map<std::string, CellId> memory_;
   std::unordered_map<std::uint32_t, CellId> locals_;
 };
 
 }  // namespace
+
+std::string SourceProgram::full_name(FunctionId id) const {
+  const std::string& symbol = symbols[functions[id].symbol].name;
+  const std::string plain = symbol.substr(symbol.starts_with('.') ? 1 : 0);
+  return plain.starts_with("_Z") ? boost::core::demangle(plain.c_str()) : functions[id].name;
+}
+
+std::vector<Block> with_dominators(std::span<const CompiledBlock> blocks) {
+  std::vector<Block> graph;
+  for (const CompiledBlock& block : blocks) {
+    graph.push_back({.entry = 0, .successors = block.successors});
+    std::erase(graph.back().successors, 0);
+  }
+  find_dominators(graph);
+  return graph;
+}
 
 std::set<std::string> harness_files(const SourceProgram& program) {
   std::set<std::string> files;

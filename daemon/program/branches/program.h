@@ -63,7 +63,17 @@ struct SourceCall {
   std::optional<CellId> result;
   SymbolId callee = 0;
   std::vector<Expression> arguments;
+  bool may_throw = false;
 };
+
+struct SourceLine {
+  std::uint32_t file = 0;  // in SourceProgram::files
+  std::uint32_t line = 0;
+  std::uint32_t earlier_calls = 0;  // of its block
+};
+
+// What a block does once its calls have returned.
+enum class Ending : std::uint8_t { aside, next, choice, any, returns, stop };
 
 struct Way {
   BlockId target = no_block;
@@ -105,6 +115,10 @@ struct SourceBlock {
   std::vector<SourceCall> calls;
   std::optional<std::uint32_t> branch;
   std::vector<std::uint64_t> array_lengths;  // of those that it hands on
+  std::vector<SourceLine> lines;             // in the order in which they run
+  Ending ending = Ending::aside;
+  bool has_start_mark = false;
+  BlockId droppable_way = no_block;
 };
 
 struct SourceFunction {
@@ -114,6 +128,9 @@ struct SourceFunction {
   std::string file;
   std::vector<std::string> parameters;
   BlockId entry = no_block;
+  BlockId end = no_block;  // just past its blocks
+  std::uint32_t line = 0;  // 0 if the compiler wrote it
+  bool is_public = false;
 };
 
 // What a call names: a function, or a signature, which stands for each function of that signature
@@ -128,25 +145,33 @@ struct Symbol {
   bool is_signature = false;
   bool is_address_taken = false;
   bool runs_at_start = false;
+  bool has_unseen_caller = false;  // in the C++ library
   CellId result = 0;
   std::map<std::uint32_t, CellId> parameters;
 };
 
+// Shows that a block of the source starts, or that it goes one way.
+struct Mark {
+  BlockId block = no_block;
+  BlockId way = no_block;      // one of its successors
+  bool is_after_call = false;  // in the compiled block, and that call may not return
+};
+
 // A block after optimisation.
 struct CompiledBlock {
-  struct Mark {
-    BlockId block = no_block;  // of the source
-    bool has_effect = false;
-    bool is_branch = false;
-  };
-
   std::optional<std::uint32_t> counter;  // among those of its function
   std::vector<std::uint32_t> successors;
-  std::vector<Mark> marks;
+  std::vector<Mark> marks;  // in order
+  bool has_call = false;    // that may not return
 };
 
 // Every index in it is valid, and each function has an entry.
 struct SourceProgram {
+  [[nodiscard]] std::span<const SourceBlock> blocks_of(FunctionId id) const {
+    return std::span(blocks).subspan(functions[id].entry, functions[id].end - functions[id].entry);
+  }
+  // With its scope and its parameters' types, where the language has those in its symbols.
+  [[nodiscard]] std::string full_name(FunctionId id) const;
   std::vector<SourceFunction> functions;
   std::vector<SourceBlock> blocks;
   std::vector<SourceBranch> branches;
@@ -154,7 +179,12 @@ struct SourceProgram {
   std::vector<CellKind> cells;
   std::vector<Assignment> first_values;
   std::map<std::uint64_t, std::vector<CompiledBlock>> compiled;  // by the function's key
+  std::vector<Mark> uncounted_marks;  // in functions that have no counters
+  std::vector<std::string> files;
 };
+
+// The blocks of a compiled function, as a graph.
+[[nodiscard]] std::vector<Block> with_dominators(std::span<const CompiledBlock> blocks);
 
 // Those with an entry point.
 [[nodiscard]] std::set<std::string> harness_files(const SourceProgram& program);

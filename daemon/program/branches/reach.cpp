@@ -1,180 +1,327 @@
 #include "program/branches/reach.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <unordered_map>
+
+#include "program/branches/sightings.h"
 
 namespace ijon {
 namespace {
 
-// The optimised functions that the linker kept, as one graph.
-struct CompiledGraph {
-  Graph graph;
-  std::vector<const CompiledBlock*> origins;
-  std::vector<std::uint32_t> witness;
-  std::vector<bool> is_counted;
-  std::vector<bool> is_after_start;
-};
-
-std::uint32_t witness_of_edge(const BlockCoverage& coverage, std::size_t edge) {
-  const std::vector<BlockId>& blocks = coverage.graph.block_of_edge;
-  const bool is_counted =
-      edge < blocks.size() && blocks[edge] != no_block && coverage.is_counted[blocks[edge]];
-  return is_counted ? coverage.witness[blocks[edge]] : BlockCoverage::no_input;
+Reached reached_by(const Fact& fact) {
+  return fact.is_proved() ? Reached::yes : fact.is_possible() ? Reached::unknown : Reached::no;
 }
 
-// Code that ran only before the fork server started is known from the graph, but no count leads
-// to it.
-void find_after_start(CompiledGraph& linked) {
-  linked.is_after_start = linked.is_counted;
-  std::vector<BlockId> pending;
-  for (BlockId block = 0; block < linked.witness.size(); block++) {
-    if (linked.is_counted[block]) pending.push_back(block);
-  }
-  while (!pending.empty()) {
-    const Block& block = linked.graph.blocks[pending.back()];
-    pending.pop_back();
-    for (const BlockId next : block.successors) {
-      if (linked.witness[next] == BlockCoverage::no_input || linked.is_after_start[next]) continue;
-      linked.is_after_start[next] = true;
-      pending.push_back(next);
-    }
-  }
-}
-
-CompiledGraph link(const SourceProgram& program, const BlockCoverage& coverage) {
-  CompiledGraph linked;
-  for (const auto& [key, first_edge] : coverage.graph.function_keys) {
-    const auto function = program.compiled.find(key);
-    if (function == program.compiled.end()) continue;
-    const auto entry = static_cast<BlockId>(linked.origins.size());
-    for (const CompiledBlock& block : function->second) {
-      Block& added = linked.graph.blocks.emplace_back(
-          Block{.entry = entry, .counters = block.counter ? 1U : 0U});
-      for (const std::uint32_t next : block.successors) {
-        if (next != 0) added.successors.push_back(entry + next);
-      }
-      linked.origins.push_back(&block);
-      linked.witness.push_back(
-          block.counter ? witness_of_edge(coverage, std::size_t{first_edge} + *block.counter)
-                        : BlockCoverage::no_input);
-      linked.is_counted.push_back(linked.witness.back() != BlockCoverage::no_input);
-    }
-  }
-  find_dominators(linked.graph.blocks);
-  infer_witnesses(linked.graph, linked.witness);
-  find_after_start(linked);
-  return linked;
-}
-
-void add_block(const CompiledGraph& linked, BlockId id, std::vector<BlockReach>& reach) {
-  const Block& block = linked.graph.blocks[id];
-  const auto has_run = [&](BlockId each) {
-    return linked.witness[each] != BlockCoverage::no_input;
-  };
-  for (const CompiledBlock::Mark& mark : linked.origins[id]->marks) {
-    BlockReach& source = reach[mark.block];
-    source.has_effect |= mark.has_effect;
-    source.is_uncounted |= mark.has_effect && block.counters == 0;
-    if (!has_run(id)) continue;
-    if (!source.has_run()) source.witness = linked.witness[id];
-    source.is_after_start |= linked.is_after_start[id];
-    if (!mark.is_branch) continue;
-    (std::ranges::all_of(block.successors, has_run) ? source.went_every_way : source.left_a_way) =
-        true;
-  }
-}
-
-// A block that only splits an edge has no code, and counts for the block that it leads to.
-void count_unreached(const CompiledGraph& linked, BlockId id, std::vector<BlockReach>& reach) {
-  const Block& block = linked.graph.blocks[id];
-  if (block.counters == 0 || linked.is_counted[id]) return;
-  for (const BlockId home :
-       {id, block.successors.size() == 1 ? block.successors[0] : id, block.dominator}) {
-    if (home == no_block) continue;
-    for (const CompiledBlock::Mark& mark : linked.origins[home]->marks) {
-      if (reach[mark.block].has_run()) continue;
-      reach[mark.block].hides_edge = true;
-      return;
-    }
-  }
+std::size_t index_of_way(const SourceBlock& block, BlockId target) {
+  return std::ranges::find(block.successors, target) - block.successors.begin();
 }
 
 std::vector<Block> with_dominators(const SourceProgram& program) {
   std::vector<Block> blocks;
   for (const SourceBlock& source : program.blocks) {
-    Block& added = blocks.emplace_back(Block{.entry = program.functions[source.function].entry});
-    for (const BlockId next : source.successors) {
-      if (next != added.entry && program.blocks[next].function == source.function) {
-        added.successors.push_back(next);
-      }
-    }
+    blocks.push_back(
+        {.entry = program.functions[source.function].entry, .successors = source.successors});
+    std::erase(blocks.back().successors, blocks.back().entry);
   }
   find_dominators(blocks);
   return blocks;
 }
 
-// The optimiser skips a test whose outcome follows from earlier ones, so all that is left of it may
-// be unreached. Yet a bare test has run if it lies on every way to code that has.
-void clear_skipped_tests(const SourceProgram& program, std::vector<BlockReach>& reach) {
-  const std::vector<Block> graph = with_dominators(program);
-  std::vector<bool> is_passed(reach.size());
-  for (BlockId id = 0; id < reach.size(); id++) {
-    if (!reach[id].has_run() || !reach[id].has_effect) continue;
-    for (BlockId test = id; test != no_block && !is_passed[test]; test = graph[test].dominator) {
-      is_passed[test] = true;
-      const SourceBlock& block = program.blocks[test];
-      if (block.calls.empty() && block.assignments.empty()) reach[test].has_never_run = false;
+// First finds all that may have happened. That shows which calls always returned and which ways
+// were the only ones open, and with those it then finds what must have happened.
+class Inference {
+ public:
+  Inference(const SourceProgram& program, const std::set<std::uint32_t>& failed)
+      : program_(program),
+        failed_(failed),
+        graph_(with_dominators(program)),
+        blocks_(program.blocks.size()),
+        callees_(program.symbols.size()) {
+    for (BlockId id = 0; id < blocks_.size(); id++) {
+      const std::vector<BlockId>& successors = program.blocks[id].successors;
+      blocks_[id].ways.resize(successors.size());
+      for (std::size_t way = 0; way < successors.size(); way++) {
+        blocks_[successors[way]].sources.emplace_back(id, way);
+      }
     }
+    for (SymbolId id = 0; id < callees_.size(); id++) join_copies(id);
   }
-}
 
-// The optimiser merges like calls from several blocks, and the result belongs to none of them. If a
-// branch before such a block has an edge that was never taken, that may be the one.
-void find_merged_blocks(const SourceProgram& program, std::vector<BlockReach>& reach) {
-  for (BlockId id = 0; id < reach.size(); id++) {
-    const SourceBlock& block = program.blocks[id];
-    if (!block.branch || program.branches[*block.branch].is_switch() || !reach[id].left_a_way ||
-        reach[id].went_every_way) {
-      continue;
+  void add(const Sighting& sighting) {
+    const BlockId id = original_of(sighting.mark.block);
+    BlockState& block = blocks_[id];
+    block.is_after_start |= sighting.is_after_start && sighting.mark.way == no_block;
+    if (sighting.mark.way == no_block) {
+      block.start.raise(sighting.fact);
+      return;
     }
-    for (const BlockId next : block.successors) {
-      BlockReach& way = reach[next];
-      if (way.has_run() || way.has_never_run || program.blocks[next].calls.empty() ||
-          program.blocks[next].branch)
-        continue;
-      way.has_never_run = way.hides_edge = way.is_uncounted = way.is_merged = true;
+    const std::size_t index = index_of_way(program_.blocks[sighting.mark.block], sighting.mark.way);
+    if (index >= block.ways.size()) return;
+    WayState& way = block.ways[index];
+    way.fact.raise(sighting.fact);
+    way.is_uncounted |= !sighting.has_counter;
+    way.is_in_use |= sighting.is_in_use;
+    if (sighting.is_after_start) {
+      block.is_after_start = blocks_[program_.blocks[id].successors[index]].is_after_start = true;
     }
   }
-}
+
+  void infer() {
+    settle();
+    find_leavers();
+    knows_all_possible_ = true;
+    settle();
+  }
+
+  [[nodiscard]] BlockReach reach_of(BlockId copy) const {
+    const BlockId id = original_of(copy);
+    const BlockState& block = blocks_[id];
+    const SourceBlock& source = program_.blocks[id];
+    BlockReach reach{
+        .witness = block.start.is_proved() ? block.start.witness : BlockCoverage::no_input,
+        .has_never_run = !block.start.is_possible() && source.ending != Ending::aside,
+        .has_ended = block.end.is_proved(),
+        .is_after_start = block.is_after_start && block.start.is_proved()};
+    reach.hides_edge = program_.functions[source.function].entry == id;
+    for (const auto& [from, way] : block.sources) {
+      reach.hides_edge |= program_.blocks[from].ending == Ending::choice;
+      reach.is_uncounted |= blocks_[from].ways[way].is_uncounted;
+    }
+    reach.hides_edge &= reach.has_never_run;
+    for (const WayState& way : block.ways) reach.ways.push_back(reached_by(way.fact));
+    for (const SourceLine& line : source.lines) {
+      const bool is_first = reach.lines.empty() && line.earlier_calls == 0;
+      reach.lines.push_back(
+          reached_by(is_first ? block.start : fact_after(id, line.earlier_calls)));
+    }
+    reach.ways.resize(program_.blocks[copy].successors.size());
+    reach.lines.resize(program_.blocks[copy].lines.size());
+    return reach;
+  }
+
+ private:
+  struct WayState {
+    Fact fact;
+    bool is_uncounted = false;
+    bool is_in_use = false;  // a copy of its mark is left in a function that has run
+  };
+  struct BlockState {
+    Fact start;
+    Fact end;  // it got past its last call
+    std::vector<WayState> ways;
+    std::vector<std::pair<BlockId, std::size_t>> sources;  // the ways that lead to it
+    bool is_after_start = false;
+  };
+  struct Callee {
+    BlockId entry = no_block;  // set if the name stands for one function
+    std::vector<BlockId> returns;
+    bool may_leave = false;  // by an exception, a long jump or an exit
+  };
+
+  // Each object file has its own copy of an inline function, and the first stands for them all.
+  void join_copies(SymbolId symbol) {
+    const std::vector<FunctionId>& copies = program_.symbols[symbol].functions;
+    if (copies.empty() || program_.symbols[symbol].is_signature) return;
+    const SourceFunction& first = program_.functions[copies[0]];
+    const auto same_shape = [](const SourceBlock& one, const SourceBlock& other) {
+      return one.successors.size() == other.successors.size() &&
+             one.lines.size() == other.lines.size();
+    };
+    bool is_one = true;
+    for (const FunctionId id : std::span(copies).subspan(1)) {
+      const SourceFunction& copy = program_.functions[id];
+      const bool is_same =
+          copy.line == first.line &&
+          std::filesystem::path(copy.file).filename() ==
+              std::filesystem::path(first.file).filename() &&
+          std::ranges::equal(program_.blocks_of(id), program_.blocks_of(copies[0]), same_shape);
+      if (is_same) originals_[id] = first.entry;
+      is_one &= is_same;
+    }
+    if (!is_one) return;
+    callees_[symbol].entry = first.entry;
+    for (BlockId id = first.entry; id < first.end; id++) {
+      if (program_.blocks[id].ending == Ending::returns) callees_[symbol].returns.push_back(id);
+    }
+  }
+
+  [[nodiscard]] BlockId original_of(BlockId block) const {
+    const FunctionId function = program_.blocks[block].function;
+    const auto original = originals_.find(function);
+    if (original == originals_.end()) return block;
+    return original->second + block - program_.functions[function].entry;
+  }
+
+  [[nodiscard]] bool may_leave(const SourceCall& call) const {
+    const bool is_foreign = program_.symbols[call.callee].functions.empty();
+    return callees_[call.callee].may_leave || (is_foreign && call.may_throw && has_caught_);
+  }
+
+  [[nodiscard]] bool may_return(const SourceCall& call) const {
+    const Callee& callee = callees_[call.callee];
+    return callee.entry == no_block || std::ranges::any_of(callee.returns, [&](BlockId id) {
+             return blocks_[id].end.is_possible();
+           });
+  }
+
+  // That the block got past so many of its calls.
+  [[nodiscard]] Fact fact_after(BlockId id, std::size_t count) const {
+    const std::vector<SourceCall>& calls = program_.blocks[id].calls;
+    Fact fact = blocks_[id].start;
+    if (!knows_all_possible_ || fact.proof != Proof::by_good_run)
+      fact = fact.at_most(Proof::possible);
+    for (const SourceCall& call : std::span(calls).first(std::min(count, calls.size())))
+      fact = past(call, fact);
+    fact.raise(blocks_[id].end);
+    return fact;
+  }
+
+  [[nodiscard]] Fact past(const SourceCall& call, const Fact& before) const {
+    if (!may_return(call)) return {};
+    return may_leave(call) ? before.at_most(Proof::possible) : before;
+  }
+
+  void find_leavers() {
+    for (BlockId id = 0; id < blocks_.size(); id++) {
+      has_caught_ |= blocks_[id].start.is_possible() &&
+                     std::ranges::any_of(program_.blocks[id].calls, [&](const SourceCall& call) {
+                       return program_.symbols[call.callee].name == "__cxa_begin_catch";
+                     });
+    }
+    for (bool has_changed = true; std::exchange(has_changed, false);) {
+      for (BlockId id = 0; id < blocks_.size(); id++) {
+        const SourceBlock& block = program_.blocks[id];
+        // After a failed run nothing is inferred anyway, so its abort makes no call doubtful.
+        const Fact& start = blocks_[id].start;
+        if (!start.is_possible() || failed_.contains(start.witness)) continue;
+        const bool leaves = block.ending == Ending::stop ||
+                            std::ranges::any_of(block.calls, [&](const SourceCall& call) {
+                              return may_leave(call);
+                            });
+        if (!leaves) continue;
+        const SourceFunction& function = program_.functions[block.function];
+        has_changed |= !std::exchange(callees_[function.symbol].may_leave, true);
+        if (program_.symbols[function.symbol].is_address_taken) {
+          has_changed |= !std::exchange(callees_[function.signature].may_leave, true);
+        }
+      }
+    }
+  }
+
+  void settle() {
+    for (has_changed_ = true; std::exchange(has_changed_, false);) {
+      for (BlockId id = blocks_.size(); id-- > 0;) look_back(id);
+      for (BlockId id = 0; id < blocks_.size(); id++) {
+        if (!blocks_[id].start.is_possible()) continue;
+        follow_calls(id);
+        follow_ways(id);
+      }
+    }
+  }
+
+  void raise(Fact& fact, const Fact& other) { has_changed_ |= fact.raise(other); }
+
+  void enter(BlockId from, BlockId to, const Fact& fact) {
+    raise(blocks_[to].start, fact);
+    if (fact.is_possible() && blocks_[from].is_after_start) {
+      has_changed_ |= !std::exchange(blocks_[to].is_after_start, true);
+    }
+  }
+
+  void look_back(BlockId id) {
+    BlockState& block = blocks_[id];
+    const bool goes_next = program_.blocks[id].ending == Ending::next;
+    for (const WayState& way : block.ways) {
+      if (!goes_next || &way == block.ways.data()) raise(block.end, way.fact);
+    }
+    raise(block.start, block.end);
+    if (!block.start.is_possible()) return;
+    if (graph_[id].dominator != no_block) raise(blocks_[graph_[id].dominator].start, block.start);
+    if (program_.blocks[id].ending == Ending::aside) return;
+    std::vector<Fact*> open;
+    for (const auto& [from, way] : block.sources) {
+      Fact& fact = blocks_[from].ways[way].fact;
+      if (block.sources.size() == 1 || (knows_all_possible_ && fact.is_possible()))
+        open.push_back(&fact);
+    }
+    if (open.size() == 1) raise(*open[0], block.start);
+  }
+
+  void follow_calls(BlockId id) {
+    Fact fact = fact_after(id, 0);
+    for (const SourceCall& call : program_.blocks[id].calls) {
+      const Callee& callee = callees_[call.callee];
+      if (callee.entry != no_block) enter(id, callee.entry, fact);
+      if (callee.returns.size() == 1 && blocks_[id].end.is_proved()) {
+        raise(blocks_[callee.returns[0]].end, blocks_[id].end);
+      }
+      fact = past(call, fact);
+      fact.raise(blocks_[id].end);
+    }
+    raise(blocks_[id].end, fact);
+  }
+
+  void follow_ways(BlockId id) {
+    const SourceBlock& source = program_.blocks[id];
+    BlockState& block = blocks_[id];
+    if (source.ending == Ending::next && !block.ways.empty()) {
+      const BlockId next = source.successors[0];
+      if (knows_all_possible_ ? block.end.is_proved() : !program_.blocks[next].has_start_mark) {
+        raise(block.ways[0].fact, block.end);
+      }
+    }
+    if (source.ending == Ending::choice) follow_choice(source, block);
+    for (std::size_t way = 0; way < block.ways.size(); way++) {
+      enter(id, source.successors[way], block.ways[way].fact);
+    }
+  }
+
+  void follow_choice(const SourceBlock& source, BlockState& block) {
+    const auto is_open = [](const WayState& way) { return way.fact.is_possible(); };
+    const std::size_t dropped = index_of_way(source, source.droppable_way);
+    if (dropped < block.ways.size() && !block.ways[dropped].is_in_use) {
+      raise(block.ways[dropped].fact, block.end.at_most(Proof::possible));
+    }
+    if (!knows_all_possible_ || !block.end.is_proved() || !block.is_after_start) return;
+    // It went some way, and so one on which it stopped before it met a counter.
+    if (std::ranges::none_of(block.ways, is_open)) {
+      for (WayState& way : block.ways) {
+        if (way.is_uncounted) raise(way.fact, block.end.at_most(Proof::possible));
+      }
+    }
+    if (std::ranges::count_if(block.ways, is_open) == 1) {
+      raise(std::ranges::find_if(block.ways, is_open)->fact, block.end);
+    }
+  }
+
+  const SourceProgram& program_;
+  const std::set<std::uint32_t>& failed_;
+  std::vector<Block> graph_;
+  std::vector<BlockState> blocks_;
+  std::vector<Callee> callees_;                        // by symbol
+  std::unordered_map<FunctionId, BlockId> originals_;  // of copies: the entry of the first
+  bool has_caught_ = false;
+  bool knows_all_possible_ = false;
+  bool has_changed_ = false;
+};
 
 }  // namespace
 
 std::vector<BlockReach> find_reach(const SourceProgram& program, const BlockCoverage& coverage) {
-  const CompiledGraph linked = link(program, coverage);
-  std::vector<BlockReach> reach(program.blocks.size());
-  for (BlockId id = 0; id < linked.origins.size(); id++) add_block(linked, id, reach);
-  for (BlockId id = 0; id < linked.origins.size(); id++) count_unreached(linked, id, reach);
-  for (BlockReach& block : reach) block.has_never_run = block.has_effect && !block.has_run();
-  clear_skipped_tests(program, reach);
-  find_merged_blocks(program, reach);
-  // Most successors come later, so this order needs few rounds.
-  for (bool has_changed = true; std::exchange(has_changed, false);) {
-    for (std::size_t left = reach.size(); left > 0; left--) {
-      BlockReach& block = reach[left - 1];
-      const std::vector<BlockId>& successors = program.blocks[left - 1].successors;
-      // With no call to leave it by, a block only seemed to run, as its code was moved up.
-      const bool may_have_left = block.has_run() && !program.blocks[left - 1].calls.empty();
-      if (may_have_left || block.has_never_run || successors.empty() ||
-          !std::ranges::all_of(successors,
-                               [&](BlockId next) { return reach[next].has_never_run; })) {
-        continue;
-      }
-      block = {.hides_edge = block.hides_edge};
-      block.has_never_run = has_changed = true;
-      block.is_uncounted =
-          std::ranges::any_of(successors, [&](BlockId next) { return reach[next].is_uncounted; });
-    }
-  }
+  Inference inference(program, coverage.failed);
+  for (const Sighting& sighting : sightings_of(program, coverage)) inference.add(sighting);
+  inference.infer();
+  std::vector<BlockReach> reach;
+  reach.reserve(program.blocks.size());
+  for (BlockId id = 0; id < program.blocks.size(); id++) reach.push_back(inference.reach_of(id));
   return reach;
+}
+
+Reached reach_of_way(const SourceProgram& program, std::span<const BlockReach> reach, BlockId block,
+                     BlockId target) {
+  const std::size_t index = index_of_way(program.blocks[block], target);
+  return index < reach[block].ways.size() ? reach[block].ways[index] : Reached::unknown;
 }
 
 }  // namespace ijon

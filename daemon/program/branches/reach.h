@@ -1,8 +1,7 @@
-// Which blocks of the source a corpus has reached, by the counters of the optimised program.
+// Which blocks, ways and lines of the source some inputs have reached.
 //
-// A block has run if any copy of any of its code has. It has never run only if some code with an
-// effect is left of it, or of all that follows it, and none of that has. Of the rest nothing is
-// known, so no roadblock may rest on them.
+// The counters of the optimised program show which marks ran, and the source's own graph shows what
+// follows from that. A call may throw, exit or crash, so what comes after one can remain unknown.
 #pragma once
 
 #include <cstdint>
@@ -13,24 +12,29 @@
 
 namespace ijon {
 
+// Of several copies of some code, the greatest counts.
+enum class Reached : std::uint8_t { no, unknown, yes };
+
 struct BlockReach {
   [[nodiscard]] bool has_run() const { return witness != BlockCoverage::no_input; }
 
   std::uint32_t witness = BlockCoverage::no_input;
-  bool hides_edge = false;  // an edge that was never taken starts with a copy of its code
-  bool has_effect = false;  // in some of the code that is left of it
   bool has_never_run = false;
+  bool has_ended = false;       // it got past its last call
+  bool hides_edge = false;      // it never ran, and starts a function or a way
   bool is_after_start = false;  // it ran for an input, and not only before the first
-  bool went_every_way = false;  // a copy of its branch did
-  bool left_a_way = false;      // a copy of its branch ran, and did not
-  // It has no counter of its own, so a call in it that never came back would have left no trace.
+  // A way to it has no counter of its own, so a run that stopped just there would have left no
+  // trace.
   bool is_uncounted = false;
-  bool is_merged =
-      false;  // only the operands of the branch before it can confirm that it never ran
+  std::vector<Reached> ways;  // by successor
+  std::vector<Reached> lines;
 };
 
 // For each block of the program.
 [[nodiscard]] std::vector<BlockReach> find_reach(const SourceProgram& program,
                                                  const BlockCoverage& coverage);
+
+[[nodiscard]] Reached reach_of_way(const SourceProgram& program, std::span<const BlockReach> reach,
+                                   BlockId block, BlockId target);
 
 }  // namespace ijon

@@ -14,6 +14,9 @@ constexpr std::size_t most_computed_values = 8;
 // A bound of this size or more guards against overflow. No count or length gets there by steps.
 constexpr std::int64_t least_huge_bound = 1 << 29;
 
+// Copies between local variables that are followed back from a branch to the memory that it tests.
+constexpr int most_copies_followed = 2;
+
 // A shorter array is rarely room for output, and its length is too common a number to recognise.
 constexpr std::uint64_t least_buffer_length = 16;
 

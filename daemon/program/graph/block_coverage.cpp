@@ -3,9 +3,10 @@
 namespace ijon {
 
 void EdgeWitnesses::add(std::uint32_t input, std::size_t input_size, const Run& run) {
-  for (const std::uint32_t item : run.edges) add_edge(edge_number(item), {input, input_size});
+  const Witness witness{input, input_size, run.outcome != Outcome::ok};
+  for (const std::uint32_t item : run.edges) add_edge(edge_number(item), witness);
   for (const ijon_record record : run.records) {
-    if (record.site == 0) add_edge(record.value, {input, input_size});
+    if (record.site == 0) add_edge(record.value, witness);
   }
 }
 
@@ -36,9 +37,11 @@ void EdgeWitnesses::hand_over(BlockCoverage& coverage) const {
   }
   coverage.witness.clear();
   coverage.is_counted.clear();
+  coverage.failed.clear();
   for (const Witness& witness : by_block) {
     coverage.witness.push_back(witness.input);
     coverage.is_counted.push_back(witness.input != BlockCoverage::no_input);
+    if (witness.has_failed) coverage.failed.insert(witness.input);
   }
   infer_witnesses(graph, coverage.witness);
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,23 +25,26 @@ struct BlockCoverage {
   Graph graph;                         // from gcc it has only the blocks that ran, with no function
   std::vector<std::uint32_t> witness;  // for each block, a short input that reaches it
   std::vector<bool> is_counted;        // for each block: a counter says so, not only the graph
+  std::set<std::uint32_t>
+      failed;  // the inputs that did not end well, and may have stopped anywhere
 };
 
-// For each edge, the shortest input that took it.
+// For each edge, the shortest input that took it. One that ended well goes before any other.
 class EdgeWitnesses {
  public:
   void add(std::uint32_t input, std::size_t input_size, const Run& run);
-  // Fills in `witness` and `is_counted`, given the modules and the graph.
+  // Fills in the rest, given the modules and the graph.
   void hand_over(BlockCoverage& coverage) const;
 
  private:
   struct Witness {
     void keep_shorter(const Witness& other) {
-      if (other.size < size) *this = other;
+      if (std::tie(other.has_failed, other.size) < std::tie(has_failed, size)) *this = other;
     }
 
     std::uint32_t input = BlockCoverage::no_input;
     std::size_t size = SIZE_MAX;
+    bool has_failed = true;
   };
 
   void add_edge(std::uint64_t edge, const Witness& witness);

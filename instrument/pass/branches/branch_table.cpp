@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallString.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -9,16 +10,13 @@
 #include <llvm/Support/xxhash.h>
 
 #include "pass/branches/conditions.h"
+#include "pass/branches/marks.h"
 
 namespace ijon::pass {
 namespace {
 
 using namespace llvm;
 using Marks = DenseMap<const BasicBlock*, const std::string*>;
-
-// 0 is no discriminator, and LLVM has a use of its own for some odd ones.
-unsigned discriminator_of(unsigned block) { return 2 * (block + 1); }
-unsigned block_of(unsigned discriminator) { return discriminator / 2 - 1; }
 
 std::string path_of(const DIFile& file) {
   SmallString<256> path(sys::path::is_absolute(file.getFilename()) ? "" : file.getDirectory());
@@ -27,51 +25,77 @@ std::string path_of(const DIFile& file) {
   return path.str().str();
 }
 
-// Nobody annotates the C++ library or ijon.h. A build for profiling has discriminators of its own.
+// Nobody annotates the C++ library or ijon.h.
 bool is_described(const Function& function) {
   const DISubprogram* source = function.getSubprogram();
   return !function.isDeclaration() && source != nullptr && source->getFile() != nullptr &&
-         !source->getUnit()->getDebugInfoForProfiling() &&
          !source->getFilename().contains("/c++/") &&
          sys::path::filename(source->getFilename()) != "ijon.h" &&
          !source->getFilename().contains("ijon/test.h");
 }
 
-void number_instructions(BasicBlock& block, unsigned number) {
-  for (Instruction& instruction : block) {
-    const DILocation* place = instruction.getDebugLoc().get();
-    if (place == nullptr || isa<DbgInfoIntrinsic>(instruction)) continue;
-    instruction.setDebugLoc(place->cloneWithDiscriminator(discriminator_of(number)));
-  }
+// What a caller outside the library could name.
+bool is_public(const Function& function) {
+  const DISubprogram* source = function.getSubprogram();
+  if (source->getDeclaration() != nullptr) source = source->getDeclaration();
+  const auto* owner = dyn_cast_or_null<DICompositeType>(source->getScope());
+  const bool is_private_by_default =
+      owner != nullptr && owner->getTag() == dwarf::DW_TAG_class_type;
+  return !function.hasLocalLinkage() && !source->isArtificial() &&
+         (is_private_by_default ? source->isPublic()
+                                : !source->isPrivate() && !source->isProtected());
 }
 
-// The optimiser may move or drop what has no effect, so only the rest shows that a block never ran.
-std::string marks_of(const BasicBlock& block) {
-  MapVector<unsigned, char> marks;
-  const auto mark = [&](const DILocation& place, char strength) {
-    if (place.getDiscriminator() == 0 || place.getDiscriminator() % 2 != 0) return;
-    char& known = marks[block_of(place.getDiscriminator())];
-    known = std::max(known, strength);
-  };
-  for (const Instruction& instruction : block) {
-    const DILocation* place = instruction.getDebugLoc().get();
-    if (place == nullptr || isa<PHINode, DbgInfoIntrinsic>(instruction) ||
-        instruction.isLifetimeStartOrEnd()) {
-      continue;
-    }
-    const bool is_branch =
-        isa<BranchInst, SwitchInst>(instruction) && instruction.getNumSuccessors() > 1;
-    const bool has_effect = isa<StoreInst, MemIntrinsic>(instruction) ||
-                            (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction));
-    mark(*place, is_branch ? '?' : has_effect ? '!' : '\0');
-    while ((place = place->getInlinedAt()) != nullptr)
-      mark(*place, is_branch || has_effect ? '!' : '\0');
+// clang gives the jumps and joins that it adds by itself the place of some code nearby, which need
+// not have run. So a line counts only by an access to memory, a call, or a jump that it spells out.
+bool shows_line(const Instruction& instruction, const Statements& statements) {
+  const DILocation* place = instruction.getDebugLoc().get();
+  if (place == nullptr || place->getLine() == 0 || isa<DbgInfoIntrinsic>(instruction) ||
+      instruction.isLifetimeStartOrEnd() || instruction.getMetadata("nosanitize") != nullptr) {
+    return false;
   }
+  const Landmark landmark =
+      statements.landmark_at(place->getFilename().str(), {place->getLine(), place->getColumn()});
+  if (landmark != Landmark::none) return landmark == Landmark::jump;
+  return isa<LoadInst, StoreInst, CallBase, AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+}
+
+// The field of a line L.
+std::string lines_of(const BasicBlock& block, const Statements& statements,
+                     function_ref<unsigned(const DIFile*)> number_of) {
   std::string list;
-  for (const auto& [number, strength] : marks) {
-    add_word(list, std::to_string(number) + (strength == '\0' ? "" : std::string{strength}));
+  std::set<std::string> listed;
+  const auto add_line = [&](const DIFile* file, unsigned line) {
+    const std::string word = std::to_string(number_of(file)) + ":" + std::to_string(line);
+    if (line != 0 && listed.insert(word).second) add_word(list, word);
+  };
+  const DISubprogram& function = *block.getParent()->getSubprogram();
+  // The members that the compiler writes have the line of their class.
+  const bool is_written = !function.isArtificial();
+  if (block.isEntryBlock() && is_written) add_line(function.getFile(), function.getLine());
+  for (const Instruction& instruction : block) {
+    if (shows_line(instruction, statements) &&
+        (is_written || instruction.getDebugLoc().getLine() != function.getLine())) {
+      add_line(instruction.getDebugLoc()->getFile(), instruction.getDebugLoc().getLine());
+    }
+    if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)) {
+      add_word(list, cast<CallBase>(instruction).doesNotThrow() ? "c" : "t");
+    }
   }
   return list;
+}
+
+// The lines X. The C++ library calls the constructors, comparisons and callbacks of its users.
+void describe_unseen_calls(const Module& module, Lines& lines) {
+  for (const Function& function : module) {
+    const bool is_called = llvm::any_of(function.users(), [](const User* user) {
+      return isa<CallBase>(user) && !is_described(*cast<CallBase>(user)->getFunction());
+    });
+    if (is_called &&
+        (function.isDeclaration() ? !function.isIntrinsic() : is_described(function))) {
+      lines.add('X', {symbol_of(function)});
+    }
+  }
 }
 
 // Describes one function after optimisation, without the blocks that sanitizers have split off.
@@ -148,35 +172,40 @@ void BranchTable::describe_source(Module& module) {
   };
   for (Function& function : module) {
     if (!is_described(function)) continue;
-    DenseMap<const BasicBlock*, unsigned> numbers;
+    BlockNumbers numbers;
     for (const BasicBlock& block : function) numbers[&block] = block_count_++;
+    const MarkPlan marks(function);
+    const DISubprogram& source = *function.getSubprogram();
     const Speller speller(function);
     Flows flows(module.getDataLayout(), speller, lines_);
     std::string parameters;
     for (const std::string& name : speller.parameters()) add_word(parameters, name);
     lines_.add(
         'D', {symbol_of(function), plain_name(function), signature_of(*function.getFunctionType()),
-              std::to_string(number_of(function.getSubprogram()->getFile())), parameters});
+              std::to_string(number_of(source.getFile())), parameters,
+              std::to_string(source.isArtificial() ? 0 : source.getLine()),
+              is_public(function) ? "1" : "0"});
     for (BasicBlock& block : function) {
-      std::string next;
-      for (const BasicBlock* each : successors(&block))
-        add_word(next, std::to_string(numbers[each]));
-      lines_.add('B', {next});
+      lines_.add('B', marks.describe(block, numbers));
       flows.describe(block);
+      if (!marks.is_ordinary(block)) continue;
+      const std::string lines = lines_of(block, statements, number_of);
+      if (!lines.empty()) lines_.add('L', {lines});
       if (const DILocation* place = place_of_branch(block)) {
         describe_branch(block, number_of(place->getFile()), {speller, flows, statements, numbers},
                         lines_);
       }
-      number_instructions(block, numbers[&block]);
     }
+    marks.insert(numbers);
   }
   describe_globals(module, lines_);
+  describe_unseen_calls(module, lines_);
 }
 
 void BranchTable::note_marks(Module& module) {
   if (block_count_ == 0) return;
   for (Function& function : module) {
-    for (BasicBlock& block : function) marked_.push_back({&block, marks_of(block)});
+    for (BasicBlock& block : function) marked_.push_back({&block, take_marks(block)});
   }
 }
 
@@ -196,6 +225,11 @@ void BranchTable::emit(Module& module) {
     const std::uint64_t hash = xxHash64(unit + function->getName().str());
     lines_.add('O', {std::to_string(give_key(table, *addresses, hash))});
     describe_counted(*function, *addresses, marks, lines_);
+    for (const BasicBlock& block : *function) marks.erase(&block);
+  }
+  for (const MarkedBlock& each : marked_) {
+    const bool is_left = each.block != nullptr && marks.count(cast<BasicBlock>(each.block)) > 0;
+    if (is_left && !each.marks.empty() && each.marks != "c") lines_.add('N', {each.marks});
   }
   module.appendModuleInlineAsm(as_section(lines_.text()));
   *this = {};

@@ -1,8 +1,4 @@
 // Writes the table that lines.h describes. It adds no code to the program.
-//
-// Before the optimiser runs, each instruction gets the number of its block as the discriminator of
-// its debug location. That follows it through inlining, unrolling and merging, and so tells at the
-// end which blocks of the source each edge counter stands for.
 #pragma once
 
 #include <llvm/IR/ValueHandle.h>

@@ -161,6 +161,11 @@ void describe_globals(Module& module, Lines& lines) {
   for (const Function& function : module) {
     if (function.hasAddressTaken()) lines.add('&', {symbol_of(function)});
   }
+  for (const GlobalAlias& alias : module.aliases()) {
+    if (const auto* function = dyn_cast<Function>(alias.getAliasee()->stripPointerCasts())) {
+      lines.add('E', {symbol_of(alias), symbol_of(*function)});
+    }
+  }
   for (GlobalVariable& global : module.globals()) {
     if (!global.hasInitializer()) continue;
     if (global.getName() == "llvm.global_ctors") {
@@ -264,26 +269,57 @@ void Flows::note_escape(Value* value) {
   if (type != nullptr && is_followed(type)) assign(cell_at(value), unknown_of(type));
 }
 
-// A structure that is filled with raw bytes may hold any numbers. Its pointers can only be copies
-// of those in another of its type, which has the same cells.
+StructType* Flows::structure_at(Value* address) const {
+  if (!address->getType()->isPointerTy()) return nullptr;
+  auto* type = dyn_cast_or_null<StructType>(type_at(address));
+  if (type == nullptr) {
+    for (const std::string& name : structure_names(speller_.spell(address).type)) {
+      for (const char* kind : {"struct.", "class."}) {
+        if (type == nullptr) type = StructType::getTypeByName(address->getContext(), kind + name);
+      }
+    }
+  }
+  return type != nullptr && type->isSized() ? type : nullptr;
+}
+
+// A structure is filled with raw bytes by a copy from something else, by a read, and probably by
+// any other function that is given its address and then its size.
 void Flows::note_filling(CallBase& call) {
   const Function* callee = call.getCalledFunction();
   const std::string_view name = callee == nullptr ? "" : std::string_view(callee->getName());
-  Value* target = nullptr;
   if (isa<MemTransferInst>(call) ||
       (call.arg_size() == 3 && (name == "memcpy" || name == "memmove"))) {
     Value* source = call.getArgOperand(1);
     const Type* type = type_at(source);
-    if ((type != nullptr && type->isStructTy()) ||
-        points_to_structure(speller_.spell(source).type)) {
-      return;
-    }
-    target = call.getArgOperand(0);
-  } else if (call.arg_size() >= 3 && (name == "fread" || name == "read" || name == "recv")) {
-    target = call.getArgOperand(name == "fread" ? 0 : 1);
+    const bool is_like =
+        (type != nullptr && type->isStructTy()) || points_to_structure(speller_.spell(source).type);
+    if (!is_like) fill(structure_at(call.getArgOperand(0)));
+    return;
   }
-  Type* type = target == nullptr ? nullptr : type_at(target);
-  if (type == nullptr || !type->isStructTy() || !type->isSized()) return;
+  if (is_contained(
+          std::array{"fread", "fread_unlocked", "read", "pread", "pread64", "recv", "recvfrom"},
+          name) &&
+      call.arg_size() >= 3) {
+    fill(structure_at(call.getArgOperand(name.starts_with("fread") ? 0 : 1)));
+    return;
+  }
+  const auto is_in_name = [&](const char* word) {
+    return name.find(word) != std::string_view::npos;
+  };
+  if (llvm::any_of(std::array{"zero", "alloc", "free", "_Zd", "write", "send"}, is_in_name)) return;
+  for (unsigned index = 1; index < call.arg_size(); index++) {
+    const auto* size = dyn_cast<ConstantInt>(call.getArgOperand(index));
+    StructType* type =
+        size == nullptr || size->isZero() ? nullptr : structure_at(call.getArgOperand(index - 1));
+    if (type != nullptr && size->equalsInt(layout_.getTypeAllocSize(type).getKnownMinValue()))
+      fill(type);
+  }
+}
+
+// It may then hold any numbers. Its pointers can only be copies of those in another of its type,
+// which has the same cells.
+void Flows::fill(StructType* type) {
+  if (type == nullptr) return;
   unsigned left = tuning::most_first_values;
   each_scalar(layout_, Constant::getNullValue(type), 0, left,
               [&](std::uint64_t offset, Constant* zero) {

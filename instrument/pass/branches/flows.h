@@ -16,7 +16,7 @@ std::string symbol_of(const llvm::GlobalValue& global);
 // The same for a function and for each call through a pointer that may reach it.
 std::string signature_of(const llvm::FunctionType& type);
 
-// The lines G, & and R.
+// The lines G, &, E and R.
 void describe_globals(llvm::Module& module, Lines& lines);
 
 class Flows {
@@ -35,7 +35,10 @@ class Flows {
   void assign(const std::string& cell, const std::string& value);
   void note_buffer(llvm::Value* start);
   void note_escape(llvm::Value* value);
+  // Null unless it is known to point to one.
+  [[nodiscard]] llvm::StructType* structure_at(llvm::Value* address) const;
   void note_filling(llvm::CallBase& call);
+  void fill(llvm::StructType* type);
   void describe_call(llvm::CallBase& call);
 
   const llvm::DataLayout& layout_;

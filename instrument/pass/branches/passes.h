@@ -16,7 +16,7 @@ struct BranchTablePass : llvm::PassInfoMixin<BranchTablePass> {
   llvm::PreservedAnalyses run(llvm::Module& module,
                               llvm::ModuleAnalysisManager& /*analyses*/) const {
     (*table.*step)(module);
-    return llvm::PreservedAnalyses::all();
+    return llvm::PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
 };

@@ -289,6 +289,21 @@ Spelling as_string(const Spelling& pointer) {
 
 bool points_to_structure(const DIType* type) { return is_structure(pointee_of(type)); }
 
+std::vector<std::string> structure_names(const DIType* pointer) {
+  std::vector<std::string> names;
+  for (const DIType* type = pointee_of(pointer); type != nullptr;) {
+    std::string name = type->getName().str();
+    for (const DIScope* scope = type->getScope();
+         isa_and_nonnull<DINamespace, DICompositeType>(scope); scope = scope->getScope()) {
+      name.insert(0, scope->getName().str() + "::");
+    }
+    if (!type->getName().empty()) names.push_back(name);
+    const auto* derived = dyn_cast<DIDerivedType>(type);
+    type = derived == nullptr || is_pointer(derived) ? nullptr : derived->getBaseType();
+  }
+  return names;
+}
+
 bool points_to_function(const DIType* type) {
   return isa_and_nonnull<DISubroutineType>(bare(pointee_of(type)));
 }

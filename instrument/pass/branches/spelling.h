@@ -93,6 +93,8 @@ Spelling as_string(const Spelling& pointer);
 // Whether the type is a pointer to a structure, class or union.
 bool points_to_structure(const llvm::DIType* type);
 
+// The names that clang may have given the type of such a structure, without its "struct.".
+std::vector<std::string> structure_names(const llvm::DIType* pointer);
 bool points_to_function(const llvm::DIType* type);
 
 // As the source calls it, without its scope and parameters.

@@ -8,6 +8,8 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Lexer.h>
 
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
 #include <utility>
 
 #include "pass/branches/include_places.h"
@@ -32,7 +34,7 @@ class Gatherer {
 
   void gather() {
     find_places_to_include();
-    visit(*context_.getTranslationUnitDecl());
+    visit(static_cast<const DeclContext&>(*context_.getTranslationUnitDecl()));
   }
 
  private:
@@ -49,16 +51,60 @@ class Gatherer {
     return place.isInvalid() || sources_.isInSystemHeader(sources_.getExpansionLoc(place));
   }
 
-  // Templates are left out, since what compiles in one instance may not in another.
   void visit(const DeclContext& scope) {
     for (const Decl* declaration : scope.noload_decls()) {
-      if (is_foreign(declaration->getLocation()) || declaration->isTemplated()) continue;
-      if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
-        if (function->doesThisDeclarationHaveABody()) visit(function->getBody(), false);
-      } else if (const auto* inner = dyn_cast<DeclContext>(declaration)) {
-        visit(*inner);
+      if (!is_foreign(declaration->getLocation())) visit(*declaration);
+    }
+  }
+
+  void visit(const Decl& declaration) {
+    const bool was_in_template =
+        std::exchange(is_in_template_, is_in_template_ || declaration.isTemplated());
+    if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+      if (function->doesThisDeclarationHaveABody()) {
+        add_landmarks(function->getBody());
+        visit(function->getBody(), false);
+      }
+    } else if (const auto* inner = dyn_cast<DeclContext>(&declaration)) {
+      visit(*inner);
+    } else if (const auto* pattern = dyn_cast<TemplateDecl>(&declaration)) {
+      if (pattern->getTemplatedDecl() != nullptr) visit(*pattern->getTemplatedDecl());
+      visit_instances(*pattern);
+    } else if (const auto* ally = dyn_cast<FriendDecl>(&declaration)) {
+      if (ally->getFriendDecl() != nullptr) visit(*ally->getFriendDecl());
+    }
+    is_in_template_ = was_in_template;
+  }
+
+  // A constant that depends on a template's arguments has a value only in its instances.
+  void visit_instances(const TemplateDecl& pattern) {
+    if (!visited_templates_.insert(pattern.getCanonicalDecl()).second) return;
+    if (const auto* function = dyn_cast<FunctionTemplateDecl>(&pattern)) {
+      for (const FunctionDecl* instance : function->specializations()) {
+        if (instance->isTemplateInstantiation()) visit(static_cast<const Decl&>(*instance));
+      }
+    } else if (const auto* record = dyn_cast<ClassTemplateDecl>(&pattern)) {
+      for (const ClassTemplateSpecializationDecl* instance : record->specializations()) {
+        if (!instance->isExplicitSpecialization())
+          visit(static_cast<const DeclContext&>(*instance));
       }
     }
+  }
+
+  // All of a macro lies at one place, so its jumps count and its braces do not.
+  void add_landmarks(const Stmt* node) {
+    if (node == nullptr) return;
+    const auto add = [&](SourceLocation place, Landmark landmark) {
+      const PresumedLoc presumed = sources_.getPresumedLoc(place);
+      if (presumed.isInvalid()) return;
+      parsed_statements().add(presumed.getFilename(), {presumed.getLine(), presumed.getColumn()},
+                              landmark);
+    };
+    if (isa<BreakStmt, ContinueStmt, GotoStmt, ReturnStmt>(node))
+      add(node->getBeginLoc(), Landmark::jump);
+    if (isa<CompoundStmt>(node) && node->getEndLoc().isFileID())
+      add(node->getEndLoc(), Landmark::closing_brace);
+    for (const Stmt* child : node->children()) add_landmarks(child);
   }
 
   void visit(const Stmt* node, bool needs_braces) {
@@ -117,8 +163,9 @@ class Gatherer {
     Statement statement{.start = position_of(start),
                         .head_end = position_of(head_end),
                         .needs_braces = needs_braces};
-    if (accepts_annotation && end.isValid() && places != include_places_.end() &&
-        sources_.getFileID(end) == places->first) {
+    // What compiles in one instance of a template may not in another.
+    if (accepts_annotation && !is_in_template_ && end.isValid() &&
+        places != include_places_.end() && sources_.getFileID(end) == places->first) {
       statement.accepts_annotation = true;
       statement.end = position_of(end);
       if (!context_.Idents.get("IJON_SET").hasMacroDefinition()) {
@@ -180,7 +227,8 @@ class Gatherer {
 
   bool read_constant(const Expr& expression, Statement::Constant& constant) const {
     Expr::EvalResult result;
-    if (expression.isValueDependent() || !expression.getType()->isIntegralOrEnumerationType() ||
+    if (expression.isValueDependent() || expression.isTypeDependent() ||
+        !expression.getType()->isIntegralOrEnumerationType() ||
         !expression.EvaluateAsInt(result, context_) || result.Val.getInt().getBitWidth() > 64) {
       return false;
     }
@@ -205,6 +253,8 @@ class Gatherer {
   const SourceManager& sources_;
   const LangOptions& language_;
   std::map<FileID, IncludePlaces> include_places_;
+  std::set<const Decl*> visited_templates_;
+  bool is_in_template_ = false;
 };
 
 class Consumer : public ASTConsumer {
@@ -234,17 +284,44 @@ const FrontendPluginRegistry::Add<Action> registration("ijon", "finds places for
 
 Statements Statements::take() { return std::exchange(parsed_statements(), {}); }
 
+Statements::File& Statements::file_at(const std::string& path) {
+  File& known = files_.try_emplace(last_part(path), File{path}).first->second;
+  known.is_ambiguous |= known.path != path;
+  return known;
+}
+
+const Statements::File* Statements::find(const std::string& path) const {
+  const auto known = files_.find(last_part(path));
+  return known == files_.end() || known->second.is_ambiguous ? nullptr : &known->second;
+}
+
+// A statement of a template comes once for each instance.
 void Statements::add(const std::string& file, const Statement& statement) {
-  File& known = files_.try_emplace(last_part(file), File{file}).first->second;
-  known.is_ambiguous |= known.path != file;
-  known.statements.try_emplace(statement.start, statement);
+  const auto [known, is_new] = file_at(file).statements.try_emplace(statement.start, statement);
+  if (is_new) return;
+  known->second.cases.insert(statement.cases.begin(), statement.cases.end());
+  std::vector<Statement::Constant>& constants = known->second.constants;
+  for (const Statement::Constant& constant : statement.constants) {
+    if (!llvm::is_contained(constants, constant)) constants.push_back(constant);
+  }
+}
+
+void Statements::add(const std::string& file, Position position, Landmark landmark) {
+  file_at(file).landmarks.try_emplace(position, landmark);
+}
+
+Landmark Statements::landmark_at(const std::string& file, Position position) const {
+  const File* known = find(file);
+  if (known == nullptr) return Landmark::none;
+  const auto found = known->landmarks.find(position);
+  return found == known->landmarks.end() ? Landmark::none : found->second;
 }
 
 const Statement* Statements::at(const std::string& file, Position position) const {
-  const auto known = files_.find(last_part(file));
-  if (known == files_.end() || known->second.is_ambiguous) return nullptr;
-  const auto next = known->second.statements.upper_bound(position);
-  if (next == known->second.statements.begin()) return nullptr;
+  const File* known = find(file);
+  if (known == nullptr) return nullptr;
+  const auto next = known->statements.upper_bound(position);
+  if (next == known->statements.begin()) return nullptr;
   const Statement& statement = std::prev(next)->second;
   return statement.has_in_head(position) ? &statement : nullptr;
 }

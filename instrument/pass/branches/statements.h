@@ -20,6 +20,7 @@ struct Position {
 
 struct Statement {
   struct Constant {
+    bool operator==(const Constant&) const = default;
     Position comparison;
     std::int64_t value = 0;
     std::string text;
@@ -41,12 +42,17 @@ struct Statement {
   std::map<std::int64_t, std::string> cases;
 };
 
+// A `break`, `continue`, `goto` or `return`, or the brace that ends a block.
+enum class Landmark : std::uint8_t { none, jump, closing_brace };
+
 class Statements {
  public:
   // Those of the file that clang has just parsed. There are none if it was given bitcode.
   static Statements take();
 
   void add(const std::string& file, const Statement& statement);
+  void add(const std::string& file, Position position, Landmark landmark);
+  [[nodiscard]] Landmark landmark_at(const std::string& file, Position position) const;
   // The statement whose head holds the position, or null.
   [[nodiscard]] const Statement* at(const std::string& file, Position position) const;
 
@@ -56,7 +62,12 @@ class Statements {
     std::string path;
     bool is_ambiguous = false;
     std::map<Position, Statement> statements;
+    std::map<Position, Landmark> landmarks;
   };
+
+  File& file_at(const std::string& path);
+  // Null if it is unknown or ambiguous.
+  [[nodiscard]] const File* find(const std::string& path) const;
 
   std::map<std::string, File> files_;
 };
