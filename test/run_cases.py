@@ -20,6 +20,13 @@ class Result:
     seconds: float
     output: str
 
+    @property
+    def verdict(self) -> str:
+        """A case says "Not run" where this machine cannot run all of it."""
+        if not self.passed:
+            return "FAILED"
+        return "skipped" if "Not run" in self.output else "ok"
+
 
 def list_cases(program: str) -> list[str]:
     for flags in (["--list-test-names-only"], ["--list-tests", "--verbosity", "quiet"]):  # Catch2 2, then 3
@@ -51,22 +58,22 @@ def main() -> None:
     if not cases:
         sys.exit(f'no test case has "{options.match}" in its name')
 
-    failed = []
+    names: dict[str, list[str]] = {"ok": [], "skipped": [], "FAILED": []}
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:
         for future in as_completed([pool.submit(run_case, *case) for case in cases]):
             result = future.result()
-            print(f"{'ok' if result.passed else 'FAILED':6} {result.seconds:6.1f} s  {result.name}", flush=True)
-            if not result.passed:
-                failed.append(result.name)
-            if not result.passed or "Not run" in result.output:
+            print(f"{result.verdict:7} {result.seconds:6.1f} s  {result.name}", flush=True)
+            names[result.verdict].append(result.name)
+            if result.verdict != "ok":
                 print(result.output, flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
-    for name in failed:
-        print(f"failed: {name}")
-    print(f"{len(cases) - len(failed)} passed, {len(failed)} failed")
-    sys.exit(1 if failed else 0)
+    for verdict in ("skipped", "FAILED"):
+        for name in names[verdict]:
+            print(f"{verdict.lower()}: {name}")
+    print(f"{len(names['ok'])} passed, {len(names['skipped'])} skipped, {len(names['FAILED'])} failed")
+    sys.exit(1 if names["FAILED"] or not names["ok"] else 0)
 
 
 if __name__ == "__main__":

@@ -106,12 +106,15 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) { to.max_time = Seconds{positive(value, 1e9)}; }},
       {"max-execs", 0, Type::whole, "N", "stop a target after this many executions of this start",
        [](Settings& to, Text value) { to.search.max_executions = whole(value, 1, unbounded); }},
-      {"stop-on-crash", 0, Type::toggle, "", "stop with status 3 at the first new crash",
+      {"stop-on-crash", 0, Type::toggle, "", "stop with status 3 at a crash that is not accepted",
        [](Settings& to, Text value) { to.search.stop_on_crash = value == "true"; }},
-      {"stop-on-hang", 0, Type::toggle, "", "stop with status 3 at the first new hang",
+      {"stop-on-hang", 0, Type::toggle, "", "stop with status 3 at a hang that is not accepted",
        [](Settings& to, Text value) { to.search.stop_on_hang = value == "true"; }},
       {"ignore-fault", 0, Type::words, "KIND",
        "leak, exit, out-of-memory, modified-input or deadlock is no finding", ignore_fault},
+      {"sanitized", 0, Type::paths, "PROGRAM",
+       "a build with a sanitizer, which checks chosen inputs",
+       [](Settings& to, Text value) { to.search.sanitized.emplace_back(value); }},
       {"seed", 0, Type::whole, "N",
        "of the random choices; with -j 1 and --max-execs, a run repeats exactly",
        [](Settings& to, Text value) { to.search.seed = whole(value, 0, unbounded); }},
@@ -170,9 +173,9 @@ const std::vector<Option>& all_options() {
 }
 
 bool shapes_one_run(const Option& option) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"timeout", "memory-limit", "malloc-limit", "ignore-fault",
-                                       "no-annotations", "env", "cwd", "socket", "scratch"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"timeout", "memory-limit", "malloc-limit", "ignore-fault", "no-annotations", "sanitized",
+       "env", "cwd", "socket", "scratch"});
   return std::ranges::count(names, option.name) != 0;
 }
 

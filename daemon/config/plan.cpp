@@ -169,6 +169,7 @@ void load_named_files(Settings& settings, const std::function<void(const std::st
     throw UsageError{system_failure(option + (": cannot open " + path.string())).what()};
   };
   for (const fs::path& path : settings.seeds) require("seeds", path, R_OK);
+  for (const fs::path& path : settings.search.sanitized) require("sanitized", path, X_OK);
   require("cwd", settings.search.command.directory / "", X_OK);
   if (!settings.search.command.scratch.empty()) {
     require("scratch", settings.search.command.scratch / "", R_OK | X_OK);

@@ -53,6 +53,7 @@ std::string status_json(const std::vector<TargetRecord>& records) {
     target["reuse"] = {{"in_use", summary.is_reusing},
                        {"runs", summary.counters.reused_runs},
                        {"off_because", summary.reuse_obstacle}};
+    target["sanitized_runs"] = summary.counters.sanitized_runs;
     target["trouble"] = record.trouble;
   }
   return json_listing({{"targets", std::move(targets)}});

@@ -18,6 +18,8 @@ namespace ijon {
 // All that the search of one target is told. The defaults here are the product's defaults.
 struct SearchSettings {
   Command command;
+  std::vector<std::filesystem::path>
+      sanitized;  // twins: other builds of the program, which check chosen inputs
   std::vector<Bytes> dictionary;
   std::optional<std::chrono::milliseconds> timeout;    // unset: adapts; see docs/faults.md
   std::size_t memory_limit = 2048 * limits::mebibyte;  // resident bytes of a run; 0: no limit
@@ -39,6 +41,9 @@ struct SearchSettings {
   bool stop_on_hang = false;
   FaultPolicy faults;
   FlagNames flag_names;
+
+  // Build 0 is the one that is searched, and the twins follow it.
+  [[nodiscard]] std::size_t builds() const { return 1 + sanitized.size(); }
 
   [[nodiscard]] bool stops_on(Outcome kind) const {
     return is_hang(kind) ? stop_on_hang : stop_on_crash;

@@ -51,6 +51,7 @@ struct Counters {
   std::uint64_t resumed_runs = 0;    // that started from a snapshot
   double seconds_saved = 0;          // by those
   std::uint64_t reused_runs = 0;     // of a program's `main` that had no fork
+  std::uint64_t sanitized_runs = 0;  // on twins; they are not among the executions
   std::int64_t last_find = 0;        // seconds since the epoch; 0: never
   std::int64_t last_crash = 0;
   std::int64_t last_hang = 0;

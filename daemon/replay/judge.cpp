@@ -16,6 +16,24 @@ constexpr unsigned samples_of_a_hang = 8;
 // A saved fault counts as mended when it has not happened in this many runs.
 constexpr int tries_of_a_saved_fault = 3;
 
+// TSan and MSan make some programs this much slower.
+constexpr int twin_slowdown = 10;
+
+Run run_sequence(Executor& executor, std::span<const Bytes> earlier, ByteView input,
+                 RunLimits limits) {
+  Batch batch;
+  for (const Bytes& each : earlier) batch.add(each);
+  for (std::size_t done = 0; done < batch.size(); limits.fresh = false) {
+    if (limits.interrupted()) return {.outcome = Outcome::lost};
+    done += executor.run(batch, done, limits).size();
+  }
+  batch.clear();
+  batch.add(input);
+  limits.is_thorough = true;
+  limits.stack_samples = samples_of_a_hang;
+  return executor.run(batch, 0, limits).front();
+}
+
 Fault repeated(Diagnosis diagnosis, SharedBytes input, std::vector<Bytes> earlier) {
   return {{.kind = diagnosis.outcome,
            .signal = diagnosis.signal,
@@ -34,13 +52,23 @@ FaultFind fault_find_of(const Run& run, SharedBytes input) {
           .bytes = std::move(input)};
 }
 
-ExecutorOptions executor_options(const SearchSettings& settings, std::filesystem::path input_file) {
-  return {.command = settings.command,
-          .input_file = std::move(input_file),
-          .memory_limit = settings.memory_limit,
-          .annotations = settings.annotations,
-          .faults = settings.faults,
-          .flag_names = settings.flag_names};
+ExecutorOptions executor_options(const SearchSettings& settings, std::filesystem::path input_file,
+                                 std::size_t build) {
+  ExecutorOptions options{.command = settings.command,
+                          .input_file = std::move(input_file),
+                          .memory_limit = settings.memory_limit,
+                          .annotations = settings.annotations,
+                          .faults = settings.faults,
+                          .flag_names = settings.flag_names};
+  if (build == 0) return options;
+  options.command.arguments.front() = settings.sanitized.at(build - 1);
+  options.input_file += "-twin-" + std::to_string(build);
+  options.annotations = false;
+  return options;
+}
+
+std::chrono::milliseconds timeout_for(std::size_t build, std::chrono::milliseconds timeout) {
+  return build == 0 ? timeout : timeout * twin_slowdown;
 }
 
 Judge::Judge(const SearchSettings& settings, Warn warn, const std::atomic<bool>* interrupt,
@@ -49,45 +77,35 @@ Judge::Judge(const SearchSettings& settings, Warn warn, const std::atomic<bool>*
       warn_(std::move(warn)),
       interrupt_(interrupt),
       start_(std::move(start)),
-      timeout_(settings.timeout.value_or(RunLimits{}.timeout)) {}
+      timeout_(settings.timeout.value_or(RunLimits{}.timeout)),
+      builds_(settings.builds()) {}
 
-Executor& Judge::executor() {
-  if (executor_) return *executor_;
+Executor& Judge::executor(std::size_t build) {
+  auto& [started, diagnoser] = builds_.at(build);
+  if (started) return *started;
   if (start_) {
-    executor_ = start_();
+    started = start_(build);
   } else {
-    ExecutorOptions options = executor_options(settings_, scratch_.emplace() / "input");
+    if (!scratch_) scratch_.emplace();
+    ExecutorOptions options = executor_options(settings_, *scratch_ / "input", build);
     options.diagnose = true;
-    executor_ = std::make_unique<ProcessExecutor>(std::move(options), interrupt_);
+    started = std::make_unique<ProcessExecutor>(std::move(options), interrupt_);
   }
-  diagnoser_.emplace(*executor_, warn_, interrupt_);
-  return *executor_;
+  diagnoser.emplace(*started, warn_, interrupt_);
+  return *started;
 }
 
-Run Judge::run_sequence(std::span<const Bytes> earlier, ByteView input, RunLimits limits) {
-  Batch batch;
-  for (const Bytes& each : earlier) batch.add(each);
-  for (std::size_t done = 0; done < batch.size(); limits.fresh = false) {
-    if (limits.interrupted()) return {.outcome = Outcome::lost};
-    done += executor().run(batch, done, limits).size();
-  }
-  batch.clear();
-  batch.add(input);
-  limits.is_thorough = true;
-  limits.stack_samples = samples_of_a_hang;
-  return executor().run(batch, 0, limits).front();
-}
-
-std::optional<Diagnosis> Judge::diagnose(std::span<const Bytes> earlier, ByteView input,
-                                         bool expects_hang) {
+std::optional<Diagnosis> Judge::diagnose_in(std::size_t build, std::span<const Bytes> earlier,
+                                            ByteView input, bool expects_hang) {
+  const std::chrono::milliseconds timeout = timeout_for(build, timeout_);
   try {
-    executor();
-    const Run run = run_sequence(earlier, input,
-                                 {.timeout = expects_hang ? timeout_ : timeout_ + time_for_report,
+    const Run run = run_sequence(executor(build), earlier, input,
+                                 {.timeout = expects_hang ? timeout : timeout + time_for_report,
                                   .interrupt = interrupt_,
                                   .fresh = true});
-    std::optional<Diagnosis> found = diagnoser_->diagnose(run);
-    if (found && settings_.faults.ignores(found->outcome)) found.reset();
+    std::optional<Diagnosis> found = builds_[build].diagnoser->diagnose(run);
+    if (!found || settings_.faults.ignores(found->outcome)) return std::nullopt;
+    if (build != 0) found->twin = settings_.sanitized[build - 1];
     return found;
   } catch (const LeaksUnchecked&) {
     throw Failure{
@@ -95,10 +113,21 @@ std::optional<Diagnosis> Judge::diagnose(std::span<const Bytes> earlier, ByteVie
         "pass " +
         settings_.flag_names.ignore_leaks};
   } catch (const Failure&) {
-    diagnoser_.reset();
-    executor_.reset();
+    builds_[build] = {};
     throw;
   }
+}
+
+// The twins go first, since a sanitizer says more about a crash than its signal does. But a hang is
+// quicker to see without one.
+std::optional<Diagnosis> Judge::diagnose(std::span<const Bytes> earlier, ByteView input,
+                                         bool expects_hang) {
+  std::optional<Diagnosis> found;
+  for (std::size_t tried = 0; tried < builds_.size() && !found; tried++) {
+    found = diagnose_in((tried + (expects_hang ? 0 : 1)) % builds_.size(), earlier, input,
+                        expects_hang);
+  }
+  return found;
 }
 
 std::optional<Diagnosis> Judge::reproduce(std::span<const Bytes> earlier, ByteView input,
@@ -163,8 +192,9 @@ bool Judge::find_leaks_between(const LeakSearch& search, std::size_t first, std:
 void Judge::find_leaks(const LeakSearch& search) {
   if (search.suspects.empty()) return;
   // A program with a loop of its own shows only in its first run that it is persistent.
-  if (!executor().facts().is_persistent) report_leak(search, 0, {});
-  if (executor().facts().is_persistent) {
+  const auto is_persistent = [&] { return executor(1 % builds_.size()).facts().is_persistent; };
+  if (!is_persistent()) report_leak(search, 0, {});
+  if (is_persistent()) {
     find_leaks_between(search, 0, search.suspects.size(), search.context);
     return;
   }

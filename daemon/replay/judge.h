@@ -32,16 +32,21 @@ struct Fault {
 [[nodiscard]] FaultFind fault_find_of(const Run& run, SharedBytes input);
 
 // How every executor of a target starts. `input_file` stands in for `@@`, and must be the
-// executor's own.
+// executor's own. `build` is as in SearchSettings::builds.
 [[nodiscard]] ExecutorOptions executor_options(const SearchSettings& settings,
-                                               std::filesystem::path input_file);
+                                               std::filesystem::path input_file,
+                                               std::size_t build = 0);
 
-// It has a process of the target with every check and full reports, which starts when it is first
-// needed. Each call throws what Executor throws, and Failure if leaks cannot be checked. The next
-// call then starts a new process.
+// A sanitizer slows a program down, so a twin gets more time than the build that is searched.
+[[nodiscard]] std::chrono::milliseconds timeout_for(std::size_t build,
+                                                    std::chrono::milliseconds timeout);
+
+// An input fails if it does so in any build of the target. For each build the judge has a process
+// with every check and full reports, which starts when it is first needed. Each call throws what
+// Executor throws, and Failure if leaks cannot be checked. The next call then starts a new process.
 class Judge {
  public:
-  using Start = std::function<std::unique_ptr<Executor>()>;
+  using Start = std::function<std::unique_ptr<Executor>(std::size_t build)>;
   using Warn = Diagnoser::Warn;
 
   // What `start` gives must have `diagnose`. After an interrupt, results mean nothing.
@@ -81,8 +86,14 @@ class Judge {
   void find_leaks(const LeakSearch& search);
 
  private:
-  Executor& executor();
-  Run run_sequence(std::span<const Bytes> earlier, ByteView input, RunLimits limits);
+  struct Build {
+    std::unique_ptr<Executor> executor;
+    std::optional<Diagnoser> diagnoser;
+  };
+
+  Executor& executor(std::size_t build);
+  std::optional<Diagnosis> diagnose_in(std::size_t build, std::span<const Bytes> earlier,
+                                       ByteView input, bool expects_hang);
   bool find_leaks_between(const LeakSearch& search, std::size_t first, std::size_t end,
                           std::vector<Bytes> earlier);
   bool report_leak(const LeakSearch& search, std::size_t index, std::vector<Bytes> earlier);
@@ -93,8 +104,7 @@ class Judge {
   Start start_;
   std::chrono::milliseconds timeout_;
   std::optional<ScratchFolder> scratch_;
-  std::unique_ptr<Executor> executor_;
-  std::optional<Diagnoser> diagnoser_;
+  std::vector<Build> builds_;
 };
 
 }  // namespace ijon

@@ -28,9 +28,8 @@ std::string with_copy(std::string_view word) {
 std::string mebibytes(std::size_t bytes) { return std::to_string(bytes / limits::mebibyte); }
 
 // A server that ran by hand would not be contained, and a finding may tell it to connect anywhere.
-std::string command_for_session(const SearchSettings& settings, const fs::path& input,
-                                const Diagnosis& fault) {
-  const Command& command = settings.command;
+std::string command_for_session(const SearchSettings& settings, const Command& command,
+                                const fs::path& input, const Diagnosis& fault) {
   std::vector<std::string> words{"ijonctl", "messages", fs::absolute(input)};
   // Under the default limits, the session might fail in another way or not at all.
   if (settings.timeout) {
@@ -75,8 +74,9 @@ Environment environment_for(const SearchSettings& settings, const fs::path& earl
 
 std::string repeating_command(const SearchSettings& settings, const fs::path& input,
                               const Diagnosis& fault, const fs::path& earlier) {
-  const Command& command = settings.command;
-  if (is_server(command)) return command_for_session(settings, input, fault);
+  Command command = settings.command;
+  if (!fault.twin.empty()) command.arguments.front() = fault.twin;
+  if (is_server(command)) return command_for_session(settings, command, input, fault);
   const std::string file = shell_quote(fs::absolute(input).string());
   const Environment environment = environment_for(settings, earlier, fault);
   const bool is_named = has_input_mark(command.arguments);

@@ -12,7 +12,7 @@ constexpr std::size_t most_table_bytes = 4096 * limits::mebibyte;
 
 ExecutorOptions options_for(const SearchSettings& settings, const ReplayOptions& options,
                             const ScratchFolder& scratch) {
-  ExecutorOptions result = executor_options(settings, scratch / "input");
+  ExecutorOptions result = executor_options(settings, scratch / "input", options.build);
   result.comparisons = options.comparisons;
   result.probe_tables = options.probe_tables;
   write_file(scratch / "tables", {});
@@ -27,7 +27,7 @@ Replayer::Replayer(const SearchSettings& settings, const ReplayOptions& options)
       policy_(settings.faults),
       executor_(options_for(settings, options, scratch_), options.interrupt),
       judge_(settings, options.warn, options.interrupt) {
-  limits_.timeout = settings.timeout.value_or(limits_.timeout);
+  limits_.timeout = timeout_for(options.build, settings.timeout.value_or(limits_.timeout));
 }
 
 const Run& Replayer::run_alone(ByteView input) { return executor_.run_alone(input, limits_); }

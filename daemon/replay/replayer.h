@@ -21,6 +21,7 @@ struct ReplayOptions {
   const std::atomic<bool>* interrupt = nullptr;
   bool probe_tables = false;  // as in ExecutorOptions
   Judge::Warn warn = [](const std::string&) {};
+  std::size_t build = 0;  // as in SearchSettings::builds
 };
 
 class Replayer {

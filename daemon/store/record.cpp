@@ -117,6 +117,7 @@ struct JsonLayout<Counters> {
     visit("resumed_runs", counters.resumed_runs);
     visit("seconds_saved", counters.seconds_saved);
     visit("reused_runs", counters.reused_runs);
+    visit("sanitized_runs", counters.sanitized_runs);
     visit("last_find", counters.last_find);
     visit("last_crash", counters.last_crash);
     visit("last_hang", counters.last_hang);

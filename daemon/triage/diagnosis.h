@@ -42,8 +42,8 @@ struct Diagnosis {
   int signal = 0;
   std::map<std::string, std::string> source;  // the text of the frames' lines, by Place::text
 
-  // Of the build that had the fault, as in TargetFacts. The command that repeats it depends on
-  // them.
+  // Of the build that had the fault. The command that repeats it depends on them.
+  std::string twin;  // its program; empty for the build that is searched
   bool is_harness = false;
   std::uint32_t sanitizers = UINT32_MAX;
 };

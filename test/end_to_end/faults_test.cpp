@@ -289,6 +289,7 @@ TEST_CASE_METHOD(Faulty, "faults: one that is reached by many paths is new only 
       "if (n > 2) sink++;\nif (d[0] == 'X') sink = d[n];",
       {asan});
   CHECK(gate() == new_fault);
+  REQUIRE(ask("accept").status == 0);
   seed({"X1", "X23", "X7"});
   CHECK(gate() == 0);
   CHECK(last.inputs("crashes").size() == 1);
@@ -305,8 +306,10 @@ TEST_CASE_METHOD(Faulty,
     const Outcome regression = ask("regress");
     CHECK(regression.status == (has_bug ? new_fault : 0));
     CHECK(Json::parse(regression.output)["failing"].empty() == !has_bug);
+    CHECK(fuzz_with({flag, "--timeout", "200"}, "4") == (has_bug ? new_fault : 0));
+    REQUIRE(ask("accept").status == 0);
+    CHECK(fuzz_with({flag, "--timeout", "200"}, "4") == 0);
   }
-  CHECK(fuzz_with({flag, "--timeout", "200"}, "4") == 0);
 }
 
 TEST_CASE_METHOD(
@@ -317,7 +320,9 @@ TEST_CASE_METHOD(
        {leak_on_x, "{ " + leak_on_x + "\n" + leak_on_x + " }", asan}}));
   const auto gate_on = [&, flag = flag](const std::string& statement, const std::string& padding) {
     harness("if (d[0] == 'X')\n" + statement, {flag}, padding);
-    return fuzz_with({"--stop-on-crash"}, "4");
+    const int status = fuzz_with({"--stop-on-crash"}, "4");
+    REQUIRE(ask("accept").status == 0);
+    return status;
   };
   CHECK(gate_on(first, "") == new_fault);
   CHECK(gate_on(second, "") == new_fault);

@@ -436,7 +436,7 @@ TEST_CASE("fleet: a server is reached at an IPv6 address") {
   const std::string port = free_port();
   const RedisServer server{{"--port", port}};
   if (run({"redis-cli", "-h", "::1", "-p", port, "PING"}).status != 0) {
-    WARN("this machine has no IPv6 loopback");
+    NOT_RUN("this machine has no IPv6 loopback");
     return;
   }
   CHECK(contains(

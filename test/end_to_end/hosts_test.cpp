@@ -39,8 +39,7 @@ std::string top_frame(const nlohmann::json& crashes) { return crashes.at(0).at("
 
 bool is_permitted(const Words& wrapper) {
   if (run(wrapper + Words{"true"}).status == 0) return true;
-  WARN("Not run: this system does not permit " + wrapper.front() + " here");
-  SUCCEED();
+  NOT_RUN("this system does not permit " + wrapper.front() + " here");
   return false;
 }
 

@@ -68,7 +68,7 @@ Words without_checkout() {
       "sh",         build_root(),
       source_root()};
   if (run(hide + Words{"test", "!", "-e", source_root() / "dev"}).status == 0) return hide;
-  WARN("no mount namespace here, so the checkout stays in reach");
+  NOT_RUN("there is no mount namespace here, so the checkout stays in reach");
   return {};
 }
 

@@ -65,6 +65,7 @@ TEST_CASE("unruly: a campaign goes on past seeds that overwrite the segment") {
       fuzz(folder / "out", {"-i", folder / "seeds", "--max-execs", "1000", "--max-len", "11"},
            build_as(folder, "unruly.c", "harness"));
   CHECK(campaign.outcome.status == 0);
+  CHECK(!campaign.inputs("crashes").empty());
   CHECK(campaign.number("execs_done") == 1000);
   CHECK(campaign.inputs("max").at(0).size() == 11);
 }
@@ -157,7 +158,7 @@ TEST_CASE("unruly: a full /dev/shm is named, at the start and later") {
                  "sh"};
   };
   if (run(with_room("64k") + Words{"true"}).status != 0) {
-    SUCCEED("skipped: this system permits no private mount");
+    NOT_RUN("this system permits no private mount");
     return;
   }
   const TemporaryFolder folder;

@@ -6,3 +6,10 @@
 #else
 #include <catch2/catch.hpp>
 #endif
+
+// Says that this machine cannot run the rest of a case. run_cases.py then counts it as skipped.
+#define NOT_RUN(reason)          \
+  do {                           \
+    WARN("Not run: " << reason); \
+    SUCCEED();                   \
+  } while (false)

@@ -1,5 +1,6 @@
 #include "inspect/crashes/regress.h"
 
+#include <set>
 #include "replay/repeating_command.h"
 #include "replay/replayer.h"
 #include "store/input_pack.h"
@@ -21,8 +22,8 @@ std::filesystem::path temporary_file(ByteView content) {
 
 Regression regress(const StoredTarget& target, Progress& progress) {
   Regression result;
-  Replayer replayer(target.settings,
-                    {.warn = [&](const std::string& text) { progress.warn(text); }});
+  const Judge::Warn warn = [&](const std::string& text) { progress.warn(text); };
+  Judge judge(target.settings, warn);
   const auto add = [&](const std::filesystem::path& file, const Diagnosis& fault,
                        const std::filesystem::path& earlier) {
     result.failing.push_back(
@@ -35,7 +36,7 @@ Regression regress(const StoredTarget& target, Progress& progress) {
       progress.show("running " + name_of(subfolder), index, faults.size());
       const InputFile& input = faults[index];
       const std::string name = input.path.filename();
-      const std::optional<Diagnosis> found = replayer.judge().reproduce(
+      const std::optional<Diagnosis> found = judge.reproduce(
           target.folder.earlier_inputs(name), *input.bytes, subfolder == Subfolder::hangs);
       if (found) add(input.path, *found, target.folder.earlier_file(name));
     }
@@ -48,13 +49,18 @@ Regression regress(const StoredTarget& target, Progress& progress) {
   const auto passed = [&](std::size_t index, const Run&) {
     progress.show("running the corpus", index, corpus.size());
   };
+  std::set<std::size_t> failing;
   const auto failed = [&](std::size_t index, const Fault& fault) {
+    if (!failing.insert(index).second) return;
     const InputFile& input = corpus[index];
     const std::vector<Bytes>& earlier = fault.find.earlier;
     add(input.is_packed ? temporary_file(*input.bytes) : input.path, fault.best_diagnosis(),
         earlier.empty() ? "" : temporary_file(pack_inputs(earlier)));
   };
-  replayer.judge_each(views_of(corpus), {passed, failed});
+  for (std::size_t build = 0; build < target.settings.builds(); build++) {
+    Replayer(target.settings, {.warn = warn, .build = build})
+        .judge_each(views_of(corpus), {passed, failed});
+  }
   result.inputs += corpus.size();
   return result;
 }

@@ -33,6 +33,7 @@ struct JsonLayout<CrashReport> {
     visit("frames", value.diagnosis.frames);
     visit("report", value.diagnosis.report);
     visit("other_leaks", value.diagnosis.other_leaks);
+    visit("twin", value.diagnosis.twin);
     visit("is_harness", value.diagnosis.is_harness);
     visit("sanitizers", value.diagnosis.sanitizers);
   }
@@ -70,7 +71,8 @@ CrashReport Triage::examine(const InputFile& input) {
   const std::string name = input.path.filename();
   const fs::path file = target_.folder.path() / "reports" / (name + ".json");
   const std::uint64_t hash = content_hash(*input.bytes);
-  const std::uint64_t stamp = file_stamp(target_.settings.command.arguments.at(0));
+  std::uint64_t stamp = file_stamp(target_.settings.command.arguments.at(0));
+  for (const fs::path& twin : target_.settings.sanitized) stamp += file_stamp(twin);
   CrashReport report{.input_hash = hash, .diagnosis = diagnosis_in_name(name)};
   if (const auto kept = load_report(file); kept && kept->input_hash == hash) report = *kept;
   if ((stamp != 0 && report.program_stamp == stamp) || is_unusable_) return report;

@@ -19,9 +19,9 @@ class CampaignJudge {
             campaign.settings(),
             [&campaign](const std::string& text) { campaign.lock()->warn_once(text, text); },
             nullptr,
-            [&campaign, start] {
-              std::unique_ptr<Executor> executor = start();
-              if (executor->facts().program_stamp != campaign.lock()->program_stamp)
+            [&campaign, start](std::size_t build) {
+              std::unique_ptr<Executor> executor = start(build);
+              if (build == 0 && executor->facts().program_stamp != campaign.lock()->program_stamp)
                 throw TargetChanged{"the target was rebuilt"};
               return executor;
             }) {}

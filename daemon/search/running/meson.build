@@ -3,4 +3,5 @@ search_sources += files(
   'fault_checker.cpp',
   'leak_checker.cpp',
   'runner.cpp',
+  'twins.cpp',
 )

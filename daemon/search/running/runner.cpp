@@ -143,6 +143,9 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
     state->statistics.counters().executions += counted;
   }
   faults_.note(batch, first, runs, options.is_known_fault);
+  // Seeds, stored inputs and best inputs all ask for a whole run.
+  if (twins_ && !options.is_known_fault)
+    twins_->note(batch, first, runs, options.is_whole && !options.watch);
   return runs;
 }
 
@@ -190,6 +193,7 @@ void Runner::follow_up() {
         return run_again(input, shortcut, may_interrupt);
       },
       spent_);
+  if (twins_) twins_->check(limits_);
 }
 
 }  // namespace ijon

@@ -11,6 +11,7 @@
 #include "feedback/observer.h"
 #include "model/cost.h"
 #include "search/running/fault_checker.h"
+#include "search/running/twins.h"
 #include "search/snapshots/auditor.h"
 #include "search/state/campaign.h"
 #include "support/task.h"
@@ -35,6 +36,12 @@ class Runner {
   // Throws TargetChanged if the campaign's other executors run another build.
   Runner(Campaign& campaign, std::unique_ptr<Executor> executor, Judge::Start start_diagnoser);
 
+  // From now on, chosen inputs run on that build too.
+  void add_twin(std::unique_ptr<Executor> executor, const Judge::Start& start_diagnoser) {
+    if (!twins_) twins_.emplace(campaign_);
+    twins_->add(std::move(executor), start_diagnoser);
+  }
+
   // For the runs that follow: the core to move the target to, or -1, and what interrupts them.
   void bind(int cpu, const std::atomic<bool>* interrupt) {
     limits_.cpu = cpu;
@@ -58,8 +65,11 @@ class Runner {
   // Runs again what the last round trip left in doubt: faults, and now and then a run by a
   // shortcut. The results of that round trip then no longer hold.
   void follow_up();
-  // Makes the checks for leaks that have been put off.
-  void wind_up() { faults_.wind_up(); }
+  // Makes the checks that have been put off.
+  void wind_up() {
+    faults_.wind_up();
+    if (twins_) twins_->wind_up();
+  }
   // Finds out whether a saved fault still happens. `run` is that of its input here.
   void recheck(const SavedFault& saved, const Run& run) { faults_.recheck(saved, run); }
 
@@ -97,6 +107,7 @@ class Runner {
   Auditor auditor_{campaign_, *executor_};
   Observer observer_;
   FaultChecker faults_;
+  std::optional<Twins> twins_;
   RunLimits limits_;
   Outcome usable_outcome_;
   bool is_deterministic_;

@@ -26,6 +26,16 @@ constexpr Cost counted_process = Cost::microseconds(200);
 constexpr Cost counted_reuse = Cost::microseconds(10);
 constexpr Cost counted_timeout = Cost::milliseconds(1000);
 
+// What a run on a twin counts as, for the pace of its checks for leaks.
+constexpr Cost counted_twin_run = Cost::microseconds(50);
+
+// One run in so many goes to the twins whatever its path, for the faults that depend on a value
+// alone.
+constexpr std::uint64_t runs_between_twin_samples = 64;
+
+// The sets of edges that a worker remembers as checked by the twins. Each takes four bytes.
+constexpr std::size_t remembered_paths = 1 << 21;
+
 // The inputs that a persistent process has run are kept, in case a crash needs them. At these
 // limits the process is replaced, so that the list is always whole.
 constexpr std::size_t most_history_bytes = 4 * limits::mebibyte;

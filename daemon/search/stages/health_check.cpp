@@ -39,14 +39,14 @@ void HealthCheck::check() {
 // The search's last input may have been empty, so this runs one that is not.
 void HealthCheck::check_that_input_is_read() {
   if (worker_.runner.executor().facts().takes_input_in_memory) return;
-  const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")();
+  const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")(0);
   const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
   executor->run_alone(to_bytes(first_input), limits);
   if (executor->left_input_unread()) warn_of_unread_input(worker_);
 }
 
 void HealthCheck::check_failing_target() {
-  const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")();
+  const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")(0);
   const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
   const Run run = executor->run_alone(to_bytes(first_input), limits);
   const std::string errors = quote_errors(executor->take_details().errors);

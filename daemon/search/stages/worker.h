@@ -26,18 +26,26 @@ struct Worker {
         input_file(std::move(file)),
         start_executor(std::move(factory)),
         random(ijon_simple_hash(settings.seed) + lane * 0x9e3779b9U),
-        runner(shared, start_executor(main_options(), interrupt), diagnoser("-diagnose")) {}
+        runner(shared, start_executor(main_options(), interrupt), diagnoser("-diagnose")) {
+    for (std::size_t build = 1; build < settings.builds(); build++) {
+      runner.add_twin(start_executor(executor_options("", build), interrupt),
+                      diagnoser("-diagnose-" + std::to_string(build)));
+    }
+  }
 
   // Each executor needs an input file of its own, which `suffix` tells apart.
-  [[nodiscard]] ExecutorOptions executor_options(const std::string& suffix) const {
-    return ijon::executor_options(settings, input_file.string() + suffix);
+  [[nodiscard]] ExecutorOptions executor_options(const std::string& suffix,
+                                                 std::size_t build = 0) const {
+    return ijon::executor_options(settings, input_file.string() + suffix, build);
   }
 
   // Starts an executor that keeps full reports.
   [[nodiscard]] Judge::Start diagnoser(const std::string& suffix) const {
-    ExecutorOptions options = executor_options(suffix);
-    options.diagnose = true;
-    return [options, start = start_executor] { return start(options, nullptr); };
+    return [this, suffix](std::size_t build) {
+      ExecutorOptions options = executor_options(suffix, build);
+      options.diagnose = true;
+      return start_executor(std::move(options), nullptr);
+    };
   }
 
   [[nodiscard]] ExecutorOptions main_options() const {
