@@ -96,11 +96,13 @@ CampaignLoop::Ending CampaignLoop::run(Campaign& campaign, const Options& option
 
   std::optional<Workers::Registration> registration;
   Instant stop_time = Instant::max();
+  bool is_paused = false;
   for (;;) {
     const Wish wish = host_.tend(campaign);
     const Instant now = right_now();
     const Instant deadline = deadline_;
-    const bool owes_inputs = campaign.owed_inputs() > 0 && (registration || wish == Wish::run);
+    if (wish != Wish::stop) is_paused = wish == Wish::pause;
+    const bool owes_inputs = campaign.owed_inputs() > 0 && !is_paused;
     if (wish == Wish::stop) stop_time = std::min(stop_time, after(now, time_for_owed_inputs));
     const bool is_closing = wish == Wish::stop || (now >= deadline && !owes_inputs);
     const bool must_stop = wish == Wish::stop
