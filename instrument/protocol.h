@@ -166,6 +166,22 @@ struct ijon_comparison {
   uint8_t b[IJON_OPERAND_BYTES];
 };
 
+/* While this is the watched place, the shim records no comparisons. It lists the stretches of the
+ * input that the program takes instead, each as an ijon_draw in the `a` of an ijon_comparison. */
+enum { IJON_PLACE_OF_DRAWS = 1 };
+
+/* The name of a draw that is a whole record. Any other stands for a place that draws one value. */
+enum { IJON_DRAW_OF_RECORD = 0 };
+
+/* The bytes from `start` up to `end` were unread before the draw, and so on for after it. */
+struct ijon_draw {
+  uint32_t name;
+  uint32_t start_before;
+  uint32_t end_before;
+  uint32_t start_after;
+  uint32_t end_after;
+};
+
 /* Asks a harness's own mutators for inputs, in place of a run. Input 0 is the parent, input 1 a
  * partner and the rest, up to `given`, are tokens. The shim appends `made` inputs after those. */
 struct ijon_mutation_order {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "model/command.h"
+#include "mutate/strategies.h"
 #include "session/endpoint.h"
 #include "support/error.h"
 #include "support/limits.h"
@@ -133,6 +134,12 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) { to.search.annotations = value != "true"; }},
       {"no-auto", 0, Type::toggle, "", "try no automatic annotations",
        [](Settings& to, Text value) { to.search.automatic_annotations = value != "true"; }},
+      {"without", 0, Type::words, "NAME",
+       "switch off one strategy of the search, to measure its worth",
+       [](Settings& to, Text value) {
+         to.search.without.push_back(value);
+         check_without(to.search.without);
+       }},
       {"no-snapshots", 0, Type::toggle, "", "always run an input from its first byte",
        [](Settings& to, Text value) { to.search.snapshots = value != "true"; }},
       {"always-fork", 0, Type::toggle, "", "give each input of a program a new process",

@@ -54,6 +54,13 @@ std::string status_json(const std::vector<TargetRecord>& records) {
                        {"runs", summary.counters.reused_runs},
                        {"off_because", summary.reuse_obstacle}};
     target["sanitized_runs"] = summary.counters.sanitized_runs;
+    target["strategies"] = Json::object();
+    for (const StrategySummary& strategy : summary.strategies) {
+      target["strategies"][strategy.name] = {
+          {"runs", strategy.runs},
+          {"finds", strategy.finds},
+          {"time_share", std::round(strategy.time_share * 1e4) / 1e4}};
+    }
     target["trouble"] = record.trouble;
   }
   return json_listing({{"targets", std::move(targets)}});

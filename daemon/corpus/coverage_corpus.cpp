@@ -176,9 +176,9 @@ CorpusChange CoverageCorpus::adopt(SharedBytes bytes, Origin origin) {
   return {.events = {{Kind::joined, edge_site, id}}};
 }
 
-void CoverageCorpus::try_shortcut(const EntryId& parent, ByteView mutant,
-                                  const Observation& observation) {
-  constexpr std::size_t ending = tuning::shortcut_ending_bytes;
+void CoverageCorpus::try_shorter_input(const EntryId& parent, ByteView mutant,
+                                       const Observation& observation) {
+  constexpr std::size_t ending = tuning::shared_ending_bytes;
   if (parent.is_slot || parent.site == edge_site || sites_[parent.site].is_asleep) return;
   Entry& entry = queue_[parent.member];
   const ByteView present = *entry.fuzzed();
@@ -187,7 +187,7 @@ void CoverageCorpus::try_shortcut(const EntryId& parent, ByteView mutant,
       std::ranges::count(observation.features, entry.earned, &Feature::key) == 0) {
     return;
   }
-  entry.shortcut = share(to_bytes(mutant));
+  entry.shorter = share(to_bytes(mutant));
 }
 
 }  // namespace ijon

@@ -36,7 +36,7 @@ class CoverageCorpus {
 
   // If a mutant of an annotation's entry reaches the same feature with fewer bytes, it is fuzzed in
   // the entry's place from now on. The entry's file stays as it is.
-  void try_shortcut(const EntryId& parent, ByteView mutant, const Observation& observation);
+  void try_shorter_input(const EntryId& parent, ByteView mutant, const Observation& observation);
 
   [[nodiscard]] const CoverageMap& map() const { return map_; }
   CoverageMap& map() { return map_; }

@@ -34,14 +34,14 @@ void CoverageQueue::compete(std::uint32_t id, const Observation& observation,
                             CoverageMap& coverage) {
   Entry& entry = entries_[id];
   for (const Feature& feature : observation.features) {
-    std::optional<std::uint32_t>& champion = coverage.champion(feature);
-    if (champion) {
-      Entry& holder = entries_[*champion];
+    std::optional<std::uint32_t>& favoured = coverage.favoured_entry(feature);
+    if (favoured) {
+      Entry& holder = entries_[*favoured];
       if (holder.price <= entry.price) continue;
-      favoured_ -= --holder.championships == 0 && holder.has_file() ? 1 : 0;
+      favoured_ -= --holder.favoured_features == 0 && holder.has_file() ? 1 : 0;
     }
-    champion = id;
-    favoured_ += entry.championships++ == 0 && entry.has_file() ? 1 : 0;
+    favoured = id;
+    favoured_ += entry.favoured_features++ == 0 && entry.has_file() ? 1 : 0;
   }
 }
 

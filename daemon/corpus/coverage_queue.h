@@ -24,8 +24,8 @@ class CoverageQueue {
   // For an entry with no file. Its id will be used again.
   void remove(std::uint32_t id);
 
-  // Makes the entry the champion of each feature that it reaches more cheaply than any other. The
-  // champions are the favoured entries, and keeping them this way needs no pass over the queue.
+  // An entry is favoured while it reaches some feature more cheaply than any other entry does. This
+  // updates that for a new entry, with no pass over the queue.
   void compete(std::uint32_t id, const Observation& observation, CoverageMap& coverage);
 
   void note_turn(std::uint32_t id) {

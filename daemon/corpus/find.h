@@ -19,6 +19,7 @@ struct Provenance {
   Focus focus;
   SiteIndex lineage = edge_site;
   std::optional<Recipe> recipe;  // if havoc made it
+  Strategy strategy = Strategy::other;
 
   [[nodiscard]] SiteIndex site() const { return parent_id ? parent_id->site : edge_site; }
 };

@@ -59,7 +59,7 @@ CorpusChange MaxCorpus::offer(const Find& find, std::span<const Score> scores,
     change.holds_input = true;
     goal.best_value = std::max(goal.best_value, score.value);
     if (score.at_limit) change.events.push_back({Kind::retired, score.site, slot});
-    if (best.flickers < tuning::most_slot_flickers) improved.push_back(slot);
+    if (best.unstable_runs < tuning::most_unstable_values) improved.push_back(slot);
   }
   return change;
 }
@@ -123,8 +123,8 @@ bool MaxCorpus::doubt(std::uint32_t slot, std::uint64_t value) {
   // Nor does a run in which the site was off.
   if (sites_[map_.slots()[slot].site].is_off()) return false;
   // If a value that came by luck stayed, no input that earns a lower one could win the slot. A slot
-  // that keeps flickering is left as it is, or it would be won and lost for ever.
-  if (++best.flickers >= tuning::most_slot_flickers) return false;
+  // that stays unstable is left as it is, or it would be won and lost for ever.
+  if (++best.unstable_runs >= tuning::most_unstable_values) return false;
   if (best.is_settled(best.entry.bytes, map_.slots()[slot].value)) {
     if (best.has_repeated) return false;
     best.verified_value = std::min(best.verified_value, value);

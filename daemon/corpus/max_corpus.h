@@ -83,7 +83,7 @@ class MaxCorpus {
     Entry entry;
     SharedBytes verified;  // null until a whole run has reached the slot
     std::uint64_t verified_value = 0;
-    std::uint8_t flickers = 0;
+    std::uint8_t unstable_runs = 0;
     bool has_repeated = false;           // two runs have had the verified value
     Shortcut shortcut = Shortcut::none;  // of `entry`
     bool awaits_verification = false;

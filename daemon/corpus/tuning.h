@@ -17,12 +17,12 @@ constexpr std::uint32_t hits_of_an_entry = 8;
 // deciding alone among very short inputs.
 constexpr std::size_t price_padding_bytes = 16;
 
-// A shortcut must end in this many of the same bytes as the input that it stands in for, which is a
-// sign that it too stops at the frontier.
-constexpr std::size_t shortcut_ending_bytes = 2;
+// A shorter input must end in this many of the same bytes as the input that it stands in for, which
+// is a sign that it too stops at the frontier.
+constexpr std::size_t shared_ending_bytes = 2;
 
 // A slot whose new values fail to come back on a second run this many times is left as it is, and
 // its later values count as no progress.
-constexpr int most_slot_flickers = 3;
+constexpr int most_unstable_values = 3;
 
 }  // namespace ijon::tuning

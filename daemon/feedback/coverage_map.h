@@ -37,15 +37,15 @@ class CoverageMap {
 
   // Notes that the feature did not come back when its input ran again. After a few times it counts
   // as seen, so that it takes no more attention.
-  void note_flicker(const Feature& feature) {
+  void note_unstable(const Feature& feature) {
     Cell& cell = cells_[feature.key];
-    if (cell.flickers < tuning::most_feature_flickers) cell.flickers++;
-    if (cell.flickers == tuning::most_feature_flickers) cell.buckets |= feature.bucket;
+    if (cell.unstable_runs < tuning::most_unstable_runs) cell.unstable_runs++;
+    if (cell.unstable_runs == tuning::most_unstable_runs) cell.buckets |= feature.bucket;
   }
 
   // The entry that reaches the feature most cheaply.
-  std::optional<std::uint32_t>& champion(const Feature& feature) {
-    return cells_[feature.key].champion;
+  std::optional<std::uint32_t>& favoured_entry(const Feature& feature) {
+    return cells_[feature.key].favoured;
   }
 
   // How many sampled runs have reached a known feature.
@@ -57,10 +57,10 @@ class CoverageMap {
 
  private:
   struct Cell {
-    std::optional<std::uint32_t> champion;
+    std::optional<std::uint32_t> favoured;
     std::uint32_t hits = 0;
     std::uint8_t buckets = 0;
-    std::uint8_t flickers = 0;
+    std::uint8_t unstable_runs = 0;
     SiteIndex site = edge_site;
   };
 

@@ -9,7 +9,7 @@ namespace ijon::tuning {
 
 // A feature that fails to come back on a second run this many times is treated as seen, so that it
 // causes no more second runs.
-constexpr int most_feature_flickers = 3;
+constexpr int most_unstable_runs = 3;
 
 // Slots that a worker's cache holds before it is emptied. A site may use any number of keys.
 constexpr std::size_t most_cached_slots = 1 << 17;

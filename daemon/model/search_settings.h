@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/command.h"
@@ -41,6 +42,7 @@ struct SearchSettings {
   bool stop_on_hang = false;
   FaultPolicy faults;
   FlagNames flag_names;
+  std::vector<std::string> without;  // the strategies that are switched off
 
   // Build 0 is the one that is searched, and the twins follow it.
   [[nodiscard]] std::size_t builds() const { return 1 + sanitized.size(); }

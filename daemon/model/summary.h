@@ -69,6 +69,14 @@ struct Behaviour {
   bool takes_input_in_memory = false;
 };
 
+// What one named part of the search has cost and found since this start.
+struct StrategySummary {
+  std::string name;
+  std::uint64_t runs = 0;
+  std::uint64_t finds = 0;
+  double time_share = 0;  // from 0 to 1
+};
+
 struct Summary {
   Counters counters;
   std::uint64_t edges = 0;        // (state, edge) pairs reached
@@ -88,6 +96,7 @@ struct Summary {
   std::vector<SiteSummary> automatic;
   std::vector<PlacedAnnotation> placed;  // what is to be put on probes again after a restart
   Behaviour behaviour;
+  std::vector<StrategySummary> strategies;
 };
 
 }  // namespace ijon

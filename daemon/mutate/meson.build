@@ -8,6 +8,7 @@ search_sources += files(
   'odds.cpp',
   'recombiner.cpp',
   'replacements.cpp',
+  'strategies.cpp',
   'stretches.cpp',
   'vocabulary.cpp',
 )

@@ -11,12 +11,6 @@ namespace {
 
 constexpr std::uint8_t rewound = Recipe::rewound;
 
-std::vector<float> edit_priors(float Edit::* prior) {
-  std::vector<float> priors;
-  for (const Edit& edit : all_edits()) priors.push_back(edit.*prior);
-  return priors;
-}
-
 std::size_t draw_length(std::size_t scale, Random& random) {
   constexpr auto& limits = tuning::scale_limits;
   if (scale == 0) return limits[0];
@@ -56,14 +50,14 @@ std::size_t draw_position(Placement placement, const Parent& parent, std::size_t
 
 }  // namespace
 
-Mutator::Mutator(std::size_t max_length, bool is_for_goal)
+Mutator::Mutator(std::size_t max_length, bool is_for_goal, Without without)
     : max_length_(max_length),
-      edits_(edit_priors(&Edit::prior)),
+      edits_(priors_of(all_edits(), &Edit::prior, without)),
       depths_(is_for_goal ? Odds(tuning::goal_depth_priors) : Odds(tuning::depth_priors)),
       scales_(tuning::scale_priors),
       placements_(tuning::placement_priors),
       tails_(tuning::tail_priors),
-      tail_edits_(edit_priors(&Edit::tail_prior)),
+      tail_edits_(priors_of(all_edits(), &Edit::tail_prior, without)),
       snippets_(tuning::most_snippets) {}
 
 Recipe Mutator::choose(const Parent& parent, Random& random) const {
@@ -79,6 +73,8 @@ Recipe Mutator::choose(const Parent& parent, Random& random) const {
   if (luck >> 14 == 0) recipe.placement = static_cast<std::uint8_t>(parent.focus.placement);
   if (recipe.depth == rewound) recipe.tail = 0;
   if (recipe.depth == 0 && recipe.tail == 0) recipe.tail = recipe.scale + 1;
+  recipe.strategy =
+      after(first_strategy_, recipe.edit_count() != 0 ? recipe.edit : recipe.tail_edit);
   return recipe;
 }
 

@@ -7,6 +7,7 @@
 #include "mutate/edits.h"
 #include "mutate/focus.h"
 #include "mutate/odds.h"
+#include "mutate/strategies.h"
 #include "mutate/tokens.h"
 #include "support/random.h"
 
@@ -22,6 +23,8 @@ struct Recipe {
   std::uint8_t tail_edit = 0;
   std::uint8_t source = 0;     // of the text that it was recombined with
   bool is_recombined = false;  // then the edit and the depth are the Recombiner's, not havoc's
+
+  Strategy strategy = Strategy::other;  // the edit that is charged for the mutant
 
   static constexpr std::uint8_t rewound = 5;  // a depth: no edit, but a new ending
 
@@ -39,7 +42,7 @@ struct Parent {
 // site has a mutator of its own.
 class Mutator {
  public:
-  explicit Mutator(std::size_t max_length, bool is_for_goal = false);
+  explicit Mutator(std::size_t max_length, bool is_for_goal = false, Without without = {});
 
   [[nodiscard]] Recipe choose(const Parent& parent, Random& random) const;
 
@@ -64,6 +67,7 @@ class Mutator {
   Odds tail_edits_;
   ByteOdds bytes_;
   Tokens snippets_;
+  Strategy first_strategy_ = strategy_named(all_edits().front().name);
 };
 
 }  // namespace ijon

@@ -27,10 +27,10 @@ constexpr std::array<float, static_cast<std::size_t>(Source::count)> source_prio
     3, 4, 3, 2, 4, 2, 4, 2, 2, 2, 2, 3};
 
 // One edit's view of the mutant.
-class Workbench {
+class TextEditor {
  public:
-  Workbench(Bytes& text, Bytes& piece, const Phrasebook& book, Random& random)
-      : text_(text), piece_(piece), book_(book), random_(random) {}
+  TextEditor(Bytes& text, Bytes& piece, const TextSources& texts, Random& random)
+      : text_(text), piece_(piece), texts_(texts), random_(random) {}
 
   // For the next edit. The gaps hold only until the text changes.
   void prepare(Source source, std::span<const ByteRange> gaps) {
@@ -97,9 +97,10 @@ class Workbench {
 
   // Puts a stretch into the gap of another input, and all that in the stretch's place.
   void nest_in_other() {
-    const std::vector<Outline>& outlines = book_.outlines.all();
+    const std::vector<Outline>& outlines = texts_.outlines.all();
     const Outline* outline = outlines.empty() ? nullptr : &outlines[random_.below(outlines.size())];
-    const ByteView other = outline != nullptr ? ByteView(*outline->bytes) : book_.material.partner;
+    const ByteView other =
+        outline != nullptr ? ByteView(*outline->bytes) : texts_.material.partner;
     const ByteRange gap = outline != nullptr ? outline->gaps[random_.below(outline->gaps.size())]
                                              : random_stretch(other, random_);
     const ByteRange stretch = random_.one_in(2) ? ByteRange{0, text_.size()} : target();
@@ -148,7 +149,7 @@ class Workbench {
   }
 
   ByteView one_of(std::span<const Bytes> list) {
-    return list.empty() ? stretch_of(book_.material.partner) : list[random_.below(list.size())];
+    return list.empty() ? stretch_of(texts_.material.partner) : list[random_.below(list.size())];
   }
   ByteView stretch_of(ByteView text) { return random_stretch(text, random_).in(text); }
 
@@ -167,8 +168,8 @@ class Workbench {
   }
 
   ByteView draw() {
-    const ByteView partner = book_.material.partner;
-    const std::vector<Outline>& outlines = book_.outlines.all();
+    const ByteView partner = texts_.material.partner;
+    const std::vector<Outline>& outlines = texts_.outlines.all();
     switch (source_) {
       case Source::own_stretch: return stretch_of(text_);
       case Source::partner_word: return random_word(partner, random_).in(partner);
@@ -179,11 +180,11 @@ class Workbench {
         const auto& [bytes, gaps] = outlines[random_.below(outlines.size())];
         return source_ == Source::gap ? gaps[random_.below(gaps.size())].in(*bytes) : *bytes;
       }
-      case Source::program_word: return one_of(book_.vocabulary.words.all());
-      case Source::program_stretch: return stretch_of(one_of(book_.vocabulary.phrases.all()));
-      case Source::program_phrase: return one_of(book_.vocabulary.phrases.all());
-      case Source::operand: return one_of(book_.material.operands);
-      case Source::dictionary: return one_of(book_.material.dictionary);
+      case Source::program_word: return one_of(texts_.vocabulary.words.all());
+      case Source::program_stretch: return stretch_of(one_of(texts_.vocabulary.phrases.all()));
+      case Source::program_phrase: return one_of(texts_.vocabulary.phrases.all());
+      case Source::operand: return one_of(texts_.material.operands);
+      case Source::dictionary: return one_of(texts_.material.dictionary);
       case Source::punctuation: return punctuation();
       default: break;
     }
@@ -209,44 +210,61 @@ class Workbench {
 
   Bytes& text_;
   Bytes& piece_;
-  const Phrasebook& book_;
+  const TextSources& texts_;
   Random& random_;
   Source source_ = Source::own_stretch;
   std::span<const ByteRange> gaps_;
 };
 
 constexpr std::array edits = {
-    &Workbench::swap_stretch,  &Workbench::swap_word,      &Workbench::rename,  &Workbench::insert,
-    &Workbench::extend,        &Workbench::lead_in,        &Workbench::remove,  &Workbench::repeat,
-    &Workbench::nest_in_other, &Workbench::nest_in_itself, &Workbench::enclose,
+    &TextEditor::swap_stretch,   &TextEditor::swap_word, &TextEditor::rename,
+    &TextEditor::insert,         &TextEditor::extend,    &TextEditor::lead_in,
+    &TextEditor::remove,         &TextEditor::repeat,    &TextEditor::nest_in_other,
+    &TextEditor::nest_in_itself, &TextEditor::enclose,
 };
-constexpr std::array<float, edits.size()> edit_priors = {6, 5, 1, 6, 4, 2, 1, 2, 3, 2, 2};
+constexpr std::array<TextEdit, edits.size()> named_edits = {{
+    {"text-swap-stretch", 6},
+    {"text-swap-word", 5},
+    {"text-rename", 1},
+    {"text-insert", 6},
+    {"text-extend", 4},
+    {"text-lead-in", 2},
+    {"text-remove", 1},
+    {"text-repeat", 2},
+    {"text-nest-in-other", 3},
+    {"text-nest-in-itself", 2},
+    {"text-enclose", 2},
+}};
 
 }  // namespace
 
-Recombiner::Recombiner(std::size_t max_length)
+std::span<const TextEdit> all_text_edits() { return named_edits; }
+
+Recombiner::Recombiner(std::size_t max_length, Without without)
     : max_length_(max_length),
-      edits_(edit_priors),
+      edits_(priors_of(named_edits, &TextEdit::prior, without)),
       sources_(source_priors),
       depths_(tuning::recombination_depth_priors) {}
 
 Recipe Recombiner::choose(Random& random) const {
   const auto draw = [&](const Odds& odds) { return odds.draw(random.next() & 0xffU); };
-  return {.edit = draw(edits_),
+  const std::uint8_t edit = draw(edits_);
+  return {.edit = edit,
           .depth = draw(depths_),
           .placement = static_cast<std::uint8_t>(Placement::anywhere),
           .source = draw(sources_),
-          .is_recombined = true};
+          .is_recombined = true,
+          .strategy = after(first_strategy_, edit)};
 }
 
 void Recombiner::mutate(const Recipe& recipe, ByteView parent, std::span<const ByteRange> gaps,
-                        const Phrasebook& book, Random& random, Batch& batch) {
+                        const TextSources& texts, Random& random, Batch& batch) {
   text_.assign(parent.begin(), parent.end());
-  Workbench bench(text_, piece_, book, random);
+  TextEditor editor(text_, piece_, texts, random);
   for (unsigned done = 0; done < 1U << recipe.depth; done++) {
     const Recipe step = done == 0 ? recipe : choose(random);
-    bench.prepare(static_cast<Source>(step.source), done == 0 ? gaps : gaps.first(0));
-    (bench.*edits.at(step.edit))();
+    editor.prepare(static_cast<Source>(step.source), done == 0 ? gaps : gaps.first(0));
+    (editor.*edits.at(step.edit))();
     text_.resize(std::min(text_.size(), max_length_));
   }
   batch.add(text_);

@@ -126,6 +126,16 @@ struct JsonLayout<Counters> {
 };
 
 template <>
+struct JsonLayout<StrategySummary> {
+  static void members(auto& strategy, auto visit) {
+    visit("name", strategy.name);
+    visit("runs", strategy.runs);
+    visit("finds", strategy.finds);
+    visit("time_share", strategy.time_share);
+  }
+};
+
+template <>
 struct JsonLayout<Summary> {
   static void members(auto& summary, auto visit) {
     visit("counters", summary.counters);
@@ -145,6 +155,7 @@ struct JsonLayout<Summary> {
     visit("sites", summary.sites);
     visit("automatic", summary.automatic);
     visit("placed", summary.placed);
+    visit("strategies", summary.strategies);
   }
 };
 

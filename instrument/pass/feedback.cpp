@@ -49,9 +49,9 @@ bool lacks_hook(const CmpInst& comparison) {
          predicate != CmpInst::FCMP_UNO;
 }
 
-class Tracer {
+class Hooks {
  public:
-  explicit Tracer(CmpInst& comparison)
+  explicit Hooks(CmpInst& comparison)
       : builder_(&comparison), a_(comparison.getOperand(0)), b_(comparison.getOperand(1)) {
     if (isa<Constant>(a_)) std::swap(a_, b_);
     // A call in a function with debug information needs a place.
@@ -125,7 +125,7 @@ bool complete_function(Function& function) {
   }
   if (increments.empty() && !has_guards) return false;
   for (BinaryOperator* increment : increments) saturate(*increment);
-  for (CmpInst* comparison : comparisons) Tracer(*comparison).add_hooks();
+  for (CmpInst* comparison : comparisons) Hooks(*comparison).add_hooks();
   return true;
 }
 

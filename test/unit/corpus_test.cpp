@@ -25,10 +25,10 @@ TEST_CASE("the favoured entries are the cheapest for each feature") {
       best = std::min(best, {price, id});
     }
     queue.compete(id, observation, coverage);
-    std::set<std::uint32_t> champions;
-    for (const auto& each : cheapest) champions.insert(each.second.second);
-    REQUIRE(queue.favoured() == champions.size());
-    for (const std::uint32_t champion : champions) REQUIRE(queue[champion].is_favoured());
+    std::set<std::uint32_t> cheapest_ids;
+    for (const auto& each : cheapest) cheapest_ids.insert(each.second.second);
+    REQUIRE(queue.favoured() == cheapest_ids.size());
+    for (const std::uint32_t id : cheapest_ids) REQUIRE(queue[id].is_favoured());
   }
 }
 

@@ -45,12 +45,12 @@ TEST_CASE("the coverage map finds each key and each of its buckets new exactly o
   }
 }
 
-TEST_CASE("a feature that keeps flickering stops being new") {
+TEST_CASE("a feature that stays unstable stops being new") {
   CoverageMap map;
   const Feature feature{.key = 5, .bucket = 1};
-  map.note_flicker(feature);
+  map.note_unstable(feature);
   CHECK(map.novelty(feature) == Novelty::new_key);
-  for (int count = 0; count < 300; count++) map.note_flicker(feature);
+  for (int count = 0; count < 300; count++) map.note_unstable(feature);
   CHECK(map.novelty(feature) == Novelty::none);
 }
 

@@ -61,7 +61,7 @@ TEST_CASE("a record grows together with its lengths, the nested one too") {
   Random random(1);
   int consistent = 0;
   for (int trial = 0; trial < 100; trial++) {
-    const std::string after = edited_at_end("resize record", "T\5t\3xyz", random);
+    const std::string after = edited_at_end("resize-record", "T\5t\3xyz", random);
     const auto counts_rest = [&](std::size_t at) {
       return static_cast<std::size_t>(after[at]) == after.size() - at - 1;
     };
@@ -72,7 +72,7 @@ TEST_CASE("a record grows together with its lengths, the nested one too") {
 
 TEST_CASE("a partner is joined on whole") {
   Random random(1);
-  CHECK(edited_at_end("insert partner", "parent ", random) == "parent partner");
+  CHECK(edited_at_end("insert-partner", "parent ", random) == "parent partner");
 }
 
 struct Brood {

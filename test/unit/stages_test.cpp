@@ -89,15 +89,15 @@ TEST_CASE("climb: it finds just the bytes that move a number, in a long input to
   CHECK(fake.campaign.take_checkpoint().summary.counters.executions < 400);
 }
 
-TEST_CASE("climb: the stage takes a goal to its summit, across carries") {
-  constexpr std::int64_t summit = 0x12340000;
+TEST_CASE("climb: the stage takes a goal to its top, across carries") {
+  constexpr std::int64_t top = 0x12340000;
   FakeCampaign fake([](std::string_view input, FakeRun& run) {
-    run.maximise(UINT32_MAX - std::abs(word_at(input, 2) - summit));
+    run.maximise(UINT32_MAX - std::abs(word_at(input, 2) - top));
   });
   const Checkpoint found =
       work_through(fake, make_annotation_climb_stage, "..\xff\xff\x01\x01..",
                    fake.worker.runner.executor().sites().at(FakeRun::goal_site));
-  CHECK(word_at(as_text(*found.best.at(0).bytes), 2) == summit);
+  CHECK(word_at(as_text(*found.best.at(0).bytes), 2) == top);
 }
 
 struct Trimming {
@@ -122,7 +122,7 @@ TEST_CASE_METHOD(Trimming, "trimmer: a find loses its end, and blocks of what it
   CHECK(trimmed.size() < 12);
 }
 
-TEST_CASE_METHOD(Trimming, "trimmer: a shared input stays whole, and one that flickers is told") {
+TEST_CASE_METHOD(Trimming, "trimmer: a shared input stays whole, and an unstable one is told") {
   CHECK(trim("AZ....", "A", Origin::shared) == "AZ....");
   CHECK(trim("A.....", "A") == "did not repeat");
 }

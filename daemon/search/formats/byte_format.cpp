@@ -19,7 +19,8 @@ std::size_t repeats_of_a_recipe(const Turn& turn) {
 
 Mutator& ByteFormat::mutator_for(const std::optional<EntryId>& parent) {
   const EntryId id = parent.value_or(EntryId{});
-  return mutators_.try_emplace(id.site, context_.campaign.settings().max_length, id.is_slot)
+  const SearchSettings& settings = context_.campaign.settings();
+  return mutators_.try_emplace(id.site, settings.max_length, id.is_slot, settings.without)
       .first->second;
 }
 
@@ -54,10 +55,10 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
   const std::size_t repeats = repeats_of_a_recipe(turn);
   const std::optional<CostModel> model =
       context_.runner.auditor().cost_model_for(parent.bytes.size(), turn.entry.cost.value());
-  const bool may_recombine = turn.id && turn.id->site == edge_site;
+  const bool may_recombine = recombines_ && turn.id && turn.id->site == edge_site;
   const Outline* outline = may_recombine ? context_.outlines.of(parent.bytes) : nullptr;
   const auto gaps = outline != nullptr ? std::span(outline->gaps) : std::span<const ByteRange>();
-  const Phrasebook book{material, context_.outlines, vocabulary_};
+  const TextSources sources{material, context_.outlines, vocabulary_};
   read_vocabulary();
   for (std::size_t count = 0; count < turn.mutants && batch.bytes() < tuning::most_mutant_bytes;) {
     const bool recombines = may_recombine && ways_.draw(random.next() & 0xffU) != 0;
@@ -65,7 +66,7 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
     for (const std::size_t end = std::min(count + repeats, turn.mutants); count < end; count++) {
       material.partner = *turn.partners[count % turn.partners.size()];
       if (recombines) {
-        recombiner_.mutate(recipe, parent.bytes, gaps, book, random, batch);
+        recombiner_.mutate(recipe, parent.bytes, gaps, sources, random, batch);
       } else {
         mutator.mutate(recipe, parent, material, random, batch);
       }

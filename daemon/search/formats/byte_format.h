@@ -49,7 +49,9 @@ class ByteFormat : public InputFormat {
   std::map<SiteIndex, Mutator> mutators_;
   // For the entries of plain edges. An annotation's entries follow one number, and not a language.
   Odds ways_{tuning::way_priors};
-  Recombiner recombiner_{context_.campaign.settings().max_length};
+  Recombiner recombiner_{context_.campaign.settings().max_length,
+                         context_.campaign.settings().without};
+  bool recombines_ = is_on(Strategy::recombination, context_.campaign.settings().without);
   Vocabulary vocabulary_;
   std::size_t modules_read_ = 0;
 };

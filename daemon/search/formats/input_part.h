@@ -21,12 +21,15 @@ class InputPart {
     return max_length - std::min(max_length, input_->size() - range_.length);
   }
 
+  // See RunOptions::watched_place. It holds for all later runs of this part.
+  void watch(std::uint64_t place) { options_.watched_place = place; }
+
   // As Runner::run_all, but calls `see(index, run, whole_input)`.
   template <class See>
   Task run_all(Runner& runner, const Batch& variants, See see) {
     const Batch& inputs = format_.assemble(*input_, range_, variants, assembled_);
     const auto pass_on = [&](std::size_t index, const Run& run) { see(index, run, inputs[index]); };
-    co_await runner.run_all(inputs, pass_on);
+    co_await runner.run_all(inputs, pass_on, options_);
   }
 
  private:
@@ -34,6 +37,7 @@ class InputPart {
   SharedBytes input_;
   ByteRange range_;
   Batch assembled_;
+  RunOptions options_;
 };
 
 }  // namespace ijon

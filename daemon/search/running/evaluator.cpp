@@ -50,7 +50,7 @@ void Evaluator::sample(const Run& run, ByteView input, const Provenance& provena
   runner_.observer().observe(run, observation_);
   const Campaign::Access state = campaign_.lock();
   if (provenance.recipe && !provenance.recipe->has_tail() && provenance.parent_id) {
-    state->coverage.try_shortcut(*provenance.parent_id, input, observation_);
+    state->coverage.try_shorter_input(*provenance.parent_id, input, observation_);
   }
   const std::optional<SiteIndex> flooding = take_sample(*state, observation_, weight);
   if (!flooding) return;

@@ -119,6 +119,7 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
   limits_.most_inputs =
       prepare(std::min<std::size_t>(batch.size() - first, IJON_MOST_INPUTS), options);
   if (limits_.most_inputs == 0) return {};
+  executor_->watch(options.watched_place);
   limits_.fresh = faults_.wants_new_process();
   limits_.may_reuse = !options.is_whole && auditor_.wants_reuse();
   std::span<const Run> runs;
@@ -133,6 +134,7 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
     const ByteView input = batch[first + index];
     const Cost cost = cost_of(runs[index], input.size());
     spent_ += cost;
+    run_count_++;
     auditor_.note(input, runs[index], cost);
   }
   {

@@ -26,7 +26,8 @@ struct RunOptions {
   bool is_whole = false;        // never from a snapshot, or in a reused process
   std::span<const Cut> cuts;    // by input, where to leave a snapshot; the list may end early
   std::optional<double> parent_nanoseconds;  // of the slowest parent, for a shorter timeout
-  SharedOrders watch;  // for the probes, in place of the campaign's annotations
+  SharedOrders watch;               // for the probes, in place of the campaign's annotations
+  std::uint64_t watched_place = 0;  // the only one whose comparisons CmpLog records; 0 for all
 };
 
 // Runs batches in one executor, for one campaign. Every run is counted against the campaign's
@@ -87,6 +88,7 @@ class Runner {
   }
   // Of all that has run here.
   [[nodiscard]] Cost spent() const { return spent_; }
+  [[nodiscard]] std::uint64_t run_count() const { return run_count_; }
 
   Executor& executor() { return *executor_; }
   [[nodiscard]] const Auditor& auditor() const { return auditor_; }
@@ -115,6 +117,7 @@ class Runner {
   std::uint32_t revision_ = 0;    // of the shared state, likewise
   std::size_t reserved_ = 0;      // of the budget, for the present round trip
   Cost spent_;
+  std::uint64_t run_count_ = 0;
 };
 
 }  // namespace ijon

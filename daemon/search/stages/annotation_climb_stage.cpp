@@ -70,7 +70,7 @@ class AnnotationClimbStage final : public EntryStage {
       return runner.is_usable(run) ? slope.height_of(run, runner.observer()) : std::nullopt;
     };
     ascent.measure = [&](const Run& run, ByteView input) {
-      worker_.evaluator.consider(run, input, [&] { return turn.provenance(); });
+      worker_.consider(run, input, turn);
       return height_of(run);
     };
 
@@ -97,7 +97,7 @@ class AnnotationClimbStage final : public EntryStage {
 }  // namespace
 
 std::unique_ptr<Stage> make_annotation_climb_stage(Worker& worker) {
-  return std::make_unique<AnnotationClimbStage>(worker);
+  return std::make_unique<AnnotationClimbStage>(worker, Strategy::annotation_climb);
 }
 
 }  // namespace ijon

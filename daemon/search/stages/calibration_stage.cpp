@@ -58,12 +58,15 @@ class Calibrator {
   Task calibrate(Candidate candidate) {
     candidate_ = std::move(candidate);
     const Cost spent = worker_.runner.spent();
+    const std::uint64_t runs = worker_.runner.run_count();
     if (candidate_.slot) {
       co_await calibrate_best();
     } else {
       co_await calibrate_entry();
     }
-    worker_.campaign.lock()->scheduler.charge(payer_, worker_.runner.spent() - spent);
+    const Cost cost = worker_.runner.spent() - spent;
+    worker_.counts.count_runs(Strategy::trimming, worker_.runner.run_count() - runs, cost);
+    worker_.campaign.lock()->scheduler.charge(payer_, cost);
   }
 
  private:
@@ -83,7 +86,7 @@ class Calibrator {
       if (met[index]) {
         (novelty == Novelty::new_key ? keys : counts).push_back(claim);
       } else {
-        state->note_flicker(claim);
+        state->note_unstable(claim);
       }
     }
     const bool has_keys = !keys.empty();

@@ -36,20 +36,20 @@ struct Step {
 // A small change keeps a parser on its path, and at the end of a range such as the digits only one
 // of the two does. A large one gets past a mask or a shift. It goes to a letter that is a digit in
 // most encodings, since a decoder may read all other bytes alike.
-constexpr std::size_t probes_of_a_byte = 3;
-std::uint8_t probe(std::uint8_t byte, std::size_t which) {
+constexpr std::size_t changes_of_a_byte = 3;
+std::uint8_t changed_byte(std::uint8_t byte, std::size_t which) {
   if (which < 2) return which == 0 ? byte + 1 : byte - 1;
   return byte >= 'a' && byte <= 'z' ? byte ^ 0xfe : 'e';
 }
 
-struct Trial {
+struct Variant {
   const Run& run;
   ByteView variant;
   ByteView whole_input;
 };
 
 // Runs `count` variants of an input, each as `change(index, copy)` makes it, and calls
-// `see(index, trial)` for each.
+// `see(index, tried)` for each.
 template <class Change, class See>
 Task run_variants(Runner& runner, InputPart& part, const Bytes& input, std::size_t count,
                   Change change, See see) {
@@ -63,7 +63,7 @@ Task run_variants(Runner& runner, InputPart& part, const Bytes& input, std::size
       batch.add(variant);
     }
     const auto pass_on = [&](std::size_t index, const Run& run, ByteView whole) {
-      see(first + index, Trial{run, batch[index], whole});
+      see(first + index, Variant{run, batch[index], whole});
     };
     co_await part.run_all(runner, batch, pass_on);
   }
@@ -86,9 +86,9 @@ class Climber {
     enum : std::uint8_t { small_steps, sums, values, kinds };
     std::size_t gains = 0;
     std::size_t fruitless_runs = 0;
-    for (int kind = small_steps, failures = 0;
-         failures < kinds && ascent_.height < ascent_.summit &&
-         fruitless_runs < ascent_.most_runs && gains < tuning::most_climb_gains;) {
+    for (int kind = small_steps, failures = 0; failures < kinds && ascent_.height < ascent_.top &&
+                                               fruitless_runs < ascent_.most_runs &&
+                                               gains < tuning::most_climb_gains;) {
       const std::uint64_t before = ascent_.height;
       steps_.clear();
       if (kind == small_steps) list_small_steps();
@@ -113,7 +113,7 @@ class Climber {
     for (std::size_t gains = 0; gains < tuning::most_climb_gains; gains++) {
       const std::uint64_t before = ascent_.height;
       co_await take_best_steps();
-      if (ascent_.height == before || ascent_.height == ascent_.summit) break;
+      if (ascent_.height == before || ascent_.height == ascent_.top) break;
     }
   }
 
@@ -184,17 +184,17 @@ class Climber {
     const Bytes start = ascent_.input;
     const std::uint64_t base = ascent_.height;
     std::map<std::size_t, std::pair<std::uint64_t, std::size_t>> best_by_position;
-    const auto measure = [&](const Trial& trial) {
-      const Height height = ascent_.measure(trial.run, trial.whole_input);
+    const auto measure = [&](const Variant& tried) {
+      const Height height = ascent_.measure(tried.run, tried.whole_input);
       if (height > ascent_.height) {
         ascent_.height = *height;
-        ascent_.input = to_bytes(trial.variant);
+        ascent_.input = to_bytes(tried.variant);
       }
       return height;
     };
     const auto take_one = [&](std::size_t index, Bytes& input) { steps_[index].apply(input); };
-    const auto see_one = [&](std::size_t index, const Trial& trial) {
-      const Height height = measure(trial);
+    const auto see_one = [&](std::size_t index, const Variant& tried) {
+      const Height height = measure(tried);
       if (height <= base) return;
       auto& best = best_by_position[steps_[index].at];
       best = std::max(best, {*height, index});
@@ -212,7 +212,7 @@ class Climber {
       for (std::size_t each = 0; each < index + 2; each++)
         steps_[helpful[each].second].apply(input);
     };
-    const auto see_many = [&](std::size_t, const Trial& trial) { measure(trial); };
+    const auto see_many = [&](std::size_t, const Variant& tried) { measure(tried); };
     co_await run_variants(runner_, part_, start, helpful.size() - 1, take_many, see_many);
   }
 
@@ -228,7 +228,7 @@ class Climber {
 
 Task find_moving_bytes(Runner& runner, InputPart& part, const Bytes& input, const Moved& moved) {
   const std::size_t block =
-      (input.size() + tuning::most_probe_blocks - 1) / tuning::most_probe_blocks;
+      (input.size() + tuning::most_tested_blocks - 1) / tuning::most_tested_blocks;
   std::vector<std::size_t> positions;
   if (block <= 1) {
     for (std::size_t at = 0; at < input.size(); at++) positions.push_back(at);
@@ -239,23 +239,23 @@ Task find_moving_bytes(Runner& runner, InputPart& part, const Bytes& input, cons
     const auto change = [&](std::size_t index, Bytes& variant) {
       for (std::size_t at = index * block; at < end_of(index); at++) variant[at] ^= 1U + at % 7;
     };
-    const auto see = [&](std::size_t index, const Trial& trial) {
-      if (!moved(std::nullopt, trial.run)) return;
+    const auto see = [&](std::size_t index, const Variant& tried) {
+      if (!moved(std::nullopt, tried.run)) return;
       for (std::size_t at = index * block;
-           at < end_of(index) && positions.size() < 2 * tuning::most_probe_blocks; at++) {
+           at < end_of(index) && positions.size() < 2 * tuning::most_tested_blocks; at++) {
         positions.push_back(at);
       }
     };
     co_await run_variants(runner, part, input, (input.size() + block - 1) / block, change, see);
   }
   const auto change = [&](std::size_t index, Bytes& variant) {
-    std::uint8_t& byte = variant[positions[index / probes_of_a_byte]];
-    byte = probe(byte, index % probes_of_a_byte);
+    std::uint8_t& byte = variant[positions[index / changes_of_a_byte]];
+    byte = changed_byte(byte, index % changes_of_a_byte);
   };
-  const auto see = [&](std::size_t index, const Trial& trial) {
-    moved(positions[index / probes_of_a_byte], trial.run);
+  const auto see = [&](std::size_t index, const Variant& tried) {
+    moved(positions[index / changes_of_a_byte], tried.run);
   };
-  co_await run_variants(runner, part, input, probes_of_a_byte * positions.size(), change, see);
+  co_await run_variants(runner, part, input, changes_of_a_byte * positions.size(), change, see);
 }
 
 Task climb_in_pairs(Runner& runner, InputPart& part, Ascent& ascent, Random& random) {

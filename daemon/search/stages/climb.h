@@ -27,12 +27,12 @@ struct Ascent {
   Bytes input;  // a variant of the part; it and its height follow the climb
   std::uint64_t height = 0;
   std::vector<std::size_t> positions;  // that move the height
-  std::uint64_t summit = UINT64_MAX;
+  std::uint64_t top = UINT64_MAX;
   std::size_t max_length = 0;
   std::size_t most_runs = 0;  // that bring no gain
 };
 
-// Ends at the summit, or where no step helps. Steps are bit flips, sums with carries in both byte
+// Ends at the top, or where no step helps. Steps are bit flips, sums with carries in both byte
 // orders, and every value of a byte. All that help are tried together, so a round can gain on every
 // byte at once.
 Task climb(Runner& runner, InputPart& part, Ascent& ascent, Random& random);

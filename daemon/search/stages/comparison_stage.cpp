@@ -1,6 +1,6 @@
 // Works on the comparisons that an entry makes, with no annotation's help. A second process of the
-// same program, the tracer, records their operands. An operand that stands in the input is replaced
-// by the other one. One that is computed from the input is climbed towards the other.
+// same program, the CmpLog process, records their operands. An operand that stands in the input is
+// replaced by the other one. One that is computed from the input is climbed towards the other.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -8,9 +8,9 @@
 #include "mutate/numbers.h"
 #include "mutate/replacements.h"
 #include "mutate/tuning.h"
+#include "search/stages/comparison_solver.h"
 #include "search/stages/entry_stage.h"
 #include "search/stages/guard_repair.h"
-#include "search/stages/obstacle_solver.h"
 #include "search/state/shared_state.h"
 #include "support/key_map.h"
 
@@ -37,7 +37,7 @@ bool is_wide(const Comparison& comparison) {
 }
 
 // Whether it holds although it hardly could by chance.
-bool is_narrow_gate(const Comparison& comparison) {
+bool is_unlikely_equality(const Comparison& comparison) {
   return comparison.is_numeric() && comparison.is_equal() &&
          load_number(comparison.a(), false) > tuning::most_guessed_distance;
 }
@@ -65,7 +65,7 @@ class ComparisonStage final : public EntryStage {
   Task trace(ByteView input);
   void note_comparisons(const Run& run);
   Task replace_operands(ByteView input);
-  void choose_obstacles();
+  void choose_problems();
 
   KeyMap<Question> questions_;
   GuardRepair guard_repair_{worker_};
@@ -81,7 +81,7 @@ class ComparisonStage final : public EntryStage {
   KeyMap<bool> tried_;
   KeyMap<bool> found_places_;
   KeyMap<bool> sighted_bytes_;
-  std::vector<Obstacle> obstacles_;
+  std::vector<Problem> problems_;
   Batch batch_;
 };
 
@@ -102,7 +102,7 @@ Task ComparisonStage::colour() {
   std::vector<std::uint64_t> paths;
   const auto see = [&](std::size_t, const Run& run, ByteView whole) {
     paths.push_back(path_of(run, worker_.runner.observer()));
-    worker_.evaluator.consider(run, whole, [&] { return turn_.provenance(); });
+    worker_.consider(run, whole, turn_);
   };
   batch_.clear();
   batch_.add(coloured_);
@@ -144,7 +144,7 @@ Task ComparisonStage::lengthen() {
   std::array<bool, 2> keeps{};
   Observation observation;
   const auto see = [&](std::size_t index, const Run& run, ByteView whole) {
-    worker_.evaluator.consider(run, whole, [&] { return turn_.provenance(); });
+    worker_.consider(run, whole, turn_);
     worker_.runner.observe(run, observation);
     keeps.at(index) =
         std::ranges::count(observation.features, turn_.entry.earned, &Feature::key) != 0;
@@ -166,9 +166,9 @@ void ComparisonStage::note_comparisons(const Run& run) {
 Task ComparisonStage::trace(ByteView input) {
   batch_.clear();
   batch_.add(input);
-  worker_.tracer->executor().watch(0);
+  part_->watch(0);
   const auto see = [&](std::size_t, const Run& run, ByteView) { note_comparisons(run); };
-  co_await part_->run_all(*worker_.tracer, batch_, see);
+  co_await part_->run_all(*worker_.cmplog, batch_, see);
 }
 
 Task ComparisonStage::replace_operands(ByteView input) {
@@ -203,11 +203,11 @@ Task ComparisonStage::replace_operands(ByteView input) {
   co_await run_and_evaluate(*part_, batch_, turn_);
 }
 
-void ComparisonStage::choose_obstacles() {
-  obstacles_.clear();
+void ComparisonStage::choose_problems() {
+  problems_.clear();
   KeyMap<bool> is_seen;
   for (std::size_t index = comparisons_.size();
-       index-- > 0 && obstacles_.size() < tuning::most_obstacles;) {
+       index-- > 0 && problems_.size() < tuning::most_problems;) {
     const Comparison& comparison = comparisons_[index];
     const std::uint64_t place = ijon_simple_hash(comparison.place());
     if (!is_wide(comparison) || std::exchange(is_seen[place], true)) continue;
@@ -226,13 +226,13 @@ void ComparisonStage::choose_obstacles() {
     const bool is_due = (std::bit_width(sighting) + 1) / 2 > (std::bit_width(before) + 1) / 2;
     if (!is_due || (sighting == 1 && found_places_.get(place) && comparison.has_constant()))
       continue;
-    Obstacle obstacle{.goal = Sighting::of(comparisons_, index),
-                      .is_stubborn = sighting > 1 || reads_from_end_};
-    for (std::size_t earlier = index; obstacle.is_stubborn && !obstacle.guard && earlier-- > 0;) {
-      if (is_narrow_gate(comparisons_[earlier]))
-        obstacle.guard = Sighting::of(comparisons_, earlier);
+    Problem problem{.goal = Sighting::of(comparisons_, index),
+                    .deserves_effort = sighting > 1 || reads_from_end_};
+    for (std::size_t earlier = index; problem.deserves_effort && !problem.guard && earlier-- > 0;) {
+      if (is_unlikely_equality(comparisons_[earlier]))
+        problem.guard = Sighting::of(comparisons_, earlier);
     }
-    obstacles_.push_back(obstacle);
+    problems_.push_back(problem);
   }
 }
 
@@ -242,9 +242,8 @@ Task ComparisonStage::collect_operands() {
   const ByteView input = *turn_.entry.bytes;
   batch_.clear();
   batch_.add(input);
-  worker_.tracer->executor().watch(0);
   const auto see = [&](std::size_t, const Run& run) { note_comparisons(run); };
-  co_await worker_.tracer->run_all(batch_, see);
+  co_await worker_.cmplog->run_all(batch_, see);
   for (const Comparison& comparison : comparisons_) learn_operands(comparison, worker_.operands);
 }
 
@@ -253,33 +252,28 @@ Task ComparisonStage::solve_part() {
   found_places_.clear();
   sighted_bytes_.clear();
   coloured_ = to_bytes(part_->bytes());
-  co_await colour();
+  co_await worker_.apply(Strategy::colouring, colour());
   co_await lengthen();
   for (int pass = 0; pass < 2; pass++) {
     const Bytes& input = pass == 0 ? longer_ : coloured_;
     co_await trace(input);
-    co_await replace_operands(input);
-    if (pass == 0) co_await guard_repair_.run(*part_, turn_, input, comparisons_);
-    choose_obstacles();
-    if (obstacles_.empty()) continue;
-    ObstacleSolver solver(worker_, *part_, turn_);
-    co_await solver.solve(input, comparisons_, obstacles_);
-    for (const Obstacle& obstacle : obstacles_) {
-      questions_[obstacle.goal.comparison.question()].is_answered |= obstacle.is_solved;
+    co_await worker_.apply(Strategy::replacement, replace_operands(input));
+    if (pass == 0) {
+      co_await worker_.apply(Strategy::guard_repair,
+                             guard_repair_.run(*part_, turn_, input, comparisons_));
+    }
+    choose_problems();
+    if (problems_.empty()) continue;
+    ComparisonSolver solver(worker_, *part_, turn_);
+    co_await solver.solve(input, comparisons_, problems_);
+    for (const Problem& problem : problems_) {
+      questions_[problem.goal.comparison.question()].is_answered |= problem.is_solved;
     }
   }
 }
 
 Task ComparisonStage::work_on(Turn turn) {
-  if (!worker_.tracer) {
-    ExecutorOptions options = worker_.executor_options("-compare");
-    options.comparisons = true;
-    options.annotations = false;
-    worker_.tracer = std::make_unique<Runner>(
-        worker_.campaign, worker_.start_executor(options, worker_.runner.limits().interrupt),
-        worker_.diagnoser("-compare-diagnose"));
-    co_await Task::Pause{};
-  }
+  co_await worker_.start_cmplog();
   turn_ = std::move(turn);
   std::vector<InputPart> parts = editable_parts(turn_);
   if (parts.empty()) co_await collect_operands();
@@ -295,7 +289,7 @@ Task ComparisonStage::work_on(Turn turn) {
 }  // namespace
 
 std::unique_ptr<Stage> make_comparison_stage(Worker& worker) {
-  return std::make_unique<ComparisonStage>(worker);
+  return std::make_unique<ComparisonStage>(worker, Strategy::comparisons);
 }
 
 }  // namespace ijon

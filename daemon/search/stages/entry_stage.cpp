@@ -7,23 +7,29 @@
 
 namespace ijon {
 
-EntryStage::EntryStage(Worker& worker) : worker_(worker), bit_(1U << worker.entry_stages.size()) {
+EntryStage::EntryStage(Worker& worker, Strategy strategy)
+    : worker_(worker),
+      strategy_(strategy),
+      is_on_(worker.uses(strategy)),
+      bit_(1U << worker.entry_stages.size()) {
   assert(bit_ != 0 && "Entry::stages_done needs more bits");
   worker.entry_stages.push_back(this);
 }
 
 void EntryStage::consider(const Turn& turn, Entry& entry, const Site& site) {
-  if ((entry.stages_done & bit_) != 0 || !task_.done() || credit_ < Cost{} || !wants(entry, site)) {
+  if (!is_on_ || (entry.stages_done & bit_) != 0 || !task_.done() || credit_ < Cost{} ||
+      !wants(entry, site)) {
     return;
   }
   entry.stages_done |= bit_;
   site_ = turn.id->site;
-  task_ = work_on(turn);
+  task_ = worker_.apply(strategy_, work_on(turn));
 }
 
 void EntryStage::earn_time(Cost havoc_cost, Cost havoc_cost_since_find) {
-  const double advantage = (havoc_cost_since_find + tuning::stage_doubt) /
-                           (tuning::stage_handicap * cost_since_find_ + tuning::stage_doubt);
+  const double advantage =
+      (havoc_cost_since_find + tuning::least_stage_evidence) /
+      (tuning::stage_handicap * cost_since_find_ + tuning::least_stage_evidence);
   const double share = std::clamp(advantage * tuning::even_stage_share, tuning::least_stage_share,
                                   tuning::most_stage_share);
   credit_ = std::min(credit_ + havoc_cost * share, tuning::most_stage_credit);
@@ -52,7 +58,7 @@ std::vector<InputPart> EntryStage::editable_parts(const Turn& turn) const {
 
 Task EntryStage::run_and_evaluate(InputPart& part, const Batch& variants, const Turn& turn) {
   const auto see = [&](std::size_t, const Run& run, ByteView input) {
-    worker_.evaluator.consider(run, input, [&] { return turn.provenance(); });
+    worker_.consider(run, input, turn);
   };
   co_await part.run_all(worker_.runner, variants, see);
 }

@@ -30,13 +30,13 @@ namespace ijon {
 //   };
 //
 //   std::unique_ptr<Stage> make_reverse_stage(Worker& worker) {
-//     return std::make_unique<ReverseStage>(worker);
+//     return std::make_unique<ReverseStage>(worker, Strategy::reverse);
 //   }
 //
 //   }  // namespace ijon
 class EntryStage : public Stage {
  public:
-  explicit EntryStage(Worker& worker);
+  EntryStage(Worker& worker, Strategy strategy);
 
   bool step() final;
 
@@ -62,6 +62,8 @@ class EntryStage : public Stage {
   Worker& worker_;
 
  private:
+  Strategy strategy_;
+  bool is_on_;
   std::uint16_t bit_;  // in Entry::stages_done
   Task task_;
   SiteIndex site_ = edge_site;  // whose entry it works on, and who is charged for the time

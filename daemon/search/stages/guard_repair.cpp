@@ -105,11 +105,11 @@ Task GuardRepair::repair_variants(InputPart& part, const Turn& turn, ByteView in
     replacer.replace(variants_[index], *now);
     add_shifted_fields(input, variants_[index], guard.comparison, *now);
   };
-  worker_.tracer->executor().watch(guard.comparison.place());
-  co_await part.run_all(*worker_.tracer, variants_, repair);
+  part.watch(guard.comparison.place());
+  co_await part.run_all(*worker_.cmplog, variants_, repair);
 
   const auto evaluate = [&](std::size_t, const Run& run, ByteView whole) {
-    worker_.evaluator.consider(run, whole, [&] { return turn.provenance(); });
+    worker_.consider(run, whole, turn);
   };
   co_await part.run_all(worker_.runner, repairs_, evaluate);
 }

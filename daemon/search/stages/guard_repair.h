@@ -4,12 +4,12 @@
 
 #include <span>
 
-#include "search/stages/obstacle_solver.h"
+#include "search/stages/comparison_solver.h"
 #include "support/key_map.h"
 
 namespace ijon {
 
-// Works with the worker's tracer, and remembers what it has tried on earlier entries.
+// Works with the worker's CmpLog process, and remembers what it has tried on earlier entries.
 class GuardRepair {
  public:
   explicit GuardRepair(Worker& worker) : worker_(worker) {}

@@ -30,6 +30,8 @@ class HavocStage final : public Stage {
     return true;
   }
 
+  void wind_up() override { worker_.campaign.lock()->statistics.strategies().take(worker_.counts); }
+
  private:
   // What one turn's mutants came to.
   struct Tally {
@@ -123,9 +125,13 @@ class HavocStage final : public Stage {
     const Cost cost = worker_.runner.cost_of(run, input.size());
     tallies_[turn_].runs++;
     tallies_[turn_].cost += cost;
+    const std::optional<Recipe>& recipe = mutants_.recipes[index];
+    const Strategy strategy = recipe ? recipe->strategy : Strategy::other;
+    worker_.counts.count_runs(strategy, 1, cost);
     const auto provenance = [&] {
       Provenance made = turns_[turn_].provenance();
-      made.recipe = mutants_.recipes[index];
+      made.recipe = recipe;
+      made.strategy = strategy;
       return made;
     };
     if (run.outcome == Outcome::hang) {
@@ -158,6 +164,7 @@ class HavocStage final : public Stage {
 
   void end_turns() {
     const Campaign::Access state = worker_.campaign.lock();
+    state->statistics.strategies().take(worker_.counts);
     state->timeouts.note_mutants(std::exchange(cost_of_finished_, {}), std::exchange(timeouts_, 0));
     for (std::size_t turn = 0; turn < turns_.size(); turn++) {
       state->scheduler.end_turn(turns_[turn], tallies_[turn].runs, tallies_[turn].cost);

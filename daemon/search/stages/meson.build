@@ -26,9 +26,10 @@ configure_file(output: 'stage_list.h',
 
 search_sources += files(
   'climb.cpp',
+  'comparison_solver.cpp',
   'entry_stage.cpp',
   'guard_repair.cpp',
   'health_check.cpp',
-  'obstacle_solver.cpp',
   'trimmer.cpp',
+  'worker.cpp',
 )

@@ -25,7 +25,7 @@ class NextMessageStage final : public EntryStage {
   using EntryStage::EntryStage;
 
   bool wants(const Entry& entry, const Site& /*site*/) override {
-    return is_for_server_ && worker_.tracer && entry.is_major;
+    return is_for_server_ && worker_.cmplog && entry.is_major;
   }
 
   Task work_on(Turn turn) override {
@@ -57,8 +57,7 @@ class NextMessageStage final : public EntryStage {
     const auto see = [&](std::size_t, const Run& run, ByteView) {
       add_replacements(part, run, variants);
     };
-    worker_.tracer->executor().watch(0);
-    co_await part.run_all(*worker_.tracer, original, see);
+    co_await part.run_all(*worker_.cmplog, original, see);
     co_await run_and_evaluate(part, variants, turn);
   }
 
@@ -89,7 +88,7 @@ class NextMessageStage final : public EntryStage {
 }  // namespace
 
 std::unique_ptr<Stage> make_next_message_stage(Worker& worker) {
-  return std::make_unique<NextMessageStage>(worker);
+  return std::make_unique<NextMessageStage>(worker, Strategy::next_record);
 }
 
 }  // namespace ijon

@@ -38,7 +38,7 @@ class OutlineStage final : public EntryStage {
     Outline outline{turn.entry.bytes};
     Observation observation;
     const auto see = [&](std::size_t index, const Run& run, ByteView input) {
-      worker_.evaluator.consider(run, input, [&] { return turn.provenance(); });
+      worker_.consider(run, input, turn);
       const ByteRange unit = units[index / 2];
       // An empty unit, as between two brackets, is a gap only if it can be filled.
       if (unit.length == 0 && index % 2 == 0) return;
@@ -56,7 +56,7 @@ class OutlineStage final : public EntryStage {
 }  // namespace
 
 std::unique_ptr<Stage> make_outline_stage(Worker& worker) {
-  return std::make_unique<OutlineStage>(worker);
+  return std::make_unique<OutlineStage>(worker, Strategy::outlines);
 }
 
 }  // namespace ijon

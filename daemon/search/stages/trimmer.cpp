@@ -16,7 +16,7 @@ Trimmer::Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixSco
   // A prefix that the parent shares cannot have brought anything new.
   if (find.provenance.parent) least_ = Difference(*find.provenance.parent, *find.bytes).start + 1;
   // A shared input stays as it is, or each daemon would publish its own cut of it.
-  if (worker.format->editable_parts(*find.bytes).empty() ||
+  if (!worker.uses(Strategy::trimming) || worker.format->editable_parts(*find.bytes).empty() ||
       find.provenance.origin == Origin::shared || find.cost > tuning::time_of_an_entry) {
     least_ = find.bytes->size();
     block_rounds_ = 0;
@@ -166,7 +166,9 @@ Task Trimmer::run() {
                              tuning::rounds_in_block_yield;
     }
   }
-  if (has_repeated_ && known_ == nullptr && find_.provenance.parent) co_await remove_inner_parts();
+  if (has_repeated_ && known_ == nullptr && find_.provenance.parent &&
+      worker_.uses(Strategy::trimming))
+    co_await remove_inner_parts();
 }
 
 Task Trimmer::remove_inner_parts() {

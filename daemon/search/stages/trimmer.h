@@ -11,13 +11,13 @@ namespace ijon {
 // The scores of one input and of prefixes of it, as they ran. An input often wins several slots,
 // and the trimming for each then starts from what the others have shown.
 struct PrefixScores {
-  struct Trial {
+  struct Variant {
     Find find;
     std::vector<Score> scores;
   };
 
   SharedBytes input;
-  std::vector<Trial> trials;  // the whole input's comes first
+  std::vector<Variant> trials;  // the whole input's comes first
 };
 
 // Runs a find again, then shortens it while it keeps what earned it a place. Its end is then its

@@ -48,12 +48,13 @@ constexpr std::uint32_t runs_in_a_hang = 32;
 
 // ---- The time of an entry stage, as a part of havoc's ----
 
-// A dry spell is the cost that has been spent since the last find. The stage's share is
-//   even_stage_share * (havoc's dry spell + doubt) / (handicap * the stage's dry spell + doubt),
-// within the least and the most. The doubt keeps short spells from deciding much.
+// A stage gets more time the longer havoc has gone without a find, and less the longer it has
+// itself. A dry spell is the cost since the last find. The share is even_stage_share times havoc's
+// dry spell, divided by stage_handicap times the stage's, and is kept between the least and the
+// most. least_stage_evidence is added to both sides, so that two short spells give a ratio near 1.
 constexpr double even_stage_share = 0.25;
 constexpr double stage_handicap = 4;
-constexpr Cost stage_doubt = Cost::milliseconds(2);
+constexpr Cost least_stage_evidence = Cost::milliseconds(2);
 constexpr double least_stage_share = 0.15;
 constexpr double most_stage_share = 1;
 // What a stage can save up while it has no work.
@@ -132,8 +133,9 @@ constexpr std::size_t misses_per_byte_before_a_climb = 2;
 constexpr std::size_t bytes_that_delay_a_climb = 256;
 // The runs without a gain after which that climb ends.
 constexpr std::size_t annotation_climb_runs = 4096;
-// An input is probed in at most this many blocks, and then in twice as many single bytes.
-constexpr std::size_t most_probe_blocks = 256;
+// An input is tested for moving bytes in at most this many blocks, and then in twice as many single
+// bytes.
+constexpr std::size_t most_tested_blocks = 256;
 // A climb starts with at most this many of the bytes that move its number, and ends after this many
 // gains, so that one entry cannot hold the stage for ever.
 constexpr std::size_t most_climb_positions = 64;
@@ -168,7 +170,7 @@ constexpr std::size_t solver_batch_bytes = 8 * limits::mebibyte;
 // again.
 constexpr std::uint32_t sightings_per_stage_round = 3;
 // The comparisons of one trace that are climbed.
-constexpr std::size_t most_obstacles = 3;
+constexpr std::size_t most_problems = 3;
 // The runs without a gain after which such a climb ends. A climb by distance gets a fixed number.
 // A bitwise one gets 256 runs for each byte that it may sweep: two for each byte that moves the
 // operand, up to the most.

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "mutate/tokens.h"
+#include "schedule/turn.h"
 #include "search/formats/input_format.h"
 #include "search/running/evaluator.h"
 #include "search/running/runner.h"
 #include "search/stages/tuning.h"
+#include "search/state/strategy_counts.h"
 #include "support/random.h"
 
 namespace ijon {
@@ -57,7 +59,7 @@ struct Worker {
   template <class Visit>
   void each_runner(Visit visit) {
     visit(runner);
-    if (tracer) visit(*tracer);
+    if (cmplog) visit(*cmplog);
   }
 
   // By all its runners.
@@ -67,13 +69,22 @@ struct Worker {
     return total;
   }
 
+  [[nodiscard]] bool uses(Strategy strategy) const { return is_on(strategy, settings.without); }
+  // Does `task` unless the strategy is switched off. Its runs and finds are counted for that
+  // strategy, apart from those of any other that it applies in turn.
+  Task apply(Strategy strategy, Task task);
+  // Evaluates the run of an input that the present strategy made from the turn's entry.
+  void consider(const Run& run, ByteView input, const Turn& turn);
+  // Starts the CmpLog process, unless it runs already.
+  Task start_cmplog();
+
   Campaign& campaign;
   const SearchSettings& settings;
   std::filesystem::path input_file;
   ExecutorFactory start_executor;
   Random random;
   Runner runner;
-  std::unique_ptr<Runner> tracer;  // records comparisons; null until a stage has started it
+  std::unique_ptr<Runner> cmplog;  // records the operands of comparisons; null until it is started
   Evaluator evaluator{campaign, runner};
   Tokens operands{tuning::most_operands};  // from comparisons, for mutation
   Outlines outlines;
@@ -82,6 +93,15 @@ struct Worker {
   // The part of an input that the trimmer has lately removed for each block that it tried.
   double block_yield = tuning::least_block_yield;
   std::vector<EntryStage*> entry_stages;  // havoc shows them its turns, and shares its time
+  StrategyCounts counts;                  // since they were last added to the campaign's
+
+ private:
+  // Charges the runs so far to the present strategy, and returns that.
+  Strategy switch_to(Strategy next);
+
+  Strategy strategy_ = Strategy::other;
+  std::uint64_t charged_runs_ = 0;
+  Cost charged_cost_;
 };
 
 }  // namespace ijon

@@ -82,7 +82,8 @@ Summary summarise(SharedState& state) {
       .snapshot_obstacle = state.snapshots.obstacle(),
       .is_reusing = state.is_reusing && !state.reuse.is_forbidden(),
       .reuse_obstacle = state.reuse.obstacle(),
-      .behaviour = state.statistics.behaviour()};
+      .behaviour = state.statistics.behaviour(),
+      .strategies = state.statistics.strategies().summarise()};
   for (std::size_t index = 0; index < state.sites.size(); index++) {
     if (state.sites[index].site.has_edges()) summary.edges += state.coverage.distinct_keys(index);
     if (index != edge_site) add_site(state, index, summary);

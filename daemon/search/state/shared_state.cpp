@@ -76,11 +76,11 @@ void SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& dia
   if (is_crash) counters.executions_at_crash = counters.executions;
 }
 
-void SharedState::note_flicker(const Feature& feature) {
+void SharedState::note_unstable(const Feature& feature) {
   if (sites[feature.site].is_asleep) return;
   // It took as much work as an entry does, so it counts towards a flood.
   if (feature.site != edge_site) sites[feature.site].gate.note_input();
-  coverage.map().note_flicker(feature);
+  coverage.map().note_unstable(feature);
 }
 
 void SharedState::announce(const CorpusChange& change, const Find& find) {

@@ -57,7 +57,7 @@ struct SharedState {
   void save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis);
 
   // A feature did not come back when its input ran again.
-  void note_flicker(const Feature& feature);
+  void note_unstable(const Feature& feature);
 
   // Tells every other part what `find` changed in a corpus. It is the only way in which they learn
   // of new entries.

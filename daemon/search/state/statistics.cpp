@@ -11,6 +11,7 @@ void Statistics::count(const CorpusChange& change, const Provenance& provenance,
                        const SiteRegistry& sites) {
   if (change.advanced.empty()) return;
   if (provenance.origin == Origin::shared) counters_.imported++;
+  strategies_.count_find(provenance.strategy);
   const std::int64_t now = std::time(nullptr);
   for (const SiteIndex site : change.advanced) {
     sites_[site].finds++;

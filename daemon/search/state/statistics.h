@@ -9,6 +9,7 @@
 #include "corpus/find.h"
 #include "feedback/site_registry.h"
 #include "model/checkpoint.h"
+#include "search/state/strategy_counts.h"
 
 namespace ijon {
 
@@ -52,6 +53,7 @@ class Statistics {
 
   Counters& counters() { return counters_; }
   Behaviour& behaviour() { return behaviour_; }
+  StrategyCounts& strategies() { return strategies_; }
   [[nodiscard]] const SiteFigures& of(SiteIndex site) const { return sites_[site]; }
   // The site's part of the time over all starts, given its part in this one. Each start weighs as
   // much as its executions.
@@ -62,6 +64,7 @@ class Statistics {
  private:
   Counters counters_;
   Behaviour behaviour_;
+  StrategyCounts strategies_;
   std::unordered_set<std::uint64_t> variable_edges_;
   std::uint64_t earlier_executions_;
   std::uint64_t finds_ = 0;

@@ -63,6 +63,21 @@ static struct ijon_comparison* append(void) {
   return &ijon_segment->comparisons[index];
 }
 
+static void note_draw(struct ijon_draw draw) {
+  struct ijon_comparison* record = append();
+  if (!record) return;
+  record->place = IJON_PLACE_OF_DRAWS;
+  memcpy(record->a, &draw, sizeof draw);
+}
+
+void ijon_shim_note_record(uint32_t start, uint32_t end) {
+  if (!(ijon_modes & IJON_MODE_COMPARE) ||
+      ijon_segment->control.watched_place != IJON_PLACE_OF_DRAWS)
+    return;
+  const uint32_t size = ijon_segment->inputs[ijon_segment->control.done % IJON_MOST_INPUTS].size;
+  note_draw((struct ijon_draw){IJON_DRAW_OF_RECORD, start, size, end, size});
+}
+
 /* Returns the record to fill for this hit, or null if the list is full. After `most_hits`, each hit
  * overwrites the place's latest record. So a loop keeps its first hits and its very last one, which
  * is usually the comparison that failed. */

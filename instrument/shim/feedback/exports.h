@@ -24,4 +24,9 @@ IJON_EXPORT void ijon_shim_compare_wide(const uint64_t* a, const uint64_t* b, ui
 IJON_EXPORT void ijon_shim_switch(uint64_t value, const uint64_t* cases, const void* place,
                                   const void* hook);
 
+/* For a program that knows its records, such as the steps of a typed test. It calls this for each,
+ * in order, with the offsets in the input at which the record starts and ends. Declare it weak. It
+ * does nothing unless ijond has asked for the records of this run. */
+IJON_EXPORT void ijon_shim_note_record(uint32_t start, uint32_t end);
+
 #endif

@@ -22,23 +22,25 @@ struct Sighting {
   [[nodiscard]] std::optional<Comparison> in(const Run& run) const;
 };
 
-struct Obstacle {
+// A comparison that is to be made equal.
+struct Problem {
   Sighting goal;
   // An earlier comparison that holds, and may depend on the same bytes.
   std::optional<Sighting> guard;
-  bool is_stubborn = false;  // the costly ways are worth their time
+  bool deserves_effort = false;  // the costly ways are worth their time
   bool is_solved = false;
 };
 
-// Works with the worker's tracer. What gets nearer is evaluated as a child of the turn's entry.
-class ObstacleSolver {
+// Works with the worker's CmpLog process. What gets nearer is evaluated as a child of the turn's
+// entry.
+class ComparisonSolver {
  public:
-  ObstacleSolver(Worker& worker, InputPart& part, const Turn& turn)
-      : worker_(worker), tracer_(*worker.tracer), part_(part), turn_(turn) {}
+  ComparisonSolver(Worker& worker, InputPart& part, const Turn& turn)
+      : worker_(worker), cmplog_(*worker.cmplog), part_(part), turn_(turn) {}
 
-  // `input` is a variant of the part, and made `comparisons`, among which the obstacles are.
+  // `input` is a variant of the part, and made `comparisons`, among which the problems are.
   Task solve(const Bytes& input, const std::vector<Comparison>& comparisons,
-             std::vector<Obstacle>& obstacles);
+             std::vector<Problem>& problems);
 
  private:
   // Which bytes of the input move a comparison's operands.
@@ -53,6 +55,9 @@ class ObstacleSolver {
 
   Task find_influences(const Bytes& input, std::vector<Influence>& influences);
   Task approach(const Bytes& input, const Influence& influence, bool& is_solved);
+  Task climb_with_guard(const Bytes& input, Problem& problem, const Influence& guard);
+  Task feed_and_approach(const Bytes& input, Problem& problem,
+                         const std::vector<Comparison>& comparisons);
   Task add_difference(Ascent& ascent, const Comparison& start);
   Task try_for_next_byte(Ascent& ascent, const Sighting& goal, std::vector<std::size_t>& distinct);
   Task decode(Ascent& ascent, const Influence& influence);
@@ -61,7 +66,7 @@ class ObstacleSolver {
   Ascent ascent_of(const Bytes& input, const Influence& influence, Measure measure);
 
   Worker& worker_;
-  Runner& tracer_;
+  Runner& cmplog_;
   InputPart& part_;
   const Turn& turn_;
   Batch batch_;

@@ -1,4 +1,4 @@
-#include "search/stages/obstacle_solver.h"
+#include "search/stages/comparison_solver.h"
 
 #include <algorithm>
 #include <bitset>
@@ -24,7 +24,7 @@ std::optional<Comparison> Sighting::in(const Run& run) const {
   return std::nullopt;
 }
 
-bool ObstacleSolver::Influence::note(std::optional<std::size_t> position, const Run& run) {
+bool ComparisonSolver::Influence::note(std::optional<std::size_t> position, const Run& run) {
   const std::optional<Comparison> now = sighting.in(run);
   if (!now) return false;
   const std::uint32_t bytes = differing_bytes(now->a(), sighting.comparison.a()) |
@@ -38,18 +38,19 @@ bool ObstacleSolver::Influence::note(std::optional<std::size_t> position, const 
   return true;
 }
 
-Task ObstacleSolver::find_influences(const Bytes& input, std::vector<Influence>& influences) {
-  tracer_.executor().watch(influences.size() == 1 ? influences[0].sighting.comparison.place() : 0);
+Task ComparisonSolver::find_influences(const Bytes& input, std::vector<Influence>& influences) {
+  part_.watch(influences.size() == 1 ? influences[0].sighting.comparison.place() : 0);
   const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
     bool has_moved = false;
     for (Influence& influence : influences) has_moved |= influence.note(position, run);
     return has_moved;
   };
-  co_await find_moving_bytes(tracer_, part_, input, moved);
+  co_await find_moving_bytes(cmplog_, part_, input, moved);
 }
 
-Ascent ObstacleSolver::ascent_of(const Bytes& input, const Influence& influence, Measure measure) {
-  tracer_.executor().watch(influence.sighting.comparison.place());
+Ascent ComparisonSolver::ascent_of(const Bytes& input, const Influence& influence,
+                                   Measure measure) {
+  part_.watch(influence.sighting.comparison.place());
   Ascent ascent{.input = input,
                 .height = (influence.sighting.comparison.*measure)(),
                 .positions = influence.positions};
@@ -62,7 +63,7 @@ Ascent ObstacleSolver::ascent_of(const Bytes& input, const Influence& influence,
 }
 
 // A climb ends at equality, but a test such as `a > b` needs one step more.
-Task ObstacleSolver::submit(const Ascent& ascent) {
+Task ComparisonSolver::submit(const Ascent& ascent) {
   batch_.clear();
   batch_.add(ascent.input);
   const std::size_t nudged = std::min(ascent.positions.size(), tuning::most_nudged_bytes);
@@ -71,13 +72,13 @@ Task ObstacleSolver::submit(const Ascent& ascent) {
     batch_.add(ascent.input)[at]--;
   }
   const auto see = [&](std::size_t, const Run& run, ByteView input) {
-    worker_.evaluator.consider(run, input, [&] { return turn_.provenance(); });
+    worker_.consider(run, input, turn_);
   };
   co_await part_.run_all(worker_.runner, batch_, see);
 }
 
 // If the operand is a field with a constant added or xored, one step gets there.
-Task ObstacleSolver::add_difference(Ascent& ascent, const Comparison& start) {
+Task ComparisonSolver::add_difference(Ascent& ascent, const Comparison& start) {
   const std::uint64_t a = load_number(start.a(), false);
   const std::uint64_t b = load_number(start.b(), false);
   const std::vector<std::size_t>& positions = ascent.positions;
@@ -98,17 +99,17 @@ Task ObstacleSolver::add_difference(Ascent& ascent, const Comparison& start) {
     }
   }
   const auto see = [&](std::size_t index, const Run& run, ByteView whole) {
-    if (ascent.measure(run, whole) != ascent.summit) return;
-    ascent.height = ascent.summit;
+    if (ascent.measure(run, whole) != ascent.top) return;
+    ascent.height = ascent.top;
     ascent.input = to_bytes(batch_[index]);
   };
-  co_await part_.run_all(tracer_, batch_, see);
+  co_await part_.run_all(cmplog_, batch_, see);
 }
 
 // Runs the batch, and takes the variant with the most bytes right if that has more than the ascent.
 // Returns in `distinct` one variant for each value that the first wrong byte took.
-Task ObstacleSolver::try_for_next_byte(Ascent& ascent, const Sighting& goal,
-                                       std::vector<std::size_t>& distinct) {
+Task ComparisonSolver::try_for_next_byte(Ascent& ascent, const Sighting& goal,
+                                         std::vector<std::size_t>& distinct) {
   const std::uint64_t wrong = ascent.height / 8;
   std::bitset<256> is_seen;
   distinct.clear();
@@ -124,13 +125,13 @@ Task ObstacleSolver::try_for_next_byte(Ascent& ascent, const Sighting& goal,
       is_seen.set(difference);
     }
   };
-  co_await part_.run_all(tracer_, batch_, see);
+  co_await part_.run_all(cmplog_, batch_, see);
 }
 
 // For an operand of which each byte comes from a few of the input's, by whatever table or formula.
 // It gets the bytes right from the first on. Each of those few gets every value, and if that is not
 // enough, two of them get every pair of the values that made a difference.
-Task ObstacleSolver::decode(Ascent& ascent, const Influence& influence) {
+Task ComparisonSolver::decode(Ascent& ascent, const Influence& influence) {
   struct Digit {
     std::size_t at;
     std::vector<std::size_t> values;
@@ -167,22 +168,27 @@ Task ObstacleSolver::decode(Ascent& ascent, const Influence& influence) {
   }
 }
 
-Task ObstacleSolver::approach(const Bytes& input, const Influence& influence, bool& is_solved) {
+Task ComparisonSolver::approach(const Bytes& input, const Influence& influence, bool& is_solved) {
   const Comparison& start = influence.sighting.comparison;
   for (const Measure measure : {&Comparison::nearness, &Comparison::matching_low_bits}) {
     if (measure == &Comparison::nearness && !start.is_numeric()) continue;
     Ascent ascent = ascent_of(input, influence, measure);
+    Strategy last =
+        Strategy::decoding;  // of those that were tried, which gets the credit for a find
     if (measure == &Comparison::nearness) {
-      co_await add_difference(ascent, start);
+      co_await worker_.apply(last = Strategy::difference, add_difference(ascent, start));
       ascent.most_runs = tuning::distance_climb_runs;
     } else {
-      if (!start.is_numeric()) co_await decode(ascent, influence);
+      if (!start.is_numeric()) co_await worker_.apply(last, decode(ascent, influence));
       ascent.most_runs = 256 * std::min(2 * ascent.positions.size(), tuning::most_swept_bytes);
     }
-    co_await climb(tracer_, part_, ascent, worker_.random);
+    const Strategy climbing =
+        measure == &Comparison::nearness ? Strategy::distance_climb : Strategy::bit_climb;
+    if (ascent.height != ascent.top && worker_.uses(climbing)) last = climbing;
+    co_await worker_.apply(climbing, climb(cmplog_, part_, ascent, worker_.random));
     if (ascent.height == (start.*measure)()) continue;
-    co_await submit(ascent);
-    is_solved = ascent.height == ascent.summit;
+    co_await worker_.apply(last, submit(ascent));
+    is_solved = ascent.height == ascent.top;
     if (is_solved) break;
   }
 }
@@ -190,8 +196,8 @@ Task ObstacleSolver::approach(const Bytes& input, const Influence& influence, bo
 // No byte moves an operand if the program had run out of input when it read that, as happens to
 // FuzzedDataProvider, which reads from both ends. This looks for a place where more bytes reach the
 // operand, if need be behind a delimiter. It changes both `input` and `goal` if there is one.
-Task ObstacleSolver::feed(Bytes& input, Sighting& goal,
-                          const std::vector<Comparison>& comparisons) {
+Task ComparisonSolver::feed(Bytes& input, Sighting& goal,
+                            const std::vector<Comparison>& comparisons) {
   const Bytes delimiters = delimiters_in(comparisons, tuning::most_delimiters);
   batch_.clear();
   Bytes filling(tuning::feeding_bytes);
@@ -210,7 +216,7 @@ Task ObstacleSolver::feed(Bytes& input, Sighting& goal,
       batch_.add(fed);
     }
   }
-  tracer_.executor().watch(goal.comparison.place());
+  part_.watch(goal.comparison.place());
   const Influence before{goal};
   const auto see = [&](std::size_t index, const Run& run, ByteView) {
     const std::optional<Comparison> now = goal.in(run);
@@ -218,44 +224,54 @@ Task ObstacleSolver::feed(Bytes& input, Sighting& goal,
     goal.comparison = *now;
     input = to_bytes(batch_[index]);
   };
-  co_await part_.run_all(tracer_, batch_, see);
+  co_await part_.run_all(cmplog_, batch_, see);
 }
 
-Task ObstacleSolver::solve(const Bytes& input, const std::vector<Comparison>& comparisons,
-                           std::vector<Obstacle>& obstacles) {
+Task ComparisonSolver::feed_and_approach(const Bytes& input, Problem& problem,
+                                         const std::vector<Comparison>& comparisons) {
+  Bytes fed = input;
+  std::vector<Influence> influences{{problem.goal}};
+  co_await feed(fed, influences[0].sighting, comparisons);
+  if (fed == input) co_return;
+  co_await find_influences(fed, influences);
+  if (!influences[0].positions.empty()) co_await approach(fed, influences[0], problem.is_solved);
+}
+
+// Changes the guard's bytes in pairs, so that the guard goes on holding.
+Task ComparisonSolver::climb_with_guard(const Bytes& input, Problem& problem,
+                                        const Influence& guard) {
+  for (const Measure measure : {&Comparison::nearness, &Comparison::matching_low_bits}) {
+    if (problem.is_solved || !problem.goal.comparison.is_numeric()) break;
+    Ascent ascent = ascent_of(input, {problem.goal, guard.positions}, measure);
+    co_await climb_in_pairs(cmplog_, part_, ascent, worker_.random);
+    if (ascent.input != input) co_await submit(ascent);
+    problem.is_solved = ascent.height == ascent.top;
+  }
+}
+
+Task ComparisonSolver::solve(const Bytes& input, const std::vector<Comparison>& comparisons,
+                             std::vector<Problem>& problems) {
   // Those of the goals, and then those of the guards that there are.
   std::vector<Influence> influences;
-  influences.reserve(2 * obstacles.size());
-  for (const Obstacle& obstacle : obstacles) influences.push_back({obstacle.goal});
-  for (const Obstacle& obstacle : obstacles) {
-    if (obstacle.guard) influences.push_back({*obstacle.guard});
+  influences.reserve(2 * problems.size());
+  for (const Problem& problem : problems) influences.push_back({problem.goal});
+  for (const Problem& problem : problems) {
+    if (problem.guard) influences.push_back({*problem.guard});
   }
   co_await find_influences(input, influences);
 
-  for (std::size_t index = 0, next_guard = obstacles.size(); index < obstacles.size(); index++) {
-    Obstacle& obstacle = obstacles[index];
-    const Influence* guard = obstacle.guard ? &influences[next_guard++] : nullptr;
+  for (std::size_t index = 0, next_guard = problems.size(); index < problems.size(); index++) {
+    Problem& problem = problems[index];
+    const Influence* guard = problem.guard ? &influences[next_guard++] : nullptr;
     const Influence& influence = influences[index];
-    if (!influence.positions.empty()) co_await approach(input, influence, obstacle.is_solved);
-    if (obstacle.is_solved || !obstacle.is_stubborn) continue;
+    if (!influence.positions.empty()) co_await approach(input, influence, problem.is_solved);
+    if (problem.is_solved || !problem.deserves_effort) continue;
 
     if (guard != nullptr && guard->positions.size() <= tuning::most_paired_bytes) {
-      for (const Measure measure : {&Comparison::nearness, &Comparison::matching_low_bits}) {
-        if (obstacle.is_solved || !obstacle.goal.comparison.is_numeric()) break;
-        Ascent ascent = ascent_of(input, {obstacle.goal, guard->positions}, measure);
-        co_await climb_in_pairs(tracer_, part_, ascent, worker_.random);
-        if (ascent.input != input) co_await submit(ascent);
-        obstacle.is_solved = ascent.height == ascent.summit;
-      }
+      co_await worker_.apply(Strategy::paired_climb, climb_with_guard(input, problem, *guard));
     }
-    if (obstacle.is_solved || !influence.positions.empty()) continue;
-
-    Bytes fed = input;
-    std::vector<Influence> of_fed{{obstacle.goal}};
-    co_await feed(fed, of_fed[0].sighting, comparisons);
-    if (fed == input) continue;
-    co_await find_influences(fed, of_fed);
-    if (!of_fed[0].positions.empty()) co_await approach(fed, of_fed[0], obstacle.is_solved);
+    if (problem.is_solved || !influence.positions.empty()) continue;
+    co_await worker_.apply(Strategy::feeding, feed_and_approach(input, problem, comparisons));
   }
 }
 

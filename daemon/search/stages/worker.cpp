@@ -1,0 +1,46 @@
+#include "search/stages/worker.h"
+
+namespace ijon {
+
+Strategy Worker::switch_to(Strategy next) {
+  std::uint64_t runs = 0;
+  each_runner([&](const Runner& each) { runs += each.run_count(); });
+  const Cost cost = spent();
+  // Havoc counts its own runs, by edit.
+  if (strategy_ != Strategy::other)
+    counts.count_runs(strategy_, runs - charged_runs_, cost - charged_cost_);
+  charged_runs_ = runs;
+  charged_cost_ = cost;
+  return std::exchange(strategy_, next);
+}
+
+Task Worker::apply(Strategy strategy, Task task) {
+  if (!uses(strategy)) co_return;
+  for (;;) {
+    const Strategy outer = switch_to(strategy);
+    task.step();
+    switch_to(outer);
+    if (task.done()) break;
+    co_await Task::Pause{};
+  }
+}
+
+void Worker::consider(const Run& run, ByteView input, const Turn& turn) {
+  evaluator.consider(run, input, [&] {
+    Provenance provenance = turn.provenance();
+    provenance.strategy = strategy_;
+    return provenance;
+  });
+}
+
+Task Worker::start_cmplog() {
+  if (cmplog) co_return;
+  ExecutorOptions options = executor_options("-compare");
+  options.comparisons = true;
+  options.annotations = false;
+  cmplog = std::make_unique<Runner>(campaign, start_executor(options, runner.limits().interrupt),
+                                    diagnoser("-compare-diagnose"));
+  co_await Task::Pause{};
+}
+
+}  // namespace ijon
