@@ -50,6 +50,7 @@ shim_sources = files(
   'running/reused_process.c',
   'running/reusing.c',
   'running/runs.c',
+  'running/sanitized_reuse.c',
   'running/server.c',
   'running/snapshot_process.c',
   'running/snapshots.c',

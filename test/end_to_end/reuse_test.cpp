@@ -160,7 +160,37 @@ TEST_CASE_METHOD(Reusing, "reuse: the status says why a program has gone back to
   check_off(start(program, "differs"), "behaves differently");
   check_off(start(program, "crashes"), "crashed in a reused process");
   check_off(start(build_habits(folder, {"-m32"}), "plain"), "x86-64");
-  check_off(start(build_habits(folder, {"-fsanitize=undefined"}), "plain"), "sanitizer");
+  check_off(start(build_habits(folder, {"-fsanitize=thread"}), "plain"), "sanitizer");
+}
+
+TEST_CASE_METHOD(Reusing,
+                 "reuse: under ASan a run sees its own faults, and none of an earlier run") {
+  const Path program = compile_text(folder, R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    char* volatile kept;
+    int main(void) {
+      const int first = getchar();
+      if (kept) abort();
+      char* volatile block = malloc(first == 'B' ? 1 << 20 : 8);
+      kept = malloc(16);
+      block[first == 'O' ? 8 : 0] = 1;
+      if (first != 'L') free(block);
+      block = NULL;
+      exit(0);
+    })",
+                                    {.flags = {"-g", "-fsanitize=address,undefined"}});
+  const Campaign campaign = start(program, "");
+  const std::string obstacle = reuse().at("off_because");
+  if (contains(obstacle, "too much memory")) {
+    NOT_RUN("this kernel cannot list the pages of a vast mapping");
+    return;
+  }
+  CHECK(obstacle.empty());
+  CHECK(reuse().at("runs") > 500);
+  std::multiset<char> firsts;
+  for (const std::string& input : campaign.inputs("crashes")) firsts.insert(input.at(0));
+  CHECK(firsts == std::multiset<char>{'L', 'O'});
 }
 
 TEST_CASE_METHOD(Reusing, "reuse: a run that passes the memory limit for a moment is saved") {

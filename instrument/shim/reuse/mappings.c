@@ -42,6 +42,7 @@ static char* parse_line(char* line, struct ijon_mapping* mapping, bool* is_writa
   }
   *is_writable = rights[1] == 'w' && rights[3] == 'p';
   mapping->is_plain = starts_with(rights, "rw-p") && (*line == '\n' || starts_with(line, "[heap]"));
+  mapping->is_reserve = starts_with(rights, "---p") && *line == '\n';
   mapping->is_stack = starts_with(line, "[stack]");
   while (*line && *line++ != '\n') continue;
   return line;
@@ -76,7 +77,7 @@ static bool lose(struct ijon_mappings* mappings, long address, long size) {
     const uintptr_t first = start > mapping->start ? start : mapping->start;
     const uintptr_t last = end < mapping->end ? end : mapping->end;
     if (first >= last) continue;
-    if (!mapping->is_plain) return false;
+    if (!mapping->is_plain && !mapping->is_reserve) return false;
     if (!mapping->lost_end || first < mapping->lost_start) mapping->lost_start = first;
     if (last > mapping->lost_end) mapping->lost_end = last;
   }
@@ -121,8 +122,9 @@ static bool make_anew(struct ijon_mapping* mapping, struct ijon_pages* pages) {
   const uintptr_t end = mapping->lost_end;
   mapping->lost_start = mapping->lost_end = 0;
   ijon_note_lost_pages(pages, start, end);
-  return IJON_CALL(SYS_mmap, (long)start, (long)(end - start), PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1) == (long)start;
+  return IJON_CALL(SYS_mmap, (long)start, (long)(end - start),
+                   mapping->is_reserve ? PROT_NONE : PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1) == (long)start;
 }
 
 bool ijon_restore_mappings(struct ijon_mappings* mappings, struct ijon_pages* pages,

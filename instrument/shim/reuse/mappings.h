@@ -22,6 +22,7 @@ struct ijon_mappings {
     uintptr_t start, end;
     uintptr_t lost_start, lost_end; /* what the run has unmapped or altered; both 0 if nothing */
     bool is_plain;                  /* anonymous, private and writable, so it can be made anew */
+    bool is_reserve; /* the same, but with no access, as a sanitizer's allocator has */
     bool is_stack;
   } initial[IJON_MOST_MAPPINGS];
   char text[IJON_MAPS_BYTES];

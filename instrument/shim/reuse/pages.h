@@ -3,7 +3,10 @@
  * After a fork the first write to any page is a page fault, which gives the process a page of its
  * own. So while the count of faults stands still, no further page has been written. When it moves,
  * /proc/self/pagemap tells which pages have become the process's own. From then on those are copied
- * back after every run, and cost no fault again. */
+ * back after every run, and cost no fault again.
+ *
+ * A sanitizer's shadow memory is terabytes of which few pages exist. Such a span is vast, and the
+ * kernel is first asked which pages it has there. That needs Linux 6.7. */
 #ifndef IJON_SHIM_REUSE_PAGES_H
 #define IJON_SHIM_REUSE_PAGES_H
 
@@ -16,29 +19,28 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { IJON_MOST_SPANS = 512 };
+enum { IJON_MOST_SPANS = 512, IJON_PAGE_SLOTS = 2 * IJON_MOST_COPIES, IJON_FACTS_AT_ONCE = 4096 };
 
 struct ijon_pages {
   int pagemap;
   uint32_t span_count;
-  uint32_t page_count;
+  uint32_t page_count; /* of the spans that are not vast */
   uint32_t copy_count;
   uint32_t written_count;
   uint32_t runs_with_many;
   struct ijon_span {
     uintptr_t start, end;
-    uint32_t first_page;
+    bool is_vast;
   } spans[IJON_MOST_SPANS];
-  struct {
-    uint8_t* page;
-    uint8_t* copy;
-  } written[IJON_MOST_COPIES];
-  /* These two have an item for each page of the spans. */
+  /* The pages that have a copy, in the order of `copies`. Any other holds what its mapping began
+   * with. */
   struct ijon_page {
-    uint16_t copy; /* counted from 1; 0 while it holds what its mapping began with */
+    uintptr_t address;
     bool is_written;
-  } pages[IJON_MOST_WRITABLE_PAGES];
-  uint64_t facts[IJON_MOST_WRITABLE_PAGES];
+  } copied[IJON_MOST_COPIES];
+  uint16_t slots[IJON_PAGE_SLOTS];    /* a hash table of those, counted from 1 */
+  uint16_t written[IJON_MOST_COPIES]; /* those that are put back after each run */
+  uint64_t facts[IJON_FACTS_AT_ONCE];
   uint8_t copies[IJON_MOST_COPIES][IJON_PAGE] __attribute__((aligned(IJON_PAGE)));
 };
 

@@ -74,10 +74,18 @@ static long change_mask(const struct ijon_call* call, ucontext_t* context) {
   return 0;
 }
 
+/* ASan asks before each call that does not return. The run has no signal stack of its own. */
+static bool answer_about_stack(const struct ijon_call* call, long* result) {
+  if (call->arguments[0]) return false;
+  if (call->arguments[1]) *(stack_t*)call->arguments[1] = (stack_t){.ss_flags = SS_DISABLE};
+  *result = 0;
+  return true;
+}
+
 bool ijon_make_signal_call(struct ijon_signals* signals, const struct ijon_call* call,
                            ucontext_t* context, long* result) {
   switch (call->number) {
-    case SYS_sigaltstack: return false;
+    case SYS_sigaltstack: return answer_about_stack(call, result);
     case SYS_rt_sigprocmask: *result = change_mask(call, context); return true;
     case SYS_rt_sigaction:
       if ((int)call->arguments[0] == SIGSYS) return false;

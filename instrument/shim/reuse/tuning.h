@@ -6,6 +6,8 @@ enum {
   /* Writable pages that a program may have at `main`: 256 MiB. To look through more of them would
    * take as long as a fork. */
   IJON_MOST_WRITABLE_PAGES = 1 << 16,
+  /* A mapping of more pages than this is vast, and does not count there. */
+  IJON_MOST_DENSE_PAGES = 1 << 10,
   /* Those of them that may have been written by then: 16 MiB. Each new process copies them, and it
    * should cost no more than a few forks. */
   IJON_MOST_INITIAL_PAGES = 1 << 12,

@@ -10,13 +10,14 @@
 #include "protocol/session.h"
 #include "shim/base/guarded.h"
 #include "shim/base/segment.h"
-#include "shim/faults/sanitizers.h"
 #include "shim/faults/watch.h"
 #include "shim/running/mode.h"
 #include "shim/running/reused_process.h"
+#include "shim/running/sanitized_reuse.h"
 
 extern IJON_INTERNAL const struct ijon_run_mode ijon_fork_mode;
 
+static bool is_sanitizer_warm;
 static bool is_child_reused;
 static pid_t parked; /* a reused process that waits while ijond wants forks, or 0 */
 static volatile bool* is_parked;
@@ -34,7 +35,7 @@ static bool may_reuse(void) {
 }
 
 static enum ijon_obstacle find_obstacle(void) {
-  if (ijon_has_sanitizer()) return IJON_OBSTACLE_SANITIZER;
+  if (!ijon_does_sanitizer_allow_reuse()) return IJON_OBSTACLE_SANITIZER;
   return ijon_modes & IJON_MODE_EARLY ? IJON_OBSTACLE_THREADS : IJON_OBSTACLE_NONE;
 }
 
@@ -70,6 +71,9 @@ static bool start(pid_t* child) {
   if (reuse->obstacle == IJON_OBSTACLE_NONE) reuse->obstacle = find_obstacle();
   if (reuse->obstacle == IJON_OBSTACLE_NONE && !is_parked) reuse->obstacle = IJON_OBSTACLE_SIZE;
   if (reuse->obstacle != IJON_OBSTACLE_NONE) return false;
+  /* Not before it is needed, since it makes each fork slower. */
+  if (!is_sanitizer_warm) ijon_warm_up_sanitizer();
+  is_sanitizer_warm = true;
   reuse->is_abandoned = 0;
   is_child_reused = true;
   *is_parked = false;
@@ -81,7 +85,9 @@ static bool start(pid_t* child) {
 }
 
 static void enter_child(void) {
-  if (is_child_reused) ijon_become_reused(is_parked);
+  if (!is_child_reused) return;
+  ijon_take_stack_from_sanitizer();
+  ijon_become_reused(is_parked);
 }
 
 /* With no run in progress, the server clears the counters and begins the same input again. */
