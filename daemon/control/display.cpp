@@ -140,6 +140,11 @@ std::string automatic_note(const Summary& summary) {
          " kept, " + std::to_string(on_trial) + " on trial";
 }
 
+std::string step_note(const StepCount& step) {
+  return printable(step.name) + " ran " + count(step.ran, "time") +
+         (step.refused == 0 ? "" : " and was refused " + count(step.refused, "time"));
+}
+
 Line heading() {
   return {{"   target        state     execs  per s  edges  queue  max crash hang last find",
            ink::faint}};
@@ -206,9 +211,11 @@ std::vector<Line> detail_lines(const TargetRecord& record, std::size_t room, std
   if (summary.replay_left > 0 && record.state == TargetState::running) {
     lines.push_back({{replay_progress(summary), ink::yellow}});
   } else if (summary.sites.empty() && summary.automatic.empty() &&
-             summary.counters.executions > 0) {
+             summary.counters.executions > 0 && summary.counters.steps.empty()) {
     lines.push_back({{why_no_sites(record), ink::faint}});
   }
+  for (const StepCount& step : summary.counters.steps)
+    lines.push_back({{step_note(step), step.ran == 0 ? ink::yellow : ink::plain}});
   for (const SiteSummary& site : summary.sites) lines.push_back(site_line(site, now));
   if (!summary.automatic.empty()) lines.push_back({{automatic_note(summary), ink::faint}});
   for (const std::string& note : {reuse_note(summary), snapshot_note(summary)}) {
@@ -275,11 +282,14 @@ std::string status_line(const TargetRecord& record) {
   if (running && summary.replay_left > 0) return printable(start + replay_progress(summary));
   const std::string reuse = reuse_note(summary);
   const std::string snapshots = snapshot_note(summary);
+  std::string steps;
+  for (const StepCount& step : summary.counters.steps)
+    steps += (steps.empty() ? "; " : ", ") + step_note(step);
   return printable(start + count(summary.counters.executions, "execution") +
                    (running ? " (" + compact_count(record.speed) + "/s), " : ", ") +
                    counted(summary.edges, "edge") + ", queue " + std::to_string(summary.queue) +
                    ", max queue " + std::to_string(summary.max_queue) + ", " +
-                   counted(record.crashes, "crash") + ", " + counted(record.hangs, "hang") +
+                   counted(record.crashes, "crash") + ", " + counted(record.hangs, "hang") + steps +
                    (!summary.automatic.empty() ? "; " + automatic_note(summary)
                     : summary.sites.empty()    ? "; " + why_no_sites(record)
                                                : "") +

@@ -61,6 +61,9 @@ std::string status_json(const std::vector<TargetRecord>& records) {
           {"finds", strategy.finds},
           {"time_share", std::round(strategy.time_share * 1e4) / 1e4}};
     }
+    Json& steps = target["steps"] = Json::array();
+    for (const StepCount& step : summary.counters.steps)
+      steps.push_back({{"name", step.name}, {"ran", step.ran}, {"refused", step.refused}});
     target["trouble"] = record.trouble;
   }
   return json_listing({{"targets", std::move(targets)}});

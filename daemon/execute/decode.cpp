@@ -156,4 +156,15 @@ bool decode_modules(std::span<const ijon_module> table, std::vector<Module>& mod
   return true;
 }
 
+std::vector<std::string> decode_example(const ijon_tests& tests) {
+  std::vector<std::string> lines;
+  if (tests.is_present == 0) return lines;
+  const ijon_transcript& transcript = tests.transcript;
+  std::string_view text(transcript.text, std::min<std::size_t>(read_once(transcript.text_size),
+                                                               IJON_TRANSCRIPT_BYTES));
+  for (std::size_t end = 0; (end = text.find('\n')) != text.npos; text.remove_prefix(end + 1))
+    lines.emplace_back(text.substr(0, end));
+  return lines;
+}
+
 }  // namespace ijon

@@ -59,4 +59,7 @@ struct Module {
 // Appends the modules past those already known, which lie in the order of their edges.
 [[nodiscard]] bool decode_modules(std::span<const ijon_module> table, std::vector<Module>& modules);
 
+// The lines of a typed test's transcript. There are none for any other program.
+std::vector<std::string> decode_example(const ijon_tests& tests);
+
 }  // namespace ijon

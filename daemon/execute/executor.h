@@ -63,6 +63,10 @@ class Executor {
   [[nodiscard]] virtual Snapshots* snapshots() { return nullptr; }
   [[nodiscard]] virtual HarnessMutators* mutators() { return nullptr; }
 
+  // What a program with typed tests shares, and null for any other. It holds until the next run,
+  // and like all of the segment it may have anything in it.
+  [[nodiscard]] virtual ijon_tests* typed_tests() { return nullptr; }
+
   // Both are about the last batch.
   virtual RunDetails take_details() { return {}; }
   [[nodiscard]] virtual bool left_input_unread() const { return false; }

@@ -40,6 +40,8 @@ Segment::Segment(std::uint32_t modes) : mapping_(std::make_unique<Mapping>()) {
   view_ = static_cast<ijon_segment*>(mapping_->region.get_address());
 
   reserve(&view_->log, offsetof(ijon_log, table));
+  static_assert(offsetof(ijon_segment, tests) == sizeof(ijon_log));
+  reserve(&view_->tests, offsetof(ijon_tests, names));
   capacities_.comparisons = (modes & IJON_MODE_COMPARE) != 0 ? IJON_MOST_COMPARISONS : 0;
   reserve(&view_->control, offsetof(ijon_segment, comparisons) - offsetof(ijon_segment, control) +
                                capacities_.comparisons * sizeof(ijon_comparison));

@@ -5,6 +5,7 @@
 #include "config/plan.h"
 #include "control/client.h"
 #include "inspect/coverage/lcov.h"
+#include "inspect/crashes/examples.h"
 #include "inspect/listings.h"
 #include "inspect/report/report.h"
 #include "inspect/trace.h"
@@ -136,6 +137,19 @@ std::string run_accept(const Invocation& invocation) {
                            : "accepted " + counted(count, "saved fault") + "\n";
 }
 
+std::string run_examples(const Invocation& invocation) {
+  Progress progress(invocation.log);
+  Json list = Json::array();
+  std::string text;
+  for (const ExampleFile& file :
+       write_examples(named_target(invocation), invocation.line.words.back(), progress)) {
+    list.push_back({{"file", file.path.string()}, {"new", file.is_new}});
+    text += shell_quote(file.path.string()) + (file.is_new ? "\n" : " is there already\n");
+  }
+  if (invocation.json()) return json_listing({{"examples", std::move(list)}});
+  return text.empty() ? "no faults, so no examples\n" : text;
+}
+
 std::string run_minimize(const Invocation& invocation) {
   const CommandLine& line = invocation.line;
   const fs::path source = line.words.front();
@@ -227,6 +241,8 @@ std::vector<Subcommand> inspect_commands() {
       {"crashes", "NAME", "list each fault once, with its report", run_crashes, 1, 1},
       {"regress", "NAME", "run all that is stored; status 3 if any fails", run_regress, 1, 1},
       {"accept", "NAME", "let the saved faults stop no campaign", run_accept, 1, 1},
+      {"examples", "NAME DIR", "add a typed test's faults to a folder, as text", run_examples, 2,
+       2},
       {"minimize",
        "INPUT -- ./target",
        "shrink an input, and keep its fault",

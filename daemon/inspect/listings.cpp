@@ -93,6 +93,7 @@ std::string diagnosis_text(const Diagnosis& diagnosis, const std::string& comman
        std::span(diagnosis.frames).first(std::min(diagnosis.frames.size(), frames_shown))) {
     text += "   in " + printable(frame.function + " " + place_text(frame)) + "\n";
   }
+  for (const std::string& line : diagnosis.example) text += "       " + printable(line) + "\n";
   text += "   run: " + command + "\n";
   // The sanitizer's map of shadow memory is left out. It is long, and --json still gives it.
   std::istringstream report(
@@ -212,6 +213,7 @@ std::string crashes_json(std::span<const Crash> crashes, const Hangs& hangs) {
     item["earlier_inputs"] = crash.earlier_inputs;
     item["command"] = crash.command;
     item["report"] = crash.diagnosis.report;
+    item["example"] = crash.diagnosis.example;
   }
   return json_listing({{"crashes", std::move(list)}, {"hangs", hangs.count}});
 }
@@ -239,6 +241,7 @@ std::string regression_json(const Regression& regression) {
     item["frames"] = frames_json(failing.diagnosis);
     item["command"] = failing.command;
     item["report"] = failing.diagnosis.report;
+    item["example"] = failing.diagnosis.example;
   }
   return json_listing({{"failing", std::move(list)}, {"inputs", regression.inputs}});
 }

@@ -52,11 +52,12 @@ struct FaultFind {
   Outcome kind = Outcome::crash;
   int signal = 0;
   SharedBytes bytes;
-  bool alone = true;           // it also fails in a process that ran nothing else
-  std::vector<Bytes> earlier;  // if not: what that process ran before it, oldest first
-  bool is_new = true;          // and not just another input for a known fault
-  std::string summaries;       // see SavedFault::last_seen
-  bool is_repeated = true;     // it failed again, alone or after `earlier`
+  bool alone = true;                 // it also fails in a process that ran nothing else
+  std::vector<Bytes> earlier;        // if not: what that process ran before it, oldest first
+  bool is_new = true;                // and not just another input for a known fault
+  std::string summaries;             // see SavedFault::last_seen
+  bool is_repeated = true;           // it failed again, alone or after `earlier`
+  std::vector<std::string> example;  // as in Diagnosis
 };
 
 // A file of crashes/ or hangs/.

@@ -24,6 +24,9 @@ struct Command {
   // libFuzzer's limits hold for the one process in which it runs every input. So a harness is not
   // replaced as it grows, and a run that passes a limit is a fault even if it never does so again.
   bool has_strict_limits = false;
+
+  // If it is a program of typed tests, it is not to be fuzzed as one target.
+  bool is_split_into_tests = false;
 };
 
 // An input is then one client's session.

@@ -41,6 +41,13 @@ struct SiteSummary {
   std::uint64_t faults = 0;            // first met by mutants of those inputs
 };
 
+// One step of a typed test.
+struct StepCount {
+  std::string name;  // any bytes
+  std::uint64_t ran = 0;
+  std::uint64_t refused = 0;  // by its precondition, or for want of an earlier step's value
+};
+
 // The figures that replay cannot rebuild. They last through a restart.
 struct Counters {
   std::uint64_t executions = 0;
@@ -56,6 +63,7 @@ struct Counters {
   std::int64_t last_crash = 0;
   std::int64_t last_hang = 0;
   std::uint64_t executions_at_crash = 0;  // when the last one was found
+  std::vector<StepCount> steps;
 };
 
 // How the target has behaved since this start. Only fuzzer_stats has these.

@@ -54,6 +54,10 @@ class Judge {
         Start start = {});
 
   void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
+  [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
+
+  // Its own, which it starts if need be.
+  Executor& executor();
 
   // One try. In a new process, it runs `earlier` in order and then `input`. Unset if that passes.
   std::optional<Diagnosis> diagnose(std::span<const Bytes> earlier, ByteView input,

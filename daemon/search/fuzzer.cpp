@@ -2,13 +2,19 @@
 
 #include "execute/drivers/process_executor.h"
 #include "search/stages/stage.h"
+#include "typed/listing.h"
 
 namespace ijon {
 namespace {
 
 std::unique_ptr<Executor> start_process(ExecutorOptions options,
                                         const std::atomic<bool>* interrupt) {
-  return std::make_unique<ProcessExecutor>(std::move(options), interrupt);
+  const bool is_split = options.command.is_split_into_tests;
+  auto executor = std::make_unique<ProcessExecutor>(std::move(options), interrupt);
+  typed::ask_for_listing(*executor);
+  typed::Listing listing = typed::listing_of(*executor);
+  if (is_split && !listing.tests.empty()) throw typed::HasTests{std::move(listing)};
+  return executor;
 }
 
 }  // namespace

@@ -138,7 +138,8 @@ void CheckpointWriter::write_inputs() {
   }
   drain(unwritten_.faults, [this](const FaultFind& fault) {
     listeners_.fault_saved({fault.is_new ? Kind::first : Kind::known, fault.kind,
-                            writer_.write(fault), fault.summaries, fault.is_repeated});
+                            writer_.write(fault), fault.summaries, fault.is_repeated,
+                            fault.example});
     if (printed_faults_ > 0) printed_faults_--;
   });
   drain(unwritten_.fault_updates, [this](const FaultUpdate& update) {

@@ -26,6 +26,7 @@ class CheckpointWriter {
     std::filesystem::path file;
     std::string summaries;  // see SavedFault::last_seen
     bool is_repeated = true;
+    std::vector<std::string> example;
   };
 
   struct Listeners {

@@ -158,6 +158,7 @@ int run_daemon(const Plan& plan, Log& log) {
   const Instant deadline = plan.max_time ? after(right_now(), *plan.max_time) : Instant::max();
   Reporter reporter{plan, registry, log};
   while (!stop_requested && !registry.is_done()) {
+    registry.split_into_tests();
     const bool is_time_up = right_now() >= deadline;
     if (is_time_up && registry.run_out_of_time()) break;
     if (right_now() >= reporter.next_report()) reporter.report(false);

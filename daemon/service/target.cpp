@@ -4,6 +4,7 @@
 
 #include "execute/errors.h"
 #include "execute/sanitizer_options.h"
+#include "model/target_name.h"
 #include "service/mutes.h"
 #include "support/error.h"
 #include "support/limits.h"
@@ -72,11 +73,31 @@ Target::Ending Target::ending() const {
   return ending_;
 }
 
+std::vector<TargetPlan> Target::plans_of_tests() const {
+  const std::scoped_lock lock{mutex_};
+  std::vector<TargetPlan> plans;
+  for (const std::string& test : listing_.tests) {
+    TargetPlan& plan = plans.emplace_back(plan_);
+    plan.name = plan_.name == "default" ? test : plan_.name + "." + test;
+    Command& command = plan.settings.search.command;
+    command.environment[IJON_TEST_VARIABLE] = test;
+    const std::string setting = IJON_TEST_VARIABLE "=" + test;
+    plan.values["env"].push_back(setting);
+    if (plan.attached) (*plan.attached)["env"].push_back(setting);
+    for (const std::string& path : listing_.example_paths) {
+      plan.settings.seeds.push_back(command.directory / path);
+      if (plan.attached) (*plan.attached)["seeds"].push_back(command.directory / path);
+    }
+  }
+  return plans;
+}
+
 void Target::await_start() {
   std::unique_lock lock{mutex_};
   supervisor_answered_.wait(lock, [this] { return started_ || ending_ != Ending::none; });
   if (record_.state == TargetState::failed) throw Failure{plan_.name + ": " + record_.trouble};
-  if (!started_) throw Failure{plan_.name + " was stopped while it was starting"};
+  if (!started_ && ending_ != Ending::has_tests)
+    throw Failure{plan_.name + " was stopped while it was starting"};
 }
 
 void Target::set_paused(bool paused) {
@@ -183,6 +204,7 @@ void Target::announce(const CheckpointWriter::FaultNews& news) {
   for (std::string line; std::getline(summaries, line);) {
     say((is_known ? "it is a known " : "it is a new ") + line.substr(0, line.find('\t')));
   }
+  for (const std::string& line : news.example) say("    " + line);
   if (!news.is_repeated) say("it did not happen again when its input was run once more");
   if (news.kind == Kind::still)
     say("mend it, or go on without that after `ijonctl accept " + plan_.name + "`");
@@ -193,6 +215,7 @@ void Target::announce(const CheckpointWriter::FaultNews& news) {
 void Target::supervise() {
   std::string failure;
   bool all_saved = true;
+  typed::Listing listing;
   try {
     const auto fault_saved = [this](const CheckpointWriter::FaultNews& news) { announce(news); };
     const CheckpointWriter& checkpoint_writer = checkpoint_writer_.emplace(
@@ -210,8 +233,17 @@ void Target::supervise() {
     failure = ending.reason;
     all_saved = checkpoint_writer.trouble().empty();
     if (!all_saved) say("not all finds were saved: " + checkpoint_writer.trouble());
+  } catch (const typed::HasTests& found) {
+    listing = found.listing;
   } catch (const std::exception& trouble) {
     failure = trouble.what();
+  }
+  for (const std::string& test : listing.tests) {
+    if (!is_target_name(test)) failure = "the test " + target_name_rule(test);
+  }
+  if (listing.tests.size() > limits::targets) {
+    failure = "its tests are past the limit of " + counted(limits::targets, "target") +
+              "; name some after the program";
   }
   feeder_.reset();
   checkpoint_writer_.reset();
@@ -222,6 +254,9 @@ void Target::supervise() {
   if (!failure.empty()) record_.trouble = failure;
   if (has_fault_to_stop_on_) {
     ending_ = Ending::crashed;
+  } else if (failure.empty() && !listing.tests.empty()) {
+    ending_ = Ending::has_tests;
+    listing_ = std::move(listing);
   } else if (!all_saved) {
     ending_ = Ending::unsaved;
   } else {
@@ -236,6 +271,8 @@ void Target::supervise() {
 CampaignLoop::Ending Target::fuzz_one_build(SearchSettings settings, bool has_worked) {
   sites_before_replay_ = checkpoint_writer_->record().summary.sites;
   taken_.mutes.clear();
+  settings.command.is_split_into_tests =
+      !has_worked && !settings.command.environment.contains(IJON_TEST_VARIABLE);
   Campaign campaign{std::move(settings), checkpoint_writer_->restore(), loop_.listeners()};
   feeder_.emplace(campaign, plan_, folder_, group_, checkpoint_writer_->record().fleet_cursor,
                   loop_.listeners().warn);

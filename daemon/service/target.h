@@ -15,6 +15,7 @@
 #include "service/checkpoint_writer.h"
 #include "service/input_feeder.h"
 #include "support/log.h"
+#include "typed/listing.h"
 #include "workers/campaign_loop.h"
 #include "workers/workers.h"
 
@@ -37,7 +38,7 @@ struct TargetServices {
 // once the change is saved, or throw `Failure`.
 class Target final : private CampaignHost {
  public:
-  enum class Ending : std::uint8_t { none, stopped, crashed, failed, unsaved };
+  enum class Ending : std::uint8_t { none, stopped, crashed, failed, unsaved, has_tests };
 
   // `group` may be null.
   Target(TargetPlan plan, TargetFolder folder, Group* group, const TargetServices& services);
@@ -53,7 +54,11 @@ class Target final : private CampaignHost {
   // `crashed` is a fault that is not accepted, under --stop-on-crash or --stop-on-hang.
   [[nodiscard]] Ending ending() const;
 
-  // Waits until the target has run and been saved once. If it cannot run, throws the reason.
+  // A plan for each typed test of the program, once its ending is `has_tests`.
+  [[nodiscard]] std::vector<TargetPlan> plans_of_tests() const;
+
+  // Waits until the target has run and been saved once, or has turned out to have tests. If it
+  // cannot run, throws the reason.
   void await_start();
 
   void set_paused(bool paused);
@@ -137,6 +142,7 @@ class Target final : private CampaignHost {
   bool started_ = false;
   bool imports_waiting_ = false;
   Ending ending_ = Ending::none;
+  typed::Listing listing_;
 
   std::jthread supervisor_;
 };

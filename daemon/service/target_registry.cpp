@@ -22,6 +22,9 @@ constexpr double longest_save_interval_seconds = 2.0;
 
 using Ending = Target::Ending;
 
+// A program's tests are about to take its place.
+bool is_live(Ending ending) { return ending == Ending::none || ending == Ending::has_tests; }
+
 TargetRegistry::TargetRegistry(const Plan& plan, const OutputFolder& output, Workers& workers,
                                FleetLink* fleet, Log& log, const Listeners& listeners)
     : plan_(plan),
@@ -154,7 +157,23 @@ void TargetRegistry::admit(TargetPlan plan) {
     settle(former);
     throw;
   }
-  settle({target});
+  if (target->ending() != Ending::has_tests) return settle({target});
+  settle(former);
+  admission.unlock();
+  for (TargetPlan& test : target->plans_of_tests()) admit(std::move(test));
+}
+
+void TargetRegistry::split_into_tests() {
+  const std::scoped_lock admission{admission_mutex_};
+  for (const auto& [name, member] : members()) {
+    if (!member.counts || member.target->ending() != Ending::has_tests) continue;
+    place(name, {});
+    for (TargetPlan& test : member.target->plans_of_tests()) {
+      if (members().contains(test.name)) test.name = name + "." + test.name;
+      const std::string own_name = test.name;
+      place(own_name, {start(std::move(test))});
+    }
+  }
 }
 
 void TargetRegistry::detach(const std::string& name) {
@@ -185,7 +204,7 @@ bool TargetRegistry::is_done() const {
     const Ending ending = member.target->ending();
     if (ending == Ending::crashed) return true;
     some_ended = some_ended || (member.counts && ending != Ending::none);
-    some_live = some_live || ending == Ending::none;
+    some_live = some_live || is_live(ending);
   }
   return some_ended && !some_live && !plan_.targets.empty();
 }
@@ -194,7 +213,7 @@ bool TargetRegistry::run_out_of_time() {
   bool have_ended = true;
   for (const auto& [name, member] : members()) {
     member.target->run_out_of_time();
-    have_ended = have_ended && member.target->ending() != Ending::none;
+    have_ended = have_ended && !is_live(member.target->ending());
   }
   return have_ended;
 }

@@ -43,6 +43,9 @@ class TargetRegistry {
   // Lets a paused target go on, or starts one again that has stopped or failed.
   void resume(const std::string& name);
 
+  // Replaces each of the plan's targets that has turned out to have typed tests by one for each.
+  void split_into_tests();
+
   // Whether the daemon should exit: every target has ended, or --stop-on-crash has its crash. A
   // daemon that was started with no target waits for `ijonctl attach`, so only a crash ends it.
   [[nodiscard]] bool is_done() const;

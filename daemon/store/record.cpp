@@ -107,6 +107,15 @@ struct JsonLayout<SiteSummary> {
 };
 
 template <>
+struct JsonLayout<StepCount> {
+  static void members(auto& step, auto visit) {
+    visit("name", step.name);
+    visit("ran", step.ran);
+    visit("refused", step.refused);
+  }
+};
+
+template <>
 struct JsonLayout<Counters> {
   static void members(auto& counters, auto visit) {
     visit("executions", counters.executions);
@@ -122,6 +131,7 @@ struct JsonLayout<Counters> {
     visit("last_crash", counters.last_crash);
     visit("last_hang", counters.last_hang);
     visit("executions_at_crash", counters.executions_at_crash);
+    visit("steps", counters.steps);
   }
 };
 

@@ -183,6 +183,7 @@ std::optional<Diagnosis> Diagnoser::diagnose(const Run& run) {
   const std::vector<Stack> stacks = has_own_stacks ? report.stacks : details.stacks;
   name(stacks, lines);
   diagnosis.report = named_report(lines);
+  diagnosis.example = details.example;
   if (is_hang(run.outcome)) {
     diagnosis.frames = frames_of_hang(stacks);
   } else if (!stacks.empty() && run.outcome != Outcome::modified_input) {

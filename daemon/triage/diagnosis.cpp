@@ -74,12 +74,13 @@ std::string recursion_in(const Diagnosis& diagnosis) {
   return functions;
 }
 
-// The condition of a failed `assert`, or the type of an uncaught exception. The compiler may have
-// merged two assertions into one call, and one handler may throw on exceptions of any type.
+// The condition of a failed check or `assert`, or the type of an uncaught exception. The compiler
+// may have merged two assertions into one call, and one handler may throw on exceptions of any
+// type.
 std::string reason_in(const Diagnosis& diagnosis) {
   if (diagnosis.kind != "SIGABRT") return "";
   const std::string& report = diagnosis.report;
-  for (const char* mark : {": Assertion ", " after throwing an instance of "}) {
+  for (const char* mark : {": IJON_CHECK(", ": Assertion ", " after throwing an instance of "}) {
     const std::size_t start = report.rfind(mark);
     if (start != std::string::npos) return report.substr(start, report.find('\n', start) - start);
   }

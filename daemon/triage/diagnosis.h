@@ -46,6 +46,8 @@ struct Diagnosis {
   std::string twin;  // its program; empty for the build that is searched
   bool is_harness = false;
   std::uint32_t sanitizers = UINT32_MAX;
+
+  std::vector<std::string> example;  // of a typed test: a line for each step or value
 };
 
 // A frame with no name may be one of a sanitizer's runtime, so several are needed to tell faults

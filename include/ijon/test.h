@@ -213,6 +213,15 @@ struct ijon_tests {
 
 namespace ijon::testing {
 
+// Values of ijon_tests.is_present. The first is for a program without the shim.
+constexpr uint32_t has_listed = 1, has_header = 2;
+
+// Values of ijon_tests.wants_transcript.
+constexpr uint32_t steps_that_ran = 1, all_steps = 2;
+
+// Why an example does not fit, when that is no mistake.
+constexpr char of_another_test[] = "this is an example of another test";
+
 // A transcript, copied and checked, since a test with a memory bug may have written over it.
 struct Case {
   Case() = default;
@@ -1717,7 +1726,7 @@ class Source {
     has_read_value_ = has_written_value_ = false;
     if (!is_example_) return;
     std::memset(is_defined_, 0, sizeof is_defined_);
-    if (reader_.word() != test) reader_.reject("this is an example of another test");
+    if (reader_.word() != test) reader_.reject(of_another_test);
     reader_.end_line();
   }
 
@@ -1802,7 +1811,8 @@ class Source {
     is_example_ |= is_skipped;
     if (!is_transcribed_) return;
     transcriber_.close_span();
-    if (!has_run) transcriber_.go_back(step_mark_);
+    if (!has_run && (shared->wants_transcript != all_steps || has_run_out_ || is_skipped))
+      transcriber_.go_back(step_mark_);
   }
 
   // ---- Text: reading ----
@@ -3281,7 +3291,7 @@ class UnitRunner final : Shrinker {
 
   // Returns the number of failures.
   IJON_COLD_ int run_all() {
-    source.shared->wants_transcript = 1;
+    source.shared->wants_transcript = steps_that_ran;
     source.shows_example = !options_.forks;
     bool has_only_files = !options_.paths.empty();
     for (const std::string& path : options_.paths) {
@@ -3518,6 +3528,15 @@ IJON_COLD_ inline ijon_tests* find_segment() {
   return nullptr;
 }
 
+// Without the shim, ijond stops its first look at a program as soon as ijon.h has announced itself.
+// This comes before that.
+#ifndef IJON_COMPILER
+IJON_COLD_ __attribute__((constructor(101))) static void announce_tests() {
+  ijon_tests* const tests = find_segment();
+  if (tests != nullptr && tests->is_present == 0) tests->is_present = has_header;
+}
+#endif
+
 // Returns whether ijond shares it.
 IJON_COLD_ inline bool find_shared_memory() {
   if (ijon_tests* const tests = find_segment()) return source.shared = tests, true;
@@ -3597,7 +3616,7 @@ IJON_COLD_ inline void tell_ijond(const Options& options) {
   }
   std::memcpy(source.shared->names, names.c_str(), names.size() + 1);
   std::memcpy(source.shared->example_paths, paths.c_str(), paths.size() + 1);
-  source.shared->is_present = 1;
+  source.shared->is_present = has_listed;
 }
 
 // With the shim this does not return. Without it, ijond starts the program for each input.
@@ -3651,7 +3670,8 @@ IJON_COLD_ inline int run_command_line(int count, char** words, bool owns_proces
   }
   if (!is_under_ijond && !is_by_shim) return UnitRunner(options, choice).run_all() == 0 ? 0 : 1;
   if (is_under_ijond) tell_ijond(options);
-  if (!is_under_ijond) source.shared->wants_transcript = source.shows_example = true;
+  if (!is_under_ijond)
+    source.shared->wants_transcript = steps_that_ran, source.shows_example = true;
   if (!owns_process) drop_signal_handlers();
   others.push_back(nullptr);
   return run_for_engine(static_cast<int>(others.size() - 1), others.data());

@@ -79,6 +79,7 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   Segment& segment = *segment_;
   segment->log.ignored = options_.annotations ? 0 : 1;
   segment->control.request = 1;
+  segment->tests.wants_transcript = options_.diagnose ? 1 : 0;
   probes_.open(segment, options_.probe_tables);
   state_fault_policy(false);
   generation_++;
@@ -339,7 +340,7 @@ RunDetails ProcessExecutor::take_details() {
       frame.module = std::filesystem::absolute(options_.command.directory / frame.module).string();
     }
   }
-  return {launcher_.take_errors(), std::move(stacks)};
+  return {launcher_.take_errors(), std::move(stacks), decode_example((*segment_)->tests)};
 }
 
 }  // namespace ijon

@@ -26,6 +26,9 @@ class ProcessExecutor final : public Executor, private Snapshots, private Harnes
 
   [[nodiscard]] Snapshots* snapshots() override;
   [[nodiscard]] HarnessMutators* mutators() override;
+  [[nodiscard]] ijon_tests* typed_tests() override {
+    return (*segment_)->tests.is_present != 0 ? &(*segment_)->tests : nullptr;
+  }
   RunDetails take_details() override;
   [[nodiscard]] bool left_input_unread() const override {
     return launcher_.delivery().was_left_unread();

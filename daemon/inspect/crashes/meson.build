@@ -1,5 +1,6 @@
 daemon_sources += files(
   'background_triage.cpp',
+  'examples.cpp',
   'minimize.cpp',
   'regress.cpp',
   'triage.cpp',

@@ -36,6 +36,7 @@ struct JsonLayout<CrashReport> {
     visit("twin", value.diagnosis.twin);
     visit("is_harness", value.diagnosis.is_harness);
     visit("sanitizers", value.diagnosis.sanitizers);
+    visit("example", value.diagnosis.example);
   }
 };
 

@@ -128,6 +128,7 @@ Html crash_card(const Crash& crash) {
     frames += frame.function + "  " + frame.text() + "\n";
   }
   if (!frames.empty()) card += tag("pre", frames);
+  if (!crash.diagnosis.example.empty()) card += tag("pre", join(crash.diagnosis.example, "\n"));
   card += tag("p", tag("code", crash.command));
   if (!crash.diagnosis.report.empty()) {
     card += tag("details",

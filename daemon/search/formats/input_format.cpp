@@ -8,6 +8,7 @@ namespace {
 // The last one suits every target.
 constexpr std::array formats = {
     make_session_format,
+    make_typed_format,
     make_custom_mutator_format,
     make_byte_format,
 };

@@ -77,6 +77,7 @@ std::unique_ptr<InputFormat> choose_format(const FormatContext& context);
 
 // Each returns null for a target that it does not suit.
 std::unique_ptr<InputFormat> make_session_format(const FormatContext& context);
+std::unique_ptr<InputFormat> make_typed_format(const FormatContext& context);
 std::unique_ptr<InputFormat> make_custom_mutator_format(const FormatContext& context);
 std::unique_ptr<InputFormat> make_byte_format(const FormatContext& context);
 

@@ -4,4 +4,5 @@ search_sources += files(
   'custom_mutator_format.cpp',
   'input_format.cpp',
   'session_format.cpp',
+  'typed_format.cpp',
 )

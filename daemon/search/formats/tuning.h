@@ -19,6 +19,12 @@ constexpr CompactCost cost_of_a_recipe{Cost::microseconds(2)};
 constexpr float most_recipe_repeats = 16;
 constexpr std::size_t least_recipes_in_a_turn = 16;
 
+// A typed test edits the mutants of one turn in so many itself. Such a mutant runs for longer than
+// its parent, and so counts for several. One in so many of them has no parent at all.
+constexpr std::size_t one_ordered_turn_in = 2;
+constexpr std::size_t mutants_for_an_order = 2;
+constexpr std::size_t one_new_case_in = 3;
+
 // A harness that has only its own crossover gets one turn in so many.
 constexpr std::size_t one_crossover_turn_in = 8;
 // The tokens from the dictionary, and as many from comparisons, that LLVMFuzzerMutate gets in a

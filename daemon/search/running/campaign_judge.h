@@ -8,6 +8,7 @@
 #include "replay/judge.h"
 #include "search/state/campaign.h"
 #include "search/state/shared_state.h"
+#include "typed/shrink.h"
 
 namespace ijon {
 
@@ -45,6 +46,22 @@ class CampaignJudge {
       is_saved_anyway ? state->warn_once(text, text) : state->note_unjudged(text);
       return false;
     }
+  }
+
+  // Saves a fault. A new one of a typed test is shrunk first.
+  void save(Fault fault) {
+    std::vector<Bytes> others;
+    if (fault.diagnosis && !campaign_.lock()->faults.knows(*fault.diagnosis)) {
+      try {
+        others = typed::shrink(judge_, fault, campaign_.settings().deterministic);
+      } catch (const Failure& failure) {
+        campaign_.lock()->warn_once("shrink",
+                                    std::string("a fault could not be shrunk: ") + failure.what());
+      }
+    }
+    const Campaign::Access state = campaign_.lock();
+    state->save_fault(std::move(fault.find), fault.diagnosis);
+    for (Bytes& input : others) state->imports.add({share(std::move(input)), Origin::mutation, ""});
   }
 
  private:

@@ -93,7 +93,7 @@ void FaultChecker::save(Fault fault) {
   if (fault.diagnosis && fault.diagnosis->is_vague() && !executor_.facts().has_shim)
     fault.diagnosis.reset();
   if (!fault.diagnosis) fault.find.summaries = fault.best_diagnosis().lasting_identity() + "\n";
-  campaign_.lock()->save_fault(std::move(fault.find), fault.diagnosis);
+  judge_.save(std::move(fault));
 }
 
 void FaultChecker::save_alone(const Candidate& candidate, const Run& again) {

@@ -47,9 +47,7 @@ void LeakChecker::check_when_due(Cost spent) {
 
 void LeakChecker::check() {
   if (picked_.empty() && !modifier_) return;
-  const auto save = [&](std::size_t, Fault fault) {
-    campaign_.lock()->save_fault(std::move(fault.find), fault.diagnosis);
-  };
+  const auto save = [&](std::size_t, Fault fault) { judge_.save(std::move(fault)); };
   const auto is_known = [&](const Diagnosis& fault) {
     return campaign_.lock()->faults.knows(fault);
   };

@@ -5,6 +5,7 @@
 #include "execute/errors.h"
 #include "search/running/tuning.h"
 #include "search/state/shared_state.h"
+#include "typed/listing.h"
 
 namespace ijon {
 
@@ -93,6 +94,7 @@ void Runner::report(SharedState& state) {
                                  " that fit, so the rest do nothing");
   }
   for (const std::string& text : executor_->take_warnings()) state.warn_once(text, text);
+  typed::take_step_counts(*executor_, state.statistics.counters().steps);
   Behaviour& behaviour = state.statistics.behaviour();
   behaviour.peak_bytes = std::max<std::uint64_t>(behaviour.peak_bytes, facts.peak_bytes);
   behaviour.is_persistent = facts.is_persistent;

@@ -6,6 +6,7 @@
 #include "search/stages/trimmer.h"
 #include "search/state/shared_state.h"
 #include "search/state/stability.h"
+#include "typed/transcript.h"
 
 namespace ijon {
 namespace {
@@ -57,6 +58,9 @@ class Calibrator {
 
   Task calibrate(Candidate candidate) {
     candidate_ = std::move(candidate);
+    candidate_.find.bytes =
+        typed::without_order(worker_.runner.executor(), candidate_.find.bytes,
+                             worker_.runner.limits(), worker_.settings.max_length);
     const Cost spent = worker_.runner.spent();
     const std::uint64_t runs = worker_.runner.run_count();
     if (candidate_.slot) {

@@ -8,6 +8,8 @@
 #include "search/stages/stage.h"
 #include "search/state/resume.h"
 #include "session/messages.h"
+#include "typed/listing.h"
+#include "typed/transcript.h"
 
 namespace ijon {
 namespace {
@@ -87,7 +89,22 @@ class ImportStage final : public Stage {
     }
   }
 
+  // A typed test's example is text, which mutation would only spoil. This puts bytes in its place.
+  void read_example(Import& input) {
+    Executor& executor = worker_.runner.executor();
+    if (!is_from_user(input.origin) || !typed::runs_one_test(executor)) return;
+    typed::Transcript read =
+        typed::transcribe(executor, *input.bytes, {.interrupt = worker_.runner.limits().interrupt});
+    if (read.input) input.bytes = share(std::move(*read.input));
+    if (!read.misfit.empty()) input.label += ":" + read.misfit + "; so the example";
+    // All the tests of a program get the same folder, and only a user's own input is warned of.
+    if (read.is_for_another_test) input.origin = Origin::shared;
+  }
+
   Task run_inputs() {
+    for (PendingInput& pending : inputs_) {
+      if (pending.kind == Kind::import) read_example(pending.input);
+    }
     Batch batch;
     for (const PendingInput& pending : inputs_) batch.add(*pending.input.bytes);
     const Kind kind = inputs_.front().kind;

@@ -59,6 +59,7 @@ bool FaultLog::add(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
   if (diagnosis) {
     find.is_new = !knows(*diagnosis);
     find.summaries = summaries_of(*diagnosis);
+    find.example = diagnosis->example;
     // Only its path can tell a vague crash from another, and the caller has found that to be new.
     // No path is compared for a leak or a modified input.
     const bool may_differ = diagnosis->is_vague() && !fault_kind(find.kind).needs_thorough_run;

@@ -40,6 +40,15 @@ IJON_COLD_ inline ijon_tests* find_segment() {
   return nullptr;
 }
 
+// Without the shim, ijond stops its first look at a program as soon as ijon.h has announced itself.
+// This comes before that.
+#ifndef IJON_COMPILER
+IJON_COLD_ __attribute__((constructor(101))) static void announce_tests() {
+  ijon_tests* const tests = find_segment();
+  if (tests != nullptr && tests->is_present == 0) tests->is_present = has_header;
+}
+#endif
+
 // Returns whether ijond shares it.
 IJON_COLD_ inline bool find_shared_memory() {
   if (ijon_tests* const tests = find_segment()) return source.shared = tests, true;
@@ -119,7 +128,7 @@ IJON_COLD_ inline void tell_ijond(const Options& options) {
   }
   std::memcpy(source.shared->names, names.c_str(), names.size() + 1);
   std::memcpy(source.shared->example_paths, paths.c_str(), paths.size() + 1);
-  source.shared->is_present = 1;
+  source.shared->is_present = has_listed;
 }
 
 // With the shim this does not return. Without it, ijond starts the program for each input.
@@ -173,7 +182,8 @@ IJON_COLD_ inline int run_command_line(int count, char** words, bool owns_proces
   }
   if (!is_under_ijond && !is_by_shim) return UnitRunner(options, choice).run_all() == 0 ? 0 : 1;
   if (is_under_ijond) tell_ijond(options);
-  if (!is_under_ijond) source.shared->wants_transcript = source.shows_example = true;
+  if (!is_under_ijond)
+    source.shared->wants_transcript = steps_that_ran, source.shows_example = true;
   if (!owns_process) drop_signal_handlers();
   others.push_back(nullptr);
   return run_for_engine(static_cast<int>(others.size() - 1), others.data());

@@ -17,6 +17,15 @@
 
 namespace ijon::testing {
 
+// Values of ijon_tests.is_present. The first is for a program without the shim.
+constexpr uint32_t has_listed = 1, has_header = 2;
+
+// Values of ijon_tests.wants_transcript.
+constexpr uint32_t steps_that_ran = 1, all_steps = 2;
+
+// Why an example does not fit, when that is no mistake.
+constexpr char of_another_test[] = "this is an example of another test";
+
 // A transcript, copied and checked, since a test with a memory bug may have written over it.
 struct Case {
   Case() = default;

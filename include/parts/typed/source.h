@@ -426,7 +426,7 @@ class Source {
     has_read_value_ = has_written_value_ = false;
     if (!is_example_) return;
     std::memset(is_defined_, 0, sizeof is_defined_);
-    if (reader_.word() != test) reader_.reject("this is an example of another test");
+    if (reader_.word() != test) reader_.reject(of_another_test);
     reader_.end_line();
   }
 
@@ -511,7 +511,8 @@ class Source {
     is_example_ |= is_skipped;
     if (!is_transcribed_) return;
     transcriber_.close_span();
-    if (!has_run) transcriber_.go_back(step_mark_);
+    if (!has_run && (shared->wants_transcript != all_steps || has_run_out_ || is_skipped))
+      transcriber_.go_back(step_mark_);
   }
 
   // ---- Text: reading ----

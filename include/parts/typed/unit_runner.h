@@ -43,7 +43,7 @@ class UnitRunner final : Shrinker {
 
   // Returns the number of failures.
   IJON_COLD_ int run_all() {
-    source.shared->wants_transcript = 1;
+    source.shared->wants_transcript = steps_that_ran;
     source.shows_example = !options_.forks;
     bool has_only_files = !options_.paths.empty();
     for (const std::string& path : options_.paths) {

@@ -1,0 +1,5 @@
+daemon_sources += files(
+  'listing.cpp',
+  'shrink.cpp',
+  'transcript.cpp',
+)

@@ -1,0 +1,112 @@
+#include "typed/shrink.h"
+
+#include <cstring>
+#include <set>
+
+#include "parts/typed/shrinking.h"
+#include "typed/listing.h"
+
+namespace ijon::typed {
+namespace {
+
+// A trial that passes costs 1. One that fails ends its process, and a timeout takes far longer yet.
+constexpr std::uint64_t budget = 120'000;
+constexpr std::uint64_t cost_of_a_process = 20;
+constexpr std::uint64_t cost_of_a_timeout = budget / 30;
+constexpr std::chrono::seconds most_time{20};
+constexpr std::size_t most_other_faults = 16;
+
+class FaultShrinker final : public testing::Shrinker {
+ public:
+  FaultShrinker(Judge& judge, const Diagnosis& fault, bool must_repeat)
+      : judge_(judge),
+        fault_(fault),
+        deadline_(must_repeat ? Clock::time_point::max() : Clock::now() + most_time) {}
+
+  // Unset unless the input has the fault, and a transcript.
+  std::optional<std::string> shrink_input(const std::string& input) {
+    const ijon_transcript* const first = run_thoroughly(input);
+    if (first == nullptr) return std::nullopt;
+    const testing::Case failing(*first);
+    check_ = check_in(*first);
+    return failing.is_whole ? std::optional(shrink(failing).bytes) : std::nullopt;
+  }
+
+  std::vector<Bytes> take_others() { return std::move(others_); }
+
+ private:
+  static std::string check_in(const ijon_transcript& transcript) {
+    return {transcript.check, ::strnlen(transcript.check, sizeof transcript.check)};
+  }
+
+  const ijon_transcript* transcript() {
+    const ijon_tests* const tests = judge_.executor().typed_tests();
+    return tests == nullptr ? nullptr : &tests->transcript;
+  }
+
+  const ijon_transcript* run_thoroughly(const std::string& input) {
+    spent_ += is_hang(fault_.outcome) ? cost_of_a_timeout : cost_of_a_process;
+    const std::optional<Diagnosis> found =
+        judge_.diagnose({}, as_bytes(input), is_hang(fault_.outcome));
+    if (found && found->identity() == fault_.identity()) return transcript();
+    if (found) note_other(found->identity(), input);
+    return nullptr;
+  }
+
+  void note_other(const std::string& mark, const std::string& input) {
+    if (others_.size() < most_other_faults && marks_.insert(mark).second)
+      others_.push_back(to_bytes(input));
+  }
+
+  // Most trials pass, or fail in a check that names itself. Neither needs a diagnosis.
+  const ijon_transcript* run(const std::string& input) override {
+    if (fault_kind(fault_.outcome).needs_thorough_run) {
+      spent_ += cost_of_a_process;
+      return run_thoroughly(input);
+    }
+    batch_.clear();
+    batch_.add(as_bytes(input));
+    const Run quick = judge_.executor().run(batch_, 0, {.timeout = judge_.timeout()}).front();
+    spent_ += is_hang(quick.outcome)   ? cost_of_a_timeout
+              : quick.first_in_process ? cost_of_a_process
+                                       : 1;
+    if (!is_fault(quick.outcome) || transcript() == nullptr) return nullptr;
+    const std::string check = check_in(*transcript());
+    if (quick.outcome != fault_.outcome || check != check_) {
+      note_other(check + std::to_string(quick.fault), input);
+      return nullptr;
+    }
+    return check.empty() && !is_hang(quick.outcome) ? run_thoroughly(input) : transcript();
+  }
+
+  [[nodiscard]] bool is_spent() const override {
+    return spent_ > budget || Clock::now() > deadline_;
+  }
+
+  Judge& judge_;
+  const Diagnosis& fault_;
+  Clock::time_point deadline_;
+  std::string check_;  // that fails, if the fault is one
+  std::uint64_t spent_ = 0;
+  Batch batch_;
+  std::set<std::string> marks_;
+  std::vector<Bytes> others_;
+};
+
+}  // namespace
+
+std::vector<Bytes> shrink(Judge& judge, Fault& fault, bool must_repeat) {
+  if (!fault.diagnosis || !fault.find.alone || !runs_one_test(judge.executor())) return {};
+  FaultShrinker shrinker(judge, *fault.diagnosis, must_repeat);
+  if (const auto input = shrinker.shrink_input(std::string(as_text(*fault.find.bytes)))) {
+    // The trials shared a process, and the result must also fail in one of its own.
+    std::optional<Diagnosis> found = judge.diagnose({}, as_bytes(*input), is_hang(fault.find.kind));
+    if (found && found->identity() == fault.diagnosis->identity()) {
+      fault.find.bytes = share(to_bytes(*input));
+      fault.diagnosis = std::move(found);
+    }
+  }
+  return shrinker.take_others();
+}
+
+}  // namespace ijon::typed
