@@ -27,7 +27,8 @@ constexpr std::string_view usage =
     "       ijond [options] -- ./target [args]   one target, named \"default\"\n"
     "\n"
     "@@ among the arguments stands for the input's file; without it, the input is on\n"
-    "stdin. An option's long name is also its key in the config file.\n"
+    "stdin. An option's long name is also its key in the config file. A program of\n"
+    "typed tests becomes a target for each test.\n"
     "\n";
 
 constexpr std::string_view closing_words =

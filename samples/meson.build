@@ -3,6 +3,7 @@ fs = import('fs')
 sample_command = [wrapper_programs[0], '-O2', '@INPUT@', '-o', '@OUTPUT@']
 sample_header = files('../include/ijon.h')
 
+subdir('cache')
 subdir('checksum')
 subdir('length')
 subdir('lookup')

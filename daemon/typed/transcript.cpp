@@ -27,7 +27,9 @@ Transcript transcribe(Executor& executor, ByteView input, RunLimits limits, bool
   Transcript result{.example = decode_example(*tests),
                     .misfit = {misfit, ::strnlen(misfit, IJON_TEST_MESSAGE_BYTES)}};
   result.is_for_another_test = result.misfit.ends_with(testing::of_another_test);
-  if (drawn.is_whole && result.misfit.empty()) result.input = to_bytes(drawn.bytes);
+  // A run that was only slow would have drawn more.
+  const bool is_complete = is_for_people || !is_cut_short(outcome);
+  if (drawn.is_whole && is_complete && result.misfit.empty()) result.input = to_bytes(drawn.bytes);
   return result;
 }
 

@@ -49,7 +49,9 @@
 #endif
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -3313,38 +3315,87 @@ class UnitRunner final : Shrinker {
   }
 
  private:
-  static constexpr uint32_t most_trials = 20000, most_failing_trials = 1000;
+  static constexpr uint32_t most_trials = 100000, most_failing_trials = 2000;
 
-  // Runs the input, or the random cases if it is null. Returns how that failed, or nothing.
-  IJON_COLD_ std::string run_child(const std::string* input, bool is_quiet) {
-    ijon_tests& shared = *source.shared;
-    shared.has_finished = 0;
-    if (!options_.forks) return run_here(input), "";
+  // Returns 0 in the child, as fork does.
+  IJON_COLD_ pid_t start_child(bool is_quiet) const {
+    source.shared->has_finished = 0;
+    source.shared->transcript.check[0] = 0;
     std::fflush(nullptr);
     const pid_t child = fork();
-    if (child == 0) {
-      if (!options_.owns_process) drop_signal_handlers();
-      std::signal(SIGALRM, SIG_DFL);
-      if (is_quiet &&
-          !(std::freopen("/dev/null", "w", stdout) && std::freopen("/dev/null", "w", stderr)))
-        _exit(1);
-      run_here(input);
-      shared.has_finished = 1;
-      // The handlers of exit write out coverage, but a framework's must run only once.
-      if (options_.owns_process && !is_quiet) std::exit(0);
-      std::fflush(nullptr);
-      _exit(__lsan_do_recoverable_leak_check != nullptr && !is_quiet
-                ? __lsan_do_recoverable_leak_check()
-                : 0);
-    }
-    int status = 0;
-    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    if (child != 0) return child;
+    if (!options_.owns_process) drop_signal_handlers();
+    std::signal(SIGALRM, SIG_DFL);
+    const int nowhere = is_quiet ? open("/dev/null", O_WRONLY) : -1;
+    if (nowhere >= 0) dup2(nowhere, STDOUT_FILENO), dup2(nowhere, STDERR_FILENO), close(nowhere);
+    return 0;
+  }
+
+  // Returns how it has failed, or nothing.
+  IJON_COLD_ static std::string await_child(pid_t child) {
     if (child < 0) return "no process could be started for it";
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    const ijon_tests& shared = *source.shared;
     if (shared.transcript.check[0] != 0) return shared.transcript.check;
     if (WIFSIGNALED(status))
       return WTERMSIG(status) == SIGALRM ? "timeout" : strsignal(WTERMSIG(status));
     if (shared.has_finished != 0 && status == 0) return "";
     return "exit status " + spell_number(static_cast<uint64_t>(WEXITSTATUS(status)), false);
+  }
+
+  // Runs the input, or the random cases if it is null. Returns as `await_child` does.
+  IJON_COLD_ std::string run_child(const std::string* input, bool is_quiet) const {
+    if (!options_.forks) return run_here(input), "";
+    if (const pid_t child = start_child(is_quiet)) return await_child(child);
+    run_here(input);
+    source.shared->has_finished = 1;
+    // The handlers of exit write out coverage, but a framework's must run only once.
+    if (options_.owns_process && !is_quiet) std::exit(0);
+    std::fflush(nullptr);
+    _exit(__lsan_do_recoverable_leak_check != nullptr && !is_quiet
+              ? __lsan_do_recoverable_leak_check()
+              : 0);
+  }
+
+  IJON_COLD_ static bool receive(int channel, void* data, size_t size) {
+    ssize_t got = 0;
+    while (size > 0 && (got = recv(channel, data, size, MSG_WAITALL)) < 0 && errno == EINTR)
+      continue;
+    return static_cast<size_t>(got) == size;
+  }
+
+  // Most of the shrinker's trials pass, so one child runs them until one ends it.
+  IJON_COLD_ std::string run_trial(const std::string& input) {
+    size_t size = input.size();
+    if (trial_child_ == 0) {
+      int ends[2];
+      if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return run_child(&input, true);
+      trial_child_ = start_child(true);
+      channel_ = ends[trial_child_ == 0 ? 1 : 0];
+      close(ends[trial_child_ == 0 ? 0 : 1]);
+      while (trial_child_ == 0) {
+        if (!receive(channel_, &size, sizeof size)) _exit(0);
+        std::string trial(size, 0);
+        if (receive(channel_, trial.data(), size)) run_here(&trial);
+        send(channel_, &size, sizeof size, MSG_NOSIGNAL);
+      }
+    }
+    std::string message(reinterpret_cast<const char*>(&size), sizeof size);
+    message += input;
+    if (send(channel_, message.data(), message.size(), MSG_NOSIGNAL) ==
+            static_cast<ssize_t>(message.size()) &&
+        receive(channel_, &size, sizeof size)) {
+      return "";
+    }
+    return end_trials();
+  }
+
+  IJON_COLD_ std::string end_trials() {
+    if (trial_child_ == 0) return "";
+    close(channel_);
+    return await_child(std::exchange(trial_child_, 0));
   }
 
   IJON_COLD_ void run_here(const std::string* input) const {
@@ -3359,7 +3410,7 @@ class UnitRunner final : Shrinker {
   }
 
   IJON_COLD_ const ijon_transcript* run(const std::string& input) override {
-    const std::string fault = run_child(&input, true);
+    const std::string fault = run_trial(input);
     trials_ += fault == "timeout" ? most_trials : 1;
     if (fault != fault_) return nullptr;
     failing_trials_++;
@@ -3375,9 +3426,17 @@ class UnitRunner final : Shrinker {
   IJON_COLD_ bool shrink_and_show() {
     Case failing(source.shared->transcript);
     trials_ = failing_trials_ = 0;
-    if (!failing.is_whole || run(failing.bytes) == nullptr) return false;
-    failing = shrink(failing);
-    if (fault_ != "timeout") run_child(&failing.bytes, false);
+    if (!failing.is_whole || run_child(&failing.bytes, true) != fault_) return false;
+    if (fault_ != "timeout") {
+      const Case shrunk = shrink(failing);
+      end_trials();
+      // The trials shared a process, and the result must also fail in one of its own.
+      if (run_child(&shrunk.bytes, false) == fault_) {
+        failing = shrunk;
+      } else {
+        run_child(&failing.bytes, false);
+      }
+    }
     show_failure("", failing.text);
     return true;
   }
@@ -3480,6 +3539,8 @@ class UnitRunner final : Shrinker {
   std::string fault_;
   std::string failed_;  // the names of the tests that have, each between spaces
   uint32_t trials_ = 0, failing_trials_ = 0;
+  pid_t trial_child_ = 0;
+  int channel_ = -1;  // to that child
   uint32_t replayed_ = 0;
   int failures_ = 0;
 };
