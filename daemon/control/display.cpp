@@ -290,9 +290,9 @@ std::string status_line(const TargetRecord& record) {
                    counted(summary.edges, "edge") + ", queue " + std::to_string(summary.queue) +
                    ", max queue " + std::to_string(summary.max_queue) + ", " +
                    counted(record.crashes, "crash") + ", " + counted(record.hangs, "hang") + steps +
-                   (!summary.automatic.empty() ? "; " + automatic_note(summary)
-                    : summary.sites.empty()    ? "; " + why_no_sites(record)
-                                               : "") +
+                   (!summary.automatic.empty()               ? "; " + automatic_note(summary)
+                    : summary.sites.empty() && steps.empty() ? "; " + why_no_sites(record)
+                                                             : "") +
                    (reuse.empty() ? "" : "; " + reuse) +
                    (snapshots.empty() ? "" : "; " + snapshots));
 }

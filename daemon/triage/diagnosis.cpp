@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t frames_of_an_overflow = 48;
 constexpr int frames_of_a_recursion = 8;
 
+constexpr const char* check_mark = ": IJON_CHECK(";
+
 using Words = std::initializer_list<const char*>;
 
 bool has_any(std::string_view text, Words parts) {
@@ -80,7 +82,7 @@ std::string recursion_in(const Diagnosis& diagnosis) {
 std::string reason_in(const Diagnosis& diagnosis) {
   if (diagnosis.kind != "SIGABRT") return "";
   const std::string& report = diagnosis.report;
-  for (const char* mark : {": IJON_CHECK(", ": Assertion ", " after throwing an instance of "}) {
+  for (const char* mark : {check_mark, ": Assertion ", " after throwing an instance of "}) {
     const std::size_t start = report.rfind(mark);
     if (start != std::string::npos) return report.substr(start, report.find('\n', start) - start);
   }
@@ -116,6 +118,8 @@ std::string Diagnosis::summary() const {
   if (const std::string functions = recursion_in(*this); !functions.empty()) {
     return kind + " in" + functions;
   }
+  // A check is mostly in a lambda, whose name tells nothing and changes from build to build.
+  if (reason_in(*this).starts_with(check_mark)) return kind + reason_in(*this);
   const std::string function = frames.empty() ? "" : identifying_frames(*this).back().function;
   return kind + (function.empty() ? "" : " in " + function) + reason_in(*this);
 }

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "inspect/crashes/triage.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/text.h"
