@@ -3,6 +3,7 @@
 // search for leaks.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <functional>
@@ -56,8 +57,14 @@ class Judge {
   void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
   [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
 
-  // Its own, which it starts if need be.
-  Executor& executor();
+  // Its own for that build, which it starts if need be.
+  Executor& executor(std::size_t build = 0);
+  [[nodiscard]] std::size_t build_with(const Diagnosis& fault) const {
+    const auto& twins = settings_.sanitized;
+    return fault.twin.empty()
+               ? 0
+               : 1 + (std::find(twins.begin(), twins.end(), fault.twin) - twins.begin());
+  }
 
   // One try. In a new process, it runs `earlier` in order and then `input`. Unset if that passes.
   std::optional<Diagnosis> diagnose(std::span<const Bytes> earlier, ByteView input,
@@ -95,7 +102,6 @@ class Judge {
     std::optional<Diagnoser> diagnoser;
   };
 
-  Executor& executor(std::size_t build);
   std::optional<Diagnosis> diagnose_in(std::size_t build, std::span<const Bytes> earlier,
                                        ByteView input, bool expects_hang);
   bool find_leaks_between(const LeakSearch& search, std::size_t first, std::size_t end,

@@ -40,7 +40,7 @@ class FaultShrinker final : public testing::Shrinker {
   }
 
   const ijon_transcript* transcript() {
-    const ijon_tests* const tests = judge_.executor().typed_tests();
+    const ijon_tests* const tests = judge_.executor(build_).typed_tests();
     return tests == nullptr ? nullptr : &tests->transcript;
   }
 
@@ -66,7 +66,9 @@ class FaultShrinker final : public testing::Shrinker {
     }
     batch_.clear();
     batch_.add(as_bytes(input));
-    const Run quick = judge_.executor().run(batch_, 0, {.timeout = judge_.timeout()}).front();
+    const Run quick = judge_.executor(build_)
+                          .run(batch_, 0, {.timeout = timeout_for(build_, judge_.timeout())})
+                          .front();
     spent_ += is_hang(quick.outcome)   ? cost_of_a_timeout
               : quick.first_in_process ? cost_of_a_process
                                        : 1;
@@ -85,6 +87,7 @@ class FaultShrinker final : public testing::Shrinker {
 
   Judge& judge_;
   const Diagnosis& fault_;
+  std::size_t build_ = judge_.build_with(fault_);
   Clock::time_point deadline_;
   std::string check_;  // that fails, if the fault is one
   std::uint64_t spent_ = 0;
@@ -96,7 +99,9 @@ class FaultShrinker final : public testing::Shrinker {
 }  // namespace
 
 std::vector<Bytes> shrink(Judge& judge, Fault& fault, bool must_repeat) {
-  if (!fault.diagnosis || !fault.find.alone || !runs_one_test(judge.executor())) return {};
+  if (!fault.diagnosis || !fault.find.alone ||
+      !runs_one_test(judge.executor(judge.build_with(*fault.diagnosis))))
+    return {};
   FaultShrinker shrinker(judge, *fault.diagnosis, must_repeat);
   if (const auto input = shrinker.shrink_input(std::string(as_text(*fault.find.bytes)))) {
     // The trials shared a process, and the result must also fail in one of its own.
