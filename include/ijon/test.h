@@ -274,6 +274,7 @@ class Shrinker {
       drop_items();
       lower_values(true);
       lower_values(false);
+      if (before == gains_) drop_contents();
       if (before == gains_) drop_pairs();
       if (before == gains_) drop_and_lower();
       if (before == gains_) drop_and_merge();
@@ -292,6 +293,7 @@ class Shrinker {
   static constexpr size_t short_run = 4;
   // The passes that try pairs of things leave a case with more spans than this alone.
   static constexpr size_t most_paired_spans = 400;
+  static constexpr size_t most_content_bytes = 48;
   static constexpr uint32_t regenerations = 1500;
 
   [[nodiscard]] IJON_COLD_ static uint64_t number_in(const Case& in, const ijon_test_span& span) {
@@ -562,6 +564,23 @@ class Shrinker {
         lower_real(index, with_equals);
       } else {
         lower_number(index, with_equals);
+      }
+    }
+  }
+
+  // A byte that says whether an optional has a value, or which type a variant holds, can only
+  // become 0 if the value after it goes too. Spans do not tell where that ends, so each length is
+  // tried.
+  IJON_COLD_ void drop_contents() {
+    if (best_.spans.size() > most_paired_spans) return;
+    for (size_t index = 0; index < best_.spans.size(); index++) {
+      const ijon_test_span span = best_.spans[index];
+      if (span.kind != IJON_SPAN_UNSIGNED || span.end != span.start + 1 ||
+          number_in(best_, span) == 0)
+        continue;
+      for (size_t size = 1; size <= most_content_bytes && span.end + size <= best_.bytes.size();
+           size++) {
+        if (attempt(with_number(index, 0, false).erase(span.end, size))) break;
       }
     }
   }
