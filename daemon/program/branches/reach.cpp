@@ -48,7 +48,7 @@ class Inference {
     for (SymbolId id = 0; id < callees_.size(); id++) join_copies(id);
   }
 
-  void add(const Sighting& sighting) {
+  void add(const BlockSighting& sighting) {
     const BlockId id = original_of(sighting.mark.block);
     BlockState& block = blocks_[id];
     block.is_after_start |= sighting.is_after_start && sighting.mark.way == no_block;
@@ -310,7 +310,7 @@ class Inference {
 
 std::vector<BlockReach> find_reach(const SourceProgram& program, const BlockCoverage& coverage) {
   Inference inference(program, coverage.failed);
-  for (const Sighting& sighting : sightings_of(program, coverage)) inference.add(sighting);
+  for (const BlockSighting& sighting : sightings_of(program, coverage)) inference.add(sighting);
   inference.infer();
   std::vector<BlockReach> reach;
   reach.reserve(program.blocks.size());

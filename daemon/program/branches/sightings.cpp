@@ -29,7 +29,7 @@ class CompiledFunction {
     if (std::ranges::any_of(starts_, &Fact::is_proved)) infer();
   }
 
-  void add_to(std::vector<Sighting>& sightings) const {
+  void add_to(std::vector<BlockSighting>& sightings) const {
     for (BlockId id = 0; id < blocks_.size(); id++) {
       for (const Mark& mark : blocks_[id].marks) {
         const bool is_first = &mark == blocks_[id].marks.data();
@@ -81,8 +81,9 @@ class CompiledFunction {
 
 }  // namespace
 
-std::vector<Sighting> sightings_of(const SourceProgram& program, const BlockCoverage& coverage) {
-  std::vector<Sighting> sightings;
+std::vector<BlockSighting> sightings_of(const SourceProgram& program,
+                                        const BlockCoverage& coverage) {
+  std::vector<BlockSighting> sightings;
   for (const auto& [key, first_edge] : coverage.graph.function_keys) {
     const auto function = program.compiled.find(key);
     if (function == program.compiled.end()) continue;

@@ -31,7 +31,7 @@ struct Fact {
 };
 
 // One copy of a mark.
-struct Sighting {
+struct BlockSighting {
   Mark mark;
   Fact fact;
   bool has_counter = false;     // its compiled block has one of its own
@@ -39,7 +39,7 @@ struct Sighting {
   bool is_in_use = false;       // its compiled function has run
 };
 
-[[nodiscard]] std::vector<Sighting> sightings_of(const SourceProgram& program,
-                                                 const BlockCoverage& coverage);
+[[nodiscard]] std::vector<BlockSighting> sightings_of(const SourceProgram& program,
+                                                      const BlockCoverage& coverage);
 
 }  // namespace ijon
