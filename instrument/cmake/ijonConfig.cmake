@@ -1,9 +1,10 @@
 # For find_package(ijon): the target ijon::ijon, which has the headers, and ijon_add_test.
 #
-#   ijon_add_test(NAME SOURCE... [LIBRARIES TARGET...] [EXAMPLES FOLDER])
+#   ijon_add_test(NAME SOURCE... [LIBRARIES TARGET...] [EXAMPLES FOLDER] [SANITIZE LIST...])
 #
 # builds typed tests as the program NAME, adds it to CTest, and adds the target fuzz-NAME. FOLDER is
-# examples/NAME in the present source folder unless it is given.
+# examples/NAME in the present source folder unless it is given. Each LIST, such as
+# address,undefined, gives the fuzzing a twin with those sanitizers.
 
 # These two are for the source tree. An installation has its own in places.cmake.
 get_filename_component(ijon_here "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
@@ -24,7 +25,8 @@ unset(ijon_headers)
 unset(ijon_fuzz)
 
 function(ijon_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" EXAMPLES LIBRARIES)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" EXAMPLES "LIBRARIES;SANITIZE")
+  list(TRANSFORM given_SANITIZE PREPEND --sanitize=)
   if(NOT given_EXAMPLES)
     set(given_EXAMPLES "examples/${name}")
   endif()
@@ -35,6 +37,7 @@ function(ijon_add_test name)
   target_link_libraries(${name} PRIVATE ijon::ijon ${given_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name} "--examples=${examples}")
   add_custom_target(fuzz-${name}
-    COMMAND ijon::fuzz --target ${name} --config=$<CONFIG> $<TARGET_FILE:${name}> "${examples}"
+    COMMAND ijon::fuzz --target ${name} --config=$<CONFIG> ${given_SANITIZE}
+      $<TARGET_FILE:${name}> "${examples}"
     USES_TERMINAL VERBATIM)
 endfunction()

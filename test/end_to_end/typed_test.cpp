@@ -212,7 +212,7 @@ TEST_CASE("typed: a few lines of CMake or Meson give a test and a target that fu
         folder / "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.16)\nproject(lock CXX)\nadd_library(lock lock.cpp)\n"
         "enable_testing()\nfind_package(ijon REQUIRED)\nijon_add_test(tests tests.cpp LIBRARIES "
-        "lock)\n");
+        "lock SANITIZE undefined)\n");
     run_checked({"cmake", "-G", "Ninja", "-S", ".", "-B", "build"}, here);
   } else {
     std::filesystem::create_directory(folder / "subprojects");
@@ -223,13 +223,15 @@ TEST_CASE("typed: a few lines of CMake or Meson give a test and a target that fu
         "tests = executable('tests', 'tests.cpp', 'lock.cpp', dependencies: dependency('ijon'))\n"
         "examples = meson.current_source_dir() / 'examples'\n"
         "test('typed', tests, args: '--examples=' + examples)\n"
-        "run_target('fuzz-tests', command: [find_program('ijon-fuzz'), tests, examples])\n");
+        "run_target('fuzz-tests', command: [find_program('ijon-fuzz'), '--sanitize=undefined', "
+        "tests, examples])\n");
     run_checked({"meson", "setup", "build"}, here);
     test = {"meson", "test", "-C", "build", "--print-errorlogs"};
   }
   run_checked({"ninja", "-C", "build"}, here);
   run_checked(test, here);
   CHECK(run(fuzz, here).status != 0);
+  CHECK(Control(folder / "build/ijon-out/tests").number("sanitized_runs", "stays_shut") > 0);
   const Outcome after = run(test, here);
   CHECK(after.status != 0);
   CHECK(contains(after.output, "code = 1592594996"));
