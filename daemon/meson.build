@@ -58,3 +58,15 @@ foreach name : ['ijond', 'ijonctl']
   daemon_programs += executable(name, name + '.cpp', dependencies: daemon_dep,
     override_options: less_optimised, install: true)
 endforeach
+
+# ijond looks for it in its own folder. It takes the fork server from the shim, and libc comes first
+# so that it takes none of the functions that the shim stands in for.
+supervisor_program = executable('ijon-supervisor', supervisor_sources,
+  c_args: '-D_GNU_SOURCE',
+  cpp_pch: 'precompiled/standard.h',
+  dependencies: [daemon_dep, dependency('libseccomp', version: '>= 2.5', include_type: 'system')],
+  link_args: ['-Wl,-lc', fork_server_library.full_path()],
+  link_depends: fork_server_library,
+  override_options: less_optimised,
+  install: true,
+)

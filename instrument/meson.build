@@ -1,6 +1,7 @@
 instrument_include = include_directories('.')
 
 subdir('shim')
+subdir('supervisor')
 subdir('pass')
 subdir('wrapper')
 subdir('cmake')

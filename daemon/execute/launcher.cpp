@@ -9,6 +9,7 @@
 #include <map>
 #include <sstream>
 
+#include "execute/delivery/socket_delivery.h"
 #include "execute/errors.h"
 #include "model/command.h"
 #include "support/hash.h"
@@ -124,8 +125,13 @@ std::unique_ptr<Process> Launcher::start(const std::string& segment_path, bool k
   }
   launch_.environment.back() = "IJON_SEGMENT=" + segment_path;
   launch_.errors = keep_errors ? errors_.get() : -1;
-  if (changes.empty()) return std::make_unique<Process>(launch_);
+  const fs::path supervisor = environment_.contains("IJON_SOCKET") ? find_supervisor() : "";
+  if (changes.empty() && supervisor.empty()) return std::make_unique<Process>(launch_);
   Launch changed = launch_;
+  if (!supervisor.empty()) {
+    changed.arguments.insert(changed.arguments.begin(), {supervisor, launch_.program});
+    changed.program = supervisor;
+  }
   for (const auto& [name, value] : changes) {
     const std::string prefix = name + "=";
     std::erase_if(changed.environment,

@@ -4,6 +4,8 @@
 #include "inspect/trace.h"
 #include "replay/replayer.h"
 #include "session/capture/capture.h"
+#include "session/carry.h"
+#include "session/directive.h"
 #include "session/messages.h"
 #include "session/sender.h"
 #include "support/exit_status.h"
@@ -25,8 +27,10 @@ Endpoint endpoint_of(const Invocation& invocation) {
 
 Json conversation_json(const Conversation& conversation) {
   Json messages = Json::array();
-  for (const auto& [is_reply, bytes] : conversation.speeches) {
-    messages.push_back({{"from", is_reply ? "server" : "client"}, {"text", escaped(bytes)}});
+  for (const Conversation::Speech& speech : conversation.speeches) {
+    messages.push_back({{"from", speech.is_reply ? "server" : "client"},
+                        {"connection", speech.connection == 1 ? "1" : speech.label()},
+                        {"text", escaped(speech.bytes)}});
   }
   return {{"messages", std::move(messages)}, {"closed", conversation.was_closed}};
 }
@@ -55,7 +59,7 @@ std::string run_import(const Invocation& invocation) {
   for (const Bytes& session : sessions) {
     const fs::path file = free_name(folder, capture.stem(), number);
     write_file(file, session);
-    const std::size_t messages = messages_of(session).size();
+    const std::size_t messages = std::ranges::count(messages_of(session), false, is_directive);
     all_messages += messages;
     seeds.push_back({{"file", file.string()}, {"messages", messages}});
   }
@@ -69,24 +73,31 @@ struct Played {
   Trace trace;
 };
 
-Played play(SearchSettings settings, const Endpoint& endpoint, ByteView input) {
+Bytes read_session(const Invocation& invocation) {
+  Bytes input = read_file(invocation.line.words.front(), limits::input_bytes);
+  check_directives(input);
+  return input;
+}
+
+Played play(SearchSettings settings, ByteView input) {
   const ScratchFolder scratch;
   const fs::path transcript = scratch / "transcript";
   write_file(transcript, {});
   settings.command.environment["IJON_TRANSCRIPT"] = transcript;
   Replayer replayer(settings);
   const Run& run = replayer.run_alone(input);
-  const bool has_datagrams = endpoint.kind == Endpoint::Kind::udp;
-  return {read_transcript(read_file(transcript, SIZE_MAX / 2), has_datagrams),
-          trace_of(run, replayer)};
+  return {read_transcript(read_file(transcript, SIZE_MAX / 2)), trace_of(run, replayer)};
 }
 
 std::string run_messages(const Invocation& invocation) {
-  const Endpoint endpoint = endpoint_of(invocation);
+  std::ignore = endpoint_of(invocation);
   const CommandLine& line = invocation.line;
-  const Bytes input = read_file(line.words.front(), limits::input_bytes);
+  const Bytes input = read_session(invocation);
   const SearchSettings settings = settings_for(line.target, fs::current_path(), line.values).search;
-  const auto [conversation, trace] = play(settings, endpoint, input);
+  const auto [conversation, trace] = play(settings, input);
+  if (const auto file = line.values.find("to"); file != line.values.end()) {
+    write_file(file->second.back(), session_with_carried_values(conversation));
+  }
   std::optional<Diagnosis> fault;
   if (is_fault(trace.outcome)) {
     Judge judge(settings, [&](const std::string& text) { invocation.log.say(text); });
@@ -111,8 +122,7 @@ std::string run_messages(const Invocation& invocation) {
 
 std::string run_send(const Invocation& invocation) {
   const Endpoint endpoint = endpoint_of(invocation);
-  const Conversation conversation =
-      send_session(endpoint, read_file(invocation.line.words.front(), limits::input_bytes));
+  const Conversation conversation = send_session(endpoint, read_session(invocation));
   return invocation.json() ? json_listing(conversation_json(conversation))
                            : conversation_text(conversation);
 }
@@ -121,6 +131,8 @@ std::string run_send(const Invocation& invocation) {
 
 std::vector<Subcommand> session_commands() {
   const Option socket = *find_option(all_options(), "socket");
+  const Option to = program_flag(
+      "to", 0, "FILE", "also write the session, with the values that it carries from replies");
   return {
       {"import",
        "CAPTURE DIR",
@@ -130,8 +142,14 @@ std::vector<Subcommand> session_commands() {
        2,
        TargetUse::none,
        {socket}},
-      {"messages", "INPUT -- ./server", "show a session, with the server's replies", run_messages,
-       1, 1, TargetUse::run},
+      {"messages",
+       "INPUT -- ./server",
+       "show a session, with the server's replies",
+       run_messages,
+       1,
+       1,
+       TargetUse::run,
+       {to}},
       {"send",
        "INPUT",
        "play a session to a server that is running",

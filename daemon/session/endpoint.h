@@ -13,7 +13,7 @@ struct Endpoint {
   // Throws `UsageError` with what the text should be.
   explicit Endpoint(std::string_view text);
 
-  // The one spelling that the shim knows it by.
+  // The one spelling that the supervisor knows it by.
   [[nodiscard]] std::string text() const;
 
   Kind kind = Kind::tcp;

@@ -1,10 +1,15 @@
 daemon_sources += files(
+  'address.cpp',
   'capture/capture.cpp',
   'capture/packet.cpp',
+  'capture/pcapng.cpp',
   'capture/tcp_stream.cpp',
+  'carry.cpp',
   'conversation.cpp',
+  'directive.cpp',
   'endpoint.cpp',
   'messages.cpp',
+  'player.cpp',
   'sender.cpp',
 )
 

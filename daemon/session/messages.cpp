@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/session.h"
+#include "session/directive.h"
 
 namespace ijon {
 
@@ -34,6 +35,11 @@ Bytes session_of(std::span<const ByteView> messages, std::size_t max_length) {
 ByteView line_ending_of(ByteView message) {
   const std::string_view text = as_text(message);
   return message.last(text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0);
+}
+
+ByteView last_line_ending_of(std::span<const ByteView> messages) {
+  const auto last = std::find_if_not(messages.rbegin(), messages.rend(), is_directive);
+  return last == messages.rend() ? ByteView{} : line_ending_of(*last);
 }
 
 ByteView without_line_ending(ByteView message) {

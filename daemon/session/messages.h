@@ -23,5 +23,7 @@ namespace ijon {
 // The "\r\n" or "\n" at the end of a message, if it has one.
 [[nodiscard]] ByteView line_ending_of(ByteView message);
 [[nodiscard]] ByteView without_line_ending(ByteView message);
+// That of the last message that is no directive.
+[[nodiscard]] ByteView last_line_ending_of(std::span<const ByteView> messages);
 
 }  // namespace ijon

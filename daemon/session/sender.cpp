@@ -1,19 +1,12 @@
 #include "session/sender.h"
 
-#include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
-#include <array>
-#include <cstring>
-#include <optional>
 #include <thread>
 
 #include "session/messages.h"
+#include "session/player.h"
 #include "session/tuning.h"
-#include "support/descriptor.h"
 #include "support/error.h"
 
 namespace ijon {
@@ -22,93 +15,91 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-struct Address {
-  template <class Form>
-  explicit Address(const Form& form, socklen_t used = sizeof(Form)) : size(used) {
-    std::memcpy(&storage, &form, sizeof form);
-  }
-
-  sockaddr_storage storage{};
-  socklen_t size;
+struct Destination {
+  Address address;
+  int type;
 };
 
-std::vector<Address> addresses_of(const Endpoint& endpoint) {
-  if (endpoint.kind != Endpoint::Kind::local) {
-    const std::uint16_t port = htons(endpoint.port);
-    return {Address{sockaddr_in{AF_INET, port, {htonl(INADDR_LOOPBACK)}}},
-            Address{sockaddr_in6{AF_INET6, port, 0, in6addr_loopback}}};
+std::vector<Destination> destinations_of(const Endpoint& endpoint) {
+  if (endpoint.kind == Endpoint::Kind::local) {
+    const Address address = Address::local(endpoint.path);
+    return {{address, SOCK_STREAM}, {address, SOCK_SEQPACKET}, {address, SOCK_DGRAM}};
   }
-  sockaddr_un local{AF_UNIX};
-  endpoint.path.copy(local.sun_path, sizeof local.sun_path - 1);
-  if (endpoint.path.starts_with('@')) local.sun_path[0] = '\0';
-  return {Address{local, static_cast<socklen_t>(sizeof local.sun_family + endpoint.path.size())}};
+  const int type = endpoint.kind == Endpoint::Kind::udp ? SOCK_DGRAM : SOCK_STREAM;
+  return {{Address::ipv4(INADDR_LOOPBACK, endpoint.port), type},
+          {Address::ipv6(in6addr_loopback, endpoint.port), type}};
 }
 
-class Sender {
+class Sender final : public Player::Server {
  public:
-  explicit Sender(bool has_datagrams) : has_datagrams_(has_datagrams) {}
+  explicit Sender(const Destination& destination) : destination_(destination) {}
 
-  // Unset if nothing listens at that address.
-  std::optional<Conversation> play(const Address& address, ByteView input) {
-    if (!connect(address)) return std::nullopt;
-    if (!has_datagrams_) await_reply();
-    std::size_t sent = 0;
+  // Unset if nothing listens there.
+  std::optional<Conversation> play(ByteView input) {
+    player_.begin(connect());
+    if (player_.current() == nullptr) return std::nullopt;
+    player_.await_greeting();
     for (const ByteView message : messages_of(input)) {
-      if (!is_open_ || !send(message)) break;
-      conversation_.speeches.push_back({false, to_bytes(message)});
-      sent++;
-      await_reply();
+      player_.play(message);
+      // A datagram shows only after it has been sent whether anything listens.
+      if (destination_.type == SOCK_DGRAM && conversation_.speeches.size() == 1 &&
+          player_.connections().front().is_closed_by_server) {
+        return std::nullopt;
+      }
+      const std::optional<Directive> directive = read_directive(message);
+      if (directive && directive->kind == Directive::Kind::secondary &&
+          player_.current() == nullptr) {
+        throw Failure{
+            "the session needs a secondary connection, which cannot be found from outside the "
+            "server; play it with ijonctl messages"};
+      }
     }
-    // A datagram shows only after it has been sent whether anything listens.
-    if (has_datagrams_ && !is_open_ && sent == 1 && conversation_.speeches.size() == 1) {
-      return std::nullopt;
-    }
-    conversation_.was_closed = !is_open_;
-    if (!has_datagrams_ && ::shutdown(socket_.get(), SHUT_WR) == 0) await_reply();
+    player_.finish();
     return conversation_;
   }
 
  private:
-  bool connect(const Address& address) {
-    const int type = (has_datagrams_ ? SOCK_DGRAM : SOCK_STREAM) | SOCK_CLOEXEC;
-    socket_ = Descriptor{::socket(address.storage.ss_family, type, 0)};
-    const int yes = 1;
+  Connection connect() override {
+    const auto& [address, type] = destination_;
+    Descriptor socket{::socket(address.family(), type | SOCK_CLOEXEC, 0)};
     const timeval patience{tuning::most_reply_time.count()};
-    ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
-    ::setsockopt(socket_.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    return ::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address.storage),
-                     address.size) == 0;
+    ::setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    set_option(socket.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+    // A local socket needs a name to get datagrams. This has the kernel choose one.
+    if (!address.is_internet())
+      std::ignore = ::bind(socket.get(), address.get(), sizeof(sa_family_t));
+    if (type == SOCK_DGRAM && address.is_internet()) {
+      // It stays unconnected, since the reply may come from another port.
+      set_option(socket.get(), IPPROTO_IP, IP_RECVERR, 1);
+      set_option(socket.get(), IPPROTO_IPV6, IPV6_RECVERR, 1);
+    } else if (::connect(socket.get(), address.get(), address.size) != 0) {
+      return {};
+    }
+    return {std::move(socket), type, address};
   }
 
-  bool send(ByteView message) {
-    if (has_datagrams_) message = message.first(std::min(message.size(), most_datagram_bytes));
-    is_open_ = ::send(socket_.get(), message.data(), message.size(), MSG_NOSIGNAL) ==
-               static_cast<ssize_t>(message.size());
-    return is_open_;
-  }
+  Connection take_secondary() override { return {}; }
 
   // From outside there is no telling when a server has finished, so this goes by the clock.
-  void await_reply() {
+  bool await() override {
     const Clock::time_point end = Clock::now() + tuning::most_reply_time;
-    pollfd watched{socket_.get(), POLLIN, 0};
-    for (milliseconds wait = tuning::wait_for_reply;
-         is_open_ && Clock::now() < end && ::poll(&watched, 1, static_cast<int>(wait.count())) > 0;
+    for (milliseconds wait = tuning::wait_for_reply; Clock::now() < end;
          wait = tuning::wait_within_reply) {
-      const ssize_t size = ::recv(socket_.get(), buffer_.data(), buffer_.size(), MSG_DONTWAIT);
-      is_open_ = size > 0 || (size == 0 && has_datagrams_);
-      if (!is_open_ || (received_ += size) > tuning::most_kept_reply_bytes) continue;
-      conversation_.add_reply(ByteView(buffer_).first(size), has_datagrams_);
+      std::vector<pollfd> sources;
+      player_.add_sources(sources);
+      if (sources.empty() ||
+          ::poll(sources.data(), sources.size(), static_cast<int>(wait.count())) <= 0)
+        break;
+      for (const pollfd& source : sources) {
+        if (source.revents != 0) player_.receive(source.fd);
+      }
     }
+    return true;
   }
 
-  static constexpr std::size_t most_datagram_bytes = 65507;
-
-  bool has_datagrams_;
-  bool is_open_ = true;
-  Descriptor socket_;
-  Bytes buffer_ = Bytes(most_datagram_bytes);
-  std::size_t received_ = 0;
+  Destination destination_;
   Conversation conversation_;
+  Player player_{*this, &conversation_};
 };
 
 }  // namespace
@@ -116,9 +107,8 @@ class Sender {
 Conversation send_session(const Endpoint& endpoint, ByteView input) {
   const Clock::time_point end = Clock::now() + tuning::wait_for_server;
   for (; Clock::now() < end; std::this_thread::sleep_for(tuning::wait_within_reply)) {
-    for (const Address& address : addresses_of(endpoint)) {
-      Sender sender(endpoint.kind == Endpoint::Kind::udp);
-      if (auto conversation = sender.play(address, input)) return std::move(*conversation);
+    for (const Destination& destination : destinations_of(endpoint)) {
+      if (auto conversation = Sender(destination).play(input)) return std::move(*conversation);
     }
   }
   throw Failure{"nothing listens on " + endpoint.text() + " on this host; start the server first"};

@@ -1,7 +1,9 @@
-/* What ijond and the shim agree on about servers: the form of a session, and of its transcript.
+/* What ijond and ijon-supervisor agree on about servers.
  *
- * ijond names the server's socket in IJON_SOCKET, as the user gave it to --socket. IJON_SCRATCH
- * names the folder of --scratch, and IJON_SCRATCH_ROOM an empty one for the shim's copies of it. */
+ * ijond starts the supervisor with the server's path, and then its command, as arguments. It names
+ * the socket in IJON_SOCKET, as the user gave it to --socket. IJON_SCRATCH names the folder of
+ * --scratch, and IJON_SCRATCH_ROOM an empty one for the copies of it. If IJON_TRANSCRIPT names a
+ * file, each run's conversation is written there. */
 #ifndef IJON_PROTOCOL_SESSION_H
 #define IJON_PROTOCOL_SESSION_H
 
@@ -9,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A bit of ijon_control.traits: the shim supervises a server. */
+/* A bit of ijon_control.traits: the fork server is a supervisor. */
 enum { IJON_TRAIT_SERVER = 1 << 12 };
 /* A value of ijon_control.trouble: ijon_segment.stack says why that server cannot be fuzzed, in
  * words that follow its name. */
@@ -66,7 +68,7 @@ static inline bool ijon_next_message(struct ijon_session* session, struct ijon_m
   if (start >= end) return false;
   if (session->form == IJON_SESSION_STORED) {
     start += IJON_LENGTH_BYTES;
-    /* The shim reads from the segment, which the server may have written over since. */
+    /* The input may lie in the segment, which the server may have written over since. */
     if (start > end || ijon_stored_length(session->input + session->offset) > end - start)
       return false;
     end = start + ijon_stored_length(session->input + session->offset);
@@ -78,9 +80,5 @@ static inline bool ijon_next_message(struct ijon_session* session, struct ijon_m
   session->offset = end;
   return true;
 }
-
-/* When IJON_TRANSCRIPT names a file, the shim writes each run's events there, in place of the last
- * run's. The file is a stored session, and the first byte of each message is one of these. */
-enum ijon_event { IJON_EVENT_SENT, IJON_EVENT_REPLY, IJON_EVENT_CLOSED };
 
 #endif

@@ -1,5 +1,6 @@
 # The layers, from the lowest up. A file uses only its own layer and those before it.
 shim_sources = files(
+  'base/filter.c',
   'base/guarded.c',
   'base/libc.c',
   'base/modules.c',
@@ -55,30 +56,10 @@ shim_sources = files(
   'running/snapshot_process.c',
   'running/snapshots.c',
 
-  'supervision/calls.c',
-  'supervision/family.c',
-  'supervision/filter.c',
-  'supervision/sleeps.c',
-  'supervision/system.c',
-
-  'network/address.c',
-  'network/datagrams.c',
-  'network/door.c',
-  'network/outbound.c',
-  'network/socket_files.c',
-  'network/stand_ins.c',
-
-  'sessions/base.c',
-  'sessions/client.c',
   'sessions/freezer.c',
+  'sessions/interrupted_call.c',
   'sessions/repair.c',
-  'sessions/replies.c',
-  'sessions/scratch.c',
-  'sessions/supervisor.c',
-  'sessions/survey.c',
-  'sessions/templates.c',
   'sessions/threads.c',
-  'sessions/waiting.c',
 
   'entry/afl_loop.c',
   'entry/afl_macros.c',
@@ -122,8 +103,12 @@ foreach suffix, machine : machines
   # These two are linked as single objects, whose calls of libc are redirected to base/libc.c.
   objects = []
   foreach name, sources : {'harness': harness_sources, 'shim': shim_sources}
+    archive = static_library(name + suffix, sources, c_args: flags, kwargs: settings)
+    if name + suffix == 'shim'
+      fork_server_library = archive
+    endif
     objects += custom_target('ijon-' + name + suffix,
-      input: static_library(name + suffix, sources, c_args: flags, kwargs: settings),
+      input: archive,
       output: 'ijon-' + name + suffix + '.o',
       command: [merge, machine],
       kwargs: installed,

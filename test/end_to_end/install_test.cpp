@@ -82,8 +82,9 @@ TEST_CASE("install: the maze is built and solved with the checkout out of reach"
     CHECK_FALSE((contains(content, source_root().native() + "/") ||
                  contains(content, build_root().native() + "/")));
   }
-  for (const char* name : {"ijond.1", "ijonctl.1", "ijon-cc.1", "ijon-c++.1", "ijon.h.3", "_ijond",
-                           "_ijonctl", "completions/ijond", "completions/ijonctl", "ijon-gcc-ar"}) {
+  for (const char* name :
+       {"ijond.1", "ijonctl.1", "ijon-cc.1", "ijon-c++.1", "ijon.h.3", "_ijond", "_ijonctl",
+        "completions/ijond", "completions/ijonctl", "ijon-gcc-ar", "ijon-supervisor"}) {
     CHECK_NOTHROW(installed[name]);
   }
 

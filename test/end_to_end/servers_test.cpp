@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <iostream>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -32,9 +33,8 @@ bool is_handed_over() {
   // A container may refuse namespaces, and root's home is closed to other users.
   const Outcome trial = run({isolate, "test", "-x", tests, "-a", "-r", isolate});
   if (trial.status != 0) {
-    WARN("Not run, for want of a network namespace or of a tree that all can read: "
-         << name << "\n"
-         << trial.errors);
+    std::cout << "Not run, for want of a network namespace or of a tree that all can read: "
+              << trial.errors << "\n";
     SUCCEED("skipped");
     return true;
   }
@@ -67,7 +67,7 @@ struct Server {
   // Runs `ijonctl COMMAND INPUT OPTIONS -- PROGRAM ARGUMENTS`.
   [[nodiscard]] Outcome play(const std::string& command, const std::string& input,
                              const Words& options, const Words& arguments) const {
-    return run(Words{"ijonctl", command, write_file(folder / "input", input)} + options +
+    return run(wrapper + Words{"ijonctl", command, write_file(folder / "input", input)} + options +
                    Words{"--", program} + arguments,
                {.directory = folder.path()});
   }
@@ -77,8 +77,15 @@ struct Server {
     return fuzz(folder / name, options, Words{program} + arguments, {.directory = folder.path()});
   }
 
+  // From now on `play` gets no private network.
+  void refuse_namespaces() {
+    wrapper = {folder / "without_namespaces"};
+    run_checked({"gcc", target_source("servers/without_namespaces.c"), "-o", wrapper.front()});
+  }
+
   TemporaryFolder folder;
   Path program;
+  Words wrapper;
 };
 
 // Each reply must follow its own message, and the search must find a fault that takes two. The
@@ -139,17 +146,113 @@ TEST_CASE("servers: datagrams and local sockets") {
   check_style(server, "datagrams", "udp:7000");
   check_style(server, "polled-datagrams", "udp:7000");
   // The server removes what is at its path, which might be the socket of a real one.
-  write_file(server.folder / "door", "untouched");
-  check_style(server, "poll", "unix:door");
-  CHECK(read_file(server.folder / "door") == "untouched");
+  write_file(server.folder / "socket", "untouched");
+  check_style(server, "poll", "unix:socket");
+  CHECK(read_file(server.folder / "socket") == "untouched");
 }
 
-TEST_CASE("servers: in the background, and with a call that is restarted") {
+TEST_CASE("servers: in the background") {
   if (is_handed_over()) return;
-  const Server server;
-  const Words options{"--socket", tcp};
-  CHECK(contains(server.play("messages", "HELLO\n", options, {"background", tcp}).output, "< 250"));
-  CHECK(contains(server.play("messages", "HELLO\n", options, {"restarted", tcp}).output, "< 250"));
+  CHECK(
+      contains(Server().play("messages", "HELLO\n", {"--socket", tcp}, {"background", tcp}).output,
+               "< 250"));
+}
+
+TEST_CASE("servers: where namespaces are refused") {
+  if (is_handed_over()) return;
+  Server server;
+  server.refuse_namespaces();
+  check_style(server, "epoll", tcp);
+  check_style(server, "polled-datagrams", "udp:7000");
+  check_style(server, "sleeps", "unix:socket");
+}
+
+TEST_CASE("servers: random calls have the results that they have by hand") {
+  if (is_handed_over()) return;
+  const Server server("random_calls.c");
+  for (const std::string socket : {"tcp:7000", "udp:7000"}) {
+    CAPTURE(socket);
+    const std::string by_hand = run_checked({server.program, socket, "1", "2", "3"}).output;
+    const auto shown = nlohmann::json::parse(
+        server
+            .play("messages", "1\n2\n3\n", {"--socket", socket, "--json", "--timeout", "60000"},
+                  {socket})
+            .output);
+    std::string replies;
+    for (const auto& message : shown.at("messages")) {
+      const std::string text = message.at("text");
+      if (message.at("from") == "server") replies += text.substr(0, text.rfind('\\')) + "\n";
+    }
+    CHECK(std::ranges::count(by_hand, '\n') == 3);
+    CHECK(replies == by_hand);
+  }
+}
+
+TEST_CASE("servers: a deadlock, an exit and a leak are found and replayed") {
+  if (is_handed_over()) return;
+  const Server server("features.c", {"-fsanitize=address"});
+  for (const char* command : {"LOCK", "ORPHAN", "EXIT", "VANISH", "LEAK", "KEEP", "x"}) {
+    write_file(server.folder / "seeds" / command, "x\n" + std::string(command) + "\n");
+  }
+  const Campaign campaign = server.search(
+      "out", {"--socket", tcp, "-i", "seeds", "--max-execs", "7", "--timeout", "9000"}, {tcp});
+  INFO(campaign.outcome.errors);
+  const auto listing = nlohmann::json::parse(
+      run_checked({"ijonctl", "-o", server.folder / "out", "crashes", "default", "--json"}).output);
+  std::multiset<std::string> kinds;
+  for (const auto& crash : listing.at("crashes")) {
+    kinds.insert(crash.at("kind").get<std::string>());
+    CHECK(run({"bash", "-c", crash.at("command").get<std::string>()}).status == crash_saved);
+  }
+  CHECK(kinds == std::multiset<std::string>{"deadlock", "deadlock", "exit", "exit", "memory-leak"});
+  CHECK(server.play("messages", "KEEP\n", {"--socket", tcp}, {tcp}).status == 0);
+}
+
+TEST_CASE("servers: directives open other connections") {
+  if (is_handed_over()) return;
+  const Server server("features.c");
+  const auto shown = [&](const std::string& input) {
+    return server.play("messages", input, {"--socket", tcp}, {tcp}).output;
+  };
+  CHECK(shown("POST\n@ijon client 2\nREAD\n").ends_with("2> READ\\n\n2< 200 ok\\n\n"));
+  CHECK(contains(shown("POST\n@ijon close\nREAD\n"), "The server failed: SIGABRT"));
+  CHECK(contains(shown("PASV\nSTOR\n@ijon secondary\nfile\n"), "s1> file\\n\n< 226 got file"));
+  for (const std::string command : {"PROXY", "RESOLVE", "FORWARD"}) {
+    CAPTURE(command);
+    CHECK(contains(shown(command + "\n@ijon secondary\n@ijon carry ID\nanswer ID\n"),
+                   "s1> answer 4711\\n\n< 226 got answer 4711"));
+  }
+  CHECK(contains(shown("PROXY\n"), "< 425 refused"));
+  CHECK(contains(server.play("messages", "@ijon client 0\n", {"--socket", tcp}, {tcp}).errors,
+                 "cannot read the directive"));
+}
+
+TEST_CASE("servers: the search opens other connections, and carries values") {
+  if (is_handed_over()) return;
+  const Server server("features.c");
+  for (const auto& [commands, seed] : {std::pair{"POST READ", "POST\nREAD\n"},
+                                       {"PASV STOR", "PASV\nSTOR\nBOOM\n"},
+                                       {"OPEN USE ", "OPEN\nUSE 1\n"}}) {
+    CAPTURE(commands);
+    write_file(server.folder / "seeds/a", seed);
+    const Campaign campaign =
+        server.search(std::string(commands, 4),
+                      {"--socket", tcp, "-i", "seeds", "--stop-on-crash", "--max-execs", "5000"},
+                      {tcp, commands});
+    CHECK(campaign.outcome.status == crash_saved);
+  }
+}
+
+TEST_CASE("servers: send carries the value that a running server draws") {
+  if (is_handed_over()) return;
+  const Server server("features.c");
+  const Words options{"--socket", tcp, "--to", "carried"};
+  REQUIRE(server.play("messages", "OPEN\n@ijon carry ID\nUSE ID\n", options, {tcp}).status ==
+          crash_saved);
+  CHECK(contains(read_file(server.folder / "carried"), " after id= until ;\n"));
+  BackgroundProcess real({server.program, tcp});
+  run_checked({"ijonctl", "send", server.folder / "carried", "--socket", tcp});
+  CHECK(real.wait().signal == SIGABRT);
 }
 
 TEST_CASE("servers: threads are carried over in each kind of build") {
@@ -240,7 +343,9 @@ struct Listeners {
 
 TEST_CASE("servers: nothing gets out, and no port is bound") {
   if (is_handed_over()) return;
-  const Server server("reaching.c", {"-lresolv"});
+  Server server("reaching.c", {"-lresolv"});
+  const bool is_private = GENERATE(true, false);
+  if (!is_private) server.refuse_namespaces();
   const Listeners listeners(server.folder / "local");
   const Words arguments{listeners.port, server.folder / "local"};
   // The control: by hand every way works, and the lookup of a name is the eighth.
@@ -251,7 +356,9 @@ TEST_CASE("servers: nothing gets out, and no port is bound") {
   // The server is told to listen on the port that the test holds.
   const std::string taken = "tcp:" + listeners.port;
   const Outcome shown = server.play("messages", "", {"--socket", taken}, arguments + Words{taken});
-  CHECK(shown.output.starts_with("< reached:\\n\n"));
+  // In a private network, a datagram is sent, and lost.
+  CHECK(shown.output.starts_with(is_private ? "< reached: sendto sendmsg sendmmsg\\n\n"
+                                            : "< reached:\\n\n"));
   CHECK(listeners.arrivals() == 0);
 }
 
@@ -402,7 +509,7 @@ TEST_CASE("servers: send reaches datagram and local sockets") {
   const Server server;
   const std::string port = Listeners(server.folder / "local").port;
   for (const auto& [style, socket] : {std::pair{"datagrams", "udp:" + port},
-                                      {"poll", "unix:" + (server.folder / "door").string()}}) {
+                                      {"poll", "unix:" + (server.folder / "socket").string()}}) {
     BackgroundProcess real({server.program, style, socket});
     const Path input = write_file(server.folder / "input", "HELLO\nBOOM\n");
     CHECK(contains(run_checked({"ijonctl", "send", input, "--socket", socket}).output, "< 250"));

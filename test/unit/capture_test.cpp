@@ -60,13 +60,15 @@ struct Capture {
     };
     std::string text =
         is_ng ? block(0x0a0d0d0a, little(0x1a2b3c4d) + little(1) + std::string(8, '\xff')) +
-                    block(1, little(link) + little(65535))
+                    block(1, little(link) + little(65535)) +
+                    block(1, little(other_link) + little(100))
               : little(0xa1b2c3d4) + little(0x40002) + std::string(8, '\0') + little(65535) +
                     little(link);
     for (const std::string& frame : frames) {
       const std::string record =
           std::string(8, '\0') + little(frame.size()) + little(frame.size()) + frame;
       text += is_ng ? block(6, little(0) + record) : record;
+      if (is_ng && is_seen_twice) text += block(6, little(1) + record);
     }
     return text;
   }
@@ -88,6 +90,8 @@ struct Capture {
   int link = 1;
   bool is_v6 = false;
   bool is_ng = false;
+  int other_link = 147;  // of a second interface
+  bool is_seen_twice = false;
   Texts frames;
   std::string warnings;
 };
@@ -114,6 +118,34 @@ TEST_CASE("capture: TCP is put back in order, on each link") {
         std::vector<Texts>{{"USER a\n", "PASS\n", "QUIT\n"}, {"midway\n"}, {"again\n"}});
   CHECK(capture.read("udp:21") == std::vector<Texts>{{"one", "two"}});
   CHECK(capture.warnings.empty());
+}
+
+TEST_CASE("capture: a datagram on two interfaces counts once, and a conversation may move") {
+  Capture capture{.is_ng = true, .other_link = GENERATE(1, 147), .is_seen_twice = true};
+  capture.udp(5000, 69, "read");
+  capture.udp(5000, 69, "read");
+  capture.udp(6000, 5000, "data");
+  capture.udp(5000, 6000, "thanks");
+  capture.udp(5000, 69, "more");
+  CHECK(capture.read("udp:69") == std::vector<Texts>{{"read", "read", "@ijon secondary\n", "thanks",
+                                                      "@ijon client 1\n", "more"}});
+  CHECK(test::contains(capture.warnings, "5 frames from a link of type 147") ==
+        (capture.other_link == 147));
+}
+
+TEST_CASE("capture: a port is reused, a value is carried, and another connection is left out") {
+  constexpr int fin = 1;
+  Capture capture;
+  for (const char* id : {"1234", "5678"}) {
+    capture.tcp(5000, 21, 0, Capture::syn);
+    capture.tcp(21, 5000, 1, Capture::push, "220 id "s + id + "\n");
+    capture.tcp(5000, 21, 1, Capture::push | fin, "USE "s + id);
+  }
+  capture.tcp(5001, 20, 0, Capture::syn);
+  CHECK(capture.read("tcp:21") ==
+        std::vector<Texts>{{"@ijon carry 1234 after id\\x20\n", "USE 1234"},
+                           {"@ijon carry 5678 after id\\x20\n", "USE 5678"}});
+  CHECK(test::contains(capture.warnings, "left out: 1 other connection"));
 }
 
 TEST_CASE("capture: what is missing is said") {

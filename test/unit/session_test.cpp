@@ -1,5 +1,6 @@
 // Sessions: their stored form, and the shapes of replies.
 #include "protocol/reply_shape.h"
+#include "session/carry.h"
 #include "session/conversation.h"
 #include "session/messages.h"
 #include "test/support/catch.h"
@@ -34,6 +35,35 @@ TEST_CASE("session: it stays well formed within any length") {
 TEST_CASE("session: a conversation is shown as text") {
   const Conversation conversation{{{false, to_bytes("a\x1b\\\0"s)}, {true, to_bytes("b\r\nc")}}};
   CHECK(conversation_text(conversation) == "> a\\x1b\\\\\\x00\n< b\\r\\n\n  c\n");
+}
+
+TEST_CASE("session: a directive reads as it is written") {
+  const Directive carry{
+      .kind = Directive::Kind::carry, .stale = "a \0\\"s, .after = "Id: ", .until = "\r"};
+  CHECK(read_directive(carry.message())->message() == carry.message());
+  CHECK(read_directive(carry.message())->stale == carry.stale);
+  CHECK(read_directive(as_bytes("@ijon client 2\r\n"))->client == 2);
+  for (const char* wrong :
+       {"client 10", "client", "close it", "carry \\q", "carry a at x", "carry a after b until"}) {
+    CHECK(!read_directive(as_bytes("@ijon "s + wrong)));
+  }
+}
+
+TEST_CASE("session: a value that comes back is carried") {
+  const auto carried = [](const std::string& reply, const std::string& request) {
+    return texts_of(session_with_carried_values({{{false, to_bytes("GET v123\n")},
+                                                  {true, to_bytes(reply)},
+                                                  {false, to_bytes(request)}}}))
+        .at(1);
+  };
+  CHECK(carried("200 v123\r\nSession: 4F2A-99;timeout=60\r\n", "PLAY v123 4F2A-99") ==
+        "@ijon carry 4F2A-99 after Session:\\x20 until ;\n");
+  CHECK(carried("\1\0\xaa\xbb\xcc\xdd\2"s, "\3\xaa\xbb\xcc\xdd") ==
+        "@ijon carry \\xaa\\xbb\\xcc\\xdd at 2\n");
+  CHECK(carried("200 v123\n", "GET v123\n") == "GET v123\n");
+  std::string message = "17 170 a17 17";
+  replace_value(message, "17", "4711");
+  CHECK(message == "4711 170 a17 4711");
 }
 
 std::uint32_t shape_of(const std::string& reply, const std::string& request = "?") {

@@ -53,6 +53,12 @@ class SocketDelivery final : public Delivery {
 
 }  // namespace
 
+fs::path find_supervisor() {
+  fs::path file = fs::read_symlink("/proc/self/exe").replace_filename("ijon-supervisor");
+  if (::access(file.c_str(), X_OK) != 0) throw system_failure("--socket needs " + file.string());
+  return file;
+}
+
 std::unique_ptr<Delivery> make_socket_delivery(const Command& command, const fs::path& input_file) {
   if (!is_server(command)) return nullptr;
   return std::make_unique<SocketDelivery>(

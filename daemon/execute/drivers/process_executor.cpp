@@ -92,10 +92,6 @@ void ProcessExecutor::start(const std::atomic<bool>* interrupt) {
   driver_ = choose_driver(
       {launcher_, segment, growth_limit, start_server(launcher_, segment, interrupt)});
   traits_ = driver_->traits();
-  if (is_server(options_.command) && !has_trait(IJON_TRAIT_SERVER)) {
-    throw TargetUnusable{launcher_.program().string() +
-                         " cannot take --socket; build it with ijon-cc"};
-  }
   launcher_.take_errors();
   // Programs that a header-only target starts must not take themselves for the server.
   segment->control.traits |= IJON_TRAIT_SHIM;

@@ -4,6 +4,7 @@
 
 #include "model/command.h"
 #include "replay/replayer.h"
+#include "session/directive.h"
 #include "session/messages.h"
 
 namespace ijon {
@@ -31,6 +32,7 @@ Bytes shrink_session(Bytes input, const std::function<bool(ByteView)>& holds) {
       if (holds(trial)) input = std::move(trial);
     }
     for (std::size_t index = messages_of(input).size(); index-- > 0;) {
+      if (is_directive(messages_of(input)[index])) continue;
       const auto still_holds = [&](ByteView trial) { return holds(with_message(index, trial)); };
       input = with_message(index, shrink(to_bytes(messages_of(input)[index]), still_holds));
     }

@@ -5,7 +5,9 @@
 #include "model/command.h"
 #include "mutate/message_edits.h"
 #include "search/formats/byte_format.h"
+#include "search/formats/directive_edits.h"
 #include "search/formats/tuning.h"
+#include "session/directive.h"
 #include "session/messages.h"
 
 namespace ijon {
@@ -47,7 +49,7 @@ Bytes without(ByteView input, ByteRange removal) {
     const std::size_t stored_start = start - std::min(start, stored_size({}));
     if (removal_end <= stored_start || removal.start >= start + message.size()) {
       kept.push_back(to_bytes(message));
-    } else if (removal.start >= start && !content.empty()) {
+    } else if (removal.start >= start && !content.empty() && !is_directive(message)) {
       const std::size_t head = std::min(removal.start - start, content.size() - 1);
       const std::size_t tail = std::min(removal_end - start, content.size());
       if (head == 0 && tail == content.size()) continue;
@@ -97,7 +99,7 @@ class SessionFormat final : public ByteFormat {
     Messages taken;
     std::vector<ByteRange> parts;
     for (; !messages.empty() && parts.size() < tuning::most_solved_messages; messages.pop_back()) {
-      if (is_among(messages.back(), taken)) continue;
+      if (is_directive(messages.back()) || is_among(messages.back(), taken)) continue;
       taken.push_back(messages.back());
       parts.push_back(range_of(without_line_ending(messages.back()), input));
     }
@@ -136,7 +138,8 @@ class SessionFormat final : public ByteFormat {
       const std::size_t block = size >> 2 * round;
       if (round == 0 && start + message.size() < input.size()) {
         removals.push_back({start - stored_size({}), stored_size(message)});
-      } else if (round > 0 && block > 0 && !is_among(message, inherited)) {
+      } else if (round > 0 && block > 0 && !is_directive(message) &&
+                 !is_among(message, inherited)) {
         for (std::size_t at = 0; at + block <= size; at += block) {
           removals.push_back({start + at, block});
         }
@@ -172,6 +175,11 @@ class SessionFormat final : public ByteFormat {
   // call.
   std::optional<Recipe> change(const Turn& turn, Messages& messages, const Messages& partner) {
     Random& random = context_.random;
+    if (random.one_in(tuning::one_directive_in)) {
+      directives_.clear();
+      add_directive(messages, partner, directives_, random);
+      return std::nullopt;
+    }
     if (random.one_in(tuning::one_rearranged_session_in)) {
       for (std::size_t count = 1 + random.mostly_small(tuning::most_rearrangements); count > 0;
            count--) {
@@ -183,8 +191,9 @@ class SessionFormat final : public ByteFormat {
       messages.push_back(new_message(messages, partner));
       return mutate_message(turn, messages.back(), partner);
     }
-    const std::size_t from_end = random.one_in(2) ? 0 : random.below(messages.size());
-    return mutate_message(turn, messages[messages.size() - 1 - from_end], partner);
+    std::size_t index = random.one_in(2) ? messages.size() - 1 : random.below(messages.size());
+    while (index > 0 && is_directive(messages[index])) index--;
+    return mutate_message(turn, messages[index], partner);
   }
 
   // A token, which may well be a command, or else a message that is known.
@@ -193,7 +202,7 @@ class SessionFormat final : public ByteFormat {
     const std::vector<Bytes>& tokens =
         random.one_in(2) ? context_.campaign.settings().dictionary : context_.operands.all();
     if (tokens.empty()) return partner[random.below(partner.size())];
-    made_ = joined({tokens[random.below(tokens.size())], line_ending_of(messages.back())});
+    made_ = joined({tokens[random.below(tokens.size())], last_line_ending_of(messages)});
     return made_;
   }
 
@@ -222,6 +231,7 @@ class SessionFormat final : public ByteFormat {
 
   Batch draft_;
   Bytes made_;
+  std::deque<Bytes> directives_;
 };
 
 }  // namespace

@@ -39,6 +39,11 @@ constexpr std::size_t harness_growth_bytes = 4096;
 constexpr std::size_t one_rearranged_session_in = 3;
 constexpr std::size_t most_rearrangements = 3;
 constexpr std::size_t one_new_message_in = 4;
+// One mutant in so many gets a directive, for one of so many clients. A binary value is sought in
+// so many bytes of a reply, which hold the header of most protocols.
+constexpr std::size_t one_directive_in = 12;
+constexpr std::size_t mutated_clients = 3;
+constexpr std::size_t most_carried_offset = 32;
 // A line without its ending mostly runs into the next, and spoils both.
 constexpr std::size_t one_changed_line_ending_in = 16;
 // Each message costs a turn of the server, so mutation adds none beyond this many.

@@ -31,7 +31,7 @@ class NextMessageStage final : public EntryStage {
   Task work_on(Turn turn) override {
     std::vector<ByteView> messages = messages_of(*turn.entry.bytes);
     if (messages.empty()) co_return;
-    const Bytes probe = make_probe(line_ending_of(messages.back()));
+    const Bytes probe = make_probe(last_line_ending_of(messages));
     messages.emplace_back(probe);
     // The last message may itself have come of a probe, and still have a random argument.
     co_await solve_last_message(turn.entry.bytes, turn);

@@ -3,8 +3,7 @@
 
 namespace ijon {
 
-std::string read_frames(const std::filesystem::path& /*file*/,
-                        const std::function<void(Link, ByteView)>& /*visit*/) {
+std::string read_pcap(const std::filesystem::path& /*file*/, const FrameVisitor& /*visit*/) {
   throw Failure{"this ijonctl was built without libpcap; build it with -Dcaptures=enabled"};
 }
 

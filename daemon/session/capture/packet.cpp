@@ -21,12 +21,30 @@ ByteView after(ByteView bytes, std::size_t offset) {
   return bytes.subspan(std::min(offset, bytes.size()));
 }
 
+enum class Link : std::uint8_t { unknown, none, ethernet, loopback, linux_any, linux_any_2 };
+
+// The numbers are those of capture files.
+Link link_of(unsigned number) {
+  switch (number) {
+    case 1: return Link::ethernet;
+    case 0:
+    case 108: return Link::loopback;
+    case 101:
+    case 228:
+    case 229: return Link::none;
+    case 113: return Link::linux_any;
+    case 276: return Link::linux_any_2;
+    default: return Link::unknown;
+  }
+}
+
 ByteView without_link_header(Link link, ByteView frame) {
   constexpr std::uint32_t outer_vlan = 0x88a8;
   constexpr std::size_t vlan_tag_bytes = 4;
   std::size_t type_offset = 0;
   std::size_t size = 0;
   switch (link) {
+    case Link::unknown: return {};
     case Link::none: return frame;
     case Link::loopback: return after(frame, 4);
     case Link::ethernet: type_offset = 12, size = 14; break;
@@ -64,6 +82,7 @@ Transport decode_ipv4(ByteView datagram, Packet& packet) {
   const bool is_later_fragment = fragment % more_fragments != 0;
   if (datagram.size() < least_header_bytes || is_later_fragment) return {};
   read_hosts(datagram.subspan(12, 8), packet);
+  packet.identification = static_cast<std::uint16_t>(number_at(datagram, 4, 2));
   const ByteView whole = within_length(datagram, number_at(datagram, 2, 2), packet);
   packet.is_partial |= (fragment & more_fragments) != 0;
   return {datagram[9], after(whole, header_bytes)};
@@ -92,16 +111,25 @@ Transport decode_ipv6(ByteView datagram, Packet& packet) {
 
 }  // namespace
 
-std::optional<Packet> decode_frame(Link link, ByteView frame) {
+bool is_known_link(unsigned link) { return link_of(link) != Link::unknown; }
+
+std::optional<Packet> decode_frame(const CapturedFrame& frame) {
   constexpr std::size_t udp_header_bytes = 8;
   constexpr std::size_t least_tcp_header_bytes = 20;
   constexpr std::uint8_t syn = 2;
   constexpr std::uint8_t psh = 8;
 
-  const ByteView datagram = without_link_header(link, frame);
+  constexpr std::uint8_t fin_or_rst = 5;
+  const Link link = link_of(frame.link);
+  const ByteView datagram = without_link_header(link, frame.bytes);
   const std::uint32_t version = number_at(datagram, 0, 1) >> 4;
   if (version != 4 && version != 6) return std::nullopt;
   Packet packet;
+  packet.seconds = frame.seconds;
+  if (link != Link::linux_any) {
+    packet.interface = std::uint64_t{frame.interface} << 32 |
+                       (link == Link::linux_any_2 ? number_at(frame.bytes, 4, 4) : 0);
+  }
   const auto [protocol, bytes] =
       version == 4 ? decode_ipv4(datagram, packet) : decode_ipv6(datagram, packet);
   packet.source.port = static_cast<std::uint16_t>(number_at(bytes, 0, 2));
@@ -114,6 +142,7 @@ std::optional<Packet> decode_frame(Link link, ByteView frame) {
   if (protocol != IPPROTO_TCP || bytes.size() < least_tcp_header_bytes) return std::nullopt;
   packet.sequence = number_at(bytes, 4, 4);
   packet.opens = (bytes[13] & syn) != 0;
+  packet.closes = (bytes[13] & fin_or_rst) != 0;
   packet.pushes = (bytes[13] & psh) != 0;
   packet.payload = after(bytes, std::size_t{4} * (bytes[12] >> 4));
   return packet;

@@ -21,16 +21,22 @@ struct Packet {
   Party source;
   Party destination;
   bool is_udp = false;
+  std::optional<std::uint64_t> interface;  // unset where the capture has several, and does not say
+  std::uint16_t identification = 0;        // of IPv4
+  double seconds = 0;
   ByteView payload;
   bool is_partial = false;  // the capture cut it short, or it is the first of several fragments
 
   // Of TCP.
   std::uint32_t sequence = 0;
   bool opens = false;   // SYN
+  bool closes = false;  // FIN or RST
   bool pushes = false;  // PSH: the end of one write of the sender
 };
 
+[[nodiscard]] bool is_known_link(unsigned link);
+
 // Unset for a frame that holds neither, over IPv4 or IPv6.
-[[nodiscard]] std::optional<Packet> decode_frame(Link link, ByteView frame);
+[[nodiscard]] std::optional<Packet> decode_frame(const CapturedFrame& frame);
 
 }  // namespace ijon

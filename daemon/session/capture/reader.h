@@ -1,8 +1,7 @@
-// Reads the frames of a pcap or pcapng file. reader.cpp does it through libpcap, and no_reader.cpp
-// stands in for it in a build without.
+// Reads the frames of a pcap or pcapng file. reader.cpp reads the first through libpcap, and
+// no_reader.cpp stands in for it in a build without.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -11,12 +10,21 @@
 
 namespace ijon {
 
-// What comes before the IP header in each frame.
-enum class Link : std::uint8_t { none, ethernet, loopback, linux_any, linux_any_2 };
+struct CapturedFrame {
+  unsigned link = 0;  // what comes before the IP header, as a capture file numbers that
+  std::uint32_t interface = 0;
+  double seconds = 0;
+  ByteView bytes;
+};
 
-// Throws `Failure` if the file is no capture, or is of another kind of link. If it breaks off, the
-// frames up to there are visited and the reason is returned.
-std::string read_frames(const std::filesystem::path& file,
-                        const std::function<void(Link, ByteView)>& visit);
+using FrameVisitor = std::function<void(const CapturedFrame&)>;
+
+// Both throw `Failure` if the file is no such capture. If it breaks off, the frames up to there are
+// visited and the reason is returned.
+std::string read_pcap(const std::filesystem::path& file, const FrameVisitor& visit);
+// libpcap stops at an interface that is unlike the first, and does not tell a frame's interface.
+std::string read_pcapng(const std::filesystem::path& file, const FrameVisitor& visit);
+
+[[nodiscard]] bool is_pcapng(const std::filesystem::path& file);
 
 }  // namespace ijon

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "session/capture/packet.h"
+#include "session/conversation.h"
 
 namespace ijon {
 
@@ -18,10 +19,10 @@ class TcpStream {
   [[nodiscard]] bool is_replaced_by(const Packet& packet) const;
 
   void add(const Packet& packet);
-  void note_reply();
+  void add_reply(const Packet& packet);
 
   // Sets `has_gap` if the capture lacks some of the bytes.
-  [[nodiscard]] std::vector<Bytes> messages(bool& has_gap) const;
+  [[nodiscard]] Conversation conversation(bool& has_gap) const;
 
  private:
   // Offsets count from the first packet that was seen, so an earlier one has a negative offset.
@@ -29,7 +30,10 @@ class TcpStream {
   bool has_seen_opening_ = false;
   std::int64_t end_ = 0;
   std::map<std::int64_t, Bytes> segments_;
+  bool is_closed_ = false;
   std::set<std::int64_t> boundaries_;
+  std::map<std::int64_t, Bytes> replies_;  // the start of each, by the offset before which it came
+  std::optional<std::uint32_t> last_reply_sequence_;
 };
 
 }  // namespace ijon

@@ -7,7 +7,6 @@
 /* The first channel that chooses the target is used. stdin takes any target, so it stays last. */
 /* clang-format off */
 #define EACH_CHANNEL(apply)  \
-  apply(ijon_socket_channel) \
   apply(ijon_file_channel)   \
   apply(ijon_stdin_channel)
 /* clang-format on */

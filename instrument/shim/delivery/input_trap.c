@@ -2,15 +2,13 @@
 
 #include <errno.h>
 #include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <signal.h>
 #include <stddef.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "shim/base/filter.h"
 #include "shim/base/segment.h"
 
 #if defined(__x86_64__) || defined(__aarch64__) || defined(__i386__)
@@ -94,32 +92,18 @@ static void serve_call(int number, siginfo_t* information, void* data) {
   errno = saved_errno;
 }
 
-#define LOAD(offset) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset)
-#define SKIP(value, if_equal, otherwise) \
-  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, if_equal, otherwise)
-
 static bool install(void) {
-  struct sock_filter steps[] = {
-      LOAD(offsetof(struct seccomp_data, arch)),
-      SKIP(ARCHITECTURE, 0, 10),
-      LOAD(offsetof(struct seccomp_data, nr)),
-      SKIP(SYS_read, 3, 0),
-      SKIP(SYS_pread64, 2, 0),
-      SKIP(LONG_SEEK, 1, 0),
-      SKIP(SYS_lseek, 0, 5),
-      LOAD(offsetof(struct seccomp_data, args)),
-      SKIP(STDIN_FILENO, 0, 3),
-      LOAD(PASS_OFFSET),
-      SKIP(PASS, 1, 0),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-  };
-  const struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+  static const uint16_t trapped[] = {SYS_read, SYS_pread64, SYS_lseek, LONG_SEEK};
+  struct ijon_filter filter;
+  filter.count = 0;
+  for (size_t index = 0; index < sizeof trapped / sizeof *trapped; index++) {
+    IJON_ADD_RULE(&filter, SECCOMP_RET_TRAP, {IJON_IN_CALL(arch), IJON_IS, ARCHITECTURE},
+                  {IJON_IN_CALL(nr), IJON_IS, trapped[index]},
+                  {IJON_IN_CALL(args), IJON_IS, STDIN_FILENO}, {PASS_OFFSET, IJON_IS_NOT, PASS});
+  }
   struct sigaction action = {.sa_sigaction = serve_call, .sa_flags = SA_SIGINFO};
   sigfillset(&action.sa_mask);
-  return sigaction(SIGSYS, &action, NULL) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) ==
-             0;
+  return sigaction(SIGSYS, &action, NULL) == 0 && ijon_install_filter(&filter, SECCOMP_RET_ALLOW);
 }
 
 void ijon_cut_input(uint32_t cut, void (*at_cut)(uint32_t offset)) {

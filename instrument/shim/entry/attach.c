@@ -14,7 +14,7 @@
 #include "shim/feedback/strings.h"
 #include "shim/probes/reads.h"
 #include "shim/running/server.h"
-#include "shim/sessions/supervisor.h"
+#include "shim/sessions/freezer.h"
 
 static void attach(int argument_count, char** arguments, char** environment) {
   (void)argument_count, (void)arguments;
@@ -24,7 +24,7 @@ static void attach(int argument_count, char** arguments, char** environment) {
   ijon_prepare_reads();
   if (!ijon_open_segment()) {
     if (ijon_segment)
-      ijon_follow_server();
+      ijon_join_supervisor();
     else
       ijon_watch_exit_by_hand();
     return;
@@ -37,7 +37,6 @@ static void attach(int argument_count, char** arguments, char** environment) {
   /* Each thread has its own virtual state, until a module with inline counters loads. All threads
    * share such counters, so they must then share one state too. */
   ijon_segment->log.per_thread = 1;
-  ijon_supervise_server();
   if (ijon_modes & IJON_MODE_EARLY) ijon_serve();
 }
 

@@ -102,7 +102,8 @@ bool ijon_explain_result(struct ijon_result* result) {
     result->status = faults->signal;
   } else if (cause > IJON_CAUSE_SIGNAL) {
     result->flags |= cause << IJON_RESULT_CAUSE_SHIFT;
-  } else if (faults->surplus > 0 && !WIFSIGNALED(result->status) && ijon_has_leak_checker()) {
+  } else if (faults->surplus > 0 && !WIFSIGNALED(result->status) &&
+             (ijon_segment->control.traits & IJON_TRAIT_LEAKS)) {
     result->flags |= IJON_RESULT_SURPLUS;
     result->fault = (uint32_t)faults->surplus;
   }

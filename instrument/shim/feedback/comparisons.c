@@ -1,9 +1,7 @@
 #include "shim/feedback/comparisons.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-#include "shim/base/guarded.h"
 #include "shim/base/segment.h"
 #include "shim/feedback/exports.h"
 #include "shim/feedback/patches.h"
@@ -31,17 +29,10 @@ void ijon_forget_comparisons(void) { memset(hits, 0, sizeof hits); }
 
 /* In a server: a number that its supervisor raises for each message, and its value at the last
  * comparison. */
-static uint32_t* message_number;
+static const volatile uint32_t* message_number;
 static uint32_t known_message_number;
 
-void ijon_count_hits_by_message(void) {
-  if (!(ijon_modes & IJON_MODE_COMPARE)) return;
-  message_number = ijon_map_guarded(sizeof *message_number, MAP_SHARED);
-}
-
-void ijon_note_message(void) {
-  if (message_number) ++*message_number;
-}
+void ijon_count_hits_by_message(const uint32_t* number) { message_number = number; }
 
 static size_t index_of(const void* place) { return ijon_simple_hash((uintptr_t)place) % PLACES; }
 

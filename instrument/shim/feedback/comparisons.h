@@ -14,9 +14,8 @@
 void ijon_forget_comparisons(void);
 
 /* A server makes the same comparisons for each message, so the first would use up all the records.
- * Its supervisor calls the one before it forks, and the other before it sends a message. */
-void ijon_count_hits_by_message(void);
-void ijon_note_message(void);
+ * After this call, hits are counted anew whenever `number` changes. */
+void ijon_count_hits_by_message(const uint32_t* number);
 
 /* Records a call of memcmp or a similar function that returns to `place`. A size of SIZE_MAX stands
  * for a string that ends at its zero. */

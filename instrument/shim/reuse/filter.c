@@ -1,11 +1,8 @@
 #include "shim/reuse/filter.h"
 
 #include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
-#include <sys/prctl.h>
 
+#include "shim/base/filter.h"
 #include "shim/reuse/kernel.h"
 
 #ifdef IJON_CAN_REUSE
@@ -39,50 +36,25 @@ static const uint16_t harmless[] = {
     SYS_waitid, SYS_rt_sigsuspend, SYS_restart_syscall, SYS_kill, SYS_tgkill, SYS_rt_sigreturn};
 /* clang-format on */
 
-enum { HARMLESS_COUNT = sizeof harmless / sizeof *harmless, STEPS_AROUND_THE_LIST = 24 };
-_Static_assert(HARMLESS_COUNT <= UINT8_MAX, "a jump must reach the end of the list");
-
-#define LOAD(offset) (struct sock_filter) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (uint32_t)(offset))
-#define SKIP(test, value, if_so, otherwise) \
-  (struct sock_filter) BPF_JUMP(BPF_JMP | (test) | BPF_K, (uint32_t)(value), if_so, otherwise)
-#define ANSWER(action) (struct sock_filter) BPF_STMT(BPF_RET | BPF_K, action)
-#define AT(member) offsetof(struct seccomp_data, member)
-
 bool ijon_trap_lasting_calls(uint32_t first_free, uint32_t end_of_free) {
-  struct sock_filter steps[HARMLESS_COUNT + STEPS_AROUND_THE_LIST];
-  struct sock_filter* next = steps;
-  *next++ = LOAD(AT(arch));
-  *next++ = SKIP(BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0);
-  *next++ = ANSWER(SECCOMP_RET_TRAP);
-
+  struct ijon_filter filter;
+  filter.count = 0;
+  IJON_ADD_RULE(&filter, SECCOMP_RET_TRAP, {IJON_IN_CALL(arch), IJON_IS_NOT, AUDIT_ARCH_X86_64});
   /* The kernel skips the filter for a call that it allows by the number alone, so these are first.
    */
-  *next++ = LOAD(AT(nr));
-  for (size_t index = 0; index < HARMLESS_COUNT; index++) {
-    const uint8_t left = (uint8_t)(HARMLESS_COUNT - 1 - index);
-    *next++ = SKIP(BPF_JEQ, harmless[index], left, left == 0);
+  for (size_t index = 0; index < sizeof harmless / sizeof *harmless; index++)
+    IJON_ADD_RULE(&filter, SECCOMP_RET_ALLOW, {IJON_IN_CALL(nr), IJON_IS, harmless[index]});
+  static const uint16_t on_descriptors[] = {SYS_close, SYS_fcntl};
+  for (size_t index = 0; index < sizeof on_descriptors / sizeof *on_descriptors; index++) {
+    IJON_ADD_RULE(&filter, SECCOMP_RET_ALLOW, {IJON_IN_CALL(nr), IJON_IS, on_descriptors[index]},
+                  {IJON_IN_CALL(args), IJON_IS_AT_LEAST, first_free},
+                  {IJON_IN_CALL(args), IJON_IS_BELOW, end_of_free});
   }
-  *next++ = ANSWER(SECCOMP_RET_ALLOW);
-
-  *next++ = SKIP(BPF_JEQ, SYS_close, 1, 0);
-  *next++ = SKIP(BPF_JEQ, SYS_fcntl, 0, 4);
-  *next++ = LOAD(AT(args));
-  *next++ = SKIP(BPF_JGE, first_free, 0, 2);
-  *next++ = SKIP(BPF_JGE, end_of_free, 1, 0);
-  *next++ = ANSWER(SECCOMP_RET_ALLOW);
-
   const uintptr_t own = (uintptr_t)ijon_place_of_calls;
-  *next++ = LOAD(AT(instruction_pointer));
-  *next++ = SKIP(BPF_JEQ, own, 0, 3);
-  *next++ = LOAD(AT(instruction_pointer) + sizeof(uint32_t));
-  *next++ = SKIP(BPF_JEQ, own >> 32, 0, 1);
-  *next++ = ANSWER(SECCOMP_RET_ALLOW);
-  *next++ = ANSWER(SECCOMP_RET_TRAP);
-
-  const struct sock_fprog filter = {(unsigned short)(next - steps), steps};
-  return IJON_CALL(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
-         IJON_CALL(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-                   (long)&filter) == 0;
+  IJON_ADD_RULE(
+      &filter, SECCOMP_RET_ALLOW, {IJON_IN_CALL(instruction_pointer), IJON_IS, (uint32_t)own},
+      {IJON_IN_CALL(instruction_pointer) + sizeof(uint32_t), IJON_IS, (uint32_t)(own >> 32)});
+  return ijon_install_filter(&filter, SECCOMP_RET_TRAP);
 }
 
 #endif

@@ -16,6 +16,9 @@
 #define DECLARE(name) extern IJON_INTERNAL const struct ijon_run_mode name;
 #define ADDRESS(name) &(name),
 EACH_MODE(DECLARE)
+
+/* Only ijon-supervisor has this mode. */
+__attribute__((weak)) const struct ijon_run_mode ijon_session_mode = {0};
 static const struct ijon_run_mode* const modes[] = {EACH_MODE(ADDRESS) NULL};
 
 void ijon_prepare_modes(void) {

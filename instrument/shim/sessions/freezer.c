@@ -2,125 +2,132 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <sys/wait.h>
-#include <ucontext.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 
+#include "protocol/session.h"
 #include "shim/base/process.h"
+#include "shim/base/visibility.h"
+#include "shim/faults/error_stream.h"
+#include "shim/faults/leaks.h"
+#include "shim/faults/report.h"
+#include "shim/faults/signals.h"
 #include "shim/faults/watch.h"
+#include "shim/feedback/comparisons.h"
 #include "shim/feedback/patches.h"
 #include "shim/feedback/prefix.h"
 #include "shim/probes/units.h"
-#include "shim/sessions/descriptors.h"
+#include "shim/sessions/interrupted_call.h"
+#include "shim/sessions/repair.h"
+#include "shim/sessions/system.h"
 #include "shim/sessions/threads.h"
-#include "shim/supervision/rule.h"
-#include "shim/supervision/system.h"
 
-static pid_t supervisor_id;
-static struct ijon_repairs repairs;
+enum { MESSAGE_BYTES = 64, STATUS_BITS = 0xff };
+
+IJON_OPTIONAL void __lsan_disable(void);
+IJON_OPTIONAL void __lsan_enable(void);
+
+static pid_t supervisor;
+static pid_t copy; /* its children inherit this, and may exit */
+static _Thread_local bool hides_allocations __attribute__((tls_model("initial-exec")));
 
 /* A failure means that the supervisor is gone. */
 static void report(enum ijon_report what, uintptr_t value) {
-  if (IJON_SYSTEM(getpriority, IJON_OWN_CALL, what, value) < 0) IJON_SYSTEM(exit_group, 1);
+  if (IJON_SYSTEM(getpriority, IJON_REPORT_MARK, what, value) < 0) IJON_SYSTEM(exit_group, 1);
 }
 
 /* libc's `fork` would take the parked threads' stacks for its own use. */
 static pid_t fork_plainly(long flags) {
-  const pid_t child = (pid_t)IJON_SYSTEM(clone, flags | CLONE_DETACHED, 0L, 0L, 0L, 0L);
+  const pid_t child = (pid_t)IJON_SYSTEM(clone, flags, 0L, 0L, 0L, 0L);
   if (child < 0) report(IJON_REPORT_FAILURE, (uintptr_t)errno);
   return child;
 }
 
 /* Returns in a new child of the supervisor, which adopts orphans. This process stays as it is. */
 static void move_into_template(void) {
-  const bool is_its_child = getppid() == supervisor_id;
-  const pid_t child = fork_plainly(is_its_child ? CLONE_PARENT : 0);
-  if (child != 0) {
-    for (;;) IJON_SYSTEM(ppoll, NULL, 0L, NULL, NULL, 0L);
-  }
+  const bool is_its_child = getppid() == supervisor;
+  if (fork_plainly(is_its_child ? CLONE_PARENT : 0) != 0) ijon_sleep_for_good();
   if (is_its_child) return;
-  const pid_t middle = getpid();
+  const pid_t middle = (pid_t)IJON_SYSTEM(getpid, 0);
   if (fork_plainly(SIGCHLD) != 0) IJON_SYSTEM(exit_group, 0);
-  while (getppid() == middle) syscall(SYS_sched_yield);
+  while (getppid() == middle) IJON_SYSTEM(sched_yield, 0);
 }
 
-/* Only the base does this. All templates share one list of patches, which the one that applies them
- * empties, and a snapshot's probes are in the middle of a run. */
-static void prepare_run(void) {
-  ijon_apply_patches();
-  ijon_prepare_probes();
+/* The supervisor sees every exit by itself, but not its stack. */
+static void ijon_check_exit(int status, void* unused) {
+  (void)unused;
+  if (copy != getpid() || ijon_is_ignored(IJON_CAUSE_EXIT) ||
+      !ijon_is_exit_a_fault(ijon_server(), status & STATUS_BITS))
+    return;
+  char text[MESSAGE_BYTES];
+  snprintf(text, sizeof text, "the server called exit(%d)", status);
+  if (!ijon_blame_handled_signal()) ijon_fail(IJON_CAUSE_EXIT, text);
+}
+
+static void finish_start(void) {
+  /* A server that goes into the background closes the stderr on which a sanitizer reports. */
+  ijon_restore_error_stream();
+  on_exit(ijon_check_exit, NULL);
+  if (hides_allocations) __lsan_enable();
 }
 
 /* Returns in each copy, or at once if this run's feedback is too much to carry into copies. */
 static void make_template(bool is_snapshot) {
   if (is_snapshot && !ijon_save_prefix_feedback()) return;
-  report(IJON_REPORT_FREEZING, (uintptr_t)&repairs);
-  ijon_spare_full_queues(&repairs);
-  /* The program has set its own handlers by now. */
-  static bool is_watched;
-  if (!is_watched) ijon_watch_faults();
-  is_watched = true;
+  report(IJON_REPORT_FREEZING, 0);
+  if (!copy) finish_start();
+  ijon_take_repairs();
   ijon_note_forking_thread();
   move_into_template();
   do {
     report(IJON_REPORT_TEMPLATE, 0);
     ijon_follow_to_cpu();
-    if (!is_snapshot) prepare_run();
+    /* All templates share one list of patches, which the one that applies them empties. And a
+     * snapshot's probes are in the middle of a run. */
+    if (is_snapshot) continue;
+    ijon_apply_patches();
+    ijon_prepare_probes();
   } while (fork_plainly(CLONE_PARENT) != 0);
+
+  copy = getpid();
+  /* A signal that the server sends to its group then reaches only this run. */
+  IJON_SYSTEM(setpgid, 0, 0);
   report(IJON_REPORT_COPY, is_snapshot ? ijon_restore_prefix_feedback() : 0);
-  ijon_repair_descriptors(&repairs);
+  ijon_repair_descriptors();
   if (!ijon_revive_threads()) report(IJON_REPORT_FAILURE, (uintptr_t)errno);
+  ijon_repair_timers();
 }
 
-#if defined(__x86_64__)
-#define RESULT(machine) (machine)->gregs[REG_RAX]
-#define STACK(machine) (machine)->gregs[REG_RSP]
-#define INSTRUCTION(machine) (machine)->gregs[REG_RIP]
-#define BEFORE_CALL(signal) (signal)->si_errno
-enum { CALL_INSTRUCTION_BYTES = 2 };
-#elif defined(__i386__)
-#define RESULT(machine) (machine)->gregs[REG_EAX]
-#define STACK(machine) (machine)->gregs[REG_ESP]
-#define INSTRUCTION(machine) (machine)->gregs[REG_EIP]
-#define BEFORE_CALL(signal) (signal)->si_errno
-enum { CALL_INSTRUCTION_BYTES = 2 };
-#elif defined(__aarch64__)
-#define RESULT(machine) (machine)->regs[0]
-#define STACK(machine) (machine)->sp
-#define INSTRUCTION(machine) (machine)->pc
-#define BEFORE_CALL(signal) (uintptr_t)(signal)->si_value.sival_ptr
-enum { CALL_INSTRUCTION_BYTES = 4 };
-#endif
-
-/* The kernel never restarts `poll` and its kin after a handler, and many a server takes their EINTR
- * for a fatal error. So the thread is set back to make the call again. */
-static void repeat_interrupted_call(const siginfo_t* signal, mcontext_t* machine) {
-#ifdef RESULT
-  if (signal->si_errno < 0 || (long)RESULT(machine) != -EINTR ||
-      signal->si_pid != ijon_place_mark((uintptr_t)STACK(machine), (uintptr_t)INSTRUCTION(machine)))
-    return;
-  RESULT(machine) = BEFORE_CALL(signal);
-  INSTRUCTION(machine) -= CALL_INSTRUCTION_BYTES;
-#else
-  (void)signal, (void)machine;
-#endif
+static _Noreturn void ijon_report_deadlock(const ucontext_t* context) {
+  if (ijon_claim_fault(IJON_CAUSE_DEADLOCK, 0)) {
+    ijon_sign_fault(ijon_instruction_of(context));
+    ijon_write_stack(ijon_instruction_of(context), IJON_MOST_FRAMES);
+  }
+  ijon_sleep_for_good();
 }
 
-static void freeze(int number, siginfo_t* signal, void* context) {
+static void ijon_obey(int number, siginfo_t* order, void* context) {
   const int saved_errno = errno;
   (void)number;
-  repeat_interrupted_call(signal, &((ucontext_t*)context)->uc_mcontext);
-  if (signal->si_uid == IJON_ROLE_PARK)
-    ijon_park_thread();
-  else
-    make_template(signal->si_uid == IJON_ROLE_FORK_SNAPSHOT);
+  const uint32_t timeout = ijon_note_timeout(order, context);
+  switch ((enum ijon_thread_order)order->si_uid) {
+    case IJON_THREAD_PARK: ijon_park_thread(); break;
+    case IJON_THREAD_FORK_BASE: make_template(false); break;
+    case IJON_THREAD_FORK_SNAPSHOT: make_template(true); break;
+    case IJON_THREAD_SHOW_STACK: ijon_show_stack_to_leak_checker(); ijon_sleep_for_good();
+    case IJON_THREAD_CHECK_LEAKS:
+      if (ijon_find_leaks()) ijon_claim_fault(IJON_CAUSE_LEAK, 0);
+      ijon_sleep_for_good();
+    case IJON_THREAD_REPORT_DEADLOCK: ijon_report_deadlock(context);
+  }
+  ijon_resume_call(order, context, timeout <= ijon_server()->elapsed);
   errno = saved_errno;
 }
 
-void ijon_prepare_freezer(pid_t supervisor) {
-  supervisor_id = supervisor;
-  ijon_prepare_patches();
-  /* libc refuses to set a handler for this signal, so the kernel is asked directly. It needs libc's
-   * code for returning from a handler, which any action that libc has set will name. */
+/* libc refuses to set a handler for this signal, so the kernel is asked directly. It needs libc's
+ * code for returning from a handler, which any action that libc has set will name. */
+static void handle_orders(void) {
   struct {
     void (*handler)(int, siginfo_t*, void*);
     unsigned long flags;
@@ -129,8 +136,23 @@ void ijon_prepare_freezer(pid_t supervisor) {
   } action;
   sigaction(SIGURG, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_SIGINFO}, NULL);
   IJON_SYSTEM(rt_sigaction, SIGURG, NULL, &action, sizeof action.mask);
-  action.handler = freeze;
+  action.handler = ijon_obey;
   action.flags |= SA_SIGINFO | SA_RESTART;
   action.mask[0] = action.mask[1] = UINT32_MAX;
-  IJON_SYSTEM(rt_sigaction, IJON_FREEZE_SIGNAL, &action, NULL, sizeof action.mask);
+  IJON_SYSTEM(rt_sigaction, IJON_ORDER_SIGNAL, &action, NULL, sizeof action.mask);
+}
+
+void ijon_join_supervisor(void) {
+  const struct ijon_control* control = &ijon_segment->control;
+  if (!(control->traits & IJON_TRAIT_SERVER)) return;
+  ijon_count_hits_by_message(&ijon_server()->message_number);
+  if (control->answer != 0) return;
+  supervisor = control->server;
+  ijon_server()->word_bytes = sizeof(void*);
+  ijon_announce_fault_traits();
+  ijon_prepare_patches();
+  handle_orders();
+  /* What the start leaks is no client's doing. */
+  hides_allocations = __lsan_disable != NULL;
+  if (hides_allocations) __lsan_disable();
 }

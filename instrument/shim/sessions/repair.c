@@ -1,29 +1,59 @@
-/* The server's half of descriptors.h. It runs in a signal handler, so it makes system calls only.
- */
+#include "shim/sessions/repair.h"
+
 #include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/poll.h>
+#include <sys/time.h>
 #include <time.h>
 
-#include "shim/sessions/descriptors.h"
-#include "shim/supervision/system.h"
+#include "shim/sessions/system.h"
+#include "shim/sessions/threads.h"
 
-enum { DRAINED_BYTES = 256 };
+enum { DRAINED_BYTES = 256, NANOSECONDS = 1000000000 };
+
+static struct ijon_repair repairs[IJON_MOST_REPAIRS];
+static struct ijon_repair* repairs_end = repairs;
+static struct itimerval alarms[ITIMER_PROF + 1];
 
 static bool has_content(int number) {
   int bytes = 0;
   return IJON_SYSTEM(ioctl, number, FIONREAD, &bytes) == 0 && bytes > 0;
 }
 
-void ijon_spare_full_queues(struct ijon_repairs* repairs) {
-  size_t kept = 0;
-  for (size_t index = 0; index < repairs->count; index++) {
-    const struct ijon_repair* repair = &repairs->items[index];
-    if (repair->kind != IJON_REPAIR_QUEUE || !has_content(repair->number))
-      repairs->items[kept++] = *repair;
+static uint64_t as_number(struct timespec time) {
+  return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
+}
+
+static struct timespec as_time(uint64_t number) {
+  return (struct timespec){(time_t)(number / NANOSECONDS), (long)(number % NANOSECONDS)};
+}
+
+static void read_timer(long call, struct ijon_repair* repair) {
+  struct itimerspec setting = {0};
+  syscall(call, repair->number, &setting);
+  repair->time_left = as_number(setting.it_value);
+  repair->interval = as_number(setting.it_interval);
+}
+
+static void set_timer(long call, const struct ijon_repair* repair) {
+  const struct itimerspec setting = {as_time(repair->interval), as_time(repair->time_left)};
+  syscall(call, repair->number, 0, &setting, NULL);
+}
+
+void ijon_take_repairs(void) {
+  const struct ijon_server* server = ijon_server();
+  repairs_end = repairs;
+  for (uint32_t index = 0; index < server->repair_count && index < IJON_MOST_REPAIRS; index++) {
+    struct ijon_repair repair = server->repairs[index];
+    /* What waits there now was put there on purpose, as the tokens of a lock are. */
+    if (repair.kind == IJON_REPAIR_QUEUE && has_content(repair.number)) continue;
+    if (repair.kind == IJON_REPAIR_TIMERFD) read_timer(SYS_timerfd_gettime, &repair);
+    if (repair.kind == IJON_REPAIR_POSIX_TIMER) read_timer(SYS_timer_gettime, &repair);
+    *repairs_end++ = repair;
   }
-  repairs->count = kept;
+  for (int kind = 0; kind <= ITIMER_PROF; kind++) IJON_SYSTEM(getitimer, kind, &alarms[kind]);
 }
 
 static void empty_queue(int number) {
@@ -41,41 +71,50 @@ static void set_count(int number, uint64_t count) {
   if (count) IJON_SYSTEM(write, number, &count, sizeof count);
 }
 
-static struct timespec as_time(uint64_t nanoseconds) {
-  return (struct timespec){(time_t)(nanoseconds / IJON_SECOND), (long)(nanoseconds % IJON_SECOND)};
-}
-
-static void set_timer(const struct ijon_repair* repair) {
-  const struct itimerspec setting = {as_time(repair->interval), as_time(repair->value)};
-  IJON_SYSTEM(timerfd_settime, repair->number, 0, &setting, NULL);
-}
-
 static void renew_epoll_set(const struct ijon_repair* repair) {
   const long fresh = IJON_SYSTEM(epoll_create1, 0);
   IJON_SYSTEM(dup3, fresh, repair->number, repair->flags & O_CLOEXEC);
   IJON_SYSTEM(close, fresh);
 }
 
-static void add_watch(const struct ijon_repair* repair) {
-  const struct epoll_event event = {repair->flags, {.u64 = repair->value}};
-  IJON_SYSTEM(epoll_ctl, repair->number, EPOLL_CTL_ADD, repair->watched, &event);
-}
-
-void ijon_repair_descriptors(const struct ijon_repairs* repairs) {
-  const struct ijon_repair* const end = repairs->items + repairs->count;
-  for (const struct ijon_repair* repair = repairs->items; repair < end; repair++) {
+void ijon_repair_descriptors(void) {
+  for (const struct ijon_repair* repair = repairs; repair < repairs_end; repair++) {
     switch (repair->kind) {
       case IJON_REPAIR_OFFSET:
         IJON_SYSTEM(lseek, repair->number, (long)repair->value, SEEK_SET);
         break;
       case IJON_REPAIR_QUEUE: empty_queue(repair->number); break;
-      case IJON_REPAIR_EVENT: set_count(repair->number, repair->value); break;
-      case IJON_REPAIR_TIMER: set_timer(repair); break;
+      case IJON_REPAIR_EVENTFD: set_count(repair->number, repair->value); break;
+      case IJON_REPAIR_TIMERFD: set_timer(SYS_timerfd_settime, repair); break;
       case IJON_REPAIR_EPOLL: renew_epoll_set(repair); break;
-      case IJON_REPAIR_WATCH: break;
+      default: break;
     }
   }
   /* These come last, since one set may watch another. */
-  for (const struct ijon_repair* repair = repairs->items; repair < end; repair++)
-    if (repair->kind == IJON_REPAIR_WATCH) add_watch(repair);
+  for (const struct ijon_repair* repair = repairs; repair < repairs_end; repair++) {
+    const struct epoll_event event = {repair->flags, {.u64 = repair->value}};
+    if (repair->kind == IJON_REPAIR_EPOLL_MEMBER)
+      IJON_SYSTEM(epoll_ctl, repair->number, EPOLL_CTL_ADD, repair->other, &event);
+  }
+}
+
+/* The kernel counts a process's timers from 0, so the ids in between are made and deleted. */
+static void renew_posix_timer(const struct ijon_repair* repair) {
+  struct sigevent event = {.sigev_value.sival_ptr = (void*)(uintptr_t)repair->value,
+                           .sigev_signo = repair->signal,
+                           .sigev_notify = (int)repair->flags};
+  event._sigev_un._tid = ijon_successor_of_thread(repair->other);
+  if (event.sigev_notify == SIGEV_THREAD_ID && !event._sigev_un._tid)
+    event.sigev_notify = SIGEV_NONE;
+  int id = 0;
+  while (IJON_SYSTEM(timer_create, repair->clock, &event, &id) == 0 && id < repair->number)
+    IJON_SYSTEM(timer_delete, id);
+  set_timer(SYS_timer_settime, repair);
+}
+
+void ijon_repair_timers(void) {
+  for (const struct ijon_repair* repair = repairs; repair < repairs_end; repair++)
+    if (repair->kind == IJON_REPAIR_POSIX_TIMER) renew_posix_timer(repair);
+  for (int kind = 0; kind <= ITIMER_PROF; kind++)
+    if (timerisset(&alarms[kind].it_value)) IJON_SYSTEM(setitimer, kind, &alarms[kind], NULL);
 }

@@ -7,6 +7,7 @@
 #define IJON_SHIM_SESSIONS_THREADS_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -18,6 +19,12 @@ void ijon_note_forking_thread(void);
 
 /* In a fork. On failure it returns false with errno set. */
 bool ijon_revive_threads(void);
+
+/* After that: the id here of the thread that had this one in the frozen process, or 0. */
+pid_t ijon_successor_of_thread(pid_t frozen);
+
+/* LeakSanitizer knows a thread by its id, and so would not search the stack of a revived one. */
+void ijon_show_stack_to_leak_checker(void);
 
 #pragma GCC visibility pop
 

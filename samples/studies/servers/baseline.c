@@ -7,12 +7,14 @@
  * It is as quick as such a client can fairly be. It saves `exec` and the dynamic linker, connects
  * as soon as it can, and never waits once a reply has come. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -82,7 +84,12 @@ static int play_session(int argument_count, char** arguments, char** environment
 int __libc_start_main(main_function* main, int argument_count, char** arguments, void* init,
                       void* fini, void* loader_fini, void* stack_end) {
   __typeof__(__libc_start_main)* start = dlsym(RTLD_NEXT, "__libc_start_main");
-  /* Under --socket, ijond accepts only a target that says that it plays sessions. */
+  /* ijond starts its supervisor, with the server's path and command. The baseline does without. */
+  if (strcmp(program_invocation_short_name, "ijon-supervisor") == 0) {
+    setenv("IJON_INPUT", "input", 1);
+    return execv(arguments[1], arguments + 2);
+  }
+  /* Each run then gets a fork. */
   ((struct ijon_segment*)ijon_shim_log())->control.traits |= IJON_TRAIT_SERVER;
   real_main = main;
   return start(play_session, argument_count, arguments, init, fini, loader_fini, stack_end);

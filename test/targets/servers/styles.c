@@ -199,15 +199,6 @@ static void in_background(void) {
   with_poll();
 }
 
-/* Binds twice, as a call does that a signal has restarted. */
-static void with_restarted_bind(void) {
-  const struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
-  const int other = socket(AF_INET, SOCK_STREAM, 0);
-  for (int count = 0; count < 2; count++)
-    check(bind(other, (const struct sockaddr*)&address, sizeof address) == 0, "bind");
-  with_poll();
-}
-
 static void datagrams(void) {
   for (;;) {
     char message[TEXT_BYTES] = "";
@@ -256,13 +247,19 @@ int main(int argument_count, char** arguments) {
   static const struct {
     const char* name;
     void (*serve)(void);
-  } styles[] = {{"blocking", blocking},        {"stdio", with_stdio},
-                {"select", with_select},       {"poll", with_poll},
-                {"epoll", with_epoll},         {"sleeps", with_sleeps},
-                {"threads", thread_for_each},  {"processes", process_for_each},
-                {"thread-pool", thread_pool},  {"process-pool", process_pool},
-                {"background", in_background}, {"restarted", with_restarted_bind},
-                {"datagrams", datagrams},      {"polled-datagrams", polled_datagrams},
+  } styles[] = {{"blocking", blocking},
+                {"stdio", with_stdio},
+                {"select", with_select},
+                {"poll", with_poll},
+                {"epoll", with_epoll},
+                {"sleeps", with_sleeps},
+                {"threads", thread_for_each},
+                {"processes", process_for_each},
+                {"thread-pool", thread_pool},
+                {"process-pool", process_pool},
+                {"background", in_background},
+                {"datagrams", datagrams},
+                {"polled-datagrams", polled_datagrams},
                 {"timeout", with_timeout}};
   check(argument_count == 3, "two arguments, please");
   listener = open_socket(arguments[2]);

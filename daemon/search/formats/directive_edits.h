@@ -1,0 +1,14 @@
+// The changes to a session that add directives: other connections, and values from replies.
+#pragma once
+
+#include <deque>
+
+#include "mutate/message_edits.h"
+
+namespace ijon {
+
+// New messages are kept in `made`. Neither session may be empty.
+void add_directive(Messages& messages, const Messages& partner, std::deque<Bytes>& made,
+                   Random& random);
+
+}  // namespace ijon

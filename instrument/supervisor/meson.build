@@ -1,0 +1,17 @@
+supervisor_sources = files(
+  'calls.cpp',
+  'fork_server.c',
+  'kernel_network.cpp',
+  'main.cpp',
+  'monitor.cpp',
+  'network.cpp',
+  'peers.cpp',
+  'proc.cpp',
+  'processes.cpp',
+  'runs.cpp',
+  'scratch.cpp',
+  'startup.cpp',
+  'survey.cpp',
+  'templates.cpp',
+  'waits.cpp',
+)
