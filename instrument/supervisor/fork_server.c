@@ -12,6 +12,8 @@ static const struct ijon_session_calls* sessions;
 
 struct ijon_segment* ijon_attach_supervisor(void) {
   if (!ijon_open_segment()) return NULL;
+  /* ijon.h has looked for the segment before `main`, in vain. */
+  ijon_module.has_looked = 0;
   /* The client reads each message from the segment when it is due. */
   ijon_segment->control.traits |= IJON_TRAIT_SERVER | IJON_TRAIT_IN_MEMORY;
   ijon_segment->log.per_thread = 1;
