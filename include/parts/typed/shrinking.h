@@ -71,9 +71,13 @@ class Shrinker {
   // The costly passes come last, and only when the others are stuck.
   IJON_COLD_ Case shrink(const Case& failing) {
     best_ = failing;
+    searches_left_ = 30000;
     for (size_t before = ~gains_; before != gains_ && !is_spent();) {
       before = gains_;
       drop_items();
+      if (before == gains_ && best_.step_count > long_case) search_anew();
+      // Values are many, and none is worth lowering in a step that may yet go.
+      if (before != gains_) continue;
       lower_values(true);
       lower_values(false);
       if (before == gains_) drop_contents();
@@ -81,6 +85,7 @@ class Shrinker {
       if (before == gains_) drop_and_lower();
       if (before == gains_) drop_and_merge();
       if (before == gains_) drop_and_regenerate();
+      if (before == gains_ && best_.step_count > long_case / 3) search_anew();
     }
     return best_;
   }
@@ -96,6 +101,7 @@ class Shrinker {
   // The passes that try pairs of things leave a case with more spans than this alone.
   static constexpr size_t most_paired_spans = 400;
   static constexpr size_t most_content_bytes = 48;
+  static constexpr size_t long_case = 24;  // steps
   static constexpr uint32_t regenerations = 1500;
 
   [[nodiscard]] IJON_COLD_ static uint64_t number_in(const Case& in, const ijon_test_span& span) {
@@ -177,6 +183,7 @@ class Shrinker {
   IJON_COLD_ bool attempt(const std::string& input) {
     const ijon_transcript* transcript = is_spent() || input == best_.bytes ? nullptr : run(input);
     if (transcript == nullptr) return false;
+    failures_++;
     const Case trial(*transcript);
     if (!trial.is_whole || !is_simpler(trial)) return false;
     best_ = trial;
@@ -279,7 +286,12 @@ class Shrinker {
         least = middle + 1;
       }
     }
-    // Then single bits, for a fault that depends on a remainder or a mask.
+    // Then powers of two and single bits, for a fault that depends on a length, a remainder or a
+    // mask.
+    for (uint64_t power = 4; power != 0 && power < enough && is_still(index, span); power <<= 1) {
+      if (attempt(with_number(index, span.simplest + direction * power, with_equals)))
+        enough = power;
+    }
     for (uint64_t bit = uint64_t{1} << 63; bit != 0 && is_still(index, span); bit >>= 1) {
       if ((enough & bit) != 0 &&
           attempt(with_number(index, span.simplest + direction * (enough ^ bit), with_equals))) {
@@ -444,6 +456,20 @@ class Shrinker {
     }
   }
 
+  // A long case may fail by a chain of accidents, from which nothing can be dropped. A new case, or
+  // a new end for its start, often fails sooner.
+  IJON_COLD_ void search_anew() {
+    const size_t before = gains_;
+    while (searches_left_ > 0 && gains_ == before && !is_spent()) {
+      const size_t kept = searches_left_ % 2 == 0 ? 0 : best_.bytes.size() / 4;
+      const size_t failures = failures_;
+      attempt(with_order(best_.bytes.substr(0, kept), IJON_EDIT_EXTEND,
+                         static_cast<uint32_t>(searches_left_)));
+      // A trial that fails takes far longer than one that passes.
+      searches_left_ -= failures == failures_ ? 1 : 99;
+    }
+  }
+
   // The last resort is chance: drop a few items, and let the test change or add something.
   IJON_COLD_ void drop_and_regenerate() {
     const size_t before = gains_;
@@ -467,6 +493,8 @@ class Shrinker {
   Case best_;
   size_t gains_ = 0;
   uint64_t random_ = 1;
+  size_t failures_ = 0;
+  int searches_left_ = 0;
 };
 
 }  // namespace ijon::testing
