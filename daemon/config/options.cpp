@@ -6,6 +6,7 @@
 
 #include "model/command.h"
 #include "mutate/strategies.h"
+#include "protocol/choices.h"
 #include "session/endpoint.h"
 #include "support/error.h"
 #include "support/limits.h"
@@ -49,6 +50,14 @@ void ignore_fault(Settings& settings, Text text) {
     return;
   }
   throw UsageError{"one of " + join(names, ", ")};
+}
+
+void vary(Settings& settings, Text text) {
+  constexpr std::array<std::string_view, IJON_VARIATION_COUNT> names = {"allocations", "io",
+                                                                        "clock"};
+  const auto index = std::ranges::find(names, text) - names.begin();
+  if (index == IJON_VARIATION_COUNT) throw UsageError{"one of allocations, io, clock"};
+  settings.search.command.varied |= 1U << index;
 }
 
 void set_variable(Settings& settings, Text text) {
@@ -155,6 +164,13 @@ std::vector<Option> define_options() {
       {"env", 0, Type::variables, "NAME=VALUE", "set a variable for the target", set_variable},
       {"cwd", 0, Type::path, "DIR", "the folder in which the target runs",
        [](Settings& to, Text value) { to.search.command.directory = value; }},
+      {"allow-write", 0, Type::paths, "DIR",
+       "the target may change the real files below this folder",
+       [](Settings& to, Text value) { to.search.command.writable.emplace_back(value); }},
+      {"vary", 0, Type::words, "WHAT",
+       "the search may make allocations or io fail, or move the clock", vary},
+      {"real-world", 0, Type::toggle, "", "give the target the host's random bytes and clocks",
+       [](Settings& to, Text value) { to.search.command.has_real_world = value == "true"; }},
       {"socket", 0, Type::word, "WHERE",
        "the target is a server on tcp:PORT, udp:PORT or unix:PATH",
        [](Settings& to, Text value) { to.search.command.socket = Endpoint{value}.text(); }},
@@ -182,7 +198,7 @@ const std::vector<Option>& all_options() {
 bool shapes_one_run(const Option& option) {
   constexpr auto names = std::to_array<std::string_view>(
       {"timeout", "memory-limit", "malloc-limit", "ignore-fault", "no-annotations", "sanitized",
-       "env", "cwd", "socket", "scratch"});
+       "env", "cwd", "allow-write", "real-world", "socket", "scratch"});
   return std::ranges::count(names, option.name) != 0;
 }
 

@@ -9,6 +9,7 @@
 #include "model/command.h"
 #include "model/target_name.h"
 #include "mutate/dictionary.h"
+#include "protocol/choices.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -82,12 +83,15 @@ std::optional<std::uint64_t> memory_limit_within(const CgroupLimits& cgroup, uns
   return std::max<std::uint64_t>(share / limits::mebibyte, 1);
 }
 
-void check_server_options(const SearchSettings& settings,
-                          const std::vector<std::string>& arguments) {
+void check_combinations(const SearchSettings& settings, const std::vector<std::string>& arguments) {
+  if (settings.command.has_real_world && (settings.command.varied >> IJON_VARY_CLOCK & 1U) != 0) {
+    throw UsageError{"--vary clock does not work with --real-world"};
+  }
   if (!is_server(settings.command)) {
     if (!settings.command.scratch.empty()) throw UsageError{"--scratch needs --socket"};
     return;
   }
+  if (settings.command.varied != 0) throw UsageError{"--vary does not work with --socket"};
   if (settings.only_ascii) throw UsageError{"--only-ascii does not work with --socket"};
   if (std::ranges::count(arguments, "@@") > 0) {
     throw UsageError{"under --socket the input is a client's session, so @@ stands for nothing"};
@@ -102,6 +106,7 @@ TargetPlan plan_target(const Plan& plan, const TargetEntry& entry, OptionValues 
   // It is stored like a flag, so that the commands that replay inputs use the same limit.
   if (plan.memory_limit) values.insert({"memory-limit", {std::to_string(*plan.memory_limit)}});
   Settings settings = settings_for(entry.arguments, entry.base, values);
+  settings.search.command.output = plan.output;
   const bool seeded = values.contains("seed");
   if (!seeded) settings.search.seed = plan.drawn_seed;
   settings.search.deterministic = seeded && plan.jobs == 1 && settings.search.max_executions;
@@ -151,7 +156,7 @@ Settings settings_for(std::vector<std::string> arguments, const fs::path& base,
   }
   Settings settings = settings_from(values);
   Command& command = settings.search.command;
-  check_server_options(settings.search, arguments);
+  check_combinations(settings.search, arguments);
   if (command.directory.empty()) command.directory = base;
   arguments.front() = locate(arguments.front(), base, command.directory);
   command.arguments = std::move(arguments);
@@ -170,6 +175,8 @@ void load_named_files(Settings& settings, const std::function<void(const std::st
   };
   for (const fs::path& path : settings.seeds) require("seeds", path, R_OK);
   for (const fs::path& path : settings.search.sanitized) require("sanitized", path, X_OK);
+  for (const fs::path& path : settings.search.command.writable)
+    require("allow-write", path / "", X_OK);
   require("cwd", settings.search.command.directory / "", X_OK);
   if (!settings.search.command.scratch.empty()) {
     require("scratch", settings.search.command.scratch / "", R_OK | X_OK);

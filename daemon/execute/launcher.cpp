@@ -9,6 +9,7 @@
 #include <map>
 #include <sstream>
 
+#include "execute/confinement/confinement.h"
 #include "execute/delivery/socket_delivery.h"
 #include "execute/errors.h"
 #include "model/command.h"
@@ -79,18 +80,24 @@ std::uint64_t file_stamp(const fs::path& file) {
 
 Launcher::Launcher(const Command& command, const fs::path& input_file, bool diagnose,
                    FaultPolicy policy)
-    : delivery_(choose_delivery(command, input_file)),
+    : confinement_(std::make_unique<Confinement>(command, input_file)),
+      delivery_(choose_delivery(command, confinement_->own_folder() / "input")),
       diagnoses_(diagnose),
       policy_(std::move(policy)),
       errors_(memory_file("ijon-errors")) {
   ::fcntl(errors_.get(), F_SETFL, O_APPEND);
   launch_.program = find_program(command);
-  launch_.directory = command.directory;
+  // Entering a mount namespace changes the working folder.
+  launch_.directory = fs::absolute(command.directory / ".");
+  launch_.confinement = confinement_.get();
   stamp_ = file_stamp(launch_.program);
 
   Command prepared = command;
   Environment& environment = prepared.environment;
+  if (command.has_real_world) environment["IJON_WORLD"] = "0";
+  environment.merge(confinement_->variables());
   environment.merge(inherited_environment());
+  environment.erase("IJON_CHOICES");
   environment.erase("IJON_SEGMENT");
   environment.erase("IJON_INPUT");
   environment.erase("IJON_EARLIER");
@@ -100,11 +107,17 @@ Launcher::Launcher(const Command& command, const fs::path& input_file, bool diag
   if (!environment.contains("LD_BIND_LAZY")) environment.emplace("LD_BIND_NOW", "1");
   delivery_->prepare(prepared);
 
+  for (const fs::directory_entry& entry : fs::directory_iterator(confinement_->own_folder())) {
+    delivered_.push_back(entry.path());
+  }
+  if (environment.contains("IJON_INPUT")) delivered_.emplace_back(environment["IJON_INPUT"]);
   launch_.arguments = prepared.arguments;
   launch_.input = delivery_->stdin_descriptor();
   environment_ = std::move(environment);
   respect({});
 }
+
+Launcher::~Launcher() = default;
 
 bool Launcher::respect(const CompiledInOptions& compiled_in) {
   Environment environment = environment_;
@@ -123,6 +136,7 @@ std::unique_ptr<Process> Launcher::start(const std::string& segment_path, bool k
   if (file_stamp(launch_.program) != stamp_) {
     throw TargetChanged{launch_.program.string() + " was rebuilt"};
   }
+  confinement_->clean(delivered_);
   launch_.environment.back() = "IJON_SEGMENT=" + segment_path;
   launch_.errors = keep_errors ? errors_.get() : -1;
   const fs::path supervisor = environment_.contains("IJON_SOCKET") ? find_supervisor() : "";

@@ -22,9 +22,11 @@ std::uint64_t file_stamp(const std::filesystem::path& file);
 // Turns a command into processes: their environment, their input and their stderr.
 class Launcher {
  public:
-  // `input_file` is for the delivery. With `diagnose`, sanitizers write full reports.
+  // `input_file` names a new folder for the delivery and the target. With `diagnose`, sanitizers
+  // write full reports.
   Launcher(const Command& command, const std::filesystem::path& input_file, bool diagnose,
            FaultPolicy policy = {});
+  ~Launcher();
 
   // Keeps our sanitizer options out of the way of the program's own. Returns whether that changes
   // how the next process starts.
@@ -39,6 +41,7 @@ class Launcher {
   void pass_descriptor(int descriptor) { launch_.passed = descriptor; }
   [[nodiscard]] bool passes_descriptor() const { return launch_.passed >= 0; }
 
+  [[nodiscard]] const Confinement& confinement() const { return *confinement_; }
   [[nodiscard]] Delivery& delivery() const { return *delivery_; }
   [[nodiscard]] bool diagnoses() const { return diagnoses_; }
 
@@ -53,7 +56,10 @@ class Launcher {
  private:
   Launch launch_;
   std::uint64_t stamp_ = 0;
+  std::unique_ptr<Confinement> confinement_;
   std::unique_ptr<Delivery> delivery_;
+  std::vector<std::filesystem::path>
+      delivered_;  // what the delivery keeps in the target's own folder
   bool diagnoses_;
   FaultPolicy policy_;
   Environment environment_;  // without our sanitizer options

@@ -1,3 +1,4 @@
+subdir('confinement')
 subdir('delivery')
 subdir('drivers')
 search_sources += files(

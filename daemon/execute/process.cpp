@@ -8,11 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <thread>
 
+#include "execute/confinement/confinement.h"
 #include "execute/tuning.h"
 #include "support/error.h"
 
@@ -42,6 +44,16 @@ void redirect(int from, int to) {
   }
 }
 
+void fill_in_own_id(char** environment) {
+  for (; *environment != nullptr; environment++) {
+    const std::size_t start = std::string_view{*environment}.find(own_id_mark);
+    if (start == std::string_view::npos) continue;
+    char* const mark = *environment + start;
+    char* const end = mark + own_id_mark.size();
+    std::fill(std::to_chars(mark, end, ::getpid()).ptr, end, '/');
+  }
+}
+
 // Runs between vfork and exec, so it makes system calls only.
 [[noreturn]] void become_target(const Launch& launch, const std::array<Descriptor, 2>& lifeline,
                                 char** arguments, char** environment) {
@@ -58,6 +70,9 @@ void redirect(int from, int to) {
   // A limit of 0 would not stop a dump into a pipe; the kernel takes 1 to mean that.
   const rlimit no_core{1, 1};
   ::setrlimit(RLIMIT_CORE, &no_core);
+  const bool is_ready = launch.confinement == nullptr || launch.confinement->enter();
+  const int refusal = errno;
+  fill_in_own_id(environment);
   redirect(launch.input, STDIN_FILENO);
   redirect(launch.errors, STDERR_FILENO);
   redirect(launch.output, STDOUT_FILENO);
@@ -68,7 +83,8 @@ void redirect(int from, int to) {
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
-  if (launch.directory.empty() || ::chdir(launch.directory.c_str()) == 0) {
+  errno = refusal;
+  if (is_ready && (launch.directory.empty() || ::chdir(launch.directory.c_str()) == 0)) {
     ::execve(launch.program.c_str(), arguments, environment);
   }
   const char* reason = ::strerrordesc_np(errno);
@@ -128,7 +144,10 @@ Process::Process(const Launch& launch) {
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("cannot start the target");
   lifeline_ = {Descriptor{ends[0]}, Descriptor{ends[1]}};
   std::vector<char*> arguments = pointers_to(launch.arguments);
-  std::vector<char*> environment = pointers_to(launch.environment);
+  // A copy, since the child writes to it.
+  const std::vector<std::string> variables =
+      launch.environment;  // NOLINT(performance-unnecessary-copy-initialization)
+  std::vector<char*> environment = pointers_to(variables);
   // posix_spawn cannot tie the lifeline before the target runs, and fork costs too much.
   const pid_t id = ::vfork();  // NOLINT(bugprone-unsafe-functions)
   if (id == 0) become_target(launch, lifeline_, arguments.data(), environment.data());

@@ -10,11 +10,14 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/descriptor.h"
 
 namespace ijon {
+
+class Confinement;
 
 struct Launch {
   std::filesystem::path program;
@@ -25,10 +28,14 @@ struct Launch {
   int errors = -1;
   int output = -1;
   int passed = -1;  // a further one, which the program gets as `passed_descriptor`
+  const Confinement* confinement = nullptr;
 };
 
 // High enough that neither a shell nor the program's own files are likely to take its place.
 constexpr int passed_descriptor = 198;
+
+// In the path of a variable, this becomes the id of the new process, followed by slashes.
+constexpr std::string_view own_id_mark = "<own id>";
 
 // A program in a session of its own, with no address randomisation and no core dumps. Its whole
 // process group is killed when we die in any way, and its other descendants too when this is

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "execute/confinement/confinement.h"
 #include "execute/errors.h"
 #include "execute/tuning.h"
 #include "execute/watchdog.h"
@@ -127,9 +128,20 @@ void check_for_trouble(Launcher& launcher, const Segment& segment) {
 
 std::unique_ptr<Process> start_process(Launcher& launcher, const Segment& segment, bool keep_errors,
                                        const Environment& changes) {
-  if (!launcher.passes_descriptor()) return launcher.start(segment.path(), keep_errors, changes);
+  const std::string passed = "/fd/" + std::to_string(passed_descriptor);
+  if (!launcher.passes_descriptor() && !launcher.confinement().hides_daemon()) {
+    return launcher.start(segment.path(), keep_errors, changes);
+  }
+  if (!launcher.passes_descriptor()) {
+    // The first process's descriptor serves its children too, even if it closes theirs.
+    launcher.pass_descriptor(segment.descriptor());
+    auto process =
+        launcher.start("/proc/" + std::string{own_id_mark} + passed, keep_errors, changes);
+    launcher.pass_descriptor(-1);
+    return process;
+  }
   launcher.pass_descriptor(segment.descriptor());
-  return launcher.start("/proc/self/fd/" + std::to_string(passed_descriptor), keep_errors, changes);
+  return launcher.start("/proc/self" + passed, keep_errors, changes);
 }
 
 std::unique_ptr<Process> start_server(Launcher& launcher, const Segment& segment,

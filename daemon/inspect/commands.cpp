@@ -10,6 +10,7 @@
 #include "inspect/report/report.h"
 #include "inspect/trace.h"
 #include "inspect/variables.h"
+#include "model/choices.h"
 #include "replay/replayer.h"
 #include "support/error.h"
 #include "support/exit_status.h"
@@ -44,7 +45,7 @@ void require_writable(const fs::path& file) {
 }
 
 std::string run_trace(const Invocation& invocation) {
-  const Bytes input = read_file(invocation.line.words.front(), limits::input_bytes);
+  const Bytes input = read_input(invocation.line.words.front());
   Replayer replayer(settings_of(invocation.line),
                     {.warn = [&](const std::string& text) { invocation.log.say(text); }});
   const Run& run = replayer.run_alone(input);
@@ -155,7 +156,7 @@ std::string run_minimize(const Invocation& invocation) {
   const fs::path source = line.words.front();
   const std::string file = line.values.contains("to") ? line.values.at("to").back()
                                                       : source.filename().string() + ".min";
-  const Bytes input = read_file(source, limits::input_bytes);
+  const Bytes input = read_input(source);
   require_writable(file);
   Progress progress(invocation.log);
   const std::optional<Minimized> result = minimize(settings_of(line), input, progress);
@@ -164,7 +165,7 @@ std::string run_minimize(const Invocation& invocation) {
                   " does not crash this target in a process of its own; "
                   "`ijonctl trace` shows what it does"};
   }
-  write_file(file, result->input);
+  write_file(file, store_choices(file, result->input));
   if (invocation.json()) return minimized_json(*result, input.size(), file);
   return shell_quote(file) + ": " + std::to_string(result->input.size()) + " of " +
          counted(input.size(), "byte") + ", and still " + printable(result->diagnosis.kind) + "\n";
@@ -179,8 +180,10 @@ std::string run_distill(const Invocation& invocation) {
   make_folder(folder);
   Progress progress(invocation.log);
   const Distilled distilled = distill(target, progress);
-  for (const InputFile& input : distilled.inputs)
-    write_file(folder / input.path.filename(), *input.bytes);
+  for (const InputFile& input : distilled.inputs) {
+    const fs::path file = folder / input.path.filename();
+    write_file(file, store_choices(file, *input.bytes));
+  }
   if (invocation.json()) return distilled_json(distilled, folder);
   return shell_quote(folder.string()) + ": " + std::to_string(distilled.inputs.size()) + " of " +
          counted(distilled.corpus_size, "input") + ", with all " +

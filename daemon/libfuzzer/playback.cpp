@@ -58,6 +58,7 @@ std::optional<int> play(const Invocation& invocation, const Playlist& playlist) 
   write_file(scratch / "playlist", encode(playlist, invocation.flags.close_fd_mask));
   Command command = invocation.settings.command;
   command.environment[IJON_PLAYLIST_VARIABLE] = scratch / "playlist";
+  if (::secure_getenv("IJON_WORLD") == nullptr) command.environment.try_emplace("IJON_WORLD", "1");
   if (playlist.may_leak) turn_off_leak_check(command);
   Process process{{.program = command.arguments.front(),
                    .arguments = command.arguments,

@@ -1,6 +1,7 @@
 // How to start a target, and what kind of target it is.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -20,6 +21,13 @@ struct Command {
   // targets.
   std::string socket;
   std::filesystem::path scratch;
+
+  // The folders in which it may change the real files, and the one in which it never may.
+  std::vector<std::filesystem::path> writable;
+  std::filesystem::path output;
+
+  bool has_real_world = false;  // its random bytes and clocks are the host's
+  std::uint8_t varied = 0;      // a bit for each ijon_variation that the search may choose
 
   // libFuzzer's limits hold for the one process in which it runs every input. So a harness is not
   // replaced as it grows, and a run that passes a limit is a fault even if it never does so again.

@@ -4,6 +4,7 @@
 
 #include "execute/delivery/input_mark.h"
 #include "execute/sanitizer_options.h"
+#include "model/choices.h"
 #include "model/command.h"
 #include "support/text.h"
 
@@ -41,6 +42,9 @@ std::string command_for_session(const SearchSettings& settings, const Command& c
   }
   if (!command.directory.empty()) words.insert(words.end(), {"--cwd", command.directory});
   words.insert(words.end(), {"--socket", command.socket});
+  if (command.has_real_world) words.emplace_back("--real-world");
+  for (const fs::path& folder : command.writable)
+    words.insert(words.end(), {"--allow-write", folder});
   if (!command.scratch.empty()) words.insert(words.end(), {"--scratch", command.scratch});
   for (const auto& [name, value] : command.environment)
     words.insert(words.end(), {"--env", name + "=" + value});
@@ -58,6 +62,7 @@ Environment environment_for(const SearchSettings& settings, const fs::path& earl
       environment[name] = with_options[name];
   }
   environment["IJON_STRICT"] = "1";
+  if (!settings.command.has_real_world) environment.try_emplace("IJON_WORLD", "1");
   if (fault.kind == fault_kind(Outcome::out_of_memory).name) {
     environment["IJON_MEMORY_LIMIT"] = mebibytes(settings.memory_limit);
     environment["IJON_MALLOC_LIMIT"] =
@@ -78,7 +83,9 @@ std::string repeating_command(const SearchSettings& settings, const fs::path& in
   if (!fault.twin.empty()) command.arguments.front() = fault.twin;
   if (is_server(command)) return command_for_session(settings, command, input, fault);
   const std::string file = shell_quote(fs::absolute(input).string());
-  const Environment environment = environment_for(settings, earlier, fault);
+  Environment environment = environment_for(settings, earlier, fault);
+  if (fs::exists(choices_file(input)))
+    environment["IJON_CHOICES"] = fs::absolute(choices_file(input));
   const bool is_named = has_input_mark(command.arguments);
   const std::string named_copy = std::string(copy) + input_extension(command.arguments);
   std::string run = "env";

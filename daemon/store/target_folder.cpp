@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "model/choices.h"
 #include "store/input_pack.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -58,10 +59,13 @@ std::vector<std::string> TargetFolder::names(Subfolder subfolder) const {
 std::vector<StoredInput> TargetFolder::inputs(Subfolder subfolder) const {
   if (!fs::exists(path(subfolder))) return {};
   const Folder folder{path(subfolder)};
+  const bool has_choices = fs::exists(choices_file(folder.path() / "").parent_path());
   std::vector<StoredInput> inputs;
   for (const std::string& name : folder.files()) {
     try {
-      inputs.push_back({name, share(folder.read(name, limits::input_bytes))});
+      Bytes bytes = folder.read(name, limits::input_bytes);
+      if (has_choices) bytes = with_stored_choices(std::move(bytes), folder.path() / name);
+      inputs.push_back({name, share(std::move(bytes))});
     } catch (const Failure&) {
       // A running daemon deletes best inputs that it no longer needs, so a file that has vanished
       // since the listing is no error.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/choices.h"
 #include "store/best_export.h"
 #include "store/input_pack.h"
 #include "support/error.h"
@@ -119,6 +120,7 @@ std::vector<SharedBytes> TargetWriter::restore_queue(
   for (StoredInput& stray : strays) {
     while (queue[gap]) ++gap;
     names[gap] = id_label(gap) + ",orig:renumbered";
+    static_cast<void>(store_choices(folder_.path(Subfolder::queue) / names[gap], *stray.bytes));
     handle_.rename("queue/" + stray.name, "queue/" + names[gap]);
     queue[gap] = std::move(stray.bytes);
   }
@@ -188,7 +190,8 @@ fs::path TargetWriter::write(const FaultFind& fault) {
   put_beside(TargetFolder::last_seen_folder, name, as_bytes(fault.summaries));
   put_beside(TargetFolder::accepted_folder, name, {});
   make_folder(folder_.path(subfolder));  // people clear it out while the daemon runs
-  put(name_of(subfolder) + "/" + name, *fault.bytes, durability);
+  put(name_of(subfolder) + "/" + name, store_choices(folder_.path(subfolder) / name, *fault.bytes),
+      durability);
   ++tally.count;
   ++tally.next_id;
   return folder_.path(subfolder) / name;
@@ -216,13 +219,13 @@ void TargetWriter::write(const QueueFind& find) {
     return;
   }
   const std::string name = file_name(find, queue_files_, parent.file);
-  put("queue/" + name, *find.bytes);
+  put("queue/" + name, store_choices(folder_.path(Subfolder::queue) / name, *find.bytes));
   census_.add(name, find.bytes->size());
   whereabouts_[find.id].file = queue_files_++;
 }
 
 void TargetWriter::write(const BestInput& best) {
-  put("max/" + best.name, *best.bytes);
+  put("max/" + best.name, store_choices(folder_.path(Subfolder::max) / best.name, *best.bytes));
   has_unexported_bests_ = true;
 }
 
@@ -231,7 +234,10 @@ void TargetWriter::export_bests() {
   has_unexported_bests_ = false;
 }
 
-void TargetWriter::retire_best(const std::string& name) { handle_.remove("max/" + name); }
+void TargetWriter::retire_best(const std::string& name) {
+  handle_.remove("max/" + name);
+  handle_.remove(choices_file("max/" + name));
+}
 
 void TargetWriter::write(const TargetRecord& record) {
   put(TargetFolder::record_file, as_bytes(encode_record(record)));

@@ -4,7 +4,9 @@
 #include <fstream>
 #include <iterator>
 #include <sstream>
+#include <utility>
 
+#include "protocol/choices.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "triage/sanitizer_report.h"
@@ -60,6 +62,52 @@ std::string source_line(const Place& place, const fs::path& program) {
   return join(std::vector<std::string>(std::istream_iterator<std::string>(words), {}), " ");
 }
 
+// Judges by the source from the line that names the function to the brace that ends it.
+bool is_small_reader(const Place& place) {
+  constexpr std::size_t most_lines = 10;
+  std::error_code ignored;
+  if (!fs::is_regular_file(place.file, ignored)) return false;
+  std::string name = place.function.substr(0, place.function.find_first_of("(<"));
+  name.erase(0, name.find_last_of(": ") + 1);
+  std::ifstream file(place.file);
+  std::string text;
+  std::uint32_t number = 1;
+  std::size_t start = std::string::npos;
+  for (std::string line; number < place.line + most_lines && std::getline(file, line); number++) {
+    if (number + most_lines <= place.line) continue;
+    if (number <= place.line && line.find(name + "(") != std::string::npos) start = text.size();
+    text += line + "\n";
+  }
+  std::size_t end = text.find('{', start);
+  for (int depth = 1; depth > 0 && end != std::string::npos;
+       depth += end != std::string::npos && text[end] == '{' ? 1 : -1) {
+    end = text.find_first_of("{}", end + 1);
+  }
+  if (end == std::string::npos) return false;
+  const std::string body = text.substr(start, end - start);
+  const auto has = [&](const char* part) { return body.find(part) != std::string::npos; };
+  return std::cmp_less(std::ranges::count(body, '\n'), most_lines) && !has("if (") && !has("if(") &&
+         !has("switch");
+}
+
+// The place in a line that puts a choice into words, and where its text lies in that line.
+struct VariedCall {
+  Frame frame;
+  std::size_t start = 0;
+  std::size_t size = 0;
+};
+
+std::optional<VariedCall> read_varied_call(const std::string& line) {
+  const std::size_t open = line.find('(', line.find(IJON_CHOICE_PREFIX));
+  const std::size_t plus = line.rfind("+0x");
+  const std::size_t close = line.find(')', plus);
+  if (close == std::string::npos || open > plus) return std::nullopt;
+  return VariedCall{
+      {line.substr(open + 1, plus - open - 1), std::strtoull(&line[plus + 1], nullptr, 16)},
+      open,
+      close + 1 - open};
+}
+
 void add_source(Diagnosis& diagnosis, const std::vector<Module>& modules) {
   if (modules.empty()) return;
   const fs::path newest = std::ranges::max(modules, {}, [](const Module& module) {
@@ -96,6 +144,7 @@ void Diagnoser::name(const std::vector<Stack>& stacks, const std::vector<std::st
   }
   for (const std::string& line : lines) {
     if (const auto reported = read_frame(line)) ask(reported->frame);
+    if (const auto call = read_varied_call(line)) ask(call->frame);
   }
   try {
     names_.resolve();
@@ -125,6 +174,8 @@ std::vector<Place> Diagnoser::own_frames(const Stack& stack) const {
       if (place.is_library()) continue;
       if (!place.file.empty() && (place.line != 0 || place.file.find('/') != std::string::npos)) {
         with_source.push_back(place);
+        with_source.back().is_inlined_reader = with_source.size() < most_identifying_frames &&
+                                               &place != &places.back() && is_small_reader(place);
       } else if (!is_runtime_function(place.function)) {
         bare.push_back({place.function, address_text(frame)});
       }
@@ -150,7 +201,12 @@ std::vector<Place> Diagnoser::frames_of_hang(const std::vector<Stack>& samples) 
 std::string Diagnoser::named_report(const std::vector<std::string>& lines) const {
   std::string report;
   std::size_t number = 0;
-  for (const std::string& line : lines) {
+  for (std::string line : lines) {
+    if (const auto call = read_varied_call(line)) {
+      if (const Place* place = own_place(names_.at(call->frame.module, call->frame.offset))) {
+        line.replace(call->start, call->size, fs::path{place->text()}.filename());
+      }
+    }
     const std::optional<ReportedFrame> reported = read_frame(line);
     std::span<const Place> places;
     if (reported) places = names_.at(reported->frame.module, reported->frame.offset);

@@ -52,12 +52,18 @@ bool only_passes_on(const std::string& function, const std::string& kind) {
          (has_any(kind, {"double-free", "bad-free"}) && has_any(words, {"free "}));
 }
 
+// A small reader that passes the end of a buffer does so at any of its bytes, and by its caller's
+// mistake. So the fault is the caller's.
 std::span<const Place> identifying_frames(const Diagnosis& diagnosis) {
-  const std::size_t most = std::min(diagnosis.frames.size(), most_identifying_frames);
+  std::span<const Place> frames = diagnosis.frames;
+  const bool is_overread = has_any(diagnosis.kind, {"buffer-", "container-"}) &&
+                           has_any(diagnosis.report, {"READ of size"});
+  while (is_overread && frames.size() > 1 && frames.front().is_inlined_reader)
+    frames = frames.subspan(1);
+  const std::size_t most = std::min(frames.size(), most_identifying_frames);
   std::size_t count = 0;
-  while (count < most && only_passes_on(diagnosis.frames[count++].function, diagnosis.kind))
-    continue;
-  return std::span(diagnosis.frames).first(count);
+  while (count < most && only_passes_on(frames[count++].function, diagnosis.kind)) continue;
+  return frames.first(count);
 }
 
 // The functions that repeat, if the fault is a stack overflow. The frame in which the stack runs
@@ -102,7 +108,9 @@ std::string Diagnosis::identity() const {
   if (is_hang(outcome) || !recursion_in(*this).empty()) return summary();
   std::string identity = kind;
   for (const Place& frame : identifying_frames(*this)) {
-    identity += "\n" + frame.function + " " + frame.text() + ":" + std::to_string(frame.column);
+    const bool calls_reader = &frame != frames.data() && (&frame - 1)->is_inlined_reader;
+    identity += "\n" + frame.function + " " + frame.text() + ":" +
+                std::to_string(calls_reader ? 0 : frame.column);
   }
   return identity + reason_in(*this);
 }

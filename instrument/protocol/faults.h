@@ -14,8 +14,7 @@ enum {
 /* Why a run failed. All but the first two are passed on in ijon_result.flags. */
 enum ijon_cause {
   IJON_CAUSE_NONE,
-  IJON_CAUSE_HANDLED_ABORT, /* the program's own handler of SIGABRT is running */
-  IJON_CAUSE_SIGNAL,        /* a fatal signal or a sanitizer's report, in any process of the run */
+  IJON_CAUSE_SIGNAL, /* a fatal signal or a sanitizer's report, in any process of the run */
   IJON_CAUSE_EXIT,
   IJON_CAUSE_MEMORY,
   IJON_CAUSE_LEAK,
@@ -31,10 +30,15 @@ struct ijon_faults {
   uint32_t ignored;     /* bit N is set if cause N is no fault */
   uint32_t is_thorough; /* each run ends with the slow checks: for leaks, and of its input */
 
+  uint64_t timeout_nanoseconds; /* which the sleeps that are skipped count toward */
+
   /* From the shim, about the run in progress. */
   uint32_t cause;
   uint32_t signal;
   int32_t surplus; /* its allocations less its frees */
+
+  /* Among the target's processes: one of them has had threads, so all get the real clocks. */
+  uint32_t has_had_threads;
 
   /* From the shim, before the program's constructors run: whether the program has suppressions
    * compiled in, and the text of its __asan_default_options and their kin. */
@@ -42,7 +46,6 @@ struct ijon_faults {
   char own_options[IJON_OPTIONS_BYTES];
   /* A bit for each runtime that it has, from the lowest: ASan, HWASan, LSan, MSan, TSan, UBSan. */
   uint32_t sanitizers;
-  uint32_t unused;
 };
 
 #endif

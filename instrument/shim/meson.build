@@ -34,7 +34,13 @@ shim_sources = files(
   'delivery/delivery.c',
   'delivery/file.c',
   'delivery/input_trap.c',
+  'delivery/private_files.c',
   'delivery/stdin.c',
+
+  'world/choices.c',
+  'world/clock.c',
+  'world/random.c',
+  'world/world.c',
 
   'reuse/descriptors.c',
   'reuse/filter.c',
@@ -119,6 +125,8 @@ foreach suffix, machine : machines
   # The engine is for a plain compiler. Its `main` draws in the harness, and that draws in the shim.
   foreach name, parts : {
     'library': [['-DIJON_IN_LIBRARY'], files('feedback/cut_off.c', 'feedback/hooks.c')],
+    'calls': [['-DIJON_IN_LIBRARY'], files('world/wrapped_calls.c')],
+    'new': [['-DIJON_IN_LIBRARY'], files('world/wrapped_new.c')],
     'deferred': [[], files('entry/afl_init.c')],
     'demand': [[], files('entry/demand.c')],
     'driver': [[], [files('entry/run_driver.c'), objects[0]]],

@@ -17,6 +17,28 @@ Words whole_archive(const std::string& file) {
   return for_linker({"--whole-archive", file, "--no-whole-archive"});
 }
 
+// Puts shim/world/wrapped.h's functions between the module and the calls that --vary can make fail.
+Words wrapped_calls(const Request& request, const std::string& support_folder) {
+  Words flags = whole_archive(shim_part(request, support_folder, "libijon-calls", ".a"));
+  Words names = split(
+      "malloc calloc realloc reallocarray aligned_alloc posix_memalign strdup strndup open open64 "
+      "openat "
+      "openat64 fopen fopen64 read pread pread64 fread write pwrite pwrite64 fwrite fsync "
+      "fdatasync",
+      ' ');
+  if (request.links_cpp_library) {
+    append(flags, whole_archive(shim_part(request, support_folder, "libijon-new", ".a")));
+    for (const std::string start : {"_Znw", "_Zna"}) {
+      const std::string name = start + (request.is_32_bit ? "j" : "m");
+      append(names, {name, name + "RKSt9nothrow_t"});
+    }
+  }
+  std::string wraps = "-Wl";
+  for (const std::string& name : names) wraps += ",--wrap=" + name;
+  flags.push_back(wraps);
+  return flags;
+}
+
 // libFuzzer brings the C++ and maths libraries along, and harnesses have come to rely on that.
 // clang reads -lstdc++ as "the C++ library", so it honours -stdlib=libc++.
 Words harness_libraries(const Request& request, Family family) {
@@ -51,10 +73,11 @@ Words last_link_inputs(const Request& request, Family family, const std::string&
     return shim_part(request, support_folder, name, suffix);
   };
   if (!request.links()) return {};
+  Words flags = wrapped_calls(request, support_folder);
   if (request.product == Product::shared_library) {
-    return whole_archive(part("libijon-library", ".a"));
+    append(flags, whole_archive(part("libijon-library", ".a")));
+    return flags;
   }
-  Words flags;
   if (request.harness) {
     append(flags,
            for_linker({"--wrap=main", part("ijon-harness", ".o"), part("libijon-fallback", ".a")}));

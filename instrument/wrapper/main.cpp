@@ -64,6 +64,7 @@ Request completed(Request request, const Environment& environment, const std::st
     }
     return request;
   }
+  request.links_cpp_library = language == Language::cpp && !request.cpp_library_is_settled;
   request.cpp_library_is_settled |= language == Language::cpp;
   if (request.links() && request.is_32_bit &&
       !fs::exists(shim_part(request, folder, "ijon-shim", ".o"))) {

@@ -20,6 +20,7 @@ struct Request {
   bool is_32_bit = false;       // for i386
   bool is_static = false;       // -static or -static-pie
   bool has_cpp_source = false;
+  bool links_cpp_library = false;       // it is ijon-c++, and no flag has taken that library away
   bool cpp_library_is_settled = false;  // by ijon-c++, or by a flag such as -nostdlib++
   bool sanitizer_runtime = false;
   bool sanitizer_bars_coverage = false;  // one that clang lets have no -fsanitize-coverage=

@@ -273,6 +273,13 @@ TEST_CASE_METHOD(Faulty, "faults: two that end at the same instruction are both 
     harness("sink = (d[0] == 'Y') + 0x7fffffff; sink = 1 / (d[0] - 'X');",
             {"-fsanitize=undefined"});
   }
+  SECTION("callers of an inlined reader") {
+    seed({"X12", "Y123"});
+    harness("if (d[0] == 'X') sink = read32(d + 1);\nif (d[0] == 'Y') sink = ~read32(d + 1);",
+            {asan},
+            "static inline int read32(const volatile uint8_t* at) {\nreturn at[0] | at[1] << 8 "
+            "|\nat[2] << 16 | at[3] << 24;\n}");
+  }
   SECTION("aborts") { harness("if (d[0] == 'Y') abort();\nif (d[0] == 'X') abort();"); }
   SECTION("assertions") { harness("assert(d[0] != 'Y');\nassert(d[0] != 'X');"); }
   SECTION("leaks") {

@@ -42,11 +42,12 @@ Result run_line(const Path& harness, const Line& line) {
   write_file(work / "bad/x", "X and more");
   write_file(work / "tokens", "word=\"sesame\"\n");
   const std::set<std::string> before = files_below(work.path());
-  Result result{
-      run(Words{harness} + line.arguments, {.environment = {{"FAULT", line.fault},
-                                                            {"ASAN_OPTIONS", "symbolize=0"},
-                                                            {"UBSAN_OPTIONS", "symbolize=0"}},
-                                            .directory = work.path()})};
+  Result result{run(Words{harness} + line.arguments,
+                    {.environment = {{"FAULT", line.fault},
+                                     {"IJON_ALLOW_WRITE", line.fault == "stall" ? "." : ""},
+                                     {"ASAN_OPTIONS", "symbolize=0"},
+                                     {"UBSAN_OPTIONS", "symbolize=0"}},
+                     .directory = work.path()})};
   for (const std::string& file : files_below(work.path())) {
     if (!before.contains(file)) result.files.insert(file);
   }
@@ -183,7 +184,8 @@ TEST_CASE("libFuzzer: a limit that is passed only once is still a fault") {
   const TemporaryFolder folder;
   const Campaign campaign =
       fuzz(folder / "out",
-           {"--max-execs", "100", "--timeout", "500", "-i", write_file(folder / "seeds/x", "X")},
+           {"--max-execs", "100", "--timeout", "500", "--allow-write", ".", "-i",
+            write_file(folder / "seeds/x", "X")},
            {build_ours(folder)}, {.environment = {{"FAULT", "stall"}}, .directory = folder.path()});
   CHECK(contains(campaign.outcome.errors, "a run passed --timeout"));
 }

@@ -163,8 +163,8 @@ TEST_CASE("probes: one that is reading does not hide another thread's crash") {
   const TemporaryFolder folder;
   const Path trigger = folder / "trigger";
   const Words flags{"-DHAZARD=0", "-DTRIGGER=\"" + trigger.string() + "\"", "-lm"};
-  RunningDaemon daemon(folder / "out",
-                       {"--no-auto", "--", harness(folder, "probed_hazards.c", "target", flags)});
+  RunningDaemon daemon(folder / "out", {"--allow-write", folder.path(), "--no-auto", "--",
+                                        harness(folder, "probed_hazards.c", "target", flags)});
   REQUIRE(daemon.advances());
   daemon.order({"annotate", "default", line_of(target_source("probed_hazards.c"), "/* spin */"),
                 "IJON_MAX(seen->count + seen->count + seen->count + seen->count)"});

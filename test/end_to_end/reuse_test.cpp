@@ -116,8 +116,8 @@ TEST_CASE("reuse: a run that cannot be undone has a fork, and so have all after 
 struct Reusing {
   Campaign start(const Path& program, const std::string& way, const Words& options = {}) {
     output = folder / std::to_string(campaigns++);
-    return fuzz(output, options + Words{"--max-execs", "2000"}, {program},
-                {{{"WAY", way}, {"NOTE", folder / "note"}}});
+    return fuzz(output, options + Words{"--max-execs", "2000", "--allow-write", folder.path()},
+                {program}, {{{"WAY", way}, {"NOTE", folder / "note"}}});
   }
 
   [[nodiscard]] nlohmann::json reuse() const { return Control(output).status().at("reuse"); }

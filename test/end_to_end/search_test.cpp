@@ -152,7 +152,7 @@ TEST_CASE_METHOD(Obstacles, "search: an honest log of 10000 values is left alone
 }
 
 TEST_CASE_METHOD(Obstacles, "search: values that flicker earn no place") {
-  CHECK(face("flicker", 20'000).inputs("queue") == Words{"a"});
+  CHECK(face("flicker", 20'000, {"--real-world"}).inputs("queue") == Words{"a"});
 }
 
 TEST_CASE_METHOD(Obstacles, "search: an input that the harness rejects is not kept") {

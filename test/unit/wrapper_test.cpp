@@ -58,10 +58,10 @@ TEST_CASE("wrapper: what a command line produces") {
 
 TEST_CASE("wrapper: the archives surround the user's inputs") {
   CHECK(link_inputs(wrap("a.o b.a")) == Words{"/ijon/libijon-fence.a", "a.o", "b.a",
-                                              "/ijon/libijon-driver.a", "/ijon/libijon-deferred.a",
-                                              "/ijon/ijon-shim.o"});
+                                              "/ijon/libijon-calls.a", "/ijon/libijon-driver.a",
+                                              "/ijon/libijon-deferred.a", "/ijon/ijon-shim.o"});
   CHECK(link_inputs(wrap("-shared -fsanitize=fuzzer a.o")) ==
-        Words{"/ijon/libijon-fence.a", "a.o", "/ijon/libijon-library.a"});
+        Words{"/ijon/libijon-fence.a", "a.o", "/ijon/libijon-calls.a", "/ijon/libijon-library.a"});
   CHECK(link_inputs(wrap("-r a.o")) == Words{"a.o"});
 }
 

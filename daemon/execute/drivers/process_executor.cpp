@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "execute/confinement/confinement.h"
 #include "execute/errors.h"
 #include "execute/startup.h"
 #include "execute/tuning.h"
@@ -41,6 +42,8 @@ ProcessExecutor::ProcessExecutor(ExecutorOptions options, const std::atomic<bool
       snapshots_(options_.memory_limit == 0
                      ? tuning::most_snapshot_bytes
                      : std::min(options_.memory_limit, tuning::most_snapshot_bytes)) {
+  if (!launcher_.confinement().warning().empty())
+    warnings_.push_back(launcher_.confinement().warning());
   if (options_.comparisons) modes_ |= IJON_MODE_COMPARE;
   if (options_.diagnose) modes_ |= IJON_MODE_DIAGNOSE;
   try {
@@ -227,6 +230,7 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
   }
   reset_log();
   state_fault_policy(limits.is_thorough);
+  (*segment_)->faults.timeout_nanoseconds = std::chrono::nanoseconds{limits.timeout}.count();
   if (options_.annotations) probes_.set_orders(orders_);
   // A program with no shim would die of the signal.
   if (!options_.diagnose || !facts_.has_shim) limits.stack_samples = 0;

@@ -58,6 +58,10 @@ ReportedChild ServerFamily::child(pid_t reported) const {
 bool runs_other_program(const std::filesystem::path& process_folder,
                         const std::filesystem::path& program) {
   std::error_code unknown;
+  // Through an overlay the same file has another device, so the paths are compared too.
+  const std::filesystem::path running =
+      std::filesystem::read_symlink(process_folder / "exe", unknown);
+  if (running == std::filesystem::canonical(program, unknown)) return false;
   return !std::filesystem::equivalent(process_folder / "exe", program, unknown) && !unknown;
 }
 

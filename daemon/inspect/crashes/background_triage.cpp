@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "inspect/crashes/triage.h"
+#include "model/choices.h"
 #include "support/files.h"
 
 namespace ijon {
@@ -26,7 +27,7 @@ void examine_all(const fs::path& path, const std::vector<fs::path>& inputs,
     if (target.settings.stop_on_crash) return;
     Triage triage(target, [](const std::string&) {}, &stop);
     for (const fs::path& input : inputs) {
-      if (!stop) triage.examine({input, share(read_file(input, limits::input_bytes))});
+      if (!stop) triage.examine({input, share(read_input(input))});
     }
   } catch (const std::exception&) {
     return;  // ijonctl will meet the same trouble, and name it

@@ -20,6 +20,7 @@ struct JsonLayout<Place> {
     visit("file", value.file);
     visit("line", value.line);
     visit("column", value.column);
+    visit("is_inlined_reader", value.is_inlined_reader);
   }
 };
 

@@ -13,6 +13,7 @@ StoredTarget::StoredTarget(TargetFolder its_folder, TargetRecord its_record)
   settings.command.arguments = record.command.arguments;
   settings.command.environment = record.command.environment;
   settings.command.directory = record.command.directory;
+  settings.command.output = std::filesystem::absolute(folder.path()).parent_path();
   // Replay allows more time than the campaign did, since a running daemon may be using the CPUs.
   const std::chrono::milliseconds known{
       std::min<std::uint64_t>(record.summary.timeout_milliseconds, INT32_MAX)};

@@ -171,8 +171,8 @@ Suggestion suggest(const Evidence& evidence, const Obstacle& obstacle) {
     return {advice_for_harness(evidence.program(), obstacle.lever)};
   if (obstacle.cause == Cause::environment) {
     return {
-        "It needs an allocation or a system call to fail. A harness can make one fail when the "
-        "input says so."};
+        "It needs an allocation or a system call to fail. Fuzz with --vary allocations, or with "
+        "--vary io."};
   }
   const SourceBranch& branch = evidence.branch_of(obstacle.way);
   const Facts facts{branch, *obstacle.way.way, obstacle.comparison,

@@ -9,6 +9,7 @@ stage_names = [
   'automatic',
   'annotation_climb',
   'next_message',
+  'variation',
   'comparison',
   'outline',
   'havoc',

@@ -17,6 +17,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #pragma GCC visibility push(hidden)
@@ -169,6 +170,10 @@ int ijon_own_prctl(int option, ...) {
 
 int ijon_own_sched_setaffinity(pid_t process, size_t size, const cpu_set_t* set) {
   return (int)syscall(SYS_sched_setaffinity, process, size, set);
+}
+
+int ijon_own_clock_gettime(clockid_t clock, struct timespec* time) {
+  return (int)syscall(SYS_clock_gettime, clock, time);
 }
 
 int ijon_own_getrusage(int whose, struct rusage* usage) {

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "protocol/choices.h"
 #include "shim/base/segment.h"
 
 /* Ask before each run: a program may first use its buffer when the fork server is already going. */
@@ -15,10 +16,11 @@ static inline bool ijon_takes_input_from_memory(void) {
   return ijon_segment->control.traits & IJON_TRAIT_IN_MEMORY;
 }
 
-/* The current run's input. It lies in the segment, so give the program a copy. */
+/* The current run's input, without its choices. It lies in the segment, so give the program a copy.
+ */
 static inline const uint8_t* ijon_current_input(size_t* size) {
   const struct ijon_input input = ijon_segment->inputs[ijon_segment->control.done];
-  *size = input.size;
+  *size = ijon_plain_size(&ijon_segment->data[input.offset], input.size);
   return &ijon_segment->data[input.offset];
 }
 

@@ -12,6 +12,7 @@
 #include "shim/faults/msan.h"
 #include "shim/running/persistent.h"
 #include "shim/running/server.h"
+#include "shim/world/world.h"
 
 /* The longest input. Only the pages that an input touches take up memory. */
 enum { BUFFER_BYTES = 64 << 20 };
@@ -50,6 +51,7 @@ IJON_EXPORT unsigned ijon_afl_length(void) {
 }
 
 static bool begin_pass_by_hand(bool is_first) {
+  if (is_first) ijon_keep_world();
   if (!ijon_deliver_by_hand()) return false;
   /* A program may have taken its input before the loop, and stdin then has no more of it. */
   if (is_first && !ijon_is_persistent) return true;

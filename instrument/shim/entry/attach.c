@@ -15,6 +15,7 @@
 #include "shim/probes/reads.h"
 #include "shim/running/server.h"
 #include "shim/sessions/freezer.h"
+#include "shim/world/world.h"
 
 static void attach(int argument_count, char** arguments, char** environment) {
   (void)argument_count, (void)arguments;
@@ -22,7 +23,9 @@ static void attach(int argument_count, char** arguments, char** environment) {
   if (!environ) environ = environment;
   ijon_connect_signal_functions();
   ijon_prepare_reads();
-  if (!ijon_open_segment()) {
+  const bool is_target = ijon_open_segment();
+  ijon_prepare_world();
+  if (!is_target) {
     if (ijon_segment)
       ijon_join_supervisor();
     else
@@ -52,5 +55,8 @@ __attribute__((constructor)) static void start(void) {
   /* A server's template cannot load it later, when a run has crashed. */
   if (ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER)) ijon_load_unwinder();
   if (!ijon_segment && !&ijon_has_harness) ijon_watch_by_hand(true);
-  if (!&ijon_has_harness && !&ijon_has_deferred_start) ijon_serve();
+  if (&ijon_has_harness || &ijon_has_deferred_start) return;
+  ijon_serve();
+  ijon_keep_world();
+  ijon_begin_world_by_hand();
 }

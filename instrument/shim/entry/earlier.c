@@ -6,9 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "protocol/choices.h"
 #include "shim/base/guarded.h"
 #include "shim/base/process.h"
 #include "shim/delivery/delivery.h"
+#include "shim/world/world.h"
 
 enum { LENGTH_BYTES = 4, MOST_FILE_BYTES = 1 << 28 };
 
@@ -49,6 +51,8 @@ bool ijon_next_earlier_input(const uint8_t** input, size_t* size) {
   }
   *input = rest.start + LENGTH_BYTES;
   rest = (struct bytes){*input + *size, rest.size - LENGTH_BYTES - *size};
+  *size = ijon_plain_size(*input, *size);
+  ijon_begin_world(*input + *size, (size_t)(rest.start - *input) - *size);
   return true;
 }
 
@@ -59,6 +63,7 @@ bool ijon_deliver_by_hand(void) {
   struct bytes next;
   if (!ijon_next_earlier_input(&next.start, &next.size)) {
     is_over = true;
+    ijon_begin_world_by_hand();
     if (!last.start) return true;
     next = last;
   }

@@ -10,8 +10,8 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Gives the next input, or returns false if none is left. A file that cannot be read or is cut
- * short ends the process, with a message. */
+/* Gives the next input and begins its world, or returns false if none is left. A file that cannot
+ * be read or is cut short ends the process, with a message. */
 bool ijon_next_earlier_input(const uint8_t** input, size_t* size);
 
 /* For each pass of an __AFL_LOOP: puts the next earlier input on stdin, or in the file that

@@ -19,6 +19,8 @@
 #include "shim/feedback/hints.h"
 #include "shim/running/persistent.h"
 #include "shim/running/server.h"
+#include "shim/world/choices.h"
+#include "shim/world/world.h"
 
 enum {
   /* The least size of the reused buffer. It grows by doubling. */
@@ -63,9 +65,18 @@ static void check_copy(const uint8_t* copy, const uint8_t* input, size_t size) {
   ijon_segment->control.run_flags |= IJON_RESULT_MODIFIED;
 }
 
+/* No choice is about this allocation. */
+static uint8_t* allocate(size_t size) {
+  const uint8_t varied = ijon_shim_varied;
+  *(volatile uint8_t*)&ijon_shim_varied = 0;
+  uint8_t* volatile block = malloc(size);
+  *(volatile uint8_t*)&ijon_shim_varied = varied;
+  return block;
+}
+
 /* A copy of exactly its size lets a sanitizer see any read past the input. */
 static int ijon_test_exact_copy(const uint8_t* input, size_t size) {
-  uint8_t* copy = malloc(size);
+  uint8_t* copy = allocate(size);
   if (size > 0) memcpy(copy, input, size);
   ijon_mark_initialised(copy, size);
   ijon_mark_arguments_initialised(2);
@@ -83,7 +94,7 @@ static int ijon_test_reused_copy(const uint8_t* input, size_t size) {
   if (size >= capacity) {
     capacity = 2 * size + LEAST_BUFFER_BYTES;
     free(copy);
-    copy = calloc(capacity, 1);
+    copy = memset(allocate(capacity), 0, capacity);
   }
   memcpy(copy, input, size);
   /* A read past the end must not see an earlier input, or a crash that it causes would not repeat.
@@ -119,6 +130,7 @@ static int run_by_hand(int argument_count, char** arguments) {
     ijon_watch_by_hand(playlist != NULL);
   }
   ijon_forbid_exit(!ijon_segment);
+  ijon_keep_world();
   const uint8_t* earlier;
   for (size_t size; ijon_next_earlier_input(&earlier, &size);)
     ijon_replay_input("an earlier input", ijon_test_exact_copy, earlier, size);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/choices.h"
 #include "shim/base/segment.h"
 #include "shim/base/visibility.h"
 #include "shim/faults/msan.h"
@@ -125,9 +126,11 @@ void ijon_announce_mutators(void) {
 
 /* Returns the size of the input that it made in `out`, or 0. */
 static size_t make_one(uint8_t* out, size_t max_size) {
-  const struct ijon_input parent = ijon_segment->inputs[0];
-  const struct ijon_input partner = ijon_segment->inputs[1];
+  struct ijon_input parent = ijon_segment->inputs[0];
+  struct ijon_input partner = ijon_segment->inputs[1];
   const uint8_t* data = ijon_segment->data;
+  parent.size = (uint32_t)ijon_plain_size(data + parent.offset, parent.size);
+  partner.size = (uint32_t)ijon_plain_size(data + partner.offset, partner.size);
   ijon_mark_arguments_initialised(CROSSOVER_ARGUMENTS);
   if (LLVMFuzzerCustomCrossOver && (!LLVMFuzzerCustomMutator || below(CROSSOVER_ODDS) == 0))
     return LLVMFuzzerCustomCrossOver(data + parent.offset, parent.size, data + partner.offset,

@@ -12,6 +12,7 @@
 
 #include "libfuzzer.h"
 #include "shim/faults/by_hand.h"
+#include "shim/world/world.h"
 
 enum {
   /* The first size of the buffer for a stream. It grows by doubling. */
@@ -39,7 +40,9 @@ static bool replay_stream(const char* name, FILE* stream, ijon_test_function* te
     input = larger;
     size += fread(input + size, 1, capacity - size, stream);
   }
+  ijon_begin_world_by_hand();
   if (!ferror(stream)) ijon_replay_input(name, test, input, size);
+  ijon_begin_world(NULL, 0);
   free(input);
   return !ferror(stream);
 }
@@ -130,8 +133,10 @@ int ijon_replay_playlist(const char* path, ijon_test_function* test) {
     char* input = read_exactly(file, item.input_size);
     if (item.name_size > 0) dprintf(messages, "Running: %s\n", name);
     const long long start = milliseconds();
-    for (uint32_t left = playlist.repeats; left > 0; left--)
+    for (uint32_t left = playlist.repeats; left > 0; left--) {
+      ijon_begin_world(NULL, 0);
       test((const uint8_t*)input, item.input_size);
+    }
     if (item.name_size > 0)
       dprintf(messages, "Executed %s in %lld ms\n", name, milliseconds() - start);
     free(input);

@@ -8,6 +8,7 @@
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/delivery/delivery.h"
+#include "shim/delivery/private_files.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/calls.h"
 #include "shim/feedback/comparisons.h"
@@ -15,6 +16,7 @@
 #include "shim/feedback/patches.h"
 #include "shim/probes/units.h"
 #include "shim/running/leftovers.h"
+#include "shim/world/world.h"
 
 static uint64_t ticks(void) {
 #if defined(__x86_64__) || defined(__i386__)
@@ -71,6 +73,16 @@ static void clear_run(void) {
   if (ijon_modes & IJON_MODE_COMPARE) ijon_forget_comparisons();
 }
 
+/* Neither a child that has yet to initialise nor a harness's mutator is given the input's choices.
+ */
+static void begin_world(void) {
+  const struct ijon_control* control = &ijon_segment->control;
+  size_t size;
+  const uint8_t* input = ijon_current_input(&size);
+  const bool runs_input = control->phase == IJON_PHASE_RUNNING && !control->order.wanted;
+  ijon_begin_world(input + size, runs_input ? ijon_segment->inputs[control->done].size - size : 0);
+}
+
 void ijon_begin_run(bool in_child) {
   struct ijon_control* control = &ijon_segment->control;
   await_input(in_child);
@@ -79,6 +91,7 @@ void ijon_begin_run(bool in_child) {
     ijon_follow_to_cpu();
     control->run_started = ticks();
   }
+  if (!in_child || ijon_is_reused) ijon_restore_private_files();
   if (!ijon_deliver()) {
     /* The program may have closed stdin. The fork server still has it, and will try again. */
     if (in_child) _exit(0);
@@ -90,6 +103,7 @@ void ijon_begin_run(bool in_child) {
   /* A new persistent child first initialises, and then calls ijon_restart_run. */
   const bool will_restart = !in_child && (control->traits & IJON_TRAIT_PERSISTENT);
   control->phase = will_restart ? IJON_PHASE_STARTING : IJON_PHASE_RUNNING;
+  begin_world();
 }
 
 void ijon_restart_run(void) {
@@ -100,6 +114,8 @@ void ijon_restart_run(void) {
   ijon_forget_faults();
   control->run_started = ticks();
   control->phase = IJON_PHASE_RUNNING;
+  ijon_keep_world();
+  begin_world();
 }
 
 void ijon_end_run(uint32_t status) {

@@ -10,6 +10,7 @@
 #include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/delivery/delivery.h"
+#include "shim/delivery/private_files.h"
 #include "shim/faults/msan.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/calls.h"
@@ -19,6 +20,7 @@
 #include "shim/running/leftovers.h"
 #include "shim/running/modes.h"
 #include "shim/running/runs.h"
+#include "shim/world/world.h"
 
 /* As in a shell, an exit status of this plus N stands for death by signal N. */
 enum { SIGNAL_STATUS_BASE = 128 };
@@ -68,6 +70,8 @@ void ijon_serve(void) {
   if (ijon_thread_count() > (ijon_has_thread_sanitizer() ? 2U : 1U))
     ijon_segment->control.traits |= IJON_TRAIT_THREADS;
   ijon_prepare_delivery();
+  ijon_keep_private_files();
+  ijon_keep_world();
   ijon_prepare_patches();
   ijon_watch_faults();
   ijon_adopt_leftovers();

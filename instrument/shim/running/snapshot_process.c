@@ -11,6 +11,7 @@
 #include "shim/base/segment.h"
 #include "shim/delivery/input_trap.h"
 #include "shim/feedback/prefix.h"
+#include "shim/world/choices.h"
 
 /* How much of the input had been read when this process or its ancestor became a snapshot. */
 static uint32_t prefix_size;
@@ -62,5 +63,6 @@ static void become_snapshot(uint32_t offset) {
 
 void ijon_await_cut(void) {
   const struct ijon_snapshot_order* order = &ijon_segment->control.snapshot;
-  if (order->into && !order->taken_at) ijon_cut_input(order->cut, become_snapshot);
+  if (order->into && !order->taken_at && !ijon_shim_varied)
+    ijon_cut_input(order->cut, become_snapshot);
 }

@@ -8,6 +8,7 @@
 #include "shim/base/segment.h"
 #include "shim/running/mode.h"
 #include "shim/running/snapshot_process.h"
+#include "shim/world/choices.h"
 
 /* Each snapshot's process, by its number, or 0. */
 static pid_t snapshots[IJON_MOST_SNAPSHOTS + 1];
@@ -50,7 +51,8 @@ static bool resume(pid_t* child) {
     if (number <= IJON_MOST_SNAPSHOTS) end_snapshot(number);
   }
   were_kept = order->kept | (uint64_t)1 << order->into % 64;
-  *child = copy_snapshot(order->from);
+  /* A choice may be about a call that the snapshot has made already. */
+  *child = ijon_shim_varied ? 0 : copy_snapshot(order->from);
   return *child > 0;
 }
 

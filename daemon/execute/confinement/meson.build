@@ -1,0 +1,4 @@
+search_sources += files(
+  'confinement.cpp',
+  'mounts.cpp',
+)

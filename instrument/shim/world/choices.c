@@ -1,0 +1,193 @@
+#undef IJON_OFF /* This file uses ijon.h's functions, such as ijon_touch. */
+
+#include "shim/world/choices.h"
+
+#include <errno.h>
+#include <link.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "shim/base/modules.h"
+#include "shim/base/segment.h"
+#include "shim/faults/msan.h"
+
+enum {
+  /* The calls of a variation that are listed. After those, only the first from each place is. */
+  MOST_LISTED_CALLS = 1024,
+  HIT_COUNT_SITE = IJON_CALL_SITE + 1,
+  MINUTE = 60,
+  HOUR = 60 * MINUTE,
+  DAY = 24 * HOUR,
+  WORDS_BYTES = 512
+};
+
+/* Each is a little past the limits that programs commonly set. */
+static const struct {
+  uint32_t seconds;
+  const char* words;
+} time_steps[] = {{2, "2 seconds"},        {70, "70 seconds"},      {11 * MINUTE, "11 minutes"},
+                  {2 * HOUR, "2 hours"},   {2 * DAY, "2 days"},     {40 * DAY, "40 days"},
+                  {400 * DAY, "400 days"}, {3660 * DAY, "10 years"}};
+
+uint8_t ijon_shim_varied;
+
+/* A hash of the sizes of all the code that was loaded at the start. */
+static uint16_t build;
+
+static struct {
+  struct ijon_choice choices[IJON_MOST_CHOICES];
+  uint32_t hits[IJON_MOST_CHOICES]; /* of each choice's place */
+  uint32_t count;
+  uint32_t met;
+  uint32_t calls[IJON_VARIATION_COUNT];
+  uint8_t listed;                  /* a bit for each variation */
+  int8_t has_interrupting_handler; /* 0 until it is known, and then 1 or -1 */
+} run;
+
+struct call {
+  enum ijon_variation variation;
+  const char* function;
+  uintptr_t address; /* 0 for the clock, whose caller a sanitizer would hide */
+  uint8_t ways;      /* a bit for each that the real call could go */
+};
+
+static int add_to_build(struct dl_phdr_info* object, size_t size, void* unused) {
+  (void)size, (void)unused;
+  for (int index = 0; index < object->dlpi_phnum; index++)
+    if (object->dlpi_phdr[index].p_flags & PF_X)
+      build = (uint16_t)ijon_simple_hash(object->dlpi_phdr[index].p_memsz << 16 | build);
+  return 0;
+}
+
+void ijon_prepare_choices(void) { dl_iterate_phdr(add_to_build, NULL); }
+
+void ijon_load_choices(const uint8_t* bytes, size_t size) {
+  memset(&run, 0, sizeof run);
+  for (size_t at = 0; at < size; at += sizeof *run.choices) {
+    struct ijon_choice* choice = &run.choices[run.count];
+    memcpy(choice, bytes + at, sizeof *choice);
+    if (choice->variation == IJON_LIST_CALLS && ijon_segment) run.listed = choice->way;
+    if (choice->variation >= IJON_VARIATION_COUNT || choice->way >= 8) continue;
+    ijon_shim_varied |= (uint8_t)(1U << choice->variation);
+    run.count++;
+  }
+  ijon_shim_varied |= run.listed;
+}
+
+static void list(struct ijon_choice choice, uint8_t ways) {
+  struct ijon_log* log = &ijon_segment->log;
+  struct ijon_record* hits =
+      ijon_touch(log, HIT_COUNT_SITE, (uint64_t)choice.variation << 32 | choice.place, 0);
+  if (!hits) return;
+  choice.hit = (uint32_t)++hits->value;
+  if (run.met < run.count || (choice.number > MOST_LISTED_CALLS && choice.hit > 1)) return;
+  uint64_t words[2];
+  memcpy(words, &choice, sizeof words);
+  struct ijon_record* record = ijon_touch(log, IJON_CALL_SITE, words[0], words[1]);
+  if (record) record->count = ways;
+}
+
+static void say(const struct call* call, const struct ijon_code* code, uint32_t hit, int way) {
+  static const char* const small[] = {"first", "second",  "third",  "fourth", "fifth",
+                                      "sixth", "seventh", "eighth", "ninth"};
+  static const char* const endings[] = {"th", "st", "nd", "rd"};
+  static const char* const effects[] = {"failed", "came up short", "was interrupted"};
+  char number[sizeof "4294967295th"];
+  char text[WORDS_BYTES];
+  if (hit <= sizeof small / sizeof *small)
+    snprintf(number, sizeof number, "%s", small[hit - 1]);
+  else
+    snprintf(number, sizeof number, "%u%s", hit,
+             endings[hit % 10 < 4 && hit / 10 % 10 != 1 ? hit % 10 : 0]);
+  if (call->variation == IJON_VARY_CLOCK)
+    snprintf(text, sizeof text, IJON_CHOICE_PREFIX "%s passed before the %s reading of the clock\n",
+             time_steps[way].words, number);
+  else
+    snprintf(text, sizeof text, IJON_CHOICE_PREFIX "the %s %s at (%s+0x%zx) %s\n", number,
+             call->function, *code->name ? code->name : (const char*)getauxval(AT_EXECFN),
+             (size_t)(call->address - 1 - code->base), effects[way]);
+  if (write(STDERR_FILENO, text, strlen(text)) < 0) return;
+}
+
+static int choose(const struct call* call) {
+  const int saved_errno = errno;
+  struct ijon_code code = {.name = ""};
+  ijon_enter_shim();
+  if (call->address) ijon_find_code(call->address, &code);
+  const struct ijon_choice present = {
+      .place = (uint32_t)ijon_simple_hash((uint64_t)(code.end - code.start) << 32 |
+                                          (call->address - code.base)),
+      .number = __atomic_add_fetch(&run.calls[call->variation], 1, __ATOMIC_RELAXED),
+      .build = build,
+      .variation = (uint8_t)call->variation};
+  if (run.listed >> call->variation & 1) list(present, call->ways);
+
+  int way = IJON_UNVARIED;
+  for (uint32_t index = 0; index < run.count; index++) {
+    const struct ijon_choice* choice = &run.choices[index];
+    if (choice->variation != call->variation) continue;
+    const bool is_meant = choice->build == build
+                              ? choice->place == present.place && ++run.hits[index] == choice->hit
+                              : choice->number == present.number;
+    if (!is_meant || !(call->ways >> choice->way & 1)) continue;
+    way = choice->way;
+    run.met++;
+    if (!ijon_segment || (ijon_modes & IJON_MODE_DIAGNOSE))
+      say(call, &code, choice->hit ? choice->hit : 1, way);
+  }
+  ijon_leave_shim();
+  errno = saved_errno;
+  return way;
+}
+
+bool ijon_shim_fails(enum ijon_variation variation, const char* function, const void* place) {
+  return choose(&(struct call){variation, function, (uintptr_t)place, 1 << IJON_FAILS}) ==
+         IJON_FAILS;
+}
+
+/* The handlers of faults do not count, since the calls that are varied raise none. */
+static bool has_interrupting_handler(void) {
+  static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1,  SIGUSR2, SIGALRM,
+                                SIGTERM, SIGCHLD, SIGCONT, SIGWINCH, SIGPROF, SIGVTALRM};
+  for (size_t index = 0; index < sizeof numbers / sizeof *numbers && !run.has_interrupting_handler;
+       index++) {
+    struct sigaction action = {0};
+    sigaction(numbers[index], NULL, &action);
+    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+        !(action.sa_flags & SA_RESTART))
+      run.has_interrupting_handler = 1;
+  }
+  if (!run.has_interrupting_handler) run.has_interrupting_handler = -1;
+  return run.has_interrupting_handler > 0;
+}
+
+/* A read of a regular file is short only at its end, and no signal interrupts it. But the standard
+ * streams could be pipes, and a write to a file is short when the disk fills. */
+int ijon_shim_vary_transfer(const char* function, const void* place, int file, size_t size,
+                            bool is_write) {
+  struct stat status = {0};
+  ijon_enter_shim();
+  const bool is_stream =
+      file <= STDERR_FILENO || (fstat(file, &status) == 0 && !S_ISREG(status.st_mode));
+  uint8_t ways = 1 << IJON_FAILS;
+  if (size > 1 && (is_stream || is_write)) ways |= 1 << IJON_COMES_UP_SHORT;
+  if (is_stream && has_interrupting_handler()) ways |= 1 << IJON_IS_INTERRUPTED;
+  ijon_leave_shim();
+  return choose(&(struct call){IJON_VARY_IO, function, (uintptr_t)place, ways});
+}
+
+uint32_t ijon_choose_time_step(void) {
+  const int way = choose(&(struct call){.variation = IJON_VARY_CLOCK, .ways = UINT8_MAX});
+  return way == IJON_UNVARIED ? 0 : time_steps[way].seconds;
+}
+
+/* A harness that ends while it is running would count as one that has called exit. */
+_Noreturn void ijon_shim_pass_run(void) {
+  if (ijon_segment && ijon_segment->control.server == getppid())
+    ijon_segment->control.phase = IJON_PHASE_STARTING;
+  _exit(0);
+}

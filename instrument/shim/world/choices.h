@@ -1,0 +1,38 @@
+/* Decides, call by call, whether one of the run's choices is about it. protocol/choices.h has their
+ * form. */
+#ifndef IJON_SHIM_WORLD_CHOICES_H
+#define IJON_SHIM_WORLD_CHOICES_H
+
+#include <stdbool.h>
+
+#include "protocol/choices.h"
+#include "shim/base/visibility.h"
+
+/* The ways in which a call can be varied. Those of the clock are the indices of its steps. */
+enum { IJON_UNVARIED = -1, IJON_FAILS, IJON_COMES_UP_SHORT, IJON_IS_INTERRUPTED };
+
+/* A bit for each variation that this run has a choice of, or lists. */
+extern IJON_EXPORT uint8_t ijon_shim_varied;
+
+/* For a call that returns to `place`, and that can only fail. */
+IJON_EXPORT bool ijon_shim_fails(enum ijon_variation variation, const char* function,
+                                 const void* place);
+
+/* For a read or a write of `size` bytes. Returns the way in which it is to go. */
+IJON_EXPORT int ijon_shim_vary_transfer(const char* function, const void* place, int file,
+                                        size_t size, bool is_write);
+
+/* Ends the process, and its run as one that has passed. */
+IJON_EXPORT _Noreturn void ijon_shim_pass_run(void);
+
+#pragma GCC visibility push(hidden)
+
+void ijon_prepare_choices(void);
+void ijon_load_choices(const uint8_t* bytes, size_t size);
+
+/* For a reading of the clock. Returns the seconds that are to pass before it. */
+uint32_t ijon_choose_time_step(void);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,241 @@
+#include "shim/world/clock.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "protocol/session.h"
+#include "shim/base/segment.h"
+#include "shim/base/stand_ins.h"
+#include "shim/faults/msan.h"
+#include "shim/world/choices.h"
+
+enum {
+  MICROSECOND = 1000,
+  MILLISECOND = 1000 * MICROSECOND,
+  SECOND = 1000 * MILLISECOND,
+  /* 1 January 2025. It must be in the past, or a wait for a deadline would last until it came. */
+  FIRST_SECOND = 1735689600,
+  FIRST_MONOTONIC_SECOND = 1,
+  /* A reading takes a microsecond. That doubles after each so many of them in a run, up to about a
+   * second, so that a loop which waits for the clock soon ends. */
+  READINGS_FOR_EACH_DOUBLING = 1024,
+  MOST_DOUBLINGS = 20,
+  /* A shorter gap between two readings is not looked into. */
+  LEAST_WAIT = MILLISECOND / 2
+};
+
+static bool is_fixed;
+
+/* All in nanoseconds. The time of day has been set back by `rewound`. */
+static uint64_t elapsed, elapsed_at_start, rewound;
+
+static struct {
+  uint64_t readings;
+  uint64_t slept;
+  uint64_t last_real_time;
+  long waits; /* how often the process had given up the processor, when that was last asked */
+} run;
+
+static int plain_clock_gettime(clockid_t clock, struct timespec* time) {
+  return clock_gettime(clock, time);
+}
+static int plain_gettimeofday(struct timeval* time, void* zone) {
+  return (int)syscall(SYS_gettimeofday, time, zone);
+}
+static time_t plain_time(time_t* to);
+static clock_t plain_clock(void);
+static int plain_timespec_get(struct timespec* time, int base);
+static int plain_clock_nanosleep(clockid_t clock, int flags, const struct timespec* time,
+                                 struct timespec* left) {
+  return syscall(SYS_clock_nanosleep, clock, flags, time, left) == 0 ? 0 : errno;
+}
+int libc_nanosleep(const struct timespec* time, struct timespec* left) __asm__("__nanosleep");
+static int plain_usleep(useconds_t time) {
+  return libc_nanosleep(&(struct timespec){time / (SECOND / MICROSECOND),
+                                           time % (SECOND / MICROSECOND) * MICROSECOND},
+                        NULL);
+}
+static unsigned plain_sleep(unsigned seconds) {
+  struct timespec time = {(time_t)seconds, 0};
+  return libc_nanosleep(&time, &time) == 0 ? 0 : (unsigned)time.tv_sec;
+}
+
+IJON_STAND_IN(clock_gettime, 18, plain_clock_gettime);
+IJON_STAND_IN(gettimeofday, 17, plain_gettimeofday);
+IJON_STAND_IN(time, 9, plain_time);
+IJON_STAND_IN(clock, 10, plain_clock);
+IJON_STAND_IN(timespec_get, 17, plain_timespec_get);
+IJON_STAND_IN(clock_nanosleep, 20, plain_clock_nanosleep);
+IJON_STAND_IN(nanosleep, 14, libc_nanosleep);
+IJON_STAND_IN(usleep, 11, plain_usleep);
+IJON_STAND_IN(sleep, 10, plain_sleep);
+
+void ijon_keep_clock(void) { elapsed_at_start = elapsed - rewound; }
+
+void ijon_rewind_clock(void) {
+  rewound = elapsed - elapsed_at_start;
+  run.readings = run.slept = 0;
+}
+
+/* Once one process has had threads, the later ones get the real clocks from their start, so that no
+ * deadline is from one clock and waited for on the other. */
+static bool has_fixed_clock(void) {
+  if (!is_fixed) return false;
+  if (!ijon_segment) return __libc_single_threaded;
+  if (!__libc_single_threaded) ijon_segment->faults.has_had_threads = 1;
+  return !ijon_segment->faults.has_had_threads;
+}
+
+__attribute__((destructor)) static void note_threads(void) {
+  if (!__libc_single_threaded) has_fixed_clock();
+}
+
+static uint64_t nanoseconds_of(const struct timespec* time) {
+  const uint64_t century = (uint64_t)100 * 365 * 24 * 60 * 60;
+  return ((uint64_t)time->tv_sec < century ? (uint64_t)time->tv_sec : century) * SECOND +
+         (uint64_t)time->tv_nsec;
+}
+
+/* Returns the real time since the last call if the process has waited meanwhile. If it has only
+ * computed, or been kept from the processor, the time is 0. */
+static uint64_t take_real_wait(void) {
+  struct timespec now = {0};
+  struct rusage usage = {0};
+  next_clock_gettime(CLOCK_MONOTONIC, &now);
+  const uint64_t gap = nanoseconds_of(&now) - run.last_real_time;
+  run.last_real_time += gap;
+  if (run.readings > 0 && gap < LEAST_WAIT) return 0;
+  getrusage(RUSAGE_SELF, &usage);
+  const bool has_waited = run.readings > 0 && usage.ru_nvcsw > run.waits;
+  run.waits = usage.ru_nvcsw;
+  return has_waited ? gap : 0;
+}
+
+static bool is_time_of_day(clockid_t clock) {
+  return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
+}
+
+static uint64_t time_on(clockid_t clock) {
+  return is_time_of_day(clock) ? (uint64_t)FIRST_SECOND * SECOND + elapsed - rewound
+                               : (uint64_t)FIRST_MONOTONIC_SECOND * SECOND + elapsed;
+}
+
+static int own_clock_gettime(clockid_t clock, struct timespec* time) {
+  if ((unsigned)clock > CLOCK_TAI || !has_fixed_clock()) return next_clock_gettime(clock, time);
+  elapsed += take_real_wait();
+  const uint64_t doublings = run.readings++ / READINGS_FOR_EACH_DOUBLING;
+  elapsed += (uint64_t)MICROSECOND << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
+  if (ijon_shim_varied >> IJON_VARY_CLOCK & 1)
+    elapsed += (uint64_t)ijon_choose_time_step() * SECOND;
+  const uint64_t now = time_on(clock);
+  *time = (struct timespec){(time_t)(now / SECOND), (long)(now % SECOND)};
+  ijon_mark_initialised(time, sizeof *time);
+  return 0;
+}
+
+static int own_gettimeofday(struct timeval* time, void* zone) {
+  struct timespec now;
+  const int result = zone || !has_fixed_clock() ? next_gettimeofday(time, zone) : 0;
+  if (time && has_fixed_clock() && own_clock_gettime(CLOCK_REALTIME, &now) == 0)
+    *time = (struct timeval){now.tv_sec, now.tv_nsec / MICROSECOND};
+  return result;
+}
+
+static time_t plain_time(time_t* to) {
+  struct timespec now = {0};
+  own_clock_gettime(CLOCK_REALTIME, &now);
+  if (to) *to = now.tv_sec;
+  return now.tv_sec;
+}
+
+static clock_t plain_clock(void) {
+  struct timespec now = {0};
+  own_clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  return (clock_t)(nanoseconds_of(&now) / MICROSECOND);
+}
+
+static int plain_timespec_get(struct timespec* time, int base) {
+  return base == TIME_UTC && own_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+
+static time_t own_time(time_t* to) { return (has_fixed_clock() ? plain_time : next_time)(to); }
+static clock_t own_clock(void) { return (has_fixed_clock() ? plain_clock : next_clock)(); }
+
+static int own_timespec_get(struct timespec* time, int base) {
+  return (base == TIME_UTC && has_fixed_clock() ? plain_timespec_get : next_timespec_get)(time,
+                                                                                          base);
+}
+
+/* ---- Sleeps -----------------------------------------------------------------------------------
+ */
+
+/* A program may sleep to let a child get on, or until its timer goes off. */
+static bool awaits_something_real(void) {
+  siginfo_t child;
+  struct itimerval timer = {0};
+  const int saved_errno = errno;
+  syscall(SYS_getitimer, ITIMER_REAL, &timer);
+  const bool has_child = waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+  errno = saved_errno;
+  return has_child || timer.it_value.tv_sec || timer.it_value.tv_usec;
+}
+
+/* Returns false if the caller must really sleep. A run that has slept past its timeout sleeps all
+ * of that time after all, so that it is a hang as any other. By hand there is no timeout, and a
+ * sleep is real, but moves the clocks by the same amount. */
+static bool skip_sleep(uint64_t time) {
+  if (!has_fixed_clock() || awaits_something_real()) return false;
+  if (ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER)) return false;
+  const bool is_in_run = ijon_segment && ijon_segment->control.phase == IJON_PHASE_RUNNING;
+  elapsed += take_real_wait() + time;
+  run.slept += time;
+  if (is_in_run && run.slept < ijon_segment->faults.timeout_nanoseconds) return true;
+  next_nanosleep(&(struct timespec){(time_t)(run.slept / SECOND), (long)(run.slept % SECOND)},
+                 NULL);
+  run.slept = 0;
+  take_real_wait();
+  return true;
+}
+
+static bool is_valid(const struct timespec* time) {
+  return time && time->tv_sec >= 0 && time->tv_nsec >= 0 && time->tv_nsec < SECOND;
+}
+
+static int own_clock_nanosleep(clockid_t clock, int flags, const struct timespec* time,
+                               struct timespec* left) {
+  if (!is_valid(time) || !has_fixed_clock()) return next_clock_nanosleep(clock, flags, time, left);
+  const uint64_t start = flags & TIMER_ABSTIME ? time_on(clock) : 0;
+  const uint64_t length = nanoseconds_of(time) > start ? nanoseconds_of(time) - start : 0;
+  const struct timespec relative = {(time_t)(length / SECOND), (long)(length % SECOND)};
+  return skip_sleep(length) ? 0 : next_clock_nanosleep(clock, 0, &relative, start ? NULL : left);
+}
+
+static int own_nanosleep(const struct timespec* time, struct timespec* left) {
+  return is_valid(time) && skip_sleep(nanoseconds_of(time)) ? 0 : next_nanosleep(time, left);
+}
+
+static int own_usleep(useconds_t time) {
+  return skip_sleep((uint64_t)time * MICROSECOND) ? 0 : next_usleep(time);
+}
+static unsigned own_sleep(unsigned seconds) {
+  return skip_sleep((uint64_t)seconds * SECOND) ? 0 : next_sleep(seconds);
+}
+
+void ijon_prepare_clock(bool is_wanted) {
+  is_fixed = is_wanted;
+  IJON_CONNECT(clock_gettime);
+  IJON_CONNECT(gettimeofday);
+  IJON_CONNECT(time);
+  IJON_CONNECT(clock);
+  IJON_CONNECT(timespec_get);
+  IJON_CONNECT(clock_nanosleep);
+  IJON_CONNECT(nanosleep);
+  IJON_CONNECT(usleep);
+  IJON_CONNECT(sleep);
+}

@@ -1,0 +1,21 @@
+/* For the functions that ijon-cc has the linker put between a module and libc, by --wrap. So they
+ * see the calls of the program's own code, and none from within libc or a sanitizer. Each module
+ * has its own copy, which does nothing in a program without the shim. The names are listed in
+ * wrapper/link.cpp too. */
+#ifndef IJON_SHIM_WORLD_WRAPPED_H
+#define IJON_SHIM_WORLD_WRAPPED_H
+
+#include "shim/world/choices.h"
+
+/* Weak, since the program may wrap the same function itself. */
+#define IJON_WRAP(result, name, parameters) \
+  result __real_##name parameters;          \
+  __attribute__((weak, visibility("hidden"))) result __wrap_##name parameters
+
+#define IJON_IS_VARIED(variation) \
+  __builtin_expect(&ijon_shim_varied&& ijon_shim_varied >> (variation) & 1, 0)
+
+#define IJON_CALL_FAILS(variation, function) \
+  (IJON_IS_VARIED(variation) && ijon_shim_fails(variation, function, __builtin_return_address(0)))
+
+#endif

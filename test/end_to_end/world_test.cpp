@@ -1,0 +1,120 @@
+// Every run has the same random bytes and times, and an input's choices make calls fail.
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "test/support/campaign.h"
+#include "test/support/catch.h"
+#include "test/support/compile.h"
+#include "test/support/paths.h"
+
+namespace ijon::test {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int new_fault = 3;
+
+const std::string headers =
+    "#include <errno.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+    "#include <time.h>\n#include <unistd.h>\n";
+
+TEST_CASE(
+    "world: an input reads the same numbers whole, from a snapshot, reused, and after a restart") {
+  const TemporaryFolder folder;
+  const Words flags = GENERATE(Words{"-O1"}, Words{"-O1", "-fsanitize=address"});
+  const Path program =
+      compile(folder, target_source("world.cpp"), {.compiler = "ijon-c++", .flags = flags});
+  const Path notes = write_file(folder / "notes/lines", "");
+  write_file(folder / "seeds/all", "abcdefghijklmnop");
+  int campaigns = 0;
+  for (const Words& way :
+       {Words{"--always-fork", "--no-snapshots"}, {"--no-snapshots"}, {"--always-fork"}}) {
+    const Words options{"--max-execs",    "300",           "-i",
+                        folder / "seeds", "--allow-write", notes.parent_path()};
+    CHECK(fuzz(folder / std::to_string(campaigns++), options + way, {program, notes})
+              .inputs("hangs")
+              .empty());
+  }
+  std::map<std::string, std::set<std::string>> readings;
+  std::set<std::string> all;
+  std::istringstream lines(read_file(notes));
+  for (std::string input, reading; lines >> input >> reading;) {
+    readings[input].insert(reading);
+    all.insert(reading);
+  }
+  CHECK(all.size() > 20);
+  for (const auto& [input, each] : readings) CHECK(each.size() == 1);
+
+  const auto by_hand = [&](const Environment& environment) {
+    return run({program, "/dev/stdout"}, {.environment = environment, .input = "ab"}).output;
+  };
+  CHECK(by_hand({}) != by_hand({}));
+  CHECK(by_hand({{"IJON_WORLD", "1"}}) == by_hand({{"IJON_WORLD", "1"}}));
+}
+
+TEST_CASE("world: sleeps take no time, but count toward the timeout") {
+  const TemporaryFolder folder;
+  const auto ending = [&](const std::string& body, const std::string& timeout) {
+    const Path program = compile_text(folder, headers + "int main(void) { " + body + " }");
+    return run({"ijonctl", "trace", "/dev/null", "-t", timeout, "--", program}).output.substr(0, 2);
+  };
+  CHECK(ending("long start = time(0); sleep(7200); if (time(0) - start != 7200) abort();",
+               "86400000") == "ok");
+  CHECK(ending("for (long end = time(0) + 3600; time(0) < end;) continue;", "20000") == "ok");
+  CHECK(ending("for (int count = 0; count < 30; count++) usleep(10000);", "200") == "ha");
+}
+
+TEST_CASE("world: a choice leads to a fault, is said in words, and lasts through a rebuild") {
+  const auto [variation, body, words] = GENERATE(table<std::string, std::string, std::string>(
+      {{"allocations",
+        "for (int count = 0; count < 3; count++) { free(p); p = malloc(8); if (count == 1) *p = 0; "
+        "}",
+        "the second malloc at target.c:8 failed"},
+       {"io", "if (write(1, \"abcd\", 4) == 2) abort();",
+        "the first write at target.c:8 came up short"},
+       {"clock",
+        "long start = time(0), age = time(0) - start; if (age > 3600 && age < 9000) abort();",
+        "2 hours passed before the second reading of the clock"}}));
+  const TemporaryFolder folder;
+  const auto build = [&, body = body](const std::string& more) {
+    return compile_text(folder, headers +
+                                    "char* volatile p; int main(void) { if (getchar() == 'a') {\n" +
+                                    body + "} " + more + "}");
+  };
+  const Words options{"--max-execs", "5000", "--stop-on-crash"};
+  const Path program = build("");
+  CHECK(fuzz(folder / "plain", options, {program}).outcome.status == 0);
+  const Campaign campaign = fuzz(folder / "out", options + Words{"--vary", variation}, {program});
+  REQUIRE(campaign.outcome.status == new_fault);
+  CHECK(campaign.inputs("crashes") == Words{"a"});
+  const Json fault =
+      Json::parse(
+          run({"ijonctl", "-o", folder / "out", "crashes", "default", "--json"}).output)["crashes"]
+          .at(0);
+  CHECK(fault["choices"] == Json{words});
+  CHECK(run({"env", "-i", "sh", "-c", fault["command"]}).status > 128);
+  build("puts(\"more code\");");
+  CHECK(run({"ijonctl", "-o", folder / "out", "regress", "default"}).status == new_fault);
+}
+
+TEST_CASE("world: an uncaught bad_alloc is no fault, and a leak on its way is") {
+  const TemporaryFolder folder;
+  const std::string handler = GENERATE("throw;", "return 0;");
+  const Path harness = compile_text(
+      folder,
+      "int* volatile p;\nextern \"C\" int LLVMFuzzerTestOneInput(const char*, unsigned long) {\n"
+      "int* first = p = new int;\ntry { p = new int; } catch (...) { p = 0; " +
+          handler +
+          " }\n"
+          "delete first; delete p; return 0; }",
+      {.compiler = "ijon-c++", .flags = {"-fsanitize=fuzzer,address"}});
+  const Campaign campaign =
+      fuzz(folder / "out", {"--max-execs", "3000", "--stop-on-crash", "--vary", "allocations"},
+           {harness});
+  CAPTURE(handler, campaign.outcome.errors);
+  CHECK(campaign.outcome.status == (handler == "throw;" ? 0 : new_fault));
+}
+
+}  // namespace
+}  // namespace ijon::test
