@@ -4,6 +4,7 @@
 #include "protocol/session.h"
 #include "shim/base/segment.h"
 #include "shim/base/visibility.h"
+#include "shim/delivery/private_files.h"
 #include "shim/running/mode.h"
 #include "shim/running/runs.h"
 #include "shim/running/server.h"
@@ -27,7 +28,10 @@ void ijon_serve_sessions(const struct ijon_session_calls* calls) {
   ijon_serve();
 }
 
-void ijon_restart_session(void) { ijon_restart_run(); }
+void ijon_restart_session(void) {
+  ijon_keep_private_files();
+  ijon_restart_run();
+}
 
 /* Replies are two sites of IJON_SET, in a file that does not exist. So they are listed, muted and
  * held back in a flood as annotations are. */

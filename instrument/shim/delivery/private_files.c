@@ -224,9 +224,10 @@ void ijon_keep_private_files(void) {
   const char* input = getenv("IJON_INPUT");
   for (const char* letter = input; letter && *letter; letter++)
     if (*letter == '/') input_name = letter + 1;
-  layers = open_place(getenv("IJON_LAYERS"));
+  kept_count = 0;
+  if (layers < 0) layers = open_place(getenv("IJON_LAYERS"));
   /* With overlays, a program knows of the own folder only by its input file. */
-  if (input || layers < 0) own_folder = open_place(getenv("IJON_OWN_FOLDER"));
+  if (own_folder < 0 && (input || layers < 0)) own_folder = open_place(getenv("IJON_OWN_FOLDER"));
   if (own_folder >= 0) visit_own_folder(keep_own_entry);
   if (layers < 0) return;
   visit_layers(keep_folder);

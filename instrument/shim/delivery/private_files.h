@@ -8,7 +8,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* In the fork server, before its first run. */
+/* In the fork server, before its first run, and whenever the program has initialised anew. */
 void ijon_keep_private_files(void);
 
 /* If nothing has been written, this costs one system call for each of the two places in use. */
