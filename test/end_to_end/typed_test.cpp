@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "test/end_to_end/running_daemon.h"
 #include "test/support/catch.h"
 #include "test/support/compile.h"
 #include "test/support/paths.h"
