@@ -12,6 +12,7 @@ namespace {
 // A trial that passes costs 1. One that fails ends its process, and a timeout takes far longer yet.
 constexpr std::uint64_t budget = 120'000;
 constexpr std::uint64_t cost_of_a_process = 20;
+constexpr std::uint64_t cost_of_a_leak_check = 400;
 constexpr std::uint64_t cost_of_a_timeout = budget / 30;
 constexpr std::chrono::seconds most_time{20};
 constexpr std::size_t most_other_faults = 16;
@@ -45,7 +46,9 @@ class FaultShrinker final : public testing::Shrinker {
   }
 
   const ijon_transcript* run_thoroughly(const std::string& input) {
-    spent_ += is_hang(fault_.outcome) ? cost_of_a_timeout : cost_of_a_process;
+    spent_ += is_hang(fault_.outcome)           ? cost_of_a_timeout
+              : fault_.outcome == Outcome::leak ? cost_of_a_leak_check
+                                                : cost_of_a_process;
     const std::optional<Diagnosis> found =
         judge_.diagnose({}, as_bytes(input), is_hang(fault_.outcome));
     if (found && found->identity() == fault_.identity()) return transcript();
@@ -60,10 +63,6 @@ class FaultShrinker final : public testing::Shrinker {
 
   // Most trials pass, or fail in a check that names itself. Neither needs a diagnosis.
   const ijon_transcript* run(const std::string& input) override {
-    if (fault_kind(fault_.outcome).needs_thorough_run) {
-      spent_ += cost_of_a_process;
-      return run_thoroughly(input);
-    }
     batch_.clear();
     batch_.add(as_bytes(input));
     const Run quick = judge_.executor(build_)
@@ -72,6 +71,8 @@ class FaultShrinker final : public testing::Shrinker {
     spent_ += is_hang(quick.outcome)   ? cost_of_a_timeout
               : quick.first_in_process ? cost_of_a_process
                                        : 1;
+    if (fault_.outcome == Outcome::leak && quick.outcome == Outcome::ok)
+      return quick.surplus == 0 ? nullptr : run_thoroughly(input);
     if (!is_fault(quick.outcome) || transcript() == nullptr) return nullptr;
     const std::string check = check_in(*transcript());
     if (quick.outcome != fault_.outcome || check != check_) {

@@ -778,6 +778,7 @@ IJON_COLD_ inline std::string spell_name(std::string name) {
 
 // For a mistake in how a test uses this header.
 [[noreturn]] IJON_COLD_ inline void refuse_use(const char* name, const char* reason) {
+  std::fflush(stdout);
   std::fprintf(stderr, "ijon: \"%s\" %s\n", name, reason);
   std::abort();
 }
@@ -3265,7 +3266,15 @@ __attribute__((always_inline)) inline void call_with(const Test& test, TypeList<
 
 template <auto function>
 void call(const Test& test) {
+#ifdef GTEST_TEST
+  // A failed EXPECT only leaves a note, which nobody would read in this process.
+  const bool had_failed = ::testing::Test::HasFailure();
+#endif
   call_with<function>(test, typename Signature<decltype(function)>::Parameters());
+#ifdef GTEST_TEST
+  if (!had_failed && ::testing::Test::HasFailure())
+    refuse_use(test.name, "has failed an assertion of GoogleTest");
+#endif
 }
 
 IJON_COLD_ inline Test* find_test(const std::string& name) {

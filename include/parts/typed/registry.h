@@ -95,7 +95,15 @@ __attribute__((always_inline)) inline void call_with(const Test& test, TypeList<
 
 template <auto function>
 void call(const Test& test) {
+#ifdef GTEST_TEST
+  // A failed EXPECT only leaves a note, which nobody would read in this process.
+  const bool had_failed = ::testing::Test::HasFailure();
+#endif
   call_with<function>(test, typename Signature<decltype(function)>::Parameters());
+#ifdef GTEST_TEST
+  if (!had_failed && ::testing::Test::HasFailure())
+    refuse_use(test.name, "has failed an assertion of GoogleTest");
+#endif
 }
 
 IJON_COLD_ inline Test* find_test(const std::string& name) {

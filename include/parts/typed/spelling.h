@@ -77,6 +77,7 @@ IJON_COLD_ inline std::string spell_name(std::string name) {
 
 // For a mistake in how a test uses this header.
 [[noreturn]] IJON_COLD_ inline void refuse_use(const char* name, const char* reason) {
+  std::fflush(stdout);
   std::fprintf(stderr, "ijon: \"%s\" %s\n", name, reason);
   std::abort();
 }
