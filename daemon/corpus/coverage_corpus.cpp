@@ -39,8 +39,10 @@ CoverageCorpus::Gains CoverageCorpus::merge(const Observation& observation) {
       gains.of_counts = feature.site;
       continue;
     }
-    distinct_keys_[feature.site]++;
-    gains.new_edges += site.site.has_edges() ? 1 : 0;
+    if (!feature.is_hint) {
+      distinct_keys_[feature.site]++;
+      gains.new_edges += site.site.has_edges() ? 1 : 0;
+    }
     if (std::ranges::count(gains.of_keys, feature.site) == 0) gains.of_keys.push_back(feature.site);
   }
   // Nearly every input is new for a flooding site. Such a site gets the entry only if no other

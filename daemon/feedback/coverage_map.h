@@ -18,7 +18,8 @@ class CoverageMap {
   [[nodiscard]] Novelty novelty(const Feature& feature) const {
     const std::uint8_t seen = cells_.get(feature.key).buckets;
     if ((feature.bucket & ~seen) == 0) return Novelty::none;
-    return seen == 0 && !feature.is_hint ? Novelty::new_key : Novelty::new_count;
+    return seen == 0 && (!feature.is_hint || feature.is_outcome) ? Novelty::new_key
+                                                                 : Novelty::new_count;
   }
 
   // Returns what was new.

@@ -19,7 +19,9 @@ struct Feature {
   std::uint32_t counter = 0;  // its number in the executor that saw it; 0 if it came as a record
   SiteIndex site = edge_site;
   std::uint8_t bucket = 0;
-  bool is_hint = false;  // of IJON_MODULE_HINTS: it is no edge, and is worth what a new count is
+  bool is_hint : 1 =
+      false;  // of IJON_MODULE_HINTS: it is no edge, and is worth what a new count is
+  bool is_outcome : 1 = false;  // a hint from a comparison, which is worth as much as an edge
 };
 
 // The best value that a run had in one slot of a goal. Greater is better.

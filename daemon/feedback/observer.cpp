@@ -54,9 +54,11 @@ void Observer::observe(const Run& run, Observation& observation) const {
   for (const std::uint32_t item : run.edges) {
     const std::uint32_t edge = edge_number(item);
     if (edge >= counters_.size()) continue;
-    observation.features.push_back({ijon_edge_key(page_identities_[edge / IJON_PAGE] + edge, 0),
-                                    edge, edge_site, bucket_of(edge_count(item)),
-                                    edge - first_hint_ < hint_count_});
+    // The last counters of the hints are outcomes; see the shim's hints.c.
+    observation.features.push_back(
+        {ijon_edge_key(page_identities_[edge / IJON_PAGE] + edge, 0), edge, edge_site,
+         bucket_of(edge_count(item)), edge - first_hint_ < hint_count_,
+         first_hint_ + hint_count_ - 1 - edge < std::bit_floor(hint_count_)});
   }
   each_record(run, [&](const ijon_record& record, const SiteView& site) {
     if (site.is_goal) {

@@ -24,6 +24,7 @@ struct Recipe {
   std::uint8_t source = 0;     // of the text that it was recombined with
   bool is_recombined = false;  // then the edit and the depth are the Recombiner's, not havoc's
 
+  bool is_by_record = false;            // or the RecordMutator's
   Strategy strategy = Strategy::other;  // the edit that is charged for the mutant
 
   static constexpr std::uint8_t rewound = 5;  // a depth: no edit, but a new ending

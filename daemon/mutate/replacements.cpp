@@ -8,6 +8,7 @@
 #include <string>
 
 #include "mutate/numbers.h"
+#include "mutate/stretches.h"
 #include "mutate/tuning.h"
 
 namespace ijon {
@@ -175,6 +176,16 @@ void Replacer::replace_length(std::uint64_t seen, std::uint64_t wanted) {
   add(input_.size(), 0, filling);
 }
 
+// An empty operand was read at the input's end, or between two separators. The last are likeliest.
+void Replacer::fill_empty_fields(ByteView word) {
+  add(input_.size(), 0, word);
+  for (std::size_t at = input_.size(), left = most_places; at-- > 0 && left > 0;) {
+    if (is_word_byte(input_[at]) || (at > 0 && is_word_byte(input_[at - 1]))) continue;
+    add(at, 0, word);
+    left--;
+  }
+}
+
 bool Replacer::replace_bytes(ByteView seen, ByteView wanted, bool is_string) {
   const ByteView word = is_string ? without_final_zero(wanted) : wanted;
   ByteView sought = is_string ? without_final_zero(seen) : seen;
@@ -187,15 +198,15 @@ bool Replacer::replace_bytes(ByteView seen, ByteView wanted, bool is_string) {
         encodings_of_bytes(input_, is_string ? without_final_zero(seen) : seen, word));
   }
   for (const std::size_t at : places) {
-    add(at, wanted.size(), wanted);
     if (is_string) add(at, sought.size(), word);
+    add(at, wanted.size(), wanted);
     for (const std::uint8_t delimiter : delimiters_) {
       Bytes ended = to_bytes(word);
       ended.push_back(delimiter);
       add(at, ended.size(), ended);
     }
   }
-  if (sought.empty()) add(input_.size(), 0, word);
+  if (sought.empty()) fill_empty_fields(word);
   return !places.empty();
 }
 

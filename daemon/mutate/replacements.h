@@ -37,6 +37,7 @@ class Replacer {
   bool substitute(std::span<const Substitution> substitutions);
   bool replace_number(std::uint64_t seen, std::uint64_t wanted, std::size_t size, bool or_next_to);
   bool replace_bytes(ByteView seen, ByteView wanted, bool is_string);
+  void fill_empty_fields(ByteView word);
   void replace_length(std::uint64_t seen, std::uint64_t wanted);
   [[nodiscard]] std::vector<std::size_t> places_of(ByteView sought);
   void add(std::size_t at, std::size_t erased, ByteView inserted);

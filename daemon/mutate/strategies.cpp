@@ -4,6 +4,7 @@
 
 #include "mutate/edits.h"
 #include "mutate/recombiner.h"
+#include "mutate/records/record_edits.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -12,12 +13,13 @@ namespace {
 
 std::vector<std::string> list_names() {
   std::vector<std::string> names{
-      "other",        "trimming",     "annotation-climb", "outlines",
-      "next-record",  "comparisons",  "colouring",        "replacement",
-      "guard-repair", "difference",   "decoding",         "distance-climb",
-      "bit-climb",    "paired-climb", "feeding",          "recombination"};
+      "other",         "trimming",       "annotation-climb", "outlines",     "next-record",
+      "comparisons",   "colouring",      "replacement",      "guard-repair", "difference",
+      "decoding",      "distance-climb", "bit-climb",        "paired-climb", "feeding",
+      "recombination", "records"};
   for (const Edit& edit : all_edits()) names.emplace_back(edit.name);
   for (const TextEdit& edit : all_text_edits()) names.emplace_back(edit.name);
+  for (const RecordEdit& edit : all_record_edits()) names.emplace_back(edit.name);
   return names;
 }
 
@@ -51,6 +53,7 @@ void check_without(Without without) {
   require_some(priors_of(all_edits(), &Edit::prior, without));
   require_some(priors_of(all_edits(), &Edit::tail_prior, without));
   require_some(priors_of(all_text_edits(), &TextEdit::prior, without));
+  require_some(priors_of(all_record_edits(), &RecordEdit::prior, without));
 }
 
 }  // namespace ijon

@@ -28,6 +28,7 @@ enum class Strategy : std::uint8_t {
   paired_climb,
   feeding,
   recombination,
+  records,
 };
 
 // The names of the strategies that are switched off.
@@ -43,7 +44,7 @@ using Without = std::span<const std::string>;
 }
 [[nodiscard]] bool is_on(Strategy strategy, Without without);
 
-// Throws UsageError if a name is unknown, or if havoc or recombination would have no edit left.
+// Throws UsageError if a name is unknown, or if some kind of mutation would have no edit left.
 void check_without(Without without);
 
 // The priors of a table of edits, with 0 for those that are switched off.

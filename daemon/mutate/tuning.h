@@ -87,15 +87,18 @@ constexpr std::size_t most_program_strings = 16'384;
 constexpr std::size_t least_word_bytes = 2;
 constexpr std::size_t most_phrase_bytes = 400;
 
+// ---- Editing records ----
+
+// The edits of bytes and those of records, for a program that reads records.
+constexpr std::array<float, 2> record_way_priors = {2, 3};
+// The edits in one mutant: 1, 2, 3 and 4. One mutant in so many then gets a few more records.
+constexpr std::array<float, 4> record_depth_priors = {8, 5, 2, 1};
+constexpr std::size_t one_appended_ending_in = 3;
+
 // ---- Other ----
 
 // Mutation soon finds a number that is no further than this from the one that it has.
 constexpr std::uint64_t most_guessed_distance = 255;
-
-// A message that is added to a session is one of its own one time in so many, and else a partner's.
-constexpr std::size_t one_own_message_in = 4;
-// The messages that one repetition may add. It takes about so many to fill a server's small tables.
-constexpr std::size_t most_repeated_messages = 32;
 
 // A length that a program compares may leave out a header of up to this many bytes.
 constexpr std::size_t longest_header = 16;

@@ -16,6 +16,9 @@ void Vocabulary::read(std::string_view data) {
       continue;
     }
     phrases.add(text);
+    if (std::ranges::all_of(text,
+                            [](std::uint8_t byte) { return is_word_byte(byte) || byte == '-'; }))
+      keywords.add(text);
     for (std::size_t at = 0; at < text.size(); at++) {
       if (!is_word_byte(text[at])) continue;
       const ByteRange word = lexeme_at(text, at);

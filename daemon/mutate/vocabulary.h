@@ -14,7 +14,8 @@ struct Vocabulary {
   void read(std::string_view data);
 
   Tokens words{tuning::most_program_strings};
-  Tokens phrases{tuning::most_program_strings};  // whole strings
+  Tokens phrases{tuning::most_program_strings};   // whole strings
+  Tokens keywords{tuning::most_program_strings};  // those that are one word
 };
 
 }  // namespace ijon

@@ -71,6 +71,18 @@ void Scheduler::apply(const CorpusChange& change, const Provenance& provenance) 
   if (std::ranges::count(change.advanced, edge_site) != 0) shares_.note_find(provenance.site(), 1);
 }
 
+void Scheduler::note_state(std::uint32_t member, std::uint64_t state) {
+  if (member >= states_.size()) states_.resize(member + 1);
+  if (std::exchange(states_[member], state) != state)
+    largest_state_ = std::max(largest_state_, ++state_sizes_[state]);
+}
+
+double Scheduler::rarity_of_state(std::uint32_t member) const {
+  const std::uint32_t size = member < states_.size() ? state_sizes_.get(states_[member]) : 0;
+  if (size < tuning::least_entries_of_a_state) return 1;
+  return std::min(static_cast<double>(largest_state_) / size, tuning::most_power_of_a_rare_state);
+}
+
 double Scheduler::power_of(const EntryId& id, const Entry& entry) {
   if (id.is_slot) {
     const bool is_leading = max_.map().slots()[id.member].value >= max_.best_value(id.site);
@@ -79,8 +91,8 @@ double Scheduler::power_of(const EntryId& id, const Entry& entry) {
   const double hits = coverage_.map().hits(entry.earned);
   mean_hits_ += (hits - mean_hits_) / tuning::turns_in_mean_hits;
   return ijon::power_of(schedule_,
-                        {entry.turns, hits, mean_hits_, entry.is_favoured(), entry.is_major}) /
-         slowness_of(entry);
+                        {entry.turns, hits, mean_hits_, entry.is_favoured(), entry.is_major}) *
+         rarity_of_state(id.member) / slowness_of(entry);
 }
 
 SharedBytes Scheduler::choose_partner(SiteIndex site, const Entry& parent, Random& random) {

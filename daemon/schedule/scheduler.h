@@ -9,6 +9,7 @@
 #include "schedule/shares.h"
 #include "schedule/turn.h"
 #include "schedule/turn_queue.h"
+#include "support/key_map.h"
 
 namespace ijon {
 
@@ -34,6 +35,10 @@ class Scheduler {
   // For work on a site's entries other than turns, such as trimming.
   void charge(SiteIndex site, Cost cost) { shares_.charge(site, cost); }
 
+  // Says that an entry of the coverage corpus works in that state, such as one user's login. The
+  // entries of a state that has few get more time each.
+  void note_state(std::uint32_t member, std::uint64_t state);
+
   Entry& entry(const EntryId& id) { return entry(id.member, id.is_slot); }
 
   [[nodiscard]] const Shares& shares() const { return shares_; }
@@ -56,6 +61,7 @@ class Scheduler {
   void apply(const CorpusChange::Event& event);
   std::uint32_t join(SiteIndex site, std::uint32_t member);
   double power_of(const EntryId& id, const Entry& entry);
+  [[nodiscard]] double rarity_of_state(std::uint32_t member) const;
   SharedBytes choose_partner(SiteIndex site, const Entry& parent, Random& random);
 
   PowerSchedule schedule_;
@@ -66,6 +72,9 @@ class Scheduler {
   std::vector<SiteQueue> queues_;               // by site
   std::vector<std::uint32_t> places_of_slots_;  // each in its own site's queue
   double mean_hits_ = 0;
+  std::vector<std::uint64_t> states_;  // by id in the coverage corpus; 0 if unknown
+  KeyMap<std::uint32_t> state_sizes_;  // in entries
+  std::uint32_t largest_state_ = 0;
 };
 
 }  // namespace ijon

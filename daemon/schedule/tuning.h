@@ -40,6 +40,12 @@ constexpr double mutants_before_a_count = 1000;
 // of the power of another.
 constexpr double unfavoured_power = 0.2;
 constexpr double minor_power = 0.1;
+// The entries of each state together get as much time as those of the largest, unless that would
+// raise their power by more than this. A start that fewer entries share has not shown itself to be
+// a state.
+constexpr double most_power_of_a_rare_state = 8;
+constexpr std::uint32_t least_entries_of_a_state = 3;
+
 // An entry whose own run costs this much has half the power, and a slower one less still. With
 // equal time for all, a few very slow entries would leave the others hardly any executions.
 constexpr Cost cost_that_halves_power = Cost::milliseconds(1);

@@ -1,4 +1,5 @@
 subdir('automatic')
+subdir('records')
 subdir('formats')
 subdir('running')
 subdir('snapshots')

@@ -1,4 +1,5 @@
 #include "pass/feedback.h"
+#include "pass/hooks.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -54,11 +55,6 @@ class Hooks {
   explicit Hooks(CmpInst& comparison)
       : builder_(&comparison), a_(comparison.getOperand(0)), b_(comparison.getOperand(1)) {
     if (isa<Constant>(a_)) std::swap(a_, b_);
-    // A call in a function with debug information needs a place.
-    if (DISubprogram* function = comparison.getFunction()->getSubprogram();
-        function != nullptr && !comparison.getDebugLoc()) {
-      builder_.SetCurrentDebugLocation(DILocation::get(function->getContext(), 0, 0, function));
-    }
   }
 
   void add_hooks() {
@@ -92,28 +88,14 @@ class Hooks {
 
   void trace(const char* hook) { call(hook, {word_of(a_, 0), word_of(b_, 0), size()}); }
 
-  // Each object has an empty, weak copy of the hook, so that it also links without the shim.
-  void call(const char* name, ArrayRef<Value*> arguments) {
-    Module& module = *builder_.GetInsertBlock()->getModule();
-    Function* hook = module.getFunction(name);
-    if (hook == nullptr) {
-      SmallVector<Type*> types;
-      for (const Value* argument : arguments) types.push_back(argument->getType());
-      hook = Function::createWithDefaultAttr(FunctionType::get(builder_.getVoidTy(), types, false),
-                                             GlobalValue::WeakAnyLinkage, 0, name, &module);
-      hook->setVisibility(GlobalValue::HiddenVisibility);
-      hook->setDoesNotThrow();
-      IRBuilder<>(BasicBlock::Create(module.getContext(), "", hook)).CreateRetVoid();
-    }
-    builder_.CreateCall(hook, arguments);
-  }
+  void call(const char* name, ArrayRef<Value*> arguments) { call_hook(builder_, name, arguments); }
 
   IRBuilder<> builder_;
   Value* a_;
   Value* b_;
 };
 
-bool complete_function(Function& function) {
+void complete_function(Function& function) {
   SmallVector<BinaryOperator*> increments;
   SmallVector<CmpInst*> comparisons;
   bool has_guards = false;
@@ -123,21 +105,21 @@ bool complete_function(Function& function) {
     if (comparison != nullptr && lacks_hook(*comparison)) comparisons.push_back(comparison);
     has_guards |= calls_guard(instruction);
   }
-  if (increments.empty() && !has_guards) return false;
+  if (increments.empty() && !has_guards) return remove_hook_calls(function);
   for (BinaryOperator* increment : increments) saturate(*increment);
   for (CmpInst* comparison : comparisons) Hooks(*comparison).add_hooks();
-  return true;
 }
 
 }  // namespace
 
-bool complete_feedback(Module& module) {
-  // Bitcode may be compiled a second time.
-  if (module.getNamedMetadata(done_mark) != nullptr) return false;
-  bool has_changed = false;
-  for (Function& function : module) has_changed |= complete_function(function);
-  if (has_changed) module.getOrInsertNamedMetadata(done_mark);
-  return has_changed;
+bool has_complete_feedback(const Module& module) {
+  return module.getNamedMetadata(done_mark) != nullptr;
+}
+
+void complete_feedback(Module& module) {
+  for (Function& function : module) complete_function(function);
+  define_hooks(module);
+  module.getOrInsertNamedMetadata(done_mark);
 }
 
 }  // namespace ijon::pass

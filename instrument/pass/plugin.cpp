@@ -18,8 +18,10 @@
 #include <optional>
 
 #include "pass/branches/passes.h"
+#include "pass/calls.h"
 #include "pass/emission.h"
 #include "pass/feedback.h"
+#include "pass/outcomes.h"
 #include "pass/placement.h"
 
 namespace ijon::pass {
@@ -55,9 +57,12 @@ struct EmissionPass : PassInfoMixin<EmissionPass> {
   static bool isRequired() { return true; }
 };
 
-struct FeedbackPass : PassInfoMixin<FeedbackPass> {
+template <void (*change)(Module&)>
+struct FeedbackPass : PassInfoMixin<FeedbackPass<change>> {
   static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
-    return complete_feedback(module) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    if (has_complete_feedback(module)) return PreservedAnalyses::all();
+    change(module);
+    return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }
 };
@@ -81,14 +86,17 @@ struct SeparateFailuresPass : PassInfoMixin<SeparateFailuresPass> {
 void add_passes(PassBuilder& builder) {
   add_branch_table(builder);
   const auto unit = std::make_shared<std::optional<Unit>>();
-  builder.registerOptimizerLastEPCallback(
-      [unit](ModulePassManager& passes, auto...) { passes.addPass(PlacementPass{{}, unit}); });
+  builder.registerOptimizerLastEPCallback([unit](ModulePassManager& passes, auto...) {
+    passes.addPass(PlacementPass{{}, unit});
+    passes.addPass(FeedbackPass<hook_outcomes>{});
+  });
   // clang registers the sanitizers after it has called this function, and before it starts to build
   // the pipeline. What is registered at that start therefore comes after them.
   builder.registerPipelineStartEPCallback([unit, &builder](ModulePassManager& first, auto...) {
     first.addPass(SeparateFailuresPass{});
+    first.addPass(FeedbackPass<hook_calls>{});
     builder.registerOptimizerLastEPCallback([unit](ModulePassManager& passes, auto...) {
-      passes.addPass(FeedbackPass{});
+      passes.addPass(FeedbackPass<complete_feedback>{});
       passes.addPass(EmissionPass{{}, unit});
     });
   });

@@ -17,6 +17,7 @@ shim_sources = files(
   'feedback/prefix.c',
   'feedback/strings.c',
   'feedback/tables.c',
+  'feedback/texts.c',
 
   'faults/by_hand.c',
   'faults/error_stream.c',

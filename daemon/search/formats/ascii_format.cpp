@@ -51,6 +51,8 @@ class AsciiFormat final : public InputFormat {
     return room;
   }
 
+  void restrict(Batch& inputs) const override { make_ascii(inputs, 0); }
+
   void add_trimmed(ByteView input, std::span<const ByteRange> removals,
                    Batch& batch) const override {
     inner_->add_trimmed(input, removals, batch);

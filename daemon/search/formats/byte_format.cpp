@@ -41,8 +41,50 @@ void ByteFormat::read_vocabulary() {
   const std::vector<Module>& modules = context_.runner.executor().modules();
   for (; modules_read_ < modules.size(); modules_read_++) {
     const Module& module = modules[modules_read_];
-    if (module.kind != IJON_MODULE_HINTS) vocabulary_.read(read_section(module.path, ".rodata"));
+    if (module.kind != IJON_MODULE_HINTS)
+      context_.vocabulary.read(read_section(module.path, ".rodata"));
   }
+}
+
+Odds& ByteFormat::record_ways_of(SiteIndex site) {
+  return record_ways_.try_emplace(site, tuning::record_way_priors).first->second;
+}
+
+void ByteFormat::prepare_records(const Turn& turn) {
+  read_vocabulary();
+  RecordReader& reader = context_.records;
+  parent_records_ = edits_records_ ? reader.ask_for(turn.entry.bytes) : nullptr;
+  if (parent_records_ && parent_records_->sequence().records.empty()) parent_records_.reset();
+  if (!parent_records_) return;
+  if (turn.entry.is_major) reader.add_to_pool(*turn.entry.bytes, *parent_records_);
+  syntax_ = reader.syntax_of(parent_records_->sequence());
+  for (std::size_t index = 0; index < partner_records_.size(); index++)
+    partner_records_[index] = reader.records_of(*turn.partners[index]);
+}
+
+std::optional<Recipe> ByteFormat::choose_record_recipe(const Turn& turn) {
+  if (!parent_records_) return std::nullopt;
+  Random& random = context_.random;
+  const Odds& ways = record_ways_of(turn.id.value_or(EntryId{}).site);
+  const auto luck = static_cast<std::uint8_t>(random.next());
+  // Stray bytes easily give an automatic annotation new values, but seldom lead deeper.
+  const bool is_stale = turn.entry.misses > tuning::misses_of_a_stale_entry;
+  const bool is_unlearnt = (is_stale || turn.entry.lineage != edge_site) && random.one_in(2);
+  if ((is_unlearnt ? ways.draw_unlearnt(luck) : ways.draw(luck)) == 0) return std::nullopt;
+  return record_mutator_.choose(random);
+}
+
+const RecordSequence& ByteFormat::mutate_records(const Recipe& recipe, std::size_t partner) {
+  const SharedRecords& other = partner_records_[partner % partner_records_.size()];
+  const RecordMaterial material{
+      .syntax = syntax_,
+      .pool = context_.records.pool(),
+      .partner = other ? other->sequence().records : std::span<const Record>(),
+      .dictionary = context_.campaign.settings().dictionary,
+      .operands = context_.operands.all(),
+      .keywords = context_.vocabulary.keywords.all(),
+      .are_messages = context_.records.format().are_messages};
+  return record_mutator_.mutate(recipe, parent_records_->sequence(), material, context_.random);
 }
 
 void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
@@ -58,14 +100,19 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
   const bool may_recombine = recombines_ && turn.id && turn.id->site == edge_site;
   const Outline* outline = may_recombine ? context_.outlines.of(parent.bytes) : nullptr;
   const auto gaps = outline != nullptr ? std::span(outline->gaps) : std::span<const ByteRange>();
-  const TextSources sources{material, context_.outlines, vocabulary_};
-  read_vocabulary();
+  const TextSources sources{material, context_.outlines, context_.vocabulary};
+  prepare_records(turn);
   for (std::size_t count = 0; count < turn.mutants && batch.bytes() < tuning::most_mutant_bytes;) {
-    const bool recombines = may_recombine && ways_.draw(random.next() & 0xffU) != 0;
-    const Recipe recipe = recombines ? recombiner_.choose(random) : mutator.choose(parent, random);
+    const std::optional<Recipe> by_record = choose_record_recipe(turn);
+    const bool recombines = !by_record && may_recombine && ways_.draw(random.next() & 0xffU) != 0;
+    const Recipe recipe = by_record    ? *by_record
+                          : recombines ? recombiner_.choose(random)
+                                       : mutator.choose(parent, random);
     for (const std::size_t end = std::min(count + repeats, turn.mutants); count < end; count++) {
       material.partner = *turn.partners[count % turn.partners.size()];
-      if (recombines) {
+      if (by_record) {
+        batch.add(context_.records.join(mutate_records(recipe, count)));
+      } else if (recombines) {
         recombiner_.mutate(recipe, parent.bytes, gaps, sources, random, batch);
       } else {
         mutator.mutate(recipe, parent, material, random, batch);
@@ -83,6 +130,10 @@ void ByteFormat::reward(const Find& find, float worth) {
   const Provenance& provenance = find.provenance;
   if (!provenance.recipe) return;
   const Recipe& recipe = *provenance.recipe;
+  if (context_.records.format().has_records() && worth >= 1) {
+    record_ways_of(provenance.site()).reward(recipe.is_by_record ? 1 : 0, worth);
+  }
+  if (recipe.is_by_record) return record_mutator_.reward(recipe, worth);
   if (provenance.site() == edge_site) ways_.reward(recipe.is_recombined ? 1 : 0, worth);
   if (recipe.is_recombined) return recombiner_.reward(recipe, worth);
   mutator_for(provenance.parent_id)
@@ -94,7 +145,8 @@ void ByteFormat::penalise(const Provenance& provenance, ByteView mutant) {
   const ByteView change = change_between(*provenance.parent, mutant);
   // The operand comes back with the next entry whose comparisons have it.
   context_.operands.remove_prefixes_of(change);
-  if (!provenance.recipe->is_recombined) mutator_for(provenance.parent_id).penalise(change);
+  if (!provenance.recipe->is_recombined && !provenance.recipe->is_by_record)
+    mutator_for(provenance.parent_id).penalise(change);
 }
 
 void ByteFormat::add_trimmed(ByteView input, std::span<const ByteRange> removals,

@@ -4,6 +4,7 @@
 
 #include "mutate/mutator.h"
 #include "mutate/recombiner.h"
+#include "mutate/record_mutator.h"
 #include "search/formats/input_format.h"
 
 namespace ijon {
@@ -41,10 +42,17 @@ class ByteFormat : public InputFormat {
   // The bytes of a mutant that the mutation put there.
   [[nodiscard]] virtual ByteView change_between(ByteView parent, ByteView mutant) const;
 
+  // Call it at the start of each turn. The other two are for that turn's mutants.
+  void prepare_records(const Turn& turn);
+  // None if the next mutant is to be made by editing bytes.
+  std::optional<Recipe> choose_record_recipe(const Turn& turn);
+  const RecordSequence& mutate_records(const Recipe& recipe, std::size_t partner);
+
   FormatContext context_;
 
  private:
   void read_vocabulary();
+  Odds& record_ways_of(SiteIndex site);
 
   std::map<SiteIndex, Mutator> mutators_;
   // For the entries of plain edges. An annotation's entries follow one number, and not a language.
@@ -52,8 +60,15 @@ class ByteFormat : public InputFormat {
   Recombiner recombiner_{context_.campaign.settings().max_length,
                          context_.campaign.settings().without};
   bool recombines_ = is_on(Strategy::recombination, context_.campaign.settings().without);
-  Vocabulary vocabulary_;
   std::size_t modules_read_ = 0;
+
+  bool edits_records_ = is_on(Strategy::records, context_.campaign.settings().without);
+  RecordMutator record_mutator_{context_.campaign.settings().without};
+  std::map<SiteIndex, Odds> record_ways_;
+  // Of the turn in hand. The first is null if its entry is not known to have records.
+  SharedRecords parent_records_;
+  std::array<SharedRecords, tuning::partners> partner_records_;
+  RecordSyntax syntax_;
 };
 
 }  // namespace ijon

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <deque>
-
-#include "mutate/message_edits.h"
+#include <vector>
+#include "support/bytes.h"
+#include "support/random.h"
 
 namespace ijon {
+
+using Messages = std::vector<ByteView>;
 
 // New messages are kept in `made`. Neither session may be empty.
 void add_directive(Messages& messages, const Messages& partner, std::deque<Bytes>& made,

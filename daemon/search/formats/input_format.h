@@ -11,7 +11,9 @@
 #include "mutate/outlines.h"
 #include "mutate/stretches.h"
 #include "mutate/tokens.h"
+#include "mutate/vocabulary.h"
 #include "schedule/turn.h"
+#include "search/records/record_reader.h"
 #include "search/running/runner.h"
 #include "search/snapshots/cut_planner.h"
 
@@ -45,14 +47,16 @@ class InputFormat {
   virtual const Batch& assemble(ByteView input, ByteRange part, const Batch& variants,
                                 Batch& room) const = 0;
 
+  // Makes inputs that were put together from records fit to run.
+  virtual void restrict(Batch& /*inputs*/) const {}
+
   // Adds the input once for each range, without that range.
   virtual void add_trimmed(ByteView input, std::span<const ByteRange> removals,
                            Batch& batch) const = 0;
 
-  // What else is worth removing from a mutant once its end is trimmed, in some rounds from 0 on.
+  // What else is worth removing from a mutant once its end and its records are trimmed.
   // The ranges do not overlap and the last comes first, so one's removal does not move the next.
-  [[nodiscard]] virtual std::vector<ByteRange> inner_removals(const Find& /*find*/,
-                                                              unsigned /*round*/) const {
+  [[nodiscard]] virtual std::vector<ByteRange> inner_removals(const Find& /*find*/) const {
     return {};
   }
 
@@ -70,6 +74,8 @@ struct FormatContext {
   Random& random;
   Tokens& operands;
   const Outlines& outlines;
+  RecordReader& records;
+  Vocabulary& vocabulary;  // the format fills it
 };
 
 // The first format in the list that suits the target.

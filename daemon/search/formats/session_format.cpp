@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/command.h"
-#include "mutate/message_edits.h"
 #include "search/formats/byte_format.h"
 #include "search/formats/directive_edits.h"
 #include "search/formats/tuning.h"
@@ -68,11 +67,22 @@ class SessionFormat final : public ByteFormat {
     const Messages original = some_messages_of(parent);
     const std::optional<CostModel> model =
         context_.runner.auditor().cost_model_for(parent.size(), turn.entry.cost.value());
+    prepare_records(turn);
     for (std::size_t count = 0;
          count < turn.mutants && mutants.batch.bytes() < tuning::most_mutant_bytes; count++) {
       Messages messages = original;
-      const Messages partner = some_messages_of(*turn.partners[count % turn.partners.size()]);
-      mutants.recipes.push_back(change(turn, messages, partner));
+      std::optional<Recipe> recipe = choose_record_recipe(turn);
+      if (recipe) {
+        messages = messages_of(context_.records.join(mutate_records(*recipe, count)));
+        // Each message costs a turn of the server, so long sessions are made seldom.
+        const std::size_t growth =
+            tuning::least_new_messages + context_.random.mostly_small(tuning::most_messages);
+        messages.resize(std::min(messages.size(), original.size() + growth));
+      } else {
+        recipe =
+            change(turn, messages, some_messages_of(*turn.partners[count % turn.partners.size()]));
+      }
+      mutants.recipes.push_back(recipe);
       messages.resize(std::min(messages.size(), std::max(original.size(), tuning::most_messages)));
       const ByteView mutant = mutants.batch.add(session_of(messages, max_length()));
       if (!model) continue;
@@ -127,22 +137,17 @@ class SessionFormat final : public ByteFormat {
     }
   }
 
-  // First whole messages, and then ever shorter blocks of those that the parent does not have.
-  [[nodiscard]] std::vector<ByteRange> inner_removals(const Find& find,
-                                                      unsigned round) const override {
+  // The quarters of the messages that the parent does not have.
+  [[nodiscard]] std::vector<ByteRange> inner_removals(const Find& find) const override {
     const ByteView input = *find.bytes;
     const Messages inherited = messages_of(*find.provenance.parent);
     std::vector<ByteRange> removals;
     for (const ByteView message : messages_of(input)) {
       const auto [start, size] = range_of(without_line_ending(message), input);
-      const std::size_t block = size >> 2 * round;
-      if (round == 0 && start + message.size() < input.size()) {
-        removals.push_back({start - stored_size({}), stored_size(message)});
-      } else if (round > 0 && block > 0 && !is_directive(message) &&
-                 !is_among(message, inherited)) {
-        for (std::size_t at = 0; at + block <= size; at += block) {
-          removals.push_back({start + at, block});
-        }
+      const std::size_t block = size / 4;
+      if (block == 0 || is_directive(message) || is_among(message, inherited)) continue;
+      for (std::size_t at = 0; at + block <= size; at += block) {
+        removals.push_back({start + at, block});
       }
     }
     std::ranges::reverse(removals);
@@ -171,20 +176,13 @@ class SessionFormat final : public ByteFormat {
     return messages;
   }
 
-  // Returns the recipe, if the mutator has changed a message. That message lasts until the next
-  // call.
+  // Adds a directive, or changes the bytes of one message and returns the recipe. What it adds
+  // lasts until the next call.
   std::optional<Recipe> change(const Turn& turn, Messages& messages, const Messages& partner) {
     Random& random = context_.random;
     if (random.one_in(tuning::one_directive_in)) {
       directives_.clear();
       add_directive(messages, partner, directives_, random);
-      return std::nullopt;
-    }
-    if (random.one_in(tuning::one_rearranged_session_in)) {
-      for (std::size_t count = 1 + random.mostly_small(tuning::most_rearrangements); count > 0;
-           count--) {
-        rearrange_messages(messages, partner, random);
-      }
       return std::nullopt;
     }
     if (random.one_in(tuning::one_new_message_in)) {
@@ -206,8 +204,7 @@ class SessionFormat final : public ByteFormat {
     return made_;
   }
 
-  std::optional<Recipe> mutate_message(const Turn& turn, ByteView& message,
-                                       const Messages& partner) {
+  Recipe mutate_message(const Turn& turn, ByteView& message, const Messages& partner) {
     Random& random = context_.random;
     ByteView ending = line_ending_of(message);
     ByteView content = without_line_ending(message);

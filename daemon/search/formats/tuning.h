@@ -34,10 +34,7 @@ constexpr std::size_t most_tokens_for_a_harness = 32;
 // plus these bytes. Many mutators fill whatever room they get, and a mebibyte would make them slow.
 constexpr std::size_t harness_growth_bytes = 4096;
 
-// Of the mutants of a session, one in so many only moves whole messages about, by up to so many
-// edits. The rest change the bytes of one message, which for one in so many is a new last one.
-constexpr std::size_t one_rearranged_session_in = 3;
-constexpr std::size_t most_rearrangements = 3;
+// Of the mutants that change the bytes of one message, one in so many does so in a new last one.
 constexpr std::size_t one_new_message_in = 4;
 // One mutant in so many gets a directive, for one of so many clients. A binary value is sought in
 // so many bytes of a reply, which hold the header of most protocols.
@@ -46,7 +43,9 @@ constexpr std::size_t mutated_clients = 3;
 constexpr std::size_t most_carried_offset = 32;
 // A line without its ending mostly runs into the next, and spoils both.
 constexpr std::size_t one_changed_line_ending_in = 16;
-// Each message costs a turn of the server, so mutation adds none beyond this many.
+// Mutation adds no message to a session beyond the most. An edit of records may always add the
+// least.
+constexpr std::size_t least_new_messages = 8;
 constexpr std::size_t most_messages = 128;
 // The messages of an entry in which comparisons are solved. Each costs some hundred runs.
 constexpr std::size_t most_solved_messages = 8;

@@ -121,7 +121,11 @@ class Calibrator {
       has_varied =
           note_variable_edges(*worker_.campaign.lock(), candidate_.first_run, again.features);
       claims = stable_claims(again);
-      if (!claims.has_keys()) trimmer->hurry();
+      if (!claims.has_keys()) {
+        trimmer->hurry();
+      } else if (std::ranges::count(claims.features(), edge_site, &Feature::site) > 0) {
+        trimmer->insist();
+      }
       return !claims.features().empty();
     };
     const auto keeps = [&](const Observation& trial) { return claims.all_met_by(trial); };

@@ -17,8 +17,14 @@ struct Step {
   bool big_endian = false;
   std::size_t partner_distance = 0;  // if not 0, the number that far on changes too
   std::uint64_t partner_amount = 0;
+  bool inserts = false;  // `amount` as a new byte
 
   void apply(Bytes& input) const {
+    if (inserts) {
+      input.insert(input.begin() + static_cast<std::ptrdiff_t>(std::min(at, input.size())),
+                   static_cast<std::uint8_t>(amount));
+      return;
+    }
     change(input, at, amount);
     if (partner_distance != 0) change(input, at + partner_distance, partner_amount);
   }
@@ -95,6 +101,7 @@ class Climber {
       if (kind == sums) list_sums();
       if (kind == values) list_values();
       co_await take_best_steps();
+      if (kind == values) note_terminator();
       if (ascent_.height > before) {
         gains++;
         failures = 0;
@@ -177,15 +184,31 @@ class Climber {
   void list_values() {
     if (unswept_.empty()) return;
     const std::size_t at = unswept_.extract(std::prev(unswept_.end())).value();
-    for (unsigned change = 0; change < 256; change++) steps_.push_back({at, change});
+    const Bytes& input = ascent_.input;
+    const bool inserts =
+        at < input.size() && input[at] == terminator_ && input.size() < ascent_.max_length;
+    for (unsigned change = 0; change < 256; change++)
+      steps_.push_back({.at = at, .amount = change, .inserts = inserts});
+  }
+
+  // If the number is lost with every other value of a byte, that byte may end the operand. The
+  // operand then grows by a new byte before it.
+  void note_terminator() {
+    if (steps_.empty() || terminator_ || measured_ > tuning::most_values_of_a_terminator) return;
+    const std::size_t at = steps_[0].at;
+    if (at >= ascent_.input.size()) return;
+    terminator_ = ascent_.input[at];
+    unswept_.insert(at);
   }
 
   Task take_best_steps() {
     const Bytes start = ascent_.input;
+    measured_ = 0;
     const std::uint64_t base = ascent_.height;
     std::map<std::size_t, std::pair<std::uint64_t, std::size_t>> best_by_position;
     const auto measure = [&](const Variant& tried) {
       const Height height = ascent_.measure(tried.run, tried.whole_input);
+      measured_ += height ? 1 : 0;
       if (height > ascent_.height) {
         ascent_.height = *height;
         ascent_.input = to_bytes(tried.variant);
@@ -222,6 +245,8 @@ class Climber {
   std::set<std::size_t> positions_;
   std::set<std::size_t> unswept_;
   std::vector<Step> steps_;
+  std::size_t measured_ = 0;  // the steps of the last round whose runs had the number
+  std::optional<std::uint8_t> terminator_;
 };
 
 }  // namespace

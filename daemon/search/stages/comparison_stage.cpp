@@ -178,7 +178,12 @@ Task ComparisonStage::replace_operands(ByteView input) {
     const Comparison& comparison = comparisons_[index];
     const std::uint64_t identity =
         content_hash(comparison.a(), content_hash(comparison.b(), comparison.place()));
-    if (comparison.is_equal() || std::exchange(tried_[identity], true)) continue;
+    // An empty operand is sought by the separators around it, and a random tail has too many.
+    const bool is_empty = comparison.kind() == IJON_COMPARISON_STRINGS &&
+                          (comparison.a().size() == 1 || comparison.b().size() == 1);
+    if (comparison.is_equal() ||
+        std::exchange(tried_[identity + (is_empty ? input.size() : 0)], true))
+      continue;
     order.emplace_back(questions_.get(comparison.question()).replacements, ~index);
   }
   std::ranges::sort(order);
@@ -213,6 +218,11 @@ void ComparisonStage::choose_problems() {
     if (!is_wide(comparison) || std::exchange(is_seen[place], true)) continue;
     Question& question = questions_[comparison.question()];
     if (question.is_answered) continue;
+    // Text that stands in the input has been replaced. Names that a program keeps and compares with
+    // each other would otherwise bring new questions without end.
+    if (!comparison.is_numeric() && found_places_.get(place) &&
+        turn_.entry.stage_rounds < tuning::rounds_before_climbing_text)
+      continue;
     // Bytes are climbed in the lengthened input if they can be. A short one has too few to decode,
     // and would use up the question's rare turns.
     if (!comparison.is_numeric() && std::exchange(sighted_bytes_[comparison.question()], true))

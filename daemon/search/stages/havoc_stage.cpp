@@ -45,6 +45,9 @@ class HavocStage final : public Stage {
         std::clamp(batch_cost_ * (has_found_ ? tuning::batch_shrink : tuning::batch_growth),
                    tuning::least_batch_cost, tuning::most_batch_cost);
     has_found_ = false;
+    // The entries of earlier turns may wait for their records.
+    while (const SharedBytes input = worker_.records.take_waiting())
+      co_await worker_.read_records(*input);
     begin_turns();
     make_mutants();
     Runner& runner = worker_.runner;

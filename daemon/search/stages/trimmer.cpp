@@ -18,6 +18,7 @@ Trimmer::Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixSco
   // A shared input stays as it is, or each daemon would publish its own cut of it.
   if (!worker.uses(Strategy::trimming) || worker.format->editable_parts(*find.bytes).empty() ||
       find.provenance.origin == Origin::shared || find.cost > tuning::time_of_an_entry) {
+    is_trimmable_ = false;
     least_ = find.bytes->size();
     block_rounds_ = 0;
   }
@@ -79,11 +80,11 @@ void Trimmer::plan_cuts(std::size_t first_prefix, std::size_t prefix_end, CostMo
   cuts_ = worker_.format->cuts_before(batch_, offsets, model);
 }
 
-void Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
+bool Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
                   std::size_t prefix_end) {
   const ByteView input = batch_[index];
   const bool is_whole = index < first_prefix;
-  if (!is_whole && (!has_repeated_ || input.size() >= find_.bytes->size())) return;
+  if (!is_whole && (!has_repeated_ || input.size() >= find_.bytes->size())) return false;
   Runner& runner = worker_.runner;
   runner.observe(run, trial_);
   if (known_ != nullptr) {
@@ -97,10 +98,11 @@ void Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
     find_.bytes = share(to_bytes(input));
   } else {
     if (index < prefix_end) least_ = removals_[index].start + 1;
-    return;
+    return false;
   }
   std::swap(observation_, trial_);
   adopt(runner.cost_of(run, input.size()), run.nanoseconds, run.shortcut);
+  return !is_whole;
 }
 
 void Trimmer::adopt(Cost cost, double nanoseconds, Shortcut shortcut) {
@@ -166,21 +168,82 @@ Task Trimmer::run() {
                              tuning::rounds_in_block_yield;
     }
   }
-  if (has_repeated_ && known_ == nullptr && find_.provenance.parent &&
-      worker_.uses(Strategy::trimming))
-    co_await remove_inner_parts();
+  if (!has_repeated_ || known_ != nullptr || !find_.provenance.parent || !is_trimmable_) co_return;
+  if (worker_.uses(Strategy::records)) co_await remove_records();
+  co_await remove_inner_parts();
+}
+
+// Tries each stretch of that length alone, and then all that could go, or ever fewer of them,
+// together.
+Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length, double& trials_left) {
+  const auto without = [&](std::span<const std::size_t> starts) {
+    RecordSequence shorter = sequence;
+    for (const std::size_t start : starts) {
+      const auto first = shorter.records.begin() + static_cast<std::ptrdiff_t>(start);
+      shorter.records.erase(first, first + static_cast<std::ptrdiff_t>(length));
+    }
+    return shorter;
+  };
+  const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
+  std::vector<std::size_t> starts;  // the last first, so that one's removal does not move the next
+  batch_.clear();
+  for (std::size_t end = sequence.records.size(); end >= length && trials_left-- > 0;
+       end -= length) {
+    batch_.add(worker_.records.join(without({&starts.emplace_back(end - length), 1})));
+  }
+  worker_.format->restrict(batch_);
+  std::vector<std::size_t> needless;
+  const auto see_one = [&](std::size_t index, const Run& run) {
+    worker_.runner.observe(run, trial_);
+    if (keeps_(trial_)) needless.push_back(starts[index]);
+  };
+  co_await worker_.runner.run_all(batch_, see_one, options);
+
+  batch_.clear();
+  std::vector<std::size_t> counts;
+  for (std::size_t count = needless.size(); count > 0; count /= 2) {
+    batch_.add(
+        worker_.records.join(without(std::span(needless).first(counts.emplace_back(count)))));
+  }
+  worker_.format->restrict(batch_);
+  std::size_t removed = 0;
+  const auto see_many = [&](std::size_t index, const Run& run) {
+    if (see(index, run, 0, 0)) removed = counts[index];
+  };
+  co_await worker_.runner.run_all(batch_, see_many, options);
+  sequence = without(std::span(needless).first(removed));
+}
+
+Task Trimmer::remove_records() {
+  if (!is_insistent_ && worker_.record_trimming > tuning::record_trimming_share * worker_.spent())
+    co_return;
+  const Cost before_trials = worker_.runner.spent();
+  const SharedBytes input = find_.bytes;
+  co_await worker_.read_records(*input);
+  const SharedRecords records = worker_.records.records_of(*input);
+  if (!records) co_return;
+  RecordSequence sequence = records->sequence();
+  double trials_left =
+      std::min(tuning::record_trial_share * (time_to_gain_ / find_.cost),
+               tuning::most_record_trials * (time_to_gain_ / tuning::time_of_an_entry));
+  for (std::size_t length = sequence.records.size();
+       sequence.records.size() > 1 && trials_left > 0;) {
+    const std::size_t before = sequence.records.size();
+    length = before <= tuning::few_records ? 1 : std::clamp<std::size_t>(length / 2, 1, before / 2);
+    co_await remove_stretches(sequence, length, trials_left);
+    if (length == 1 && sequence.records.size() == before) break;
+  }
+  if (!is_insistent_) worker_.record_trimming += worker_.runner.spent() - before_trials;
 }
 
 Task Trimmer::remove_inner_parts() {
   const auto see_run = [&](std::size_t index, const Run& run) { see(index, run, 0, 0); };
-  for (unsigned round = 0; round < tuning::inner_trim_rounds; round++) {
-    const std::vector<ByteRange> removals = worker_.format->inner_removals(find_, round);
-    for (const ByteRange& removal : removals) {
-      batch_.clear();
-      worker_.format->add_trimmed(*find_.bytes, {&removal, 1}, batch_);
-      const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
-      co_await worker_.runner.run_all(batch_, see_run, options);
-    }
+  const std::vector<ByteRange> removals = worker_.format->inner_removals(find_);
+  for (const ByteRange& removal : removals) {
+    batch_.clear();
+    worker_.format->add_trimmed(*find_.bytes, {&removal, 1}, batch_);
+    const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
+    co_await worker_.runner.run_all(batch_, see_run, options);
   }
 }
 

@@ -37,6 +37,9 @@ class Trimmer {
   // For a find that will get few turns. It may be called from the test `repeats`.
   void hurry();
 
+  // For a find with a new edge or outcome, whose records the search will build on.
+  void insist() { is_insistent_ = true; }
+
   // Changes the find as it goes.
   Task run();
 
@@ -45,11 +48,14 @@ class Trimmer {
   [[nodiscard]] const Observation& observation() const { return observation_; }
 
  private:
+  Task remove_records();
+  Task remove_stretches(RecordSequence& sequence, std::size_t length, double& trials_left);
   Task remove_inner_parts();
   void list_ends(std::size_t size, bool is_first);
   void list_blocks(ByteView whole);
   void plan_cuts(std::size_t first_prefix, std::size_t prefix_end, CostModel model);
-  void see(std::size_t index, const Run& run, std::size_t first_prefix, std::size_t prefix_end);
+  // Returns whether the input replaced the find's.
+  bool see(std::size_t index, const Run& run, std::size_t first_prefix, std::size_t prefix_end);
   void adopt(Cost cost, double nanoseconds, Shortcut shortcut);
   // Goes through the trials that are known, as if they had just run. Returns false if there are
   // none for this input.
@@ -64,6 +70,8 @@ class Trimmer {
   std::size_t least_ = 1;  // no shorter prefix will do
   std::size_t slack_ = 0;
   Cost time_to_gain_ = tuning::time_of_an_entry;
+  bool is_trimmable_ = true;
+  bool is_insistent_ = false;
   int block_rounds_;  // that are left
   bool has_repeated_ = false;
   std::vector<ByteRange> removals_;  // by input of the batch

@@ -97,8 +97,14 @@ constexpr Cost round_trip_cost = Cost::microseconds(30);
 constexpr double most_trim_width = 16;
 // The rounds in which it tries to remove blocks from inside an input.
 constexpr int block_rounds = 4;
-// The rounds of InputFormat::inner_removals. For a session: whole messages, then quarters of one.
-constexpr unsigned inner_trim_rounds = 2;
+// The removals of records that are tried on one find, if they cost no more than this part of the
+// time that it will get.
+constexpr double most_record_trials = 512;
+constexpr double record_trial_share = 0.25;
+// For finds with no new edge, all such trials together get this part of a worker's time.
+constexpr double record_trimming_share = 0.08;
+// With no more records than this, each is tried alone from the start.
+constexpr std::size_t few_records = 8;
 // A round of blocks tries up to this many times the greatest width, of which one in so many starts
 // at byte 0.
 constexpr std::size_t block_trials_per_width = 2;
@@ -140,8 +146,28 @@ constexpr std::size_t most_tested_blocks = 256;
 // gains, so that one entry cannot hold the stage for ever.
 constexpr std::size_t most_climb_positions = 64;
 constexpr std::size_t most_climb_gains = 256;
+// A byte counts as a terminator if no more than this many of its values keep the number.
+constexpr std::size_t most_values_of_a_terminator = 8;
+
 // The variants of a long input run in batches of about this many bytes.
 constexpr std::size_t climb_batch_bytes = 4 * limits::mebibyte;
+
+// ---- Records ----
+
+// After each entry from which the format is learnt, one is passed over for every so many so far.
+constexpr std::size_t entries_per_skipped_lesson = 2;
+
+// A random word is long enough to stand nowhere else, and short enough for a small buffer.
+constexpr std::size_t random_word_letters = 6;
+// The lines that are made from one run's comparisons. Those that come of numbers are mostly chance
+// matches of one byte.
+constexpr std::size_t most_next_records = 512;
+constexpr std::size_t most_lines_from_numbers = 32;
+// The known verbs and the program's words that are tried after one entry.
+constexpr std::size_t most_next_verbs = 64;
+constexpr std::size_t most_revisiting_verbs = 10;
+constexpr std::size_t keywords_for_an_entry = 128;
+constexpr std::size_t tries_of_a_keyword = 4;
 
 // ---- Outlining ----
 
@@ -169,6 +195,9 @@ constexpr std::size_t solver_batch_bytes = 8 * limits::mebibyte;
 // How many more sightings of a comparison it counts for each time that the stage takes an entry
 // again.
 constexpr std::uint32_t sightings_per_stage_round = 3;
+// Text that was found in the input is climbed only once the stage has taken its entry this many
+// times.
+constexpr std::uint8_t rounds_before_climbing_text = 1;
 // The comparisons of one trace that are climbed.
 constexpr std::size_t most_problems = 3;
 // The runs without a gain after which such a climb ends. A climb by distance gets a fixed number.

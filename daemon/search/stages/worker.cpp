@@ -33,6 +33,11 @@ void Worker::consider(const Run& run, ByteView input, const Turn& turn) {
   });
 }
 
+Task Worker::read_records(ByteView input) {
+  if (cmplog && records.has_time(spent()))
+    co_await apply(Strategy::records, records.read(*cmplog, input));
+}
+
 Task Worker::start_cmplog() {
   if (cmplog) co_return;
   ExecutorOptions options = executor_options("-compare");

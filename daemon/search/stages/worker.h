@@ -77,6 +77,8 @@ struct Worker {
   void consider(const Run& run, ByteView input, const Turn& turn);
   // Starts the CmpLog process, unless it runs already.
   Task start_cmplog();
+  // Finds the input's records, unless they are known or reading has used up its time.
+  Task read_records(ByteView input);
 
   Campaign& campaign;
   const SearchSettings& settings;
@@ -88,10 +90,13 @@ struct Worker {
   Evaluator evaluator{campaign, runner};
   Tokens operands{tuning::most_operands};  // from comparisons, for mutation
   Outlines outlines;
+  Vocabulary vocabulary;
+  RecordReader records{is_server(settings.command), settings.max_length};
   std::unique_ptr<InputFormat> format =
-      choose_format({campaign, runner, random, operands, outlines});
+      choose_format({campaign, runner, random, operands, outlines, records, vocabulary});
   // The part of an input that the trimmer has lately removed for each block that it tried.
   double block_yield = tuning::least_block_yield;
+  Cost record_trimming;  // what it has spent on removing records from finds with no new edge
   std::vector<EntryStage*> entry_stages;  // havoc shows them its turns, and shares its time
   StrategyCounts counts;                  // since they were last added to the campaign's
 

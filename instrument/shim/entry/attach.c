@@ -11,6 +11,7 @@
 #include "shim/faults/report.h"
 #include "shim/faults/signals.h"
 #include "shim/faults/watch.h"
+#include "shim/feedback/hints.h"
 #include "shim/feedback/strings.h"
 #include "shim/probes/reads.h"
 #include "shim/running/server.h"
@@ -49,6 +50,7 @@ __attribute__((used, section(".preinit_array"))) static void (*const attach_firs
 /* The shim is linked last, so this runs after the program's own constructors. */
 __attribute__((constructor)) static void start(void) {
   ijon_find_string_functions();
+  if (!&ijon_has_harness && !ijon_is_later_program) ijon_prepare_hints(false);
   /* The target has started this program, whose faults count as the run's. */
   if (ijon_segment && !ijon_is_served() && ijon_segment->control.server != getpid())
     ijon_watch_faults();

@@ -150,7 +150,7 @@ int ijon_run_harness(int* argument_count, char*** arguments, ijon_test_function*
   ijon_mark_initialised((const void*)arguments, sizeof *arguments);
   ijon_mark_arguments_initialised(2);
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(argument_count, arguments);
-  ijon_prepare_hints();
+  ijon_prepare_hints(true);
   ijon_serve();
   if (ijon_is_served()) ijon_run_batches();
   return run_by_hand(*argument_count, *arguments);

@@ -4,6 +4,7 @@
 #ifndef IJON_SHIM_FEEDBACK_COMPARISONS_H
 #define IJON_SHIM_FEEDBACK_COMPARISONS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "protocol.h"
@@ -16,6 +17,9 @@ void ijon_forget_comparisons(void);
 /* A server makes the same comparisons for each message, so the first would use up all the records.
  * After this call, hits are counted anew whenever `number` changes. */
 void ijon_count_hits_by_message(const uint32_t* number);
+
+/* Whether a comparison at this place would be recorded now. */
+bool ijon_wants_comparison(const void* place);
 
 /* Records a call of memcmp or a similar function that returns to `place`. A size of SIZE_MAX stands
  * for a string that ends at its zero. */

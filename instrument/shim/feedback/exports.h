@@ -4,6 +4,7 @@
 #ifndef IJON_SHIM_FEEDBACK_EXPORTS_H
 #define IJON_SHIM_FEEDBACK_EXPORTS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "shim/base/visibility.h"
@@ -23,6 +24,19 @@ IJON_EXPORT void ijon_shim_compare_wide(const uint64_t* a, const uint64_t* b, ui
                                         const void* place, const void* hook);
 IJON_EXPORT void ijon_shim_switch(uint64_t value, const uint64_t* cases, const void* place,
                                   const void* hook);
+
+/* A call that may compare two texts. A size may be an ijon_text_size, and an address may be
+ * invalid. */
+IJON_EXPORT void ijon_shim_compare_texts(const void* a, size_t a_size, const void* b, size_t b_size,
+                                         const void* place, const void* hook);
+/* These two count as features: the outcome of a comparison with no branch, and that of a comparison
+ * of texts, if one of them is in the program's file. */
+IJON_EXPORT void ijon_shim_hit_outcome(uint32_t number);
+IJON_EXPORT void ijon_shim_hit_match(uintptr_t a, uintptr_t b, uint32_t outcome);
+/* `unread` has the address and the number of a provider's unread bytes, before a draw and after it.
+ */
+IJON_EXPORT void ijon_shim_draw(uint32_t name, const uintptr_t* unread, const void* place,
+                                const void* hook);
 
 /* For a program that knows its records, such as the steps of a typed test. It calls this for each,
  * in order, with the offsets in the input at which the record starts and ends. Declare it weak. It

@@ -15,7 +15,10 @@ enum {
   /* Every run scans the counters of the calls, so a small program gets few. */
   LEAST_CALL_COUNTERS = 64,
   MOST_CALL_COUNTERS = 1 << 14,
-  EDGES_PER_CALL_COUNTER = 16
+  EDGES_PER_CALL_COUNTER = 16,
+  /* There are twice as many for outcomes as for calls, and at least these. They come last, and
+   * ijond knows them as the greatest power of two that fits into the module. */
+  LEAST_OUTCOME_COUNTERS = 1024
 };
 
 /* clang's code lowers this as it enters a function. */
@@ -23,8 +26,14 @@ extern _Thread_local uintptr_t __sancov_lowest_stack __attribute__((tls_model("i
 
 static uint8_t* counters; /* those of the depths, and then those of the calls */
 static uint32_t call_mask;
+static uint8_t* outcomes;
+static uint32_t outcome_mask;
 
-void ijon_prepare_hints(void) {
+/* The linker puts the program's code, constants and initialised variables between these. */
+extern const char __ehdr_start[] __attribute__((weak, visibility("hidden")));
+extern const char _edata[] __attribute__((weak));
+
+void ijon_prepare_hints(bool is_harness) {
   if (!ijon_segment) return;
   size_t edges = 0;
   for (uint32_t index = 0; index < ijon_segment->control.module_count; index++) {
@@ -36,10 +45,29 @@ void ijon_prepare_hints(void) {
   if (edges == 0) return;
   uint32_t calls = LEAST_CALL_COUNTERS;
   while (calls < MOST_CALL_COUNTERS && calls < edges / EDGES_PER_CALL_COUNTER) calls *= 2;
-  const struct ijon_module* module =
-      ijon_enter_module((uintptr_t)&counters, IJON_MODULE_HINTS, DEPTH_COUNTERS + calls);
+  const uint32_t outcome_count =
+      2 * calls < LEAST_OUTCOME_COUNTERS ? LEAST_OUTCOME_COUNTERS : 2 * calls;
+  const struct ijon_module* module = ijon_enter_module((uintptr_t)&counters, IJON_MODULE_HINTS,
+                                                       DEPTH_COUNTERS + calls + outcome_count);
+  uint8_t* first = &ijon_segment->counters[module->first_edge];
   call_mask = calls - 1;
-  counters = &ijon_segment->counters[module->first_edge];
+  outcome_mask = outcome_count - 1;
+  if (is_harness) counters = first;
+  outcomes = first + DEPTH_COUNTERS + calls;
+}
+
+void ijon_shim_hit_outcome(uint32_t number) {
+  if (outcomes) outcomes[number & outcome_mask] = 1;
+}
+
+/* A text in the program's file is a keyword, and its offset there names it. Any other may come from
+ * the input, and would make every run new. */
+void ijon_shim_hit_match(uintptr_t a, uintptr_t b, uint32_t outcome) {
+  const uintptr_t start = (uintptr_t)__ehdr_start;
+  const uintptr_t size = (uintptr_t)_edata - start;
+  const uintptr_t offset = b - start < size ? b - start : a - start;
+  if (start && offset < size)
+    ijon_shim_hit_outcome(((uint32_t)offset * 0x9e3779b1U >> 16) + outcome);
 }
 
 void ijon_shim_hit_call(const void* place, uintptr_t callee) {

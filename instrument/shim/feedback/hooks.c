@@ -93,6 +93,22 @@ HOOK void ijon_trace_wide_numbers(uint64_t a_low, uint64_t a_high, uint64_t b_lo
   FORWARD(ijon_shim_compare_wide, a, b, size, PLACE, ADDRESS_OF(ijon_trace_wide_numbers));
 }
 
+HOOK void ijon_trace_texts(const void* a, size_t a_size, const void* b, size_t b_size) {
+  FORWARD(ijon_shim_compare_texts, a, a_size, b, b_size, PLACE, ADDRESS_OF(ijon_trace_texts));
+}
+
+HOOK void ijon_trace_match(uintptr_t a, uintptr_t b, uint32_t outcome) {
+  FORWARD(ijon_shim_hit_match, a, b, outcome);
+}
+
+HOOK void ijon_trace_outcome(uint32_t number) { FORWARD(ijon_shim_hit_outcome, number); }
+
+HOOK void ijon_trace_draw(uint32_t name, uintptr_t address_before, uintptr_t count_before,
+                          uintptr_t address_after, uintptr_t count_after) {
+  const uintptr_t unread[] = {address_before, count_before, address_after, count_after};
+  FORWARD(ijon_shim_draw, name, unread, PLACE, ADDRESS_OF(ijon_trace_draw));
+}
+
 HOOK void __sanitizer_cov_trace_pc_indir(uintptr_t callee) {
   FORWARD(ijon_shim_hit_call, PLACE, callee);
 }

@@ -6,6 +6,7 @@
 
 #include "shim/base/segment.h"
 #include "shim/feedback/comparisons.h"
+#include "shim/feedback/exports.h"
 
 /* Weak, so that a static program links without it, and keeps the plain loops below. */
 #pragma weak dlsym
@@ -82,39 +83,58 @@ static void note(const void* place, enum ijon_comparison_kind kind, const void* 
     ijon_compare_bytes(place, kind, a, a_size, b, b_size);
 }
 
+/* std::string compares only as many bytes as the shorter operand has, so each size is an outcome of
+ * its own. */
+static int note_result(const void* a, const void* b, size_t size, int result) {
+  if (result == 0 && size > 1)
+    ijon_shim_hit_match((uintptr_t)a, (uintptr_t)b, size < IJON_OPERAND_BYTES ? (uint32_t)size : 0);
+  return result;
+}
+
 #define SIZED(name, type, kind)                                                         \
   STAND_IN int name(const type* a, const type* b, size_t size) {                        \
     note(PLACE, kind, a, size, b, size);                                                \
-    return real_##name(a, b, size);                                                     \
+    return note_result(a, b, size, real_##name(a, b, size));                            \
   }                                                                                     \
   EXPORTED void __sanitizer_weak_hook_##name(void* place, const type* a, const type* b, \
                                              size_t size, int result) {                 \
-    (void)result;                                                                       \
     note(place, kind, a, size, b, size);                                                \
+    note_result(a, b, size, result);                                                    \
   }
 
-#define UNSIZED(name, result_type, kind)                                                \
-  STAND_IN result_type name(const char* a, const char* b) {                             \
-    note(PLACE, kind, a, SIZE_MAX, b, SIZE_MAX);                                        \
+#define UNSIZED(name)                                                                   \
+  STAND_IN int name(const char* a, const char* b) {                                     \
+    note(PLACE, IJON_COMPARISON_STRINGS, a, SIZE_MAX, b, SIZE_MAX);                     \
+    return note_result(a, b, SIZE_MAX, real_##name(a, b));                              \
+  }                                                                                     \
+  EXPORTED void __sanitizer_weak_hook_##name(void* place, const char* a, const char* b, \
+                                             int result) {                              \
+    note(place, IJON_COMPARISON_STRINGS, a, SIZE_MAX, b, SIZE_MAX);                     \
+    note_result(a, b, SIZE_MAX, result);                                                \
+  }
+
+#define SEARCH(name)                                                                    \
+  STAND_IN char* name(const char* a, const char* b) {                                   \
+    note(PLACE, IJON_COMPARISON_SEARCH, a, SIZE_MAX, b, SIZE_MAX);                      \
     return real_##name(a, b);                                                           \
   }                                                                                     \
   EXPORTED void __sanitizer_weak_hook_##name(void* place, const char* a, const char* b, \
-                                             result_type result) {                      \
+                                             char* result) {                            \
     (void)result;                                                                       \
-    note(place, kind, a, SIZE_MAX, b, SIZE_MAX);                                        \
+    note(place, IJON_COMPARISON_SEARCH, a, SIZE_MAX, b, SIZE_MAX);                      \
   }
 
 SIZED(memcmp, void, IJON_COMPARISON_MEMORY)
 SIZED(strncmp, char, IJON_COMPARISON_STRINGS)
 SIZED(strncasecmp, char, IJON_COMPARISON_STRINGS)
-UNSIZED(strcmp, int, IJON_COMPARISON_STRINGS)
-UNSIZED(strcasecmp, int, IJON_COMPARISON_STRINGS)
-UNSIZED(strstr, char*, IJON_COMPARISON_SEARCH)
-UNSIZED(strcasestr, char*, IJON_COMPARISON_SEARCH)
+UNSIZED(strcmp)
+UNSIZED(strcasecmp)
+SEARCH(strstr)
+SEARCH(strcasestr)
 
 STAND_IN int bcmp(const void* a, const void* b, size_t size) {
   note(PLACE, IJON_COMPARISON_MEMORY, a, size, b, size);
-  return real_memcmp(a, b, size);
+  return note_result(a, b, size, real_memcmp(a, b, size));
 }
 
 STAND_IN void* memmem(const void* a, size_t a_size, const void* b, size_t b_size) {

@@ -1,0 +1,12 @@
+// Finds out whether a program reads lines, and which byte ends them.
+#pragma once
+
+#include "search/running/runner.h"
+
+namespace ijon {
+
+// Runs `start` and a few words behind it, with each byte in turn after the words. A terminator is
+// the one byte, or one of a few alike, with which the program does much more than with the others.
+Task find_terminator(Runner& cmplog, ByteView start, std::optional<std::uint8_t>& terminator);
+
+}  // namespace ijon
