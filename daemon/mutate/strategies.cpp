@@ -16,7 +16,7 @@ std::vector<std::string> list_names() {
       "other",         "trimming",       "annotation-climb", "outlines",     "next-record",
       "comparisons",   "colouring",      "replacement",      "guard-repair", "difference",
       "decoding",      "distance-climb", "bit-climb",        "paired-climb", "feeding",
-      "recombination", "records"};
+      "recombination", "records",        "variation"};
   for (const Edit& edit : all_edits()) names.emplace_back(edit.name);
   for (const TextEdit& edit : all_text_edits()) names.emplace_back(edit.name);
   for (const RecordEdit& edit : all_record_edits()) names.emplace_back(edit.name);

@@ -29,6 +29,7 @@ enum class Strategy : std::uint8_t {
   feeding,
   recombination,
   records,
+  variation,
 };
 
 // The names of the strategies that are switched off.

@@ -89,7 +89,7 @@ class VariationStage final : public EntryStage {
 }  // namespace
 
 std::unique_ptr<Stage> make_variation_stage(Worker& worker) {
-  return std::make_unique<VariationStage>(worker);
+  return std::make_unique<VariationStage>(worker, Strategy::variation);
 }
 
 }  // namespace ijon
