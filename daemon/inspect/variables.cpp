@@ -6,6 +6,7 @@
 
 #include "execute/site.h"
 #include "program/locating.h"
+#include "program/variables.h"
 #include "program/watch.h"
 #include "replay/replayer.h"
 #include "store/slot_json.h"
@@ -26,7 +27,7 @@ class Tally {
   [[nodiscard]] const Variable& variable() const { return variable_; }
 
   void add(std::uint64_t word) {
-    const auto number = [&](std::uint64_t it) { return number_of(it, variable_.type()); };
+    const auto number = [&](std::uint64_t it) { return number_of(it, variable_.type); };
     if (std::isnan(number(word))) return;
     if (values_.empty() || number(word) < number(least_)) least_ = word;
     if (values_.empty() || number(word) > number(most_)) most_ = word;
@@ -34,7 +35,7 @@ class Tally {
   }
 
   [[nodiscard]] VariableListing::Row row() const {
-    const Site site{.types = static_cast<std::uint8_t>(variable_.type())};
+    const Site site{.types = static_cast<std::uint8_t>(variable_.type)};
     const auto text = [&](std::uint64_t word) {
       return values_.empty() ? "" : site.slot_text(word);
     };
@@ -51,13 +52,13 @@ class Tally {
 
 void watch_probe(const Probe& probe, Watch& watch, std::vector<Tally>& tallies) {
   std::vector<Watch::Item> items;
-  for (const Variable& variable : probe.variables()) {
+  for (const Variable& variable : variables_of(probe)) {
     if (variable.role == Role::outcome) continue;
     auto tally = std::ranges::find_if(
         tallies, [&](const Tally& it) { return it.variable().name == variable.name; });
     if (tally == tallies.end()) tally = tallies.emplace(tally, variable);
-    if (tally->variable().type() != variable.type()) continue;
-    items.push_back({variable.step, static_cast<std::uint32_t>(tally - tallies.begin())});
+    if (tally->variable().type != variable.type) continue;
+    items.push_back({variable.steps, static_cast<std::uint32_t>(tally - tallies.begin())});
   }
   watch.add(probe, items);
 }

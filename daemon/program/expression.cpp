@@ -16,6 +16,8 @@ namespace {
 // This also bounds how deep the parser recurses.
 constexpr std::size_t longest_text = 500;
 constexpr std::uint64_t longest_history = 8;
+// The most that the formula of a variable needs.
+constexpr std::size_t depth_of_a_formula = 4;
 
 // Steps that leave one word on the stack.
 struct Value {
@@ -119,8 +121,8 @@ struct Macro {
 };
 
 constexpr std::array<Macro, 8> macros = {{
-    {"IJON_SET", IJON_KIND_SET, 1, 3},
-    {"IJON_INC", IJON_KIND_INC, 1, 3},
+    {"IJON_SET", IJON_KIND_SET, 1, 8},
+    {"IJON_INC", IJON_KIND_INC, 1, 8},
     {"IJON_MAX", IJON_KIND_MAX, 1, 2},
     {"IJON_MIN", IJON_KIND_MIN, 1, 2},
     {"IJON_MAX_AT", IJON_KIND_MAX, 2, 2},
@@ -133,12 +135,9 @@ bool is_in_word(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
 }
 
-// A use of recent(). The views are of the annotation's text.
-struct History {
-  std::string_view call;
-  std::string_view value;
-  std::uint64_t length = 0;
-};
+// With the bits that ijon_gap has for them. Each comes before those that are a prefix of it.
+constexpr std::array<std::pair<std::string_view, std::uint8_t>, 6> relations{
+    {{"<=", 3}, {">=", 6}, {"==", 2}, {"!=", 5}, {"<", 1}, {">", 4}}};
 
 class Parser {
  public:
@@ -169,8 +168,6 @@ class Parser {
                          .number = owner_.id});
     return {macro.kind, types, std::move(all.steps)};
   }
-
-  [[nodiscard]] const std::optional<History>& history() const { return history_; }
 
  private:
   std::string_view skip_spaces() {
@@ -224,6 +221,10 @@ class Parser {
     if (macro.kind == IJON_KIND_DIST || (macro.kind >= IJON_KIND_MAX && values.size() == 1)) {
       values.insert(values.begin(), constant(0));
     }
+    for (; values.size() > 3; values.erase(values.begin() + 3)) {
+      values[2].type = values[3].type = IJON_TYPE_SIGNED;
+      values[2] = combined(IJON_HASH, values[2], values[3]);
+    }
     values.resize(3, constant(0));
     return values;
   }
@@ -247,11 +248,11 @@ class Parser {
     if (take("-")) return combined(IJON_SUBTRACT, constant(0), operand());
     if (take("~")) return combined(IJON_XOR, constant(UINT64_MAX), operand());
     if (take("!")) return negated(operand());
-    if (take("*")) return lookup_("(*" + path(word()) + ")");
-    if (take("(*")) {
+    if (take("*")) return variable("(*" + path(word()) + ")");
+    if (const std::string_view start = rest_; take("(*")) {
       const std::string pointer = path(word());
-      expect(")");
-      return lookup_(path("(*" + pointer + ")"));
+      if (take(")")) return variable(path("(*" + pointer + ")"));
+      rest_ = start;
     }
     for (const Cast& cast : casts) {
       if (take(cast.text)) return cast_to(cast, operand());
@@ -266,10 +267,15 @@ class Parser {
       rest_.remove_prefix(3);
       return constant(letter);
     }
-    const std::string_view start = rest_;
     const std::string first = word();
     if (std::isdigit(static_cast<unsigned char>(first[0])) != 0) return number(first);
-    return take("(") ? call(first, start) : lookup_(path(first));
+    return take("(") ? call(first) : variable(path(first));
+  }
+
+  Value variable(const std::string& name) {
+    constexpr std::string_view empty = ".empty()";
+    if (!name.ends_with(empty)) return lookup_(name);
+    return negated(lookup_(name.substr(0, name.size() - empty.size()) + ".size()"));
   }
 
   static Value cast_to(const Cast& cast, const Value& value) {
@@ -311,54 +317,63 @@ class Parser {
       } else if (take("[")) {
         name += "[" + word() + "]";
         expect("]");
+      } else if (take("()")) {
+        name += "()";
       } else {
         return name;
       }
     }
   }
 
-  [[nodiscard]] std::string_view taken_since(std::string_view start) const {
-    return start.substr(0, start.size() - rest_.size());
+  std::uint8_t small_number(std::uint64_t most, const std::string& what) {
+    const std::uint64_t number = parse_number<std::uint64_t>(word()).value_or(0);
+    if (number == 0 || number > most) throw UsageError{what + " from 1 to " + std::to_string(most)};
+    return static_cast<std::uint8_t>(number);
   }
 
-  Value call(const std::string& name, std::string_view start) {
-    if (name != "recent" && name != "IJON_HASH_INT") {
+  Value gap(Value left) {
+    const auto* const relation =
+        std::ranges::find_if(relations, [&](const auto& each) { return take(each.first); });
+    if (relation == relations.end()) fail("a comparison's operator");
+    expect(",");
+    const Value right = expression();
+    left.append(right, 1);
+    left.then(IJON_MEASURE_GAP, {.type = static_cast<std::uint8_t>(left.type),
+                                 .shift = static_cast<std::uint8_t>(right.type),
+                                 .bits = relation->second});
+    left.type = IJON_TYPE_UNSIGNED;
+    return left;
+  }
+
+  // `recent` is the earlier spelling of IJON_RECENT.
+  Value call(const std::string& name) {
+    const bool is_history = name == "IJON_RECENT" || name == "recent";
+    if (!is_history && name != "IJON_HASH_INT" && name != "IJON_COARSE" && name != "IJON_GAP") {
       throw UsageError{"the program's functions, such as " + name + ", cannot be called"};
     }
-    const std::string_view inside = skip_spaces();
-    Value first = converted(expression(), IJON_TYPE_SIGNED);
-    const std::string_view value = taken_since(inside);
+    Value value = expression();
     expect(",");
-    if (name == "recent") {
-      const std::uint64_t length = parse_number<std::uint64_t>(word()).value_or(0);
-      if (length == 0 || length > longest_history || history_) {
-        throw UsageError{"recent takes a length from 1 to 8, and may be used once"};
-      }
-      first.then(IJON_REMEMBER,
-                 {.bits = static_cast<std::uint8_t>(length), .source = owner_.number});
-      expect(")");
-      history_ = History{taken_since(start), value, length};
+    if (name != "IJON_GAP") value = converted(value, IJON_TYPE_SIGNED);
+    if (is_history) {
+      if (std::exchange(has_history_, true)) throw UsageError{name + " may be used only once"};
+      value.then(IJON_REMEMBER, {.bits = small_number(longest_history, name + " takes a length"),
+                                 .source = owner_.number});
+    } else if (name == "IJON_COARSE") {
+      value.then(IJON_COARSEN, {.bits = small_number(64, name + " takes a number of bits")});
     } else {
-      first = combined(IJON_HASH, first, converted(expression(), IJON_TYPE_SIGNED));
-      expect(")");
+      value = name == "IJON_GAP"
+                  ? gap(value)
+                  : combined(IJON_HASH, value, converted(expression(), IJON_TYPE_SIGNED));
     }
-    return first;
+    expect(")");
+    return value;
   }
 
   std::string_view rest_;
   Lookup lookup_;
   RecordOwner owner_;
-  std::optional<History> history_;
+  bool has_history_ = false;
 };
-
-// C has no recent(), so a variable takes its place.
-std::string with_history_written_out(std::string_view text, const History& history) {
-  std::string line(text);
-  line.replace(static_cast<std::size_t>(history.call.data() - text.data()), history.call.size(),
-               "(recent_values = (recent_values << 8 | (uint8_t)((" + std::string(history.value) +
-                   ") + 1)) & 0x" + std::string(2 * history.length, 'f') + ")");
-  return "static uint64_t recent_values; /* clear it for each input */ " + line;
-}
 
 }  // namespace
 
@@ -372,14 +387,13 @@ std::vector<std::string> names_in(std::string_view text) {
   return names;
 }
 
-CompiledAnnotation compile_annotation(std::string_view text, std::span<const Variable> variables,
+CompiledAnnotation compile_annotation(std::string_view text, const Probe& probe,
                                       RecordOwner owner) {
   const auto lookup = [&](const std::string& name) -> Value {
-    const auto variable = std::ranges::find(variables, name, &Variable::name);
-    if (variable == variables.end()) throw UsageError{"there is no variable " + name};
-    // A narrow number fits a signed word, so that a difference of two may be negative.
-    const bool is_narrow = variable->step.bits < 64 && variable->type() == IJON_TYPE_UNSIGNED;
-    return {{variable->step}, is_narrow ? IJON_TYPE_SIGNED : variable->type()};
+    std::optional<Variable> variable = find_variable(probe, name);
+    if (!variable) throw UsageError{"there is no variable " + name};
+    const std::size_t depth = std::min(variable->steps.size(), depth_of_a_formula);
+    return {std::move(variable->steps), variable->type, depth};
   };
   return Parser(text, lookup, owner).annotation();
 }
@@ -391,11 +405,8 @@ std::string line_to_paste(std::string_view text) {
     if (nameless.empty() && name.starts_with('$')) nameless = name;
     return constant(0);
   };
-  std::optional<History> history;
   try {
-    Parser parser(text, note, {});
-    parser.annotation();
-    history = parser.history();
+    Parser(text, note, {}).annotation();
   } catch (const UsageError&) {
     // The text may come from a damaged folder, which must still be listed.
     return std::string(text) + "; /* cannot be pasted: it is no annotation */";
@@ -404,7 +415,10 @@ std::string line_to_paste(std::string_view text) {
     return std::string(text) + "; /* cannot be pasted: the source has no name for " + nameless +
            " */";
   }
-  return (history ? with_history_written_out(text, *history) : std::string(text)) + ";";
+  std::string line(text);
+  if (const std::size_t at = line.find("recent("); at != std::string::npos)
+    line.replace(at, std::string_view("recent").size(), "IJON_RECENT");
+  return line + ";";
 }
 
 }  // namespace ijon

@@ -1,16 +1,15 @@
 // Compiles the text of an annotation, such as "IJON_MAX(y / 16, x)", into steps for the shim.
 //
 // The arguments are C expressions over variables and numbers, computed in 64 bits. They may also
-// use IJON_HASH_INT(old, v), and recent(v, n): a byte for each of the last n values of v.
+// use the header's IJON_HASH_INT, IJON_RECENT, IJON_COARSE and IJON_GAP.
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "program/probe_table.h"
+#include "program/variables.h"
 
 namespace ijon {
 
@@ -27,10 +26,9 @@ struct RecordOwner {
 };
 
 // Both throw UsageError if the text is no annotation; the second also if it names a variable that
-// is not among those given.
+// the probe cannot read.
 [[nodiscard]] std::vector<std::string> names_in(std::string_view text);
-[[nodiscard]] CompiledAnnotation compile_annotation(std::string_view text,
-                                                    std::span<const Variable> variables,
+[[nodiscard]] CompiledAnnotation compile_annotation(std::string_view text, const Probe& probe,
                                                     RecordOwner owner);
 
 // The statement that does the same in the program's source. If there is none, it is the text with

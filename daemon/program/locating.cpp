@@ -79,10 +79,9 @@ std::vector<const Probe*> probes_in_function(const ProbeTable& table,
   return probes;
 }
 
-bool has_all(const std::vector<Variable>& variables, const std::vector<std::string>& names) {
-  return std::ranges::all_of(names, [&](const std::string& name) {
-    return std::ranges::find(variables, name, &Variable::name) != variables.end();
-  });
+bool has_all(const Probe& probe, const std::vector<std::string>& names) {
+  return std::ranges::all_of(
+      names, [&](const std::string& name) { return find_variable(probe, name).has_value(); });
 }
 
 Failure missing_variables(const std::vector<const Probe*>& probes,
@@ -90,7 +89,7 @@ Failure missing_variables(const std::vector<const Probe*>& probes,
   std::vector<std::string> names;
   std::set<std::string> known;
   for (const Probe* probe : probes) {
-    for (const Variable& variable : probe->variables()) {
+    for (const Variable& variable : variables_of(*probe)) {
       if (variable.name[0] != '$' && known.insert(variable.name).second)
         names.push_back(variable.name);
     }
@@ -147,20 +146,18 @@ LocatedAnnotation locate(const ProbeTable& table, PlacedAnnotation annotation, R
   const std::vector<const Probe*> probes =
       is_new ? probes_near(table, annotation.file, annotation.line)
              : probes_in_function(table, annotation);
-  const auto chosen = std::ranges::find_if(
-      probes, [&](const Probe* probe) { return has_all(probe->variables(), names); });
+  const auto chosen =
+      std::ranges::find_if(probes, [&](const Probe* probe) { return has_all(*probe, names); });
   if (chosen == probes.end()) throw missing_variables(probes, names);
 
   const Probe& first = **chosen;
   const std::uint32_t most_hits = annotation.is_automatic ? most_automatic_hits : UINT32_MAX;
-  const CompiledAnnotation model = compile_annotation(annotation.text, first.variables(), owner);
+  const CompiledAnnotation model = compile_annotation(annotation.text, first, owner);
   LocatedAnnotation located{.kind = model.kind, .types = model.types};
   for (const Probe* probe : probes) {
-    if (!probe->is_copy_of(first)) continue;
-    const std::vector<Variable> variables = probe->variables();
-    if (!has_all(variables, names)) continue;
+    if (probe->key() != first.key() || !has_all(*probe, names)) continue;
     // The copies of a template may differ in their types, and a site's values have only one.
-    const CompiledAnnotation copy = compile_annotation(annotation.text, variables, owner);
+    const CompiledAnnotation copy = compile_annotation(annotation.text, *probe, owner);
     if (copy.types == model.types) located.orders.add(probe->order(most_hits), copy.steps);
   }
   if (is_new || first.line != annotation.line) {

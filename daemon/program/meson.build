@@ -1,8 +1,10 @@
 subdir('branches')
 subdir('graph')
+subdir('tables')
 daemon_sources += files(
   'expression.cpp',
   'locating.cpp',
   'probe_table.cpp',
+  'variables.cpp',
   'watch.cpp',
 )

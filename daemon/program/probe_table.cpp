@@ -1,176 +1,153 @@
 #include "program/probe_table.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <filesystem>
-#include <unordered_set>
 
-#include "support/text.h"
+#include "program/tables/table_lines.h"
 
 namespace ijon {
-namespace {
-
-// Returns the text up to the separator, and removes both.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
-
-// The fields of a line. One that is missing is empty, and one that is no number reads as too large.
-class Fields {
- public:
-  explicit Fields(std::string_view line) {
-    for (std::string_view& field : fields_) field = take_until(line, '\t');
-  }
-
-  [[nodiscard]] std::string_view text(std::size_t index) const { return fields_.at(index); }
-  [[nodiscard]] char letter(std::size_t index) const {
-    return text(index).empty() ? '\0' : text(index)[0];
-  }
-  [[nodiscard]] std::uint32_t number(std::size_t index) const {
-    return parse_number<std::uint32_t>(text(index)).value_or(UINT32_MAX);
-  }
-
- private:
-  std::array<std::string_view, 8> fields_;
-};
-
-// Has no bits if the member does not lie within the 64 that one step can read.
-ijon_step step_of(const Probe::Binding& binding, const Probe::Member& member) {
-  const bool is_in_memory = binding.operation != IJON_PUSH_OPERAND;
-  const std::uint64_t shift = is_in_memory ? member.first_bit % 8 : member.first_bit;
-  if (shift + member.bits > 64) return {};
-  const ijon_type type = member.kind == 'r'   ? IJON_TYPE_REAL
-                         : member.kind == 's' ? IJON_TYPE_SIGNED
-                         // Most enumerations are unsigned, but a whole int may hold a negative one.
-                         : member.kind == 'e' && member.bits >= 32 ? IJON_TYPE_SIGNED
-                                                                   : IJON_TYPE_UNSIGNED;
-  return {.operation = static_cast<std::uint8_t>(binding.operation),
-          .type = static_cast<std::uint8_t>(type),
-          .shift = static_cast<std::uint8_t>(shift),
-          .bits = member.bits,
-          .source = binding.source,
-          .number = is_in_memory ? member.first_bit / 8 : 0};
-}
-
-}  // namespace
-
-std::vector<Variable> Probe::variables() const {
-  std::vector<Variable> found;
-  std::unordered_set<std::string> names;
-  for (const std::vector<Binding>* list : {&bindings, globals}) {
-    for (const Binding& binding : *list) {
-      for (const Member& member : *binding.members) {
-        Variable variable{std::string(binding.prefix).append(member.suffix), member.type_name,
-                          member.kind == 'e', Role::none, step_of(binding, member)};
-        if (variable.step.bits == 0 || !names.insert(variable.name).second) continue;
-        const auto subject = std::ranges::find(subjects, variable.name, &Subject::name);
-        if (subject != subjects.end()) variable.role = subject->role;
-        found.push_back(std::move(variable));
-      }
-    }
-  }
-  return found;
-}
-
-std::string_view Probe::subject(Role role) const {
-  const auto found = std::ranges::find(subjects, role, &Subject::role);
-  return found == subjects.end() ? "" : found->name;
-}
 
 ijon_order Probe::order(std::uint32_t most_hits) const {
-  return {.unit = unit, .probe = index, .operand_count = operand_count, .most_hits = most_hits};
+  return {.unit = unit->id, .probe = index, .operand_count = operand_count, .most_hits = most_hits};
+}
+
+PlacedAnnotation Probe::annotation(std::string text) const {
+  return {.file = file->name,
+          .line = line,
+          .text = std::move(text),
+          .column = column,
+          .function = std::string(function),
+          .function_line = function_line};
 }
 
 class ProbeTable::UnitReader {
  public:
   UnitReader(ProbeTable& table, std::uint64_t id)
       : table_(table),
-        id_(id),
-        first_file_(table.files_.size()),
-        first_layout_(table.layouts_.size()),
-        globals_(table.globals_.emplace_back()) {}
+        unit_(table.units_.emplace_back(ProbeUnit{id})),
+        first_file_(table.files_.size()) {}
 
   // Returns false at a line that makes no sense, after which the numbering cannot be trusted.
-  bool read(const Fields& line) {
-    switch (line.letter(0)) {
+  bool read(const TableLine& line) {
+    switch (line.letter()) {
       case 'F': add_file(line); return true;
-      case 'L': table_.layouts_.emplace_back(); return true;
+      case 'L': unit_.layouts.emplace_back(); return true;
       case 'M': return add_member(line);
-      case 'G': return bind(globals_, line, IJON_PUSH_GLOBAL, globals_.size());
-      case 'P': return add_probe(line);
-      case 'V':
-        return probe_count_ > 0 && line.number(4) < table_.probes_.back().operand_count &&
-               bind(table_.probes_.back().bindings, line,
-                    line.letter(3) == 'a' ? IJON_PUSH_MEMORY : IJON_PUSH_OPERAND, line.number(4));
-      case 'S':
-        if (probe_count_ == 0) return false;
-        table_.probes_.back().subjects.push_back({static_cast<Role>(line.letter(1)), line.text(2)});
+      case 'G': add_global(line); return true;
+      case 'X': outside_names_.push_back(line[0]); return true;
+      case 'D':
+        for (const std::string_view stem : words_of(line[1])) table_.sources_[line[0]].insert(stem);
         return true;
-      default: return true;
+      case 'P': return add_probe(line);
+      default: return probe_count_ == 0 || read_about(table_.probes_.back(), line);
+    }
+  }
+
+  [[nodiscard]] const ProbeUnit& unit() const { return unit_; }
+
+  void add_outside_globals(const std::map<std::string_view, ProbeUnit::Binding>& all) {
+    for (const std::string_view name : outside_names_) {
+      if (const auto found = all.find(name); found != all.end())
+        unit_.globals.push_back(found->second);
     }
   }
 
  private:
-  void add_file(const Fields& line) {
-    const std::filesystem::path path = std::filesystem::path(line.text(2)) / line.text(1);
-    table_.files_.push_back({std::string(line.text(1)), path.lexically_normal().string()});
+  void add_file(const TableLine& line) {
+    const std::filesystem::path path = std::filesystem::path(line[1]) / line[0];
+    table_.files_.push_back({std::string(line[0]), path.lexically_normal().string()});
   }
 
-  bool add_member(const Fields& line) {
-    if (table_.layouts_.size() == first_layout_ || line.number(5) > 64) return false;
-    table_.layouts_.back().push_back({line.text(1), line.text(2), line.letter(3), line.number(4),
-                                      static_cast<std::uint8_t>(line.number(5))});
+  bool add_member(const TableLine& line) {
+    if (unit_.layouts.empty()) return false;
+    unit_.layouts.back().push_back(
+        {line[0], line[1], line.letter(2), line[3], line.number(4, UINT32_MAX)});
     return true;
   }
 
-  bool bind(std::vector<Probe::Binding>& bindings, const Fields& line, ijon_operation operation,
-            std::size_t source) const {
-    const std::size_t layout = first_layout_ + line.number(2);
-    if (layout >= table_.layouts_.size()) return false;
-    bindings.push_back(
-        {line.text(1), &table_.layouts_[layout], operation, static_cast<std::uint32_t>(source)});
-    return true;
+  [[nodiscard]] ProbeUnit::Binding binding(const TableLine& line, ijon_operation operation,
+                                           std::size_t source) const {
+    return {line[0],
+            &unit_,
+            line.number(1, UINT32_MAX),
+            line.number(2),
+            line.number(3),
+            line.number(4),
+            operation,
+            static_cast<std::uint32_t>(source)};
   }
 
-  bool add_probe(const Fields& line) {
-    const std::size_t file = first_file_ + line.number(2);
-    if (file >= table_.files_.size() || line.number(7) > IJON_MOST_OPERANDS) return false;
-    table_.probes_.push_back({.unit = id_,
+  void add_global(const TableLine& line) {
+    ProbeUnit::Binding global = binding(line, IJON_PUSH_GLOBAL, unit_.globals.size());
+    global.scale = parse_number<std::int64_t>(line[5]).value_or(0);
+    global.base = parse_number<std::int64_t>(line[6]).value_or(0);
+    unit_.globals.push_back(global);
+  }
+
+  bool add_probe(const TableLine& line) {
+    const std::size_t file = first_file_ + line.number(1, UINT32_MAX);
+    if (file >= table_.files_.size() || line.number(6) > IJON_MOST_OPERANDS) return false;
+    table_.probes_.push_back({.unit = &unit_,
                               .index = probe_count_++,
-                              .kind = static_cast<Probe::Kind>(line.letter(1)),
+                              .kind = static_cast<Probe::Kind>(line.letter(0)),
                               .file = &table_.files_[file],
-                              .line = line.number(3),
-                              .column = line.number(4),
-                              .function = line.text(5),
-                              .function_line = line.number(6),
-                              .operand_count = static_cast<std::uint8_t>(line.number(7)),
-                              .globals = &globals_});
+                              .line = line.number(2),
+                              .column = line.number(3),
+                              .function = line[4],
+                              .function_line = line.number(5),
+                              .operand_count = static_cast<std::uint8_t>(line.number(6))});
+    return true;
+  }
+
+  bool read_about(Probe& probe, const TableLine& line) const {
+    if (line.letter() == 'S')
+      probe.subjects.push_back({static_cast<Role>(line.letter(0)), line[1]});
+    if (line.letter() == 'C') {
+      probe.parts.push_back(
+          {std::string(line[0]), std::string(line[1]), std::string(line[2]), line.number(3)});
+      probe.outcome_of_parts = line.number(4) != 0;
+    }
+    if (line.letter() != 'V') return true;
+    if (line.number(6) >= probe.operand_count) return false;
+    probe.bindings.push_back(binding(
+        line, line.letter(5) == 'a' ? IJON_PUSH_MEMORY : IJON_PUSH_OPERAND, line.number(6)));
     return true;
   }
 
   ProbeTable& table_;
-  std::uint64_t id_;
+  ProbeUnit& unit_;
   std::size_t first_file_;
-  std::size_t first_layout_;
-  std::vector<Probe::Binding>& globals_;
   std::uint32_t probe_count_ = 0;
+  std::vector<std::string_view> outside_names_;
 };
 
 ProbeTable::ProbeTable(std::string tables) : text_(std::move(tables)) {
+  std::deque<UnitReader> readers;
+  std::map<std::string_view, ProbeUnit::Binding> globals;
   ijon_unit_header header{};
   for (std::string_view rest = text_; rest.size() >= sizeof header;) {
     std::memcpy(&header, rest.data(), sizeof header);
     rest.remove_prefix(sizeof header);
     if (header.size > rest.size()) break;
-    UnitReader reader(*this, header.id);
+    UnitReader& reader = readers.emplace_back(*this, header.id);
     for (std::string_view lines = rest.substr(0, header.size); !lines.empty();) {
-      if (!reader.read(Fields(take_until(lines, '\n')))) break;
+      if (!reader.read(TableLine(lines))) break;
+    }
+    for (const ProbeUnit::Binding& global : reader.unit().globals) {
+      // A name that two files have is a static's in one of them, and could be taken for the other.
+      const auto [known, is_new] = globals.emplace(global.name, global);
+      if (!is_new) known->second.layout = UINT32_MAX;
     }
     rest.remove_prefix(std::min<std::size_t>((header.size + 7) / 8 * 8, rest.size()));
   }
+  for (UnitReader& reader : readers) reader.add_outside_globals(globals);
+}
+
+const std::set<std::string_view>& ProbeTable::sources_of(std::string_view stem) const {
+  static const std::set<std::string_view> none;
+  const auto found = sources_.find(stem);
+  return found == sources_.end() ? none : found->second;
 }
 
 }  // namespace ijon

@@ -1,14 +1,18 @@
-// What a program's probes can see. instrument/pass/table.h gives the format that this is read from,
-// and instrument/pass/probe.h explains the kinds and roles.
+// Where a program's probes are, and what they can see. instrument/pass/table.h gives the format
+// that this is read from, and instrument/pass/probe.h explains the kinds and roles.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "execute/layout.h"
+#include "model/placed_annotation.h"
 
 namespace ijon {
 
@@ -18,21 +22,10 @@ enum class Role : char {
   counter = 'n',
   stored = 'w',
   switched = 's',
-  left = 'l',
-  right = 'r',
+  compared = 'l',
   outcome = 'o',
-};
-
-// A number that can be read at a probe.
-struct Variable {
-  std::string name;  // as "player->x". One that the source does not name starts with $
-  std::string_view type_name;
-  bool is_enumeration = false;
-  Role role = Role::none;
-  ijon_step step{};  // pushes its value
-
-  [[nodiscard]] ijon_type type() const { return static_cast<ijon_type>(step.type); }
-  [[nodiscard]] bool is_global() const { return step.operation == IJON_PUSH_GLOBAL; }
+  tested = 't',
+  guarding = 'g',
 };
 
 struct SourceFile {
@@ -40,49 +33,61 @@ struct SourceFile {
   std::string path;  // with the folder in which it ran
 };
 
-struct Probe {
-  enum class Kind : char {
-    loop = 'l',
-    round = 'u',
-    exit = 'x',
-    selection = 's',
-    equality = '=',
-    inequality = '<',
-  };
-
+// One object file.
+struct ProbeUnit {
   struct Member {
     std::string_view suffix;
     std::string_view type_name;
     char kind = 's';
-    std::uint64_t first_bit = 0;
-    std::uint8_t bits = 0;
+    std::string_view formula;
+    std::uint32_t pointee = UINT32_MAX;  // a layout
   };
 
+  // A variable, or a stretch of one.
   struct Binding {
-    std::string_view prefix;
-    const std::vector<Member>* members = nullptr;
+    std::string_view name;
+    const ProbeUnit* unit = nullptr;  // whose layouts and globals are meant
+    std::uint32_t layout = 0;
+    std::uint64_t first_bit = 0;
+    std::uint64_t bits = 0;
+    std::uint64_t origin = 0;
     ijon_operation operation = IJON_PUSH_OPERAND;
     std::uint32_t source = 0;
+    std::int64_t scale = 0;
+    std::int64_t base = 0;
   };
+
+  std::uint64_t id = 0;
+  std::vector<std::vector<Member>> layouts;
+  std::vector<Binding> globals;  // its own, and then those of other units that it uses
+};
+
+struct Probe {
+  enum class Kind : char { loop = 'l', round = 'u', exit = 'x', selection = 's', branch = 'b' };
 
   struct Subject {
     Role role = Role::none;
     std::string_view name;
   };
 
-  // Each name once: those of the function, and then the globals.
-  [[nodiscard]] std::vector<Variable> variables() const;
-  // The name, or number, that has the role; empty if there is none.
-  [[nodiscard]] std::string_view subject(Role role) const;
+  // A comparison in a branch's condition. Each side is a variable's name or a number.
+  struct Part {
+    std::string left;
+    std::string relation;
+    std::string right;
+    std::uint32_t line = 0;
+  };
+
   // An order for this probe, with no steps yet.
   [[nodiscard]] ijon_order order(std::uint32_t most_hits) const;
-  // Inlining and unrolling make several probes of one place in the source.
-  [[nodiscard]] bool is_copy_of(const Probe& other) const {
-    return line == other.line && column == other.column && kind == other.kind &&
-           function == other.function && file->path == other.file->path;
+  // The annotation with that text, here.
+  [[nodiscard]] PlacedAnnotation annotation(std::string text) const;
+  // Inlining and unrolling make several probes of one place in the source. They have one key.
+  [[nodiscard]] auto key() const {
+    return std::tuple(line, column, kind, function, std::string_view(file->path));
   }
 
-  std::uint64_t unit = 0;
+  const ProbeUnit* unit = nullptr;
   std::uint32_t index = 0;  // in the unit
   Kind kind = Kind::loop;
   const SourceFile* file = nullptr;
@@ -91,9 +96,10 @@ struct Probe {
   std::string_view function;
   std::uint32_t function_line = 0;
   std::uint8_t operand_count = 0;
-  std::vector<Binding> bindings;
+  std::vector<ProbeUnit::Binding> bindings;
   std::vector<Subject> subjects;
-  const std::vector<Binding>* globals = nullptr;
+  std::vector<Part> parts;
+  bool outcome_of_parts = true;  // the branch's, when they all hold
 };
 
 // All that it returns points into it.
@@ -105,15 +111,18 @@ class ProbeTable {
   ProbeTable& operator=(const ProbeTable&) = delete;
 
   [[nodiscard]] const std::vector<Probe>& probes() const { return probes_; }
+  // The stems of the variables that one with this stem is computed from, or assigned under.
+  [[nodiscard]] const std::set<std::string_view>& sources_of(std::string_view stem) const;
+  [[nodiscard]] std::size_t text_size() const { return text_.size(); }
 
  private:
   class UnitReader;
 
   std::string text_;
   std::deque<SourceFile> files_;
-  std::deque<std::vector<Probe::Member>> layouts_;
-  std::deque<std::vector<Probe::Binding>> globals_;  // by unit
+  std::deque<ProbeUnit> units_;
   std::vector<Probe> probes_;
+  std::map<std::string_view, std::set<std::string_view>> sources_;
 };
 
 // Why a program may have no probes, and what to do about it.

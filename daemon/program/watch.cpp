@@ -6,23 +6,12 @@
 namespace ijon {
 
 bool Watch::add(const Probe& probe, std::span<const Item> items) {
-  // Each address gets an order of its own, so that a bad one does not silence the others.
-  ProbeOrders added;
   std::vector<ijon_step> steps;
-  for (std::size_t index = 0; index < items.size(); index++) {
-    const Item& item = items[index];
-    steps.push_back(item.step);
+  for (const Item& item : items) {
+    steps.insert(steps.end(), item.steps.begin(), item.steps.end());
     steps.push_back({.operation = IJON_WATCH, .source = first_site + item.number});
-    const auto pointer_of = [](const ijon_step& step) {
-      return step.operation == IJON_PUSH_MEMORY ? step.source : UINT32_MAX;
-    };
-    if (index + 1 < items.size() && pointer_of(items[index + 1].step) == pointer_of(item.step)) {
-      continue;
-    }
-    if (!added.add(probe.order(most_hits_), steps)) return false;
-    steps.clear();
   }
-  if (!orders_->add(added)) return false;
+  if (!steps.empty() && !orders_->add(probe.order(most_hits_), steps)) return false;
   for (const Item& item : items) numbers_ = std::max(numbers_, item.number + 1);
   return true;
 }

@@ -14,10 +14,10 @@ namespace ijon {
 
 class Watch {
  public:
-  // A step that pushes what is to be watched, and the number under which its values are reported.
+  // Steps that push what is to be watched, and the number under which its values are reported.
   // The copies of a probe may share a number.
   struct Item {
-    ijon_step step;
+    std::vector<ijon_step> steps;
     std::uint32_t number = 0;
   };
 

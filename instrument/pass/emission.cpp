@@ -32,28 +32,22 @@ void drop_broken_probes(std::vector<Probe>& probes) {
     if (std::exchange(known, before->getFunction()) != before->getFunction()) {
       dominators.recalculate(*before->getFunction());
     }
-    return llvm::any_of(probe.operands, [&](const Probe::Operand& operand) {
-      return operand.value == nullptr || !dominators.dominates(operand.value, before);
+    return llvm::any_of(probe.operands, [&](const Value* operand) {
+      return operand == nullptr || !dominators.dominates(operand, before);
     });
   });
 }
 
 void describe(const Probe& probe, Table& table) {
   const DISubprogram& function = *probe.place->getScope()->getSubprogram();
-  table.add_line('P', {{static_cast<char>(probe.kind)},
-                       std::to_string(table.file_of(probe.place->getFile())),
-                       std::to_string(probe.place->getLine()),
-                       std::to_string(probe.place->getColumn()),
-                       function.getName().str(),
-                       std::to_string(function.getLine()),
-                       std::to_string(probe.operands.size())});
-  for (const Probe::Binding& binding : probe.bindings) {
-    table.add_line('V', {binding.prefix, std::to_string(binding.layout),
-                         binding.is_address ? "a" : "v", std::to_string(binding.operand)});
-  }
-  for (const Probe::Subject& subject : probe.subjects) {
-    table.add_line('S', {{static_cast<char>(subject.role)}, subject.name});
-  }
+  table.lines.add('P', {{static_cast<char>(probe.kind)},
+                        std::to_string(table.file_of(probe.place->getFile())),
+                        std::to_string(probe.place->getLine()),
+                        std::to_string(probe.place->getColumn()),
+                        function.getName().str(),
+                        std::to_string(function.getLine()),
+                        std::to_string(probe.operands.size())});
+  for (const Probe::Line& line : probe.lines) table.lines.add(line.letter, line.fields);
 }
 
 class Emitter {
@@ -106,12 +100,7 @@ class Emitter {
     return function;
   }
 
-  Value* word_of(const Probe::Operand& operand) {
-    Value* value = operand.value;
-    if (operand.needs_load) {
-      value = builder_.CreateLoad(
-          pointer_, builder_.CreatePointerCast(value, PointerType::getUnqual(pointer_)));
-    }
+  Value* word_of(Value* value) {
     Type* type = value->getType();
     if (type->isPointerTy()) return builder_.CreatePtrToInt(value, builder_.getInt64Ty());
     const auto bits = static_cast<unsigned>(type->getPrimitiveSizeInBits().getKnownMinValue());
@@ -121,12 +110,21 @@ class Emitter {
 
   void add_probe(const Probe& probe, Value* its_switch) {
     Value* setting = builder_.CreateLoad(builder_.getInt16Ty(), its_switch);
+    const auto* branch = dyn_cast<BranchInst>(probe.before);
+    Value* condition = probe.way && branch != nullptr && branch->isConditional()
+                           ? branch->getCondition()
+                           : nullptr;
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(
         builder_.CreateIsNotNull(setting), cast<Instruction>(probe.before), false,
         MDBuilder(module_.getContext()).createBranchWeights(1, dormant_odds)));
+    // The shim does nothing for a setting of 0.
+    if (condition != nullptr) {
+      setting = builder_.CreateSelect(*probe.way ? condition : builder_.CreateNot(condition),
+                                      setting, builder_.getInt16(0));
+    }
     SmallVector<Value*, IJON_MOST_OPERANDS> arguments{
         builder_.CreateZExt(setting, builder_.getInt32Ty())};
-    for (const Probe::Operand& operand : probe.operands) arguments.push_back(word_of(operand));
+    for (Value* operand : probe.operands) arguments.push_back(word_of(operand));
     builder_.CreateCall(shim_function("ijon_shim_hit_probe", builder_.getInt32Ty(), true),
                         arguments);
   }
@@ -136,10 +134,15 @@ class Emitter {
     std::vector<Constant*> addresses;
     for (const Global& global : unit.globals) {
       if (global.address == nullptr) continue;
-      unit.table.add_line('G', {global.prefix, std::to_string(global.layout)});
+      unit.table.lines.add('G', global.fields);
       addresses.push_back(ConstantExpr::getPointerCast(cast<Constant>(global.address), pointer_));
     }
-    const std::string& text = unit.table.text();
+    for (const auto& [stem, sources] : unit.dependences) {
+      std::string list;
+      for (const std::string& source : sources) add_word(list, source);
+      if (!list.empty()) unit.table.lines.add('D', {stem, list});
+    }
+    const std::string& text = unit.table.finish();
     Constant* description = ConstantStruct::getAnon({
         builder_.getInt64(xxHash64(module_.getSourceFileName() + text)),
         builder_.getInt32(unit.probes.size()),

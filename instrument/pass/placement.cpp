@@ -2,55 +2,24 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "pass/tuning.h"
-#include "pass/variables.h"
+#include "pass/condition.h"
+#include "pass/dependences.h"
 
 namespace ijon::pass {
 namespace {
 
 using namespace llvm;
-using Access = Object::Access;
 using Kind = Probe::Kind;
 using Role = Probe::Role;
 
-// Nobody annotates the C++ library, or the header of typed tests.
 bool is_users(const DILocation* place) {
-  return place != nullptr && place->getLine() != 0 && place->getFile() != nullptr &&
-         !place->getFilename().contains("include/c++/") &&
-         !place->getFilename().contains("ijon/test.h");
+  return place != nullptr && place->getLine() != 0 && !is_library(place->getFile());
 }
 
-bool is_number(const Type* type) {
-  return type->isFloatTy() || type->isDoubleTy() ||
-         (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
-}
-
-Value* without_widening(Value* value) {
-  while (isa<ZExtInst, SExtInst, FPExtInst>(value)) value = cast<Instruction>(value)->getOperand(0);
-  return value;
-}
-
-// Whether `next` is `previous` plus or minus a constant.
-bool is_step_from(const Value* previous, const Value* next) {
-  const auto* sum = dyn_cast<BinaryOperator>(next);
-  return sum != nullptr && sum->getOperand(0) == previous && isa<ConstantInt>(sum->getOperand(1)) &&
-         (sum->getOpcode() == Instruction::Add || sum->getOpcode() == Instruction::Sub);
-}
-
-// Whether the value is a loop's counter, before or after its step.
-bool is_counter(Value* value) {
-  value = without_widening(value);
-  if (auto* sum = dyn_cast<BinaryOperator>(value); sum && is_step_from(sum->getOperand(0), sum)) {
-    value = sum->getOperand(0);
-  }
-  const auto* phi = dyn_cast<PHINode>(value);
-  return phi != nullptr && llvm::any_of(phi->incoming_values(),
-                                        [&](const Value* next) { return is_step_from(phi, next); });
-}
-
-// The same for a counter in memory, as every counter is without optimisation.
+// Whether the store steps a counter in memory, where every counter is without optimisation.
 bool is_count(const StoreInst& store) {
   const auto* sum = dyn_cast<BinaryOperator>(store.getValueOperand());
   const auto* load = sum == nullptr ? nullptr : dyn_cast<LoadInst>(sum->getOperand(0));
@@ -63,149 +32,23 @@ bool calls_out(const Instruction& instruction) {
   return call != nullptr && !isa<IntrinsicInst>(call) && !call->onlyReadsMemory();
 }
 
-// Whether mutation alone is unlikely to turn the comparison, and its operands could show the way.
-bool is_hard(CmpInst& comparison, bool is_left_named) {
-  Value* left = without_widening(comparison.getOperand(0));
-  Value* right = without_widening(comparison.getOperand(1));
-  if (!is_number(left->getType()) || isa<Constant>(left) || is_counter(left) || is_counter(right)) {
-    return false;
-  }
-  if (isa<FCmpInst>(comparison)) return true;
-  if (const auto* bound = dyn_cast<ConstantInt>(right)) {
-    return left->getType()->getIntegerBitWidth() > 8 &&
-           bound->getValue().abs().uge(is_left_named ? tuning::least_named_bound
-                                                     : tuning::least_unnamed_bound);
-  }
-  return !isa<Constant>(right) && comparison.isEquality() &&
-         left->getType()->getIntegerBitWidth() > 8;
-}
-
-// Collects the variables of one probe.
-class Draft {
- public:
-  Draft(Kind kind, const DILocation* place, Instruction* before, Variables& variables, Table& table)
-      : probe_{kind, place, before}, before_(before), variables_(variables), table_(table) {}
-
-  [[nodiscard]] Frame frame() const { return probe_.place->getInlinedAt(); }
-  [[nodiscard]] bool has_subjects() const { return !probe_.subjects.empty(); }
-
-  void add_subject(Role role, const std::string& name) {
-    const bool is_known = llvm::any_of(probe_.subjects, [&](const Probe::Subject& subject) {
-      return subject.name == name && subject.role == role;
-    });
-    if (!is_known && probe_.subjects.size() < tuning::most_subjects) {
-      probe_.subjects.push_back({role, name});
-    }
-  }
-
-  // A value with no name in the source gets `stand_in`.
-  void add_value(Role role, Value* value, std::optional<Name> name, const std::string& stand_in,
-                 bool is_signed = true) {
-    const Type* type = value->getType();
-    const std::uint64_t bits = type->getScalarSizeInBits();
-    const bool is_real = type->isFloatingPointTy();
-    Member member{.type_name = is_real ? "double" : "integer",
-                  .kind = is_real ? 'r' : (is_signed && bits > 1 ? 's' : 'u'),
-                  .bits = bits};
-    if (name && (name->member->kind == 'p' || (name->member->kind == 'r') != is_real)) name.reset();
-    if (name) {
-      member = *name->member;
-      if (bits < member.bits && !is_real) member.kind = member.kind == 's' ? 'u' : member.kind;
-      member.bits = is_real ? bits : std::min(member.bits, bits);
-    }
-    const std::string& text = name ? name->text : stand_in;
-    if (bind(text, table_.layout_of(member), Access::value, value)) add_subject(role, text);
-  }
-
-  void add_operand(Role role, Value* value, const std::string& stand_in, bool is_signed = true) {
-    for (Value* form : {value, without_widening(value)}) {
-      const std::optional<Name> name = variables_.name_of(form, frame());
-      if (!name || variables_.is_out_of_date(form, frame(), before_)) continue;
-      return add_value(role, form, name, stand_in, is_signed);
-    }
-    add_value(role, value, std::nullopt, stand_in, is_signed);
-  }
-
-  // Returns whether the store changes a variable that has a name here.
-  bool add_store(StoreInst& store, Role role) {
-    const std::optional<Target> target = variables_.target_of(store.getPointerOperand(), frame());
-    if (!target || (target->member != nullptr && target->member->kind == 'p')) return false;
-    stored_.push_back(target->object);
-    if (target->member != nullptr)
-      add_subject(role, target->object.prefix + target->member->suffix);
-    return true;
-  }
-
-  void finish(std::vector<Probe>& probes) {
-    const std::vector<Object> scope = variables_.in_scope(probe_.place, before_);
-    // The subjects go first, in case the operands run out. One that is in scope is read from there,
-    // since a pointer may have changed since the store.
-    for (const Object& stored : stored_) {
-      const auto same =
-          llvm::find_if(scope, [&](const Object& it) { return it.prefix == stored.prefix; });
-      if (!isa<GlobalVariable>(stored.value)) bind(same == scope.end() ? stored : *same);
-    }
-    for (const Object& object : scope) {
-      if (object.access != Access::value || !is_subject(object)) bind(object);
-    }
-    probes.push_back(std::move(probe_));
-  }
-
- private:
-  bool is_subject(const Object& object) {
-    const Member* first = table_.member_at(object.slice, 0);
-    return first != nullptr && llvm::any_of(probe_.bindings, [&](const Probe::Binding& binding) {
-             return !binding.is_address && binding.prefix == object.prefix + first->suffix;
-           });
-  }
-
-  void bind(const Object& object) {
-    Slice slice = object.slice;
-    if (object.access == Access::value) {
-      const Type* type = object.value->getType();
-      const std::uint64_t bits = type->getPrimitiveSizeInBits().getKnownMinValue();
-      if (!is_number(type) && !(isa<FixedVectorType>(type) && bits == 64)) return;
-      slice.bits = std::min<std::uint64_t>(slice.bits, 64);
-    } else if (!object.value->getType()->isPointerTy()) {
-      return;
-    }
-    bind(object.prefix, table_.layout_of(slice), object.access, object.value);
-  }
-
-  bool bind(const std::string& prefix, unsigned layout, Access access, Value* value) {
-    if (layout == Table::no_layout || !variables_.is_available(value, before_)) return false;
-    for (const Probe::Binding& binding : probe_.bindings) {
-      if (binding.prefix == prefix && binding.layout == layout) return true;
-    }
-    const bool needs_load = access == Access::stored_address;
-    auto operand = llvm::find_if(probe_.operands, [&](const Probe::Operand& each) {
-      return each.value == value && each.needs_load == needs_load;
-    });
-    if (operand == probe_.operands.end()) {
-      if (probe_.operands.size() == tuning::most_operands) return false;
-      operand = probe_.operands.insert(operand, {value, needs_load});
-    }
-    probe_.bindings.push_back({prefix, layout, access != Access::value,
-                               static_cast<unsigned>(operand - probe_.operands.begin())});
-    return true;
-  }
-
-  Probe probe_;
-  Instruction* before_;
-  Variables& variables_;
-  Table& table_;
-  std::vector<Object> stored_;
+// The code that one call of a function has left in its caller.
+struct InlinedCall {
+  DISubprogram* function = nullptr;
+  MapVector<BasicBlock*, Instruction*> last_in_block;
+  std::vector<Instruction*> writes;
 };
 
 // Places the probes of one function.
 class Placer {
  public:
-  Placer(Function& function, Unit& unit)
+  Placer(Function& function, Unit& unit, unsigned& unnamed)
       : function_(function),
         unit_(unit),
         dominators_(function),
         loops_(dominators_),
-        variables_(function, dominators_, unit.table) {}
+        variables_(function, dominators_, unit.table),
+        dependences_(variables_, dominators_, loops_, unnamed) {}
 
   void place_all() {
     for (Loop* loop : loops_.getLoopsInPreorder()) probe_loop(*loop);
@@ -217,50 +60,29 @@ class Placer {
       if (auto* selection = dyn_cast<SwitchInst>(last)) probe_switch(*selection);
       if (auto* exit = dyn_cast<ReturnInst>(last)) probe_exit(*exit);
     }
+    probe_inlined_exits();
+    dependences_.describe(function_, unit_);
   }
 
  private:
-  Draft draft(Kind kind, const DILocation* place, Instruction* before) {
-    return {kind, place, before, variables_, unit_.table};
-  }
-
-  // The optimiser keeps a global or a field in a register during a loop, and the debug information
-  // does not tell. The loads and stores around the loop do.
-  std::optional<Name> name_of_carried(PHINode& phi, Frame frame) {
-    if (std::optional<Name> name = variables_.name_of(&phi, frame)) return name;
-    for (Value* incoming : phi.incoming_values()) {
-      if (isa<Constant>(incoming)) continue;
-      for (Value* form : {incoming, without_widening(incoming)}) {
-        if (std::optional<Name> name = variables_.name_of(form, frame)) return name;
-      }
-      for (User* user : incoming->users()) {
-        if (isa<PHINode>(user) && user->hasOneUse()) user = user->user_back();
-        auto* store = dyn_cast<StoreInst>(user);
-        if (store == nullptr) continue;
-        const std::optional<Target> target =
-            variables_.target_of(store->getPointerOperand(), frame);
-        if (target && target->member != nullptr) {
-          return Name{target->object.prefix + target->member->suffix, target->member};
-        }
-      }
-    }
-    return std::nullopt;
+  Draft draft(Kind kind, const DILocation* place, Instruction* before,
+              std::optional<bool> way = {}) {
+    return {{kind, place, before, way}, variables_, unit_.table};
   }
 
   // Returns whether the loop carries more than counters.
   bool add_carried(Draft& probe, const Loop& loop) {
     BasicBlock* latch = loop.getLoopLatch();
     bool has_state = false;
-    unsigned unnamed = 0;
     for (PHINode& phi : loop.getHeader()->phis()) {
       if (!is_number(phi.getType())) continue;
-      const std::optional<Name> name = name_of_carried(phi, probe.frame());
+      const std::optional<Name> name = dependences_.name_of_carried(phi, probe.frame());
       const bool counts =
           latch != nullptr && is_step_from(&phi, phi.getIncomingValueForBlock(latch));
       if (counts && !name) continue;
       probe.add_value(counts ? Role::counter : Role::carried,
                       latch == nullptr ? &phi : phi.getIncomingValueForBlock(latch), name,
-                      name ? "" : "$carried" + std::to_string(++unnamed));
+                      name ? name->text : dependences_.stand_in_for(phi));
       has_state |= !counts;
     }
     return has_state;
@@ -274,16 +96,15 @@ class Placer {
     bool has_state = add_carried(probe, loop);
     for (BasicBlock* block : loop.blocks()) {
       for (Instruction& instruction : *block) {
+        const auto* store = dyn_cast<StoreInst>(&instruction);
+        const bool counts = store != nullptr && is_count(*store) && block == latch;
+        has_state |= probe.add_write(instruction, counts ? Role::counter : Role::stored) && !counts;
         has_state |= calls_out(instruction);
-        auto* store = dyn_cast<StoreInst>(&instruction);
-        if (store == nullptr) continue;
-        const bool counts = is_count(*store) && block == latch;
-        has_state |= probe.add_store(*store, counts ? Role::counter : Role::stored) && !counts;
       }
     }
     // How far a loop gets is worth knowing if something other than its bound can end it.
     if (has_state || (probe.has_subjects() && loop.getExitingBlock() == nullptr)) {
-      probe.finish(unit_.probes);
+      probe.finish(unit_.probes, tuning::most_operands);
     }
   }
 
@@ -310,8 +131,8 @@ class Placer {
         for (const auto& [block, update] : rounds) {
           if (!dominators_.isReachableFromEntry(block) || !probed.insert(block).second) continue;
           Draft probe = draft(Kind::round, place, last_place_in(*block));
-          probe.add_operand(Role::carried, update, "$carried1");
-          probe.finish(unit_.probes);
+          probe.add_value(Role::carried, update, probe.name_of(update), "$carried");
+          probe.finish(unit_.probes, tuning::most_operands);
         }
       }
     }
@@ -328,54 +149,110 @@ class Placer {
   }
 
   void probe_branch(BranchInst& branch) {
-    auto* comparison = branch.isConditional() ? dyn_cast<CmpInst>(branch.getCondition()) : nullptr;
-    if (comparison == nullptr || !is_users(comparison->getDebugLoc().get())) return;
-    const DILocation* place = comparison->getDebugLoc().get();
-    Value* left = comparison->getOperand(0);
-    Value* right = comparison->getOperand(1);
-    if (!is_number(left->getType()) || !is_hard(*comparison, true) ||
-        !is_hard(*comparison,
-                 variables_.name_of(without_widening(left), place->getInlinedAt()).has_value())) {
-      return;
-    }
-    Draft probe =
-        draft(comparison->isEquality() ? Kind::equality : Kind::inequality, place, &branch);
-    const bool is_signed = !comparison->isUnsigned();
-    probe.add_operand(Role::left, left, "$left", is_signed);
-    if (const auto* bound = dyn_cast<ConstantInt>(right)) {
-      probe.add_subject(Role::right, is_signed ? std::to_string(bound->getSExtValue())
-                                               : std::to_string(bound->getZExtValue()));
-    } else {
-      probe.add_operand(Role::right, right, "$right", is_signed);
-    }
-    probe.add_value(Role::outcome, comparison, std::nullopt, "$outcome");
-    probe.finish(unit_.probes);
+    if (!branch.isConditional() || isa<Constant>(branch.getCondition())) return;
+    const Condition condition(branch.getCondition());
+    const auto own = llvm::find_if(
+        condition.parts, [](const Condition::Part& part) { return is_users(part.place); });
+    const DILocation* place =
+        own == condition.parts.end() ? branch.getDebugLoc().get() : own->place;
+    if (!is_users(place) || !condition.has_numbers() || branch.hasMetadata("nosanitize")) return;
+    Draft probe = draft(Kind::branch, place, &branch);
+    const Dependences::Sources sources = dependences_.sources_of(branch.getCondition());
+    const bool is_shallow =
+        loops_.getLoopDepth(branch.getParent()) <= tuning::deepest_loop_of_a_branch;
+    if (!(sources.has_state && is_shallow) && !condition.is_hard(probe)) return;
+    condition.describe(probe);
+    probe.add_value(Role::outcome, branch.getCondition(), std::nullopt, "$outcome");
+    const auto add_stems = [&](Role role, const Stems& stems) {
+      for (const std::string& stem : stems)
+        probe.add_line({'S', {{static_cast<char>(role)}, stem}});
+    };
+    add_stems(Role::tested, sources.stems);
+    add_stems(Role::guarding, dependences_.guards_of(branch.getParent()));
+    probe.finish(unit_.probes, tuning::most_spare_operands);
   }
 
   void probe_switch(SwitchInst& selection) {
     const DILocation* place = selection.getDebugLoc().get();
-    if (!is_users(place) || !is_number(selection.getCondition()->getType())) return;
+    Value* value = selection.getCondition();
+    if (!is_users(place) || !is_number(value->getType())) return;
     Draft probe = draft(Kind::selection, place, &selection);
-    probe.add_operand(Role::switched, selection.getCondition(), "$switched", false);
-    probe.finish(unit_.probes);
+    probe.add_value(Role::switched, value, probe.name_of(value), "$switched", false);
+    probe.finish(unit_.probes, tuning::most_operands);
+  }
+
+  // What is written on the stack does not outlive the function.
+  static bool may_outlive(const Instruction& instruction) {
+    const auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store != nullptr)
+      return !isa<AllocaInst>(store->getPointerOperand()->stripInBoundsOffsets());
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    return calls_out(instruction) && call->arg_size() > 0 &&
+           !isa<AllocaInst>(call->getArgOperand(0)->stripInBoundsOffsets());
   }
 
   void probe_exit(ReturnInst& exit) {
     const DILocation* place = exit.getDebugLoc().get();
     if (!is_users(place) || place->getInlinedAt() != nullptr) return;
+    // A destructor leaves nothing behind.
+    if (std::string_view(function_.getSubprogram()->getName()).starts_with('~')) return;
     Draft probe = draft(Kind::exit, place, last_place_in(*exit.getParent()));
     bool has_state = false;
-    for (BasicBlock& block : function_) {
-      for (Instruction& instruction : block) {
-        auto* store = dyn_cast<StoreInst>(&instruction);
-        if (store == nullptr ||
-            isa<AllocaInst>(store->getPointerOperand()->stripInBoundsOffsets())) {
-          continue;
-        }
-        has_state |= probe.add_store(*store, Role::stored);
+    for (Instruction& instruction : instructions(function_)) {
+      has_state |= may_outlive(instruction) && probe.add_write(instruction, Role::stored);
+    }
+    if (has_state) probe.finish(unit_.probes, tuning::most_operands);
+  }
+
+  void probe_inlined_exits() {
+    MapVector<DILocation*, InlinedCall> calls;
+    DenseMap<const DISubprogram*, unsigned> last_lines;
+    for (Instruction& instruction : instructions(function_)) {
+      if (isa<PHINode, DbgInfoIntrinsic>(instruction) || instruction.isEHPad()) continue;
+      for (const DILocation* place = instruction.getDebugLoc().get();
+           place != nullptr && place->getInlinedAt() != nullptr; place = place->getInlinedAt()) {
+        if (is_library(place->getFile())) continue;
+        InlinedCall& call = calls[place->getInlinedAt()];
+        call.function = place->getScope()->getSubprogram();
+        call.last_in_block[instruction.getParent()] = &instruction;
+        if (isa<StoreInst>(instruction) || calls_out(instruction))
+          call.writes.push_back(&instruction);
+        last_lines[call.function] = std::max(last_lines[call.function], place->getLine());
       }
     }
-    if (has_state) probe.finish(unit_.probes);
+    for (auto& [frame, call] : calls) {
+      if (call.writes.empty() || last_lines[call.function] == 0 ||
+          std::string_view(call.function->getName()).starts_with('~'))
+        continue;
+      probe_inlined_exit(call, DILocation::get(function_.getContext(), last_lines[call.function], 0,
+                                               call.function, frame));
+    }
+  }
+
+  // It returns wherever control goes on to a block that has none of its code.
+  void probe_inlined_exit(const InlinedCall& call, const DILocation* place) {
+    std::vector<std::pair<Instruction*, std::optional<bool>>> exits;
+    for (const auto& [block, last] : call.last_in_block) {
+      const auto is_outside = [&](BasicBlock* next) { return call.last_in_block.count(next) == 0; };
+      Instruction* end = last_place_in(*block);
+      const auto* branch = dyn_cast<BranchInst>(end);
+      if (!dominators_.isReachableFromEntry(block) ||
+          isa<UnreachableInst, InvokeInst, ResumeInst>(end) || block->isEHPad())
+        continue;
+      if (llvm::all_of(successors(block), is_outside)) {
+        exits.emplace_back(last->comesBefore(end) ? last->getNextNode() : end, std::nullopt);
+      } else if (branch != nullptr && llvm::any_of(successors(block), is_outside)) {
+        exits.emplace_back(end, is_outside(branch->getSuccessor(0)));
+      }
+    }
+    if (exits.size() > tuning::most_inlined_exits) return;
+    for (const auto& [before, way] : exits) {
+      if (loops_.getLoopDepth(before->getParent()) > tuning::deepest_loop_of_an_exit) continue;
+      Draft probe = draft(Kind::exit, place, before, way);
+      bool has_state = false;
+      for (Instruction* write : call.writes) has_state |= probe.add_write(*write, Role::stored);
+      if (has_state) probe.finish(unit_.probes, tuning::most_spare_operands);
+    }
   }
 
   Function& function_;
@@ -383,21 +260,25 @@ class Placer {
   DominatorTree dominators_;
   LoopInfo loops_;
   Variables variables_;
+  Dependences dependences_;
 };
 
 // The table's reference keeps a global in the program, and with it all that it points to. So one
-// that points to anything is left out.
+// that starts with a pointer to anything is left out, and another file's is only named.
 void list_globals(Module& module, Unit& unit) {
   for (GlobalVariable& global : module.globals()) {
+    if (global.isDeclaration() && !global.isConstant() && !global.use_empty())
+      unit.table.lines.add('X', {global.getName().str()});
     if (!global.hasInitializer() || global.getInitializer()->needsRelocation() ||
-        (global.hasComdat() && global.hasLocalLinkage()) || global.getAddressSpace() != 0) {
+        (global.hasComdat() && global.hasLocalLinkage()) || global.getAddressSpace() != 0 ||
+        unit.globals.size() == tuning::most_globals) {
       continue;
     }
-    if (global.getName().contains("ijon_module")) continue;  // ijon.h's own
-    const std::optional<Object> object = object_of_global(global, unit.table);
-    const unsigned layout = object ? unit.table.layout_of(object->slice) : Table::no_layout;
-    if (layout != Table::no_layout) unit.globals.push_back({object->prefix, layout, &global});
-    if (unit.globals.size() == tuning::most_globals) return;
+    const std::optional<GlobalObject> object = object_of_global(global);
+    if (!object || unit.table.members_in(object->slice).empty()) continue;
+    unit.globals.push_back({object->fields(unit.table), &global});
+    for (const std::int64_t number : {object->scale, object->base})
+      unit.globals.back().fields.push_back(std::to_string(number));
   }
 }
 
@@ -410,15 +291,16 @@ bool has_variables(const Module& module) {
 }
 
 void place_probes(Module& module, Unit& unit) {
+  unsigned unnamed = 0;
   for (Function& function : module) {
     if (function.isDeclarationForLinker() || function.getSubprogram() == nullptr ||
         function.hasFnAttribute(Attribute::NoSanitizeCoverage) ||
         function.hasFnAttribute(Attribute::Naked)) {
       continue;
     }
-    Placer(function, unit).place_all();
+    Placer(function, unit, unnamed).place_all();
   }
-  if (!unit.probes.empty()) list_globals(module, unit);
+  list_globals(module, unit);
 }
 
 }  // namespace ijon::pass

@@ -38,7 +38,8 @@ struct PlacementPass : PassInfoMixin<PlacementPass> {
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
     // Bitcode that is compiled a second time has its probes already.
     if (has_variables(module) && module.getFunction("ijon_shim_add_unit") == nullptr) {
-      place_probes(module, unit->emplace());
+      place_probes(module,
+                   unit->emplace(Unit{Table(module.getDataLayout().getPointerSizeInBits())}));
     }
     return PreservedAnalyses::all();
   }

@@ -1,25 +1,24 @@
-// A probe, from when its place is chosen until its code is added.
+// A probe, from when its place is chosen until its code is added. The sanitizers run between those
+// two times, so values are held by handles that follow them.
 #pragma once
 
 #include <llvm/IR/ValueHandle.h>
 
-#include <string>
-#include <vector>
+#include <optional>
+#include <set>
 
 #include "pass/table.h"
 
 namespace ijon::pass {
 
-// The sanitizers run between those two times, so values are held by handles that follow them.
 struct Probe {
   // The values are the letters in the table.
   enum class Kind : char {
-    loop = 'l',        // at the end of each round
-    round = 'u',       // in each round of a loop that was unrolled
-    exit = 'x',        // of a function that changes what outlives it
-    selection = 's',   // before a switch
-    equality = '=',    // before a branch on == or !=
-    inequality = '<',  // before a branch on any other comparison
+    loop = 'l',       // at the end of each round
+    round = 'u',      // in each round of a loop that was unrolled
+    exit = 'x',       // of a function that changes what outlives it, inlined or not
+    selection = 's',  // before a switch
+    branch = 'b',
   };
 
   enum class Role : char {
@@ -27,39 +26,32 @@ struct Probe {
     counter = 'n',  // the same, in equal steps
     stored = 'w',
     switched = 's',
-    left = 'l',  // of a comparison
-    right = 'r',
-    outcome = 'o',
+    compared = 'l',
+    outcome = 'o',  // of the branch
+    // These two are stems: of what the branch's condition is computed from, and the same for the
+    // branches that lead to it.
+    tested = 't',
+    guarding = 'g',
   };
 
-  struct Operand {
-    llvm::WeakTrackingVH value;
-    bool needs_load = false;  // the operand is the pointer that is stored at `value`
-  };
+  struct Line {
+    bool operator==(const Line&) const = default;
 
-  struct Binding {
-    std::string prefix;
-    unsigned layout = 0;
-    bool is_address = false;
-    unsigned operand = 0;
-  };
-
-  struct Subject {
-    Role role = Role::carried;
-    std::string name;
+    char letter = 0;
+    std::vector<std::string> fields;
   };
 
   Kind kind = Kind::loop;
   const llvm::DILocation* place = nullptr;
   llvm::WeakVH before;  // the instruction
-  std::vector<Operand> operands;
-  std::vector<Binding> bindings;
-  std::vector<Subject> subjects;
+  // If that is a branch, the probe may be for only one of its ways.
+  std::optional<bool> way;
+  std::vector<llvm::WeakTrackingVH> operands;
+  std::vector<Line> lines;  // V, S and C
 };
 
 struct Global {
-  std::string prefix;
-  unsigned layout = 0;
+  std::vector<std::string> fields;  // of its line
   llvm::WeakTrackingVH address;
 };
 
@@ -68,6 +60,7 @@ struct Unit {
   Table table;
   std::vector<Probe> probes;
   std::vector<Global> globals;
+  std::map<std::string, std::set<std::string>> dependences;  // as in the lines D
 };
 
 }  // namespace ijon::pass

@@ -1,42 +1,42 @@
 // The table of one object file: what the daemon has to know about its probes.
 //
-// It is text. Each line is a letter and fields, with a tab before each field. A reader passes over
-// the letters that it does not know, and over further fields. Files, layouts, globals and probes
-// are each numbered from 0 in the order of their lines.
+// It is text, in the lines of lines.h. A reader passes over the letters that it does not know, and
+// over further fields. Files, layouts, globals and probes are each numbered from 0 in the order of
+// their lines.
 //
 //   F  name, directory                       a source file
 //   L                                        a layout; its members follow
-//   M  suffix, type, kind, first bit, bits   a number in it: kind is s, u or r, or e for an enum
-//   G  prefix, layout                        a global
+//   M  suffix, type, kind, formula, layout   a number in it: kind is s, u or r, or e for an enum.
+//                                            A pointer is p and a reference &, and they may have
+//                                            the layout of what they lead to
+//   G  name, layout, first bit, bits, origin, scale, base
+//                                            a global, or that stretch of one. Its address is that
+//                                            of the bit `origin`. With a scale, the optimiser has
+//                                            left one bit, and the value is base + scale * bit
+//   X  name                                  a global of another file that this one uses
 //   P  kind, file, line, column, function, the function's line, operands
-//                                            a probe; its variables and subjects follow
-//   V  prefix, layout, access, operand       access is v if the operand is the value, a if the
-//                                            operand is its address
-//   S  role, name                            a variable that the probe is there for, or a number
+//                                            a probe; the lines down to C are about it
+//   V  name, layout, first bit, bits, origin, access, operand
+//                                            as G. access is v if the operand is the value, and a
+//                                            if it is the address
+//   S  role, name                            a variable that the probe is there for
+//   C  left, relation, right, line, outcome  a part of a branch's condition; each side is a name or
+//                                            a number. The branch has that outcome if all hold
+//   D  stem, stems                           what a variable is computed from, or assigned under
 //
-// A variable's name is a prefix and a suffix together, as "player->" and "x". Of two variables with
-// one name, the first counts. probe.h explains the kinds and roles.
+// A formula is in postfix notation. u8:16 is the unsigned field of 16 bits at bit 8, and likewise
+// with s and r. #N is a number. The operators are + - * / and ?, which fails on 0 and else gives 0.
+// protocol/variable_names.h explains names and stems. Of two variables with one name, the first
+// counts. probe.h explains the kinds and roles.
 #pragma once
 
-#include <llvm/IR/DebugInfoMetadata.h>
-
-#include <cstdint>
+#include <deque>
 #include <map>
-#include <string>
-#include <tuple>
-#include <vector>
+
+#include "pass/lines.h"
+#include "pass/members.h"
 
 namespace ijon::pass {
-
-// A number or a pointer, somewhere in a type.
-struct Member {
-  std::string suffix;
-  std::string type_name;
-  char kind = 's';  // as in the table, or p for a pointer
-  std::uint64_t first_bit = 0;
-  std::uint64_t bits = 0;
-  const llvm::DIType* type = nullptr;
-};
 
 // A stretch of a type. The optimiser splits variables into such.
 struct Slice {
@@ -45,34 +45,37 @@ struct Slice {
   std::uint64_t bits = UINT32_MAX;
 };
 
-// The type without its typedefs and qualifiers; null for void.
-const llvm::DIType* bare(const llvm::DIType* type);
-
 class Table {
  public:
-  static constexpr unsigned no_layout = ~0U;
+  explicit Table(unsigned pointer_bits) : pointer_bits_(pointer_bits) {}
 
-  // Those of nested structures and of short arrays too, up to a limit.
   const std::vector<Member>& members_of(const llvm::DIType* type);
-  // The member that starts `bit` bits into the slice, or null.
-  const Member* member_at(const Slice& slice, std::uint64_t bit);
+  // The member whose field starts the slice, or null.
+  const Member* first_member(const Slice& slice);
+  // Those that tell of any part of it.
+  llvm::SmallVector<const Member*, 2> members_in(const Slice& slice);
 
-  // These add their lines when they first meet a thing. A slice with no number has `no_layout`.
-  unsigned layout_of(const Slice& slice);
+  unsigned layout_of(const llvm::DIType* type);
+  // For a number that is passed as a value.
   unsigned layout_of(const Member& only_member);
   unsigned file_of(const llvm::DIFile* file);
 
-  void add_line(char letter, std::initializer_list<std::string> fields);
-  [[nodiscard]] const std::string& text() const { return text_; }
+  // Adds the layouts, and returns all the text.
+  const std::string& finish();
+
+  Lines lines;
 
  private:
-  void add_member(const Member& member, std::uint64_t first_bit);
+  struct Layout {
+    const std::vector<Member>* members = nullptr;
+    int depth = 0;  // the pointers that lie between a variable and it
+  };
 
-  std::string text_;
-  unsigned layout_count_ = 0;
+  unsigned pointer_bits_;
+  std::deque<Layout> layouts_;
   std::map<const llvm::DIType*, std::vector<Member>> members_;
-  std::map<std::tuple<const llvm::DIType*, std::uint64_t, std::uint64_t>, unsigned> slices_;
-  std::map<std::tuple<std::string, char, std::uint64_t>, unsigned> numbers_;
+  std::map<const llvm::DIType*, unsigned> layouts_of_types_;
+  std::map<std::string, std::pair<std::vector<Member>, unsigned>> layouts_of_numbers_;
   std::map<const llvm::DIFile*, unsigned> files_;
 };
 

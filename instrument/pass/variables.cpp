@@ -2,16 +2,18 @@
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include "pass/tuning.h"
+#include "protocol/variable_names.h"
 
 namespace ijon::pass {
 namespace {
 
 using namespace llvm;
-using Access = Object::Access;
+constexpr std::pair<std::uint64_t, std::uint64_t> all_bits{0, UINT32_MAX};
 
 // Whether the expression takes a value as it is, or only adds zeros to it.
 bool is_plain(const DIExpression& expression) {
@@ -26,48 +28,54 @@ Slice slice_of(const DIType* type, const DIExpression& expression) {
   return fragment ? Slice{type, fragment->OffsetInBits, fragment->SizeInBits} : Slice{type};
 }
 
-// Whether the names of the type's members start with that of a field, and so need a dot.
-bool has_fields(const DIType* type, Table& table) {
-  const std::vector<Member>& members = table.members_of(type);
-  return !members.empty() && !members[0].suffix.empty() && members[0].suffix[0] != '[';
-}
-
-std::string prefix_of(StringRef name, const DIType* type, Table& table) {
-  return name.str() + (has_fields(type, table) ? "." : "");
-}
-
-// What a pointer or reference of that name leads to. A pointer to bytes leads to data, not state.
-std::optional<Object> pointee_of(const Name& pointer, Value* value, Access access, Table& table) {
-  const DIType* type = cast<DIDerivedType>(pointer.member->type)->getBaseType();
-  if (table.members_of(type).empty()) return std::nullopt;
-  std::string prefix = prefix_of(pointer.text, type, table);
-  if (pointer.member->type->getTag() == dwarf::DW_TAG_pointer_type) {
-    if (has_fields(type, table)) {
-      prefix = pointer.text == "this" ? "" : pointer.text + "->";
-    } else if (bare(type)->getSizeInBits() > 8) {
-      prefix = "(*" + pointer.text + ")";
-    } else {
-      return std::nullopt;
-    }
+// Adds what a step adds to its address to `bits`, with 0 for an index that varies. Returns whether
+// one does.
+bool add_offset(const GEPOperator& step, const DataLayout& layout, std::uint64_t& bits) {
+  APInt offset(layout.getIndexTypeSizeInBits(step.getType()), 0);
+  if (step.accumulateConstantOffset(layout, offset)) {
+    bits += 8 * offset.getSExtValue();
+    return false;
   }
-  return Object{prefix, {type}, access, value};
+  for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
+    if (!index.isStruct()) continue;
+    bits += layout.getStructLayout(index.getStructType())
+                ->getElementOffsetInBits(cast<ConstantInt>(index.getOperand())->getZExtValue());
+  }
+  return true;
+}
+
+bool ends_life(const CallBase& call) {
+  if (call.isLifetimeStartOrEnd()) return true;
+  const std::string_view name = call.getCalledOperand()->getName();
+  return name.starts_with("_ZN") && (name.ends_with("D1Ev") || name.ends_with("D2Ev"));
 }
 
 const DIScope* scope_of(const DILocalScope* scope) { return scope->getNonLexicalBlockFileScope(); }
 
 }  // namespace
 
-std::optional<Object> object_of_global(GlobalVariable& global, Table& table) {
+std::vector<std::string> Object::fields(Table& table) const {
+  return {name, std::to_string(table.layout_of(slice.type)), std::to_string(slice.first_bit),
+          std::to_string(slice.bits), std::to_string(origin)};
+}
+
+std::optional<GlobalObject> object_of_global(GlobalVariable& global) {
   SmallVector<DIGlobalVariableExpression*, 1> descriptions;
   global.getDebugInfo(descriptions);
-  if (descriptions.empty() || global.isConstant() || global.isThreadLocal() ||
-      !is_plain(*descriptions[0]->getExpression())) {
+  if (descriptions.empty() || global.isConstant() || global.isThreadLocal()) return std::nullopt;
+  const DIGlobalVariable& source = *descriptions[0]->getVariable();
+  const DIExpression& expression = *descriptions[0]->getExpression();
+  const Slice slice = slice_of(source.getType(), expression);
+  GlobalObject object{{source.getName().str(), slice, &global, true, slice.first_bit}};
+  const ArrayRef<std::uint64_t> steps = expression.getElements();
+  if (steps.size() >= 9 && steps[0] == dwarf::DW_OP_deref_size && steps[4] == dwarf::DW_OP_mul &&
+      steps[7] == dwarf::DW_OP_plus) {
+    object.scale = static_cast<std::int64_t>(steps[3]);
+    object.base = static_cast<std::int64_t>(steps[6]);
+  } else if (!is_plain(expression)) {
     return std::nullopt;
   }
-  const DIGlobalVariable& source = *descriptions[0]->getVariable();
-  return Object{prefix_of(source.getName(), source.getType(), table),
-                slice_of(source.getType(), *descriptions[0]->getExpression()), Access::address,
-                &global};
+  return is_library(source.getFile()) ? std::nullopt : std::optional(object);
 }
 
 template <class Record>
@@ -76,6 +84,7 @@ void Variables::note(const Record& record, Instruction* before, bool is_declarat
   const Frame frame = record.getDebugLoc().getInlinedAt();
   // The names that start with two underscores are the compiler's, as in a range-based loop.
   if (source->getName().empty() || source->getName().substr(0, 2) == "__") return;
+  if (is_library(source->getScope()->getFile())) return;
   Value* value = record.hasArgList() || !is_plain(*record.getExpression())
                      ? nullptr
                      : record.getVariableLocationOp(0);
@@ -93,12 +102,24 @@ void Variables::note(const Record& record, Instruction* before, bool is_declarat
   Variable& variable = **known;
   if (home != nullptr && !isa<Constant>(home)) {
     variable.home = home->stripPointerCasts();
-    by_home_.try_emplace({variable.home, frame}, &variable);
+    if (find(by_home_, variable.home, frame) == nullptr)
+      by_home_[variable.home].push_back(&variable);
   }
   if (is_declaration) return;
   if (isa_and_nonnull<UndefValue>(value)) value = nullptr;
   variable.assignments.push_back({before, value});
-  if (value != nullptr && !isa<Constant>(value)) by_value_.try_emplace({value, frame}, &variable);
+  if (value != nullptr && !isa<Constant>(value) && find(by_value_, value, frame) == nullptr) {
+    by_value_[value].push_back(&variable);
+  }
+}
+
+const Variables::Variable* Variables::find(const Index& index, const Value* value, Scope scope) {
+  const auto known = index.find(value);
+  if (known == index.end()) return nullptr;
+  for (const Variable* variable : known->second) {
+    if (!scope || variable->frame == *scope) return variable;
+  }
+  return nullptr;
 }
 
 Variables::Variables(Function& function, const DominatorTree& dominators, Table& table)
@@ -132,14 +153,14 @@ bool Variables::is_available(const Value* value, const Instruction* at) const {
 }
 
 // The value that the last assignment gave it, if that is the same on every way to `at`.
-Value* Variables::value_at(const Variable& variable, const Instruction* at) const {
-  if (variable.assignments.size() == 1) {
-    const Assignment& only = variable.assignments[0];
+Value* Variables::value_at(ArrayRef<Assignment> assignments, const Instruction* at) const {
+  if (assignments.size() == 1) {
+    const Assignment& only = assignments[0];
     return only.before == at || dominators_.dominates(only.before, at) ? only.value : nullptr;
   }
   SmallDenseMap<const BasicBlock*, Value*, 16> at_end;
   std::optional<Value*> found;
-  for (const Assignment& assignment : variable.assignments) {
+  for (const Assignment& assignment : assignments) {
     const BasicBlock* block = assignment.before->getParent();
     at_end[block] = assignment.value;
     if (block == at->getParent() && !at->comesBefore(assignment.before)) found = assignment.value;
@@ -164,82 +185,165 @@ Value* Variables::value_at(const Variable& variable, const Instruction* at) cons
 }
 
 bool Variables::is_out_of_date(const Value* value, Frame frame, const Instruction* at) const {
-  const Variable* variable = by_value_.lookup({value, frame});
-  return variable != nullptr && value_at(*variable, at) != value;
+  const Variable* variable = find(by_value_, value, frame);
+  return variable != nullptr && value_at(variable->assignments, at) != value;
+}
+
+// Whoever is given the address is taken to write all of the variable.
+const Variables::Writes& Variables::writes_of(Value* home) {
+  const auto [known, is_new] = writes_.try_emplace(home);
+  Writes& writes = known->second;
+  if (!is_new) return writes;
+  std::vector<Assignment>& whole = writes[all_bits];
+  std::vector<Assignment> ends;
+  for (SmallVector<std::tuple<Value*, std::uint64_t, bool>> waiting{{home, 0, false}};
+       !waiting.empty();) {
+    const auto [address, first_bit, is_indexed] = waiting.pop_back_val();
+    for (User* user : address->users()) {
+      auto* instruction = cast<Instruction>(user);
+      auto* store = dyn_cast<StoreInst>(user);
+      auto* call = dyn_cast<CallBase>(user);
+      Instruction* after = instruction->isTerminator() ? instruction : instruction->getNextNode();
+      std::uint64_t bit = first_bit;
+      if (isa<LoadInst, CmpInst, PHINode>(user) ||
+          !dominators_.isReachableFromEntry(after->getParent()))
+        continue;
+      if (isa<BitCastInst, GEPOperator>(user)) {
+        const bool varies =
+            isa<GEPOperator>(user) && add_offset(*cast<GEPOperator>(user), data_layout_, bit);
+        waiting.emplace_back(user, bit, is_indexed || varies);
+      } else if (call != nullptr && ends_life(*call)) {
+        ends.push_back({after, nullptr});
+      } else if (store == nullptr || store->getPointerOperand() != address) {
+        whole.push_back({after, home});
+      } else if (!is_indexed) {
+        Type* type = store->getValueOperand()->getType();
+        writes[{bit, data_layout_.getTypeStoreSizeInBits(type).getKnownMinValue()}].push_back(
+            {after, home});
+      } else if (const auto* test = dominators_[store->getParent()]->getIDom();
+                 test != nullptr && !store->getValueOperand()->getType()->isIntegerTy(8)) {
+        // A loop that fills an array may have no rounds, for all that its code shows.
+        whole.push_back({test->getBlock()->getTerminator(), home});
+      }
+    }
+  }
+  for (auto& [bits, assignments] : writes) {
+    llvm::append_range(assignments, ends);
+    llvm::stable_sort(assignments, [](const Assignment& one, const Assignment& other) {
+      const BasicBlock* block = one.before->getParent();
+      return block == other.before->getParent() ? one.before->comesBefore(other.before)
+                                                : std::less{}(block, other.before->getParent());
+    });
+  }
+  return writes;
+}
+
+void Variables::add_written_parts(Object object, const Instruction* at,
+                                  std::vector<Object>& objects) {
+  const auto comes_before = [&](const Instruction* one, const Instruction* other) {
+    return one->getParent() == other->getParent()
+               ? !other->comesBefore(one)
+               : dominators_.dominates(one->getParent(), other->getParent());
+  };
+  // Dominators decide most cases, also in functions that are too large to search.
+  const auto is_written = [&](ArrayRef<Assignment> writes) {
+    const Assignment* last = nullptr;
+    for (const Assignment& write : writes) {
+      if (comes_before(write.before, at) &&
+          (last == nullptr || comes_before(last->before, write.before)))
+        last = &write;
+    }
+    return (last != nullptr && last->value != nullptr) || value_at(writes, at) != nullptr;
+  };
+  const Writes& writes = writes_of(object.value);
+  if (is_written(writes.at(all_bits))) return objects.push_back(object);
+  for (const auto& [bits, assignments] : writes) {
+    object.slice = {object.slice.type, object.origin + bits.first, bits.second};
+    if (bits != all_bits && is_written(assignments)) objects.push_back(object);
+  }
 }
 
 std::vector<Object> Variables::in_scope(const DILocation* place, const Instruction* at) {
   std::vector<Object> objects;
   for (const auto* scope = place->getScope(); scope != nullptr;
-       scope = dyn_cast_or_null<DILocalScope>(scope->getScope())) {
+       scope = isa<DISubprogram>(scope) ? nullptr
+                                        : dyn_cast_or_null<DILocalScope>(scope->getScope())) {
     const auto neighbours = by_scope_.find({scope, place->getInlinedAt()});
     if (neighbours == by_scope_.end()) continue;
     for (const Variable* variable : neighbours->second) {
       if (variable->source->getLine() > place->getLine()) continue;
-      const bool is_in_memory = variable->home != nullptr;
-      Value* value = is_in_memory ? variable->home : value_at(*variable, at);
+      Value* value =
+          variable->home != nullptr ? variable->home : value_at(variable->assignments, at);
       if (value == nullptr || !is_available(value, at)) continue;
-      const StringRef name = variable->source->getName();
-      const Member* first = table_.member_at(variable->slice, 0);
-      const std::string prefix = prefix_of(name, variable->slice.type, table_);
-      if (first != nullptr && first->kind == 'p' &&
-          (is_in_memory || value->getType()->isPointerTy())) {
-        const Access access = is_in_memory ? Access::stored_address : Access::address;
-        auto pointee = pointee_of({prefix + first->suffix, first}, value, access, table_);
-        if (pointee) objects.push_back(*pointee);
+      const Object object{variable->source->getName().str(), variable->slice, value,
+                          variable->home != nullptr, variable->slice.first_bit};
+      if (object.is_address && isa<AllocaInst>(value)) {
+        add_written_parts(object, at, objects);
+      } else {
+        objects.push_back(object);
       }
-      objects.push_back(
-          {prefix, variable->slice, is_in_memory ? Access::address : Access::value, value});
     }
-    if (isa<DISubprogram>(scope)) break;
   }
   return objects;
 }
 
-std::optional<Name> Variables::name_of(Value* value, Frame frame, int depth) {
-  if (const Variable* variable = by_value_.lookup({value, frame})) {
-    const Member* member = table_.member_at(variable->slice, 0);
-    if (member == nullptr) return std::nullopt;
-    return Name{
-        prefix_of(variable->source->getName(), variable->slice.type, table_) + member->suffix,
-        member};
+std::optional<Name> Variables::name_of(Value* value, Scope scope, int depth) {
+  if (const Variable* variable = find(by_value_, value, scope)) {
+    const Member* member = table_.first_member(variable->slice);
+    if (member == nullptr || member->bits > variable->slice.bits) return std::nullopt;
+    return Name{member_name(variable->source->getName(), member->suffix), member};
   }
   auto* load = dyn_cast<LoadInst>(value);
   if (load == nullptr || depth > tuning::most_name_depth) return std::nullopt;
-  const std::optional<Target> target = target_of(load->getPointerOperand(), frame, depth + 1);
-  if (!target || target->member == nullptr) return std::nullopt;
-  return Name{target->object.prefix + target->member->suffix, target->member};
+  const std::uint64_t bits = data_layout_.getTypeSizeInBits(load->getType()).getKnownMinValue();
+  const std::optional<Target> target = target_of(load->getPointerOperand(), bits, scope, depth + 1);
+  if (!target || target->is_indexed) return std::nullopt;
+  const Member* member = target->members.front();
+  if (member->first_bit != target->first_bit || member->bits != bits) return std::nullopt;
+  return Name{member_name(target->object.name, member->suffix), member};
 }
 
-std::optional<Object> Variables::object_at(Value* address, Frame frame, int depth) {
-  if (auto* global = dyn_cast<GlobalVariable>(address)) return object_of_global(*global, table_);
-  if (const Variable* variable = by_home_.lookup({address, frame})) {
-    return Object{prefix_of(variable->source->getName(), variable->slice.type, table_),
-                  variable->slice, Access::address, address};
+std::string Variables::stem_of_value(const Value* value) {
+  const Variable* variable = find(by_value_, value, std::nullopt);
+  if (variable == nullptr) return {};
+  const auto members = table_.members_in(variable->slice);
+  if (members.empty()) return {};
+  return std::string(stem_of(member_name(variable->source->getName(), members.front()->suffix)));
+}
+
+std::optional<Object> Variables::object_at(Value* address, Scope scope, int depth) {
+  if (auto* global = dyn_cast<GlobalVariable>(address)) return object_of_global(*global);
+  if (const Variable* variable = find(by_home_, address, scope)) {
+    return Object{variable->source->getName().str(), variable->slice, address, true,
+                  variable->slice.first_bit};
   }
-  std::optional<Name> pointer = name_of(address, frame, depth);
+  std::optional<Name> pointer = name_of(address, scope, depth);
   // Before LLVM 15, a variable's value may be a cast of the address.
   for (auto user = address->user_begin(); !pointer && user != address->user_end(); ++user) {
-    if (isa<BitCastInst>(*user)) pointer = name_of(*user, frame, depth);
+    if (isa<BitCastInst>(*user)) pointer = name_of(*user, scope, depth);
   }
-  if (!pointer || pointer->member->kind != 'p') return std::nullopt;
-  return pointee_of(*pointer, address, Access::address, table_);
+  if (!pointer || pointer->member->pointee == nullptr) return std::nullopt;
+  return Object{pointer->text + (pointer->member->kind == 'p' ? "->" : ""),
+                {pointer->member->pointee},
+                address,
+                true};
 }
 
-std::optional<Target> Variables::target_of(Value* address, Frame frame, int depth) {
-  APInt offset(data_layout_.getIndexTypeSizeInBits(address->getType()), 0);
-  Value* near = address->stripAndAccumulateConstantOffsets(data_layout_, offset, true);
-  if (const std::optional<Object> object = object_at(near, frame, depth)) {
-    const Member* member = table_.member_at(object->slice, 8 * offset.getZExtValue());
-    return member == nullptr ? std::nullopt : std::optional(Target{*object, member});
+std::optional<Target> Variables::target_of(Value* address, std::uint64_t bits, Scope scope,
+                                           int depth) {
+  Target target;
+  for (;; address = cast<User>(address)->getOperand(0)) {
+    if (std::optional<Object> object = object_at(address, scope, depth)) {
+      target.first_bit += object->origin;
+      target.members = table_.members_in({object->slice.type, target.first_bit, bits});
+      target.object = std::move(*object);
+      return target.members.empty() ? std::nullopt : std::optional(target);
+    }
+    if (!isa<BitCastOperator, GEPOperator>(address)) return std::nullopt;
+    if (const auto* step = dyn_cast<GEPOperator>(address)) {
+      target.is_indexed |= add_offset(*step, data_layout_, target.first_bit);
+    }
   }
-  Value* base = near->stripInBoundsOffsets();
-  const std::optional<Object> object = base == near ? std::nullopt : object_at(base, frame, depth);
-  if (!object) return std::nullopt;
-  const bool has_array =
-      llvm::any_of(table_.members_of(object->slice.type),
-                   [](const Member& each) { return each.suffix.find('[') != std::string::npos; });
-  return has_array ? std::optional(Target{*object}) : std::nullopt;
 }
 
 }  // namespace ijon::pass

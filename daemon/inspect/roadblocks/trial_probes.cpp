@@ -55,21 +55,20 @@ Words with_plain_constant(const Suggestion& suggestion) {
 }
 
 bool is_at(const Probe& probe, const SourceBranch& branch) {
-  return probe.line == branch.line && probe.column == branch.column &&
-         !probe.subject(Role::left).empty();
+  return probe.line == branch.line && probe.column == branch.column && !probe.parts.empty();
 }
 
 // A probe at the comparison has its two operands, whether or not they have names.
 std::optional<Words> operands_at(const Probe& probe, const std::string& macro) {
-  const std::string left(probe.subject(Role::left));
+  const std::string& left = probe.parts.at(0).left;
   if (macro == "IJON_MAX" || macro == "IJON_MIN") return Words{left};
   if (macro != "IJON_CMP" && macro != "IJON_DIST") return std::nullopt;
-  return Words{left, std::string(probe.subject(Role::right))};
+  return Words{left, probe.parts.at(0).right};
 }
 
 bool can_read(const Probe& probe, const std::string& text) {
   try {
-    return !compile_annotation(text, probe.variables(), {}).steps.empty();
+    return !compile_annotation(text, probe, {}).steps.empty();
   } catch (const std::runtime_error&) {
     return false;
   }
@@ -95,7 +94,8 @@ std::optional<PlacedAnnotation> on_probes(const ProbeTable& table, const SourceB
     // The comparison is reached only where the guard holds.
     const bool is_exact = is_at(*probe, branch);
     Words texts{call_of(macro, is_exact ? arguments : guarded(macro, arguments, branch))};
-    if (const std::optional<Words> operands = operands_at(*probe, macro); operands && is_exact) {
+    if (const std::optional<Words> operands = is_exact ? operands_at(*probe, macro) : std::nullopt;
+        operands) {
       texts.push_back(call_of(macro, *operands));
     }
     for (const std::string& text : texts) {

@@ -1,4 +1,6 @@
 search_sources += files(
+  'for_roadblocks.cpp',
+  'for_variables.cpp',
   'profile.cpp',
   'proposals.cpp',
   'selection.cpp',

@@ -24,7 +24,7 @@ bool occurs_in(ByteView input, std::uint64_t word) {
 
 }  // namespace
 
-std::uint64_t Profile::Sighting::fingerprint() const {
+std::uint64_t Profile::Course::fingerprint() const {
   std::uint64_t sum = 0;
   for (const std::uint64_t value : values) sum += ijon_simple_hash(~value);
   return sum;
@@ -52,32 +52,40 @@ void Profile::note_value(std::uint64_t word, ByteView input) {
   }
 }
 
-void Profile::note_course(const Sighting& sighting, std::size_t input_size) {
-  const std::vector<std::uint64_t>& values = sighting.values;
+void Profile::note_course(const Course& course, std::size_t input_size) {
+  const std::vector<std::uint64_t>& values = course.values;
   const auto number = [&](std::uint64_t word) { return number_of(word, type_); };
   const auto [least, most] = std::ranges::minmax(values, {}, number);
   rising_runs_ += most != values.front() ? 1 : 0;
   falling_runs_ += least != values.front() ? 1 : 0;
   // Only a run's first hits are watched, so an index that is still going may well reach the end.
-  const bool is_cut_short = sighting.hits >= tuning::watched_hits && values.size() == sighting.hits;
+  const bool is_cut_short = course.hits >= tuning::watched_hits && values.size() == course.hits;
   lengths_ +=
       std::abs(number(most) - input_size) <= 1 || (is_cut_short && most == values.size()) ? 1 : 0;
+  std::uint64_t low = values.front();
+  std::uint64_t high = low;
+  for (const std::uint64_t word : std::span(values).subspan(1)) {
+    moves_++;
+    single_steps_ += word == high + 1 || word == low - 1 ? 1 : 0;
+    if (number(word) > number(high)) high = word;
+    if (number(word) < number(low)) low = word;
+  }
   if (values.size() < 3) return;
   long_runs_++;
   const auto has_other_step = [&](std::uint64_t one, std::uint64_t next) {
     return next - one != values[1] - values[0];
   };
   const bool is_even = std::ranges::adjacent_find(values, has_other_step) == values.end();
-  progressions_ += is_even && values.size() == sighting.hits ? 1 : 0;
+  progressions_ += is_even && values.size() == course.hits ? 1 : 0;
 }
 
-void Profile::add(const Sighting& sighting, ByteView input) {
+void Profile::add(const Course& course, ByteView input) {
   runs_++;
-  hits_ += sighting.hits;
-  changing_runs_ += sighting.values.size() > 1 ? 1 : 0;
-  fingerprint_ = ijon_simple_hash(fingerprint_ + sighting.fingerprint());
-  for (const std::uint64_t word : sighting.values) note_value(word, input);
-  note_course(sighting, input.size());
+  hits_ += course.hits;
+  changing_runs_ += course.values.size() > 1 ? 1 : 0;
+  fingerprint_ = ijon_simple_hash(fingerprint_ + course.fingerprint());
+  for (const std::uint64_t word : course.values) note_value(word, input);
+  note_course(course, input.size());
 }
 
 bool Profile::is_like_a_hash() const {
@@ -89,7 +97,12 @@ bool Profile::is_like_an_address() const {
   return type_ != IJON_TYPE_REAL && most_ >= 0x5500'0000'0000 && most_ < 0x8000'0000'0000;
 }
 
-bool Profile::is_copy_of_input() const { return part(found_, sought_) >= tuning::nearly_all; }
+bool Profile::is_count() const { return part(single_steps_, moves_) >= tuning::nearly_all; }
+
+// The small numbers of a count occur in most inputs by chance.
+bool Profile::is_copy_of_input() const {
+  return part(found_, sought_) >= tuning::nearly_all && !is_count();
+}
 
 bool Profile::is_length_of_input() const { return part(lengths_, runs_) >= tuning::nearly_all; }
 

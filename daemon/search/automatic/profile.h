@@ -14,7 +14,7 @@ namespace ijon {
 class Profile {
  public:
   // The different values of one run, in the order in which they first came.
-  struct Sighting {
+  struct Course {
     std::vector<std::uint64_t> values;
     std::uint64_t hits = 0;
 
@@ -23,7 +23,7 @@ class Profile {
 
   explicit Profile(ijon_type type) : type_(type) {}
 
-  void add(const Sighting& sighting, ByteView input);
+  void add(const Course& course, ByteView input);
 
   // Up to a limit.
   [[nodiscard]] std::size_t distinct() const { return values_.size(); }
@@ -46,13 +46,16 @@ class Profile {
   [[nodiscard]] bool is_length_of_input() const;
   // It moves in equal steps, as an index does.
   [[nodiscard]] bool is_progression() const;
+  // Within a run, each new value is next to an earlier one, as for a count or a size.
+  [[nodiscard]] bool is_count() const;
+  [[nodiscard]] std::uint64_t hits() const { return hits_; }
 
  private:
   static double part(std::uint64_t some, std::uint64_t all) {
     return all == 0 ? 0 : static_cast<double>(some) / static_cast<double>(all);
   }
   void note_value(std::uint64_t word, ByteView input);
-  void note_course(const Sighting& sighting, std::size_t input_size);
+  void note_course(const Course& course, std::size_t input_size);
 
   ijon_type type_;
   std::vector<std::uint64_t> values_;  // sorted
@@ -68,6 +71,8 @@ class Profile {
   std::uint32_t falling_runs_ = 0;
   std::uint32_t long_runs_ = 0;  // with three values or more
   std::uint32_t progressions_ = 0;
+  std::uint32_t moves_ = 0;  // to a value that is new in its run
+  std::uint32_t single_steps_ = 0;
   std::uint32_t jumps_ = 0;
   std::uint32_t jump_bits_ = 0;
   std::uint32_t sought_ = 0;  // in the input

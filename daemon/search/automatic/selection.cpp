@@ -8,6 +8,18 @@
 
 namespace ijon {
 
+namespace {
+
+// A name that the source does not have means something else at each probe.
+std::string identity_of(const PlacedAnnotation& annotation) {
+  const bool is_local = annotation.text.find('$') != std::string::npos;
+  return annotation.text + (is_local ? annotation.function + std::to_string(annotation.line) + ":" +
+                                           std::to_string(annotation.column)
+                                     : "");
+}
+
+}  // namespace
+
 Cost Selection::cost_of_an_execution() const {
   return age() / static_cast<double>(state_.budget.used() + 1);
 }
@@ -32,7 +44,7 @@ void Selection::follow_placements() {
     const std::size_t files = state_.scheduler.members(site).size();
     trials_[site] = {.site = site, .files = files, .due = now_};
     files_ += files;
-    tries_[placement.annotation.text]++;
+    tries_[identity_of(placement.annotation)]++;
   }
 }
 
@@ -92,8 +104,9 @@ bool Selection::has_earned_its_place(const Trial& trial, const Stint& stint) con
   const bool has_crashed =
       stint.crashing_runs == 0 && state_.statistics.counters().crashing_runs > 0;
   return has_crashed || edge_finds > std::round(tuning::edge_advantage * by_chance) ||
-         (trial.stints >= tuning::steady_stints && promise_of(trial) >= tuning::steady_promise &&
-          !state_.sites[trial.site].is_full && files_ < tuning::most_automatic_files);
+         (edge_finds > 0 && trial.stints >= tuning::steady_stints &&
+          promise_of(trial) >= tuning::steady_promise && !state_.sites[trial.site].is_full &&
+          files_ < tuning::most_automatic_files);
 }
 
 void Selection::end_stint() {
@@ -160,7 +173,10 @@ bool Selection::begin_next() {
   const auto due_of = [](const auto& trial) { return trial.second.due.units(); };
   auto next = std::ranges::min_element(trials_, {}, due_of);
   if (next == trials_.end() || newcomers_due_ <= next->second.due) {
-    if (trials_until_survey_ == 0 && cost_until_survey_ <= Cost{}) return false;
+    // New edges bring new roadblocks.
+    const bool is_stale =
+        trials_until_survey_ == 0 || state_.coverage.distinct_keys(edge_site) > edges_surveyed_;
+    if (is_stale && cost_until_survey_ <= Cost{}) return false;
     now_ = newcomers_due_;
     if (make_room() && begin_trial()) return true;
     // There is nothing to try now. The wait counts as a trial, so that a new survey comes in time.
@@ -199,14 +215,14 @@ bool Selection::make_room() {
 
 // A form counts for less the more often it has been tried, so that all forms get their turn.
 double Selection::merit_of(const Proposal& proposal) const {
-  const std::string& text = proposal.annotation.text;
+  const std::string text = identity_of(proposal.annotation);
   const auto tries = tries_.find(text);
   const double merit =
       proposal.merit / (1 + tries_of_forms_.at(static_cast<std::size_t>(proposal.form)));
   if (tries == tries_.end()) return merit;
   const bool is_open = std::ranges::any_of(state_.placements.placed, [&](const auto& placed) {
     const PlacedAnnotation& other = placed.second.annotation;
-    return other.text == text && other.function == proposal.annotation.function;
+    return identity_of(other) == text && other.function == proposal.annotation.function;
   });
   return is_open ? 0 : merit / std::pow(tuning::retry_discount, tries->second);
 }
@@ -215,7 +231,7 @@ bool Selection::begin_trial() {
   const auto best =
       std::ranges::max_element(proposals_, {}, [&](const Proposal& it) { return merit_of(it); });
   if (best == proposals_.end() || merit_of(*best) == 0) return false;
-  const unsigned earlier_tries = tries_[best->annotation.text]++;
+  const unsigned earlier_tries = tries_[identity_of(best->annotation)]++;
   tries_of_forms_.at(static_cast<std::size_t>(best->form))++;
   SiteIndex site = edge_site;
   try {
@@ -235,7 +251,8 @@ bool Selection::begin_trial() {
 
 // Half are entries with files, and half are those of the present trials, which may have got
 // further.
-std::vector<SharedBytes> Selection::inputs_to_survey(Random& random) const {
+SurveyInputs Selection::inputs_to_survey(Random& random) {
+  std::vector<SharedBytes> unseen;
   std::array<std::vector<SharedBytes>, 2> pools;
   Cost least_cost = Cost::infinite();
   for (const Entry& entry : state_.coverage.queue().entries()) {
@@ -243,9 +260,15 @@ std::vector<SharedBytes> Selection::inputs_to_survey(Random& random) const {
   }
   const Cost most_cost = tuning::surveyed_cost_factor * least_cost + tuning::surveyed_cost_base;
   for (const Entry& entry : state_.coverage.queue().entries()) {
-    if (entry.bytes && own_cost(entry) <= most_cost)
-      pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
+    if (!entry.bytes || own_cost(entry) > most_cost) continue;
+    pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
+    // The favoured entries take every edge between them.
+    const bool takes_edges =
+        entry.has_file() && entry.is_favoured() && entry.file >= files_surveyed_;
+    if (takes_edges && unseen.size() < tuning::most_unseen_inputs) unseen.push_back(entry.bytes);
   }
+  files_surveyed_ = state_.coverage.queue().size();
+  edges_surveyed_ = state_.coverage.distinct_keys(edge_site);
   for (std::uint32_t slot = 0; slot < state_.max.size(); slot++) {
     if (state_.max.best_input(slot)) pools[1].push_back(state_.max.best_input(slot));
   }
@@ -257,7 +280,7 @@ std::vector<SharedBytes> Selection::inputs_to_survey(Random& random) const {
     inputs.push_back(std::move(pool.back()));
     pool.pop_back();
   }
-  return inputs;
+  return {std::move(inputs), std::move(unseen)};
 }
 
 void Selection::end_survey(std::vector<Proposal> proposals, Cost cost) {

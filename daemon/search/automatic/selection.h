@@ -24,7 +24,9 @@ class Selection {
   // Takes in the work since the last call, and ends or begins a stint if it is time. If it returns
   // true, the caller is to make a survey and pass what it proposes to `end_survey`.
   bool advance();
-  [[nodiscard]] std::vector<SharedBytes> inputs_to_survey(Random& random) const;
+  [[nodiscard]] SurveyInputs inputs_to_survey(Random& random);
+  // Only the one survey that is under way uses it, and needs no lock for that.
+  BranchHistory& history() { return history_; }
   void end_survey(std::vector<Proposal> proposals, Cost cost);
   void abandon_survey() { is_surveying_ = false; }
   // Ends the present stint, so that a campaign that stops keeps the annotation if it has earned it.
@@ -88,8 +90,11 @@ class Selection {
   Cost recent_cost_;
 
   std::vector<Proposal> proposals_;
-  std::map<std::string, unsigned> tries_;  // by text
+  std::map<std::string, unsigned> tries_;  // by `identity_of`
   std::array<unsigned, Proposal::forms> tries_of_forms_{};
+  BranchHistory history_;
+  std::uint32_t files_surveyed_ = 0;  // of the queue, for the history
+  std::uint64_t edges_surveyed_ = 0;
   bool is_surveying_ = false;
   unsigned trials_until_survey_ = 0;
   Cost cost_until_survey_;

@@ -27,6 +27,10 @@ constexpr double recent_part_of_age = 0.125;
 // ---- Surveys ----
 
 constexpr std::size_t surveyed_inputs = 64;
+// Further inputs that each reach a roadblock, and the new entries that run only to show which
+// branches have turned.
+constexpr std::size_t surveyed_witnesses = 32;
+constexpr std::size_t most_unseen_inputs = 1024;
 // An entry is left out if it costs more than this many times the cheapest, plus the base. A few
 // such would take longer than all the rest.
 constexpr double surveyed_cost_factor = 100;
@@ -39,7 +43,8 @@ constexpr std::uint32_t watched_hits = 64;
 // A survey of a large program takes a random part of its probes.
 constexpr std::size_t most_counted_probes = 50'000;
 constexpr std::size_t most_watched_variables = 30'000;
-constexpr std::size_t most_variables_of_a_probe = 48;
+constexpr std::size_t most_variables_of_a_probe = 64;
+constexpr std::size_t most_variables_of_a_branch = 24;
 // A variable's values are told apart up to this many.
 constexpr std::size_t most_distinct_values = 256;
 // Reading a survey's runs takes about as long again as they do.
@@ -58,7 +63,21 @@ constexpr double hash_jump_bits = 11;
 // The start of an input that is searched for a variable's values.
 constexpr std::size_t searched_input_bytes = 256;
 
+// ---- What a roadblock depends on ----
+
+// What it tests has a weight of 1, and what the branches before it test has the first figure. What
+// a variable is computed from, or assigned under, has the second figure times its weight.
+constexpr double weight_of_a_guard = 0.7;
+constexpr double weight_of_a_source = 0.6;
+constexpr double least_dependence = 0.3;
+constexpr std::size_t most_dependences = 32;
+// Of a large program's roadblocks, so many of a survey are sought in all the other places.
+constexpr std::size_t roadblocks_sought_elsewhere = 64;
+constexpr std::size_t keys_of_a_distance = 3;
+
 // ---- Proposals ----
+
+constexpr std::size_t most_parts_of_a_tuple = 8;
 
 // The variables of a probe that are combined with each other.
 constexpr std::size_t combined_variables = 6;

@@ -50,7 +50,8 @@ class AutomaticStage final : public Stage {
     if (!placements.selection) placements.selection = std::make_shared<Selection>(*state);
     is_surveying_ = placements.selection->advance();
     if (!is_surveying_) return false;
-    task_ = survey({probe_table(*state), placements.selection->inputs_to_survey(worker_.random)});
+    task_ = survey({probe_table(*state), placements.selection->inputs_to_survey(worker_.random),
+                    placements.selection->history()});
     return true;
   }
 

@@ -34,9 +34,12 @@ std::pair<Verdict, Stall> weigh_results(const SharedState& state, SiteIndex inde
     return is_young ? std::pair{Verdict::too_new, Stall::none}
                     : std::pair{Verdict::stalled, Stall::far_from_goal};
   }
-  if (!is_dry && (has_paid || summary.finds >= tuning::finds_for_steady_progress))
+  // New values are what the author of an annotation asked for. Nobody asked for an automatic one's.
+  const bool is_automatic = state.sites[index].is_automatic;
+  if (!is_dry &&
+      (has_paid || (!is_automatic && summary.finds >= tuning::finds_for_steady_progress)))
     return {Verdict::helping, Stall::none};
-  if (!has_paid && is_young) return {Verdict::too_new, Stall::none};
+  if (!has_paid && (is_young || (is_automatic && !is_dry))) return {Verdict::too_new, Stall::none};
   return {Verdict::stalled, has_paid ? Stall::stopped : Stall::never_helped};
 }
 

@@ -46,30 +46,4 @@
 // global, and mTYPE+OFFSET that member of every structure of the type.
 #pragma once
 
-#include <string>
-#include <vector>
-
-namespace ijon::pass {
-
-class Lines {
- public:
-  void add(char letter, const std::vector<std::string>& fields) {
-    text_ += letter;
-    for (const std::string& field : fields) {
-      text_ += '\t';
-      for (const char each : field) text_ += each == '\t' || each == '\n' ? ' ' : each;
-    }
-    text_ += '\n';
-  }
-
-  [[nodiscard]] const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
-
-inline void add_word(std::string& list, const std::string& word) {
-  list += (list.empty() ? "" : " ") + word;
-}
-
-}  // namespace ijon::pass
+#include "pass/lines.h"

@@ -56,7 +56,7 @@ static uint64_t extract(uint64_t word, const struct ijon_step* step) {
 static uint64_t load(struct machine* machine, uint64_t base, const struct ijon_step* step) {
   const size_t size = (step->shift + step->bits + 7U) / 8;
   uint64_t word = 0;
-  if (base < LEAST_ADDRESS || !ijon_read_memory(&word, (uintptr_t)base, (uintptr_t)step->number,
+  if (base < LEAST_ADDRESS || !ijon_read_memory(&word, (uintptr_t)base, (uint32_t)step->number,
                                                 size < sizeof word ? size : sizeof word,
                                                 step->operation == IJON_PUSH_GLOBAL)) {
     machine->is_unreadable = true;
@@ -65,8 +65,10 @@ static uint64_t load(struct machine* machine, uint64_t base, const struct ijon_s
   return extract(word, step);
 }
 
-static uint64_t address_of_global(const struct ijon_unit* unit, uint32_t index) {
-  return unit && index < unit->global_count ? (uintptr_t)unit->globals[index] : 0;
+static uint64_t address_of_global(const struct ijon_unit* unit, const struct ijon_step* step) {
+  const uint32_t tag = (uint32_t)(step->number >> 32);
+  if (!unit || (uint32_t)unit->id != tag) unit = ijon_find_unit(tag);
+  return unit && step->source < unit->global_count ? (uintptr_t)unit->globals[step->source] : 0;
 }
 
 static uint64_t integer_of(double real) {
@@ -145,7 +147,7 @@ static void take_step(struct machine* machine, const struct ijon_step* step) {
     case IJON_PUSH_OPERAND: push(machine, extract(operand, step)); return;
     case IJON_PUSH_MEMORY: push(machine, load(machine, operand, step)); return;
     case IJON_PUSH_GLOBAL:
-      push(machine, load(machine, address_of_global(machine->unit, step->source), step));
+      push(machine, load(machine, address_of_global(machine->unit, step), step));
       return;
     default: break;
   }

@@ -10,6 +10,7 @@ uint32_t ijon_probe_serial;
 
 /* The latest first. */
 static struct ijon_unit* units;
+static const struct ijon_unit* last_found;
 
 static uint32_t padded(uint32_t size) { return (size + 7) / 8 * 8; }
 
@@ -82,6 +83,14 @@ void ijon_set_switches(void) {
   ijon_probe_serial = ijon_segment->probes.serial;
 }
 
+const struct ijon_unit* ijon_find_unit(uint32_t tag) {
+  const struct ijon_unit* unit = last_found;
+  if (unit && (uint32_t)unit->id == tag) return unit;
+  for (unit = units; unit && (uint32_t)unit->id != tag;) unit = unit->next;
+  last_found = unit;
+  return unit;
+}
+
 void ijon_shim_add_unit(struct ijon_unit* unit) {
   if (!ijon_segment) return;
   unit->next = units;
@@ -94,4 +103,5 @@ void ijon_shim_remove_unit(const struct ijon_unit* unit) {
   struct ijon_unit** link = &units;
   while (*link && *link != unit) link = &(*link)->next;
   if (*link) *link = unit->next;
+  last_found = NULL;
 }

@@ -29,6 +29,8 @@ extern uint32_t ijon_probe_run;    /* rises with each run */
 extern uint32_t ijon_probe_serial; /* of the orders that the switches stand for */
 
 void ijon_set_switches(void);
+/* By the low half of its id. Null if it is not loaded. */
+const struct ijon_unit* ijon_find_unit(uint32_t tag);
 
 /* Call it before each run. It costs no call unless the orders have changed. */
 static inline void ijon_prepare_probes(void) {
