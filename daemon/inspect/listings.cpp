@@ -76,7 +76,7 @@ std::string uncalled_text(std::span<const UncalledPlace> functions, std::size_t 
              : text;
 }
 
-Json trial_json(const Trial& trial) {
+Json trial_json(const TrialOutcome& trial) {
   const auto number = [](const std::optional<double>& value) {
     return value ? Json(*value) : Json();
   };
@@ -85,6 +85,8 @@ Json trial_json(const Trial& trial) {
           {"distance_before", number(trial.distance_before)},
           {"distance", number(trial.distance)},
           {"control_distance", number(trial.control_distance)},
+          {"annotation", trial.annotation},
+          {"place", trial.place},
           {"text", trial.text}};
 }
 

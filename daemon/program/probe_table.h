@@ -63,7 +63,14 @@ struct ProbeUnit {
 };
 
 struct Probe {
-  enum class Kind : char { loop = 'l', round = 'u', exit = 'x', selection = 's', branch = 'b' };
+  enum class Kind : char {
+    loop = 'l',
+    round = 'u',
+    exit = 'x',
+    selection = 's',
+    branch = 'b',
+    limit = 'v'
+  };
 
   struct Subject {
     Role role = Role::none;

@@ -1,6 +1,7 @@
 #include "search/fuzzer.h"
 
 #include "execute/drivers/process_executor.h"
+#include "search/automatic/survey.h"
 #include "search/stages/stage.h"
 #include "typed/listing.h"
 
@@ -39,6 +40,10 @@ void Fuzzer::work(std::chrono::milliseconds slice, int cpu, const std::atomic<bo
     worker_->each_runner([](Runner& runner) { runner.follow_up(); });
     if (Clock::now() >= end) break;
   }
+}
+
+void Fuzzer::make(Survey& survey) {
+  for (Task task = survey.run(worker_->runner, worker_->random); !task.done();) task.step();
 }
 
 void Fuzzer::wind_up() {

@@ -11,6 +11,7 @@
 namespace ijon {
 
 class Stage;
+class Survey;
 struct Worker;
 
 // Runs the stages for one campaign. It owns its own processes of the target, and ends them when it
@@ -32,6 +33,9 @@ class Fuzzer {
   // is seen even inside a hang. The target follows onto `cpu`, unless that is -1. How the time is
   // sliced never changes what a deterministic campaign finds.
   void work(std::chrono::milliseconds slice, int cpu, const std::atomic<bool>& interrupt);
+
+  // Makes the survey at once.
+  void make(Survey& survey);
 
   // Before the last checkpoint: gives the latest best inputs the runs that they need to be saved,
   // for about two seconds at most, and makes the checks for leaks that have been put off.

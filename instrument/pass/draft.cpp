@@ -10,6 +10,19 @@ namespace ijon::pass {
 
 using namespace llvm;
 
+namespace {
+
+bool is_freed(const Value& address) {
+  return llvm::any_of(address.users(), [](const User* user) {
+    const auto* call = dyn_cast<CallBase>(user);
+    const std::string_view name =
+        call == nullptr ? "" : std::string_view(call->getCalledOperand()->getName());
+    return name == "free" || name.starts_with("_Zdl");
+  });
+}
+
+}  // namespace
+
 bool is_number(const Type* type) {
   return type->isFloatTy() || type->isDoubleTy() ||
          (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
@@ -42,10 +55,27 @@ std::string Draft::add_value(Role role, Value* value, std::optional<Name> name,
     member.bits = is_real ? bits : std::min(member.bits, bits);
   }
   const std::string text = name ? name->text : stand_in;
+  member.formula = field_formula(member.kind, 0, member.bits);
   if (!bind({text, std::to_string(table_.layout_of(member)), "0", "64", "0"}, value, false))
     return {};
   add_subject(role, text);
   return text;
+}
+
+// The two are passed as the pieces of one variable.
+std::string Draft::add_result(const std::string& stand_in, Value* left, char sign, Value* right,
+                              bool is_signed) {
+  const char kind = is_signed ? 's' : 'u';
+  const std::uint64_t bits = left->getType()->getIntegerBitWidth();
+  const std::string layout = std::to_string(table_.layout_of(Member{
+      .type_name = "integer",
+      .kind = kind,
+      .formula = field_formula(kind, 0, bits) + " " + field_formula(kind, 64, bits) + " " + sign}));
+  if (!bind({stand_in, layout, "0", "64", "0"}, left, false) ||
+      !bind({stand_in, layout, "64", "64", "64"}, right, false))
+    return {};
+  add_subject(Role::compared, stand_in);
+  return stand_in;
 }
 
 std::optional<Name> Draft::name_of(Value* value) {
@@ -108,7 +138,9 @@ void Draft::finish(std::vector<Probe>& probes, std::size_t spare) {
   for (const Object& object : scope) bind(object);
   // The optimiser may have kept what a pointer led to, and not the pointer.
   for (const Object& object : written_) {
-    if (!isa<AllocaInst>(object.value)) bind(object);
+    if (!isa<AllocaInst>(object.value) &&
+        !(probe_.kind == Probe::Kind::exit && is_freed(*object.value)))
+      bind(object);
   }
   probes.push_back(std::move(probe_));
 }

@@ -27,6 +27,9 @@ class Draft {
   // Returns its name, which is `stand_in` if the source has none, and empty if it cannot be read.
   std::string add_value(Role role, llvm::Value* value, std::optional<Name> name,
                         const std::string& stand_in, bool is_signed = true);
+  // The same for what an operator makes of two numbers, computed in 64 bits.
+  std::string add_result(const std::string& stand_in, llvm::Value* left, char sign,
+                         llvm::Value* right, bool is_signed);
   // The name that the value has at the probe.
   std::optional<Name> name_of(llvm::Value* value);
   // For a store or a call. Returns whether it changes a variable that has a name here.

@@ -323,7 +323,8 @@ bool is_library(const DIFile* file) {
   if (file == nullptr) return true;
   const std::string_view name = file->getFilename();
   return name.find("include/c++/") != std::string_view::npos ||
-         name.ends_with("/FuzzedDataProvider.h") || name.ends_with("/ijon.h");
+         name.ends_with("/FuzzedDataProvider.h") || name.ends_with("/ijon.h") ||
+         name.ends_with("ijon/test.h");
 }
 
 std::string field_formula(char kind, std::uint64_t first_bit, std::uint64_t bits) {

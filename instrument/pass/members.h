@@ -26,7 +26,7 @@ struct Member {
 
 // The type without its typedefs and qualifiers; null for void.
 const llvm::DIType* bare(const llvm::DIType* type);
-// Nobody annotates the C++ library, FuzzedDataProvider or ijon.h.
+// Nobody annotates the C++ library, FuzzedDataProvider or ijon's headers.
 bool is_library(const llvm::DIFile* file);
 // A formula that reads one field.
 std::string field_formula(char kind, std::uint64_t first_bit, std::uint64_t bits);

@@ -15,6 +15,7 @@ pass_sources = files(
   'emission.cpp',
   'feedback.cpp',
   'hooks.cpp',
+  'limits.cpp',
   'members.cpp',
   'outcomes.cpp',
   'placement.cpp',

@@ -7,6 +7,7 @@
 
 #include "pass/condition.h"
 #include "pass/dependences.h"
+#include "pass/limits.h"
 
 namespace ijon::pass {
 namespace {
@@ -55,6 +56,7 @@ class Placer {
     probe_unrolled_rounds();
     for (BasicBlock& block : function_) {
       if (!dominators_.isReachableFromEntry(&block)) continue;
+      if (loops_.getLoopDepth(&block) <= tuning::deepest_loop_of_a_limit) probe_limits(block);
       Instruction* last = block.getTerminator();
       if (auto* branch = dyn_cast<BranchInst>(last)) probe_branch(*branch);
       if (auto* selection = dyn_cast<SwitchInst>(last)) probe_switch(*selection);
@@ -155,7 +157,8 @@ class Placer {
         condition.parts, [](const Condition::Part& part) { return is_users(part.place); });
     const DILocation* place =
         own == condition.parts.end() ? branch.getDebugLoc().get() : own->place;
-    if (!is_users(place) || !condition.has_numbers() || branch.hasMetadata("nosanitize")) return;
+    if (!is_users(place) || !condition.has_numbers() || branch.getMetadata("nosanitize") != nullptr)
+      return;
     Draft probe = draft(Kind::branch, place, &branch);
     const Dependences::Sources sources = dependences_.sources_of(branch.getCondition());
     const bool is_shallow =
@@ -170,6 +173,15 @@ class Placer {
     add_stems(Role::tested, sources.stems);
     add_stems(Role::guarding, dependences_.guards_of(branch.getParent()));
     probe.finish(unit_.probes, tuning::most_spare_operands);
+  }
+
+  void probe_limits(BasicBlock& block) {
+    for (Instruction& instruction : block) {
+      const DILocation* place = instruction.getDebugLoc().get();
+      if (!may_have_limits(instruction) || !is_users(place)) continue;
+      Draft probe = draft(Kind::limit, place, &instruction);
+      if (describe_limits(instruction, probe)) probe.finish(unit_.probes, 0);
+    }
   }
 
   void probe_switch(SwitchInst& selection) {

@@ -19,6 +19,7 @@ struct Probe {
     exit = 'x',       // of a function that changes what outlives it, inlined or not
     selection = 's',  // before a switch
     branch = 'b',
+    limit = 'v',  // before what breaks unless its condition holds; see limits.h
   };
 
   enum class Role : char {

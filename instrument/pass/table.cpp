@@ -38,7 +38,7 @@ unsigned Table::layout_of(const DIType* type) {
 }
 
 unsigned Table::layout_of(const Member& only_member) {
-  const std::string formula = field_formula(only_member.kind, 0, only_member.bits);
+  const std::string& formula = only_member.formula;
   auto& [members, number] = layouts_of_numbers_[only_member.type_name + formula];
   if (members.empty()) {
     members.push_back(

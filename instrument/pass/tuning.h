@@ -20,9 +20,11 @@ constexpr std::size_t most_operands = 16;
 // scope.
 constexpr std::size_t most_spare_operands = 4;
 constexpr std::size_t most_parts = 5;  // of a condition
-// In more loops than this, a branch gets a probe only if it is hard, and an inlined function gets
-// none. State changes in a program's outer loops, and its time goes in the inner ones.
+// In more loops than this, a branch gets a probe only if it is hard, and a limit or an inlined
+// function gets none. State changes in a program's outer loops, and its time goes in the inner
+// ones.
 constexpr unsigned deepest_loop_of_a_branch = 2;
+constexpr unsigned deepest_loop_of_a_limit = 1;
 constexpr unsigned deepest_loop_of_an_exit = 1;
 constexpr std::size_t most_inlined_exits = 4;
 // What a value depends on is sought in this many instructions, and in this many branches before it.

@@ -102,9 +102,9 @@ Html roadblock_card(const Roadblock& roadblock, std::size_t rank, const Html& li
   }
   if (!roadblock.missing.empty()) card += tag("p", tag("code", missing_text(roadblock)));
   card += tag("p", roadblock.suggestion.advice);
-  if (const std::optional<Trial>& trial = roadblock.trial) {
-    const bool has_helped =
-        trial->result == Trial::Result::turned || trial->result == Trial::Result::nearer;
+  if (const std::optional<TrialOutcome>& trial = roadblock.trial) {
+    const bool has_helped = trial->result == TrialOutcome::Result::turned ||
+                            trial->result == TrialOutcome::Result::nearer;
     card +=
         styled("p", "trial",
                badge(has_helped ? "helping" : "", "trial: " + std::string(name_of(trial->result))) +

@@ -6,6 +6,5 @@ daemon_sources += files(
   'patch.cpp',
   'roadblocks.cpp',
   'suggestion.cpp',
-  'trial_probes.cpp',
   'trials.cpp',
 )

@@ -23,14 +23,13 @@ struct Suggestion {
   std::string advice;  // in sentences
   std::string macro;   // empty if no annotation is known to be safe
   std::vector<std::string> arguments;
-  std::optional<std::int64_t> constant;  // the value of the last of them, if that is fixed
   std::string annotation;  // a statement that can stand on a line before the branch's, or empty
   std::optional<SourceEdit> edit;
   std::string patch;  // that makes the edit
 };
 
-// What came of fuzzing for a while with a suggestion, and as long without it.
-struct Trial {
+// What came of fuzzing for a while with an annotation, and as long without it.
+struct TrialOutcome {
   enum class Result : std::uint8_t { turned, control_turned, nearer, nothing, impossible };
 
   Result result = Result::impossible;
@@ -39,7 +38,9 @@ struct Trial {
   std::optional<double> distance_before;
   std::optional<double> distance;
   std::optional<double> control_distance;
-  std::string text;  // all this, for people
+  std::string text;        // all this, for people
+  std::string annotation;  // the line to paste
+  std::string place;       // of its probe, as FILE:LINE
 };
 
 struct Roadblock {
@@ -57,7 +58,7 @@ struct Roadblock {
   std::string left;                   // the operands that came nearest; empty if unknown
   std::string right;
   Suggestion suggestion;
-  std::optional<Trial> trial;
+  std::optional<TrialOutcome> trial;
   std::uint32_t first_line = 0;  // of `source`
   std::vector<std::string> source;
 

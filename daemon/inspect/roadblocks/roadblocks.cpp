@@ -179,7 +179,7 @@ std::string missing_text(const Roadblock& roadblock) {
          (shown < all.size() ? "; and " + std::to_string(all.size() - shown) + " more" : "");
 }
 
-std::string_view name_of(Trial::Result result) {
+std::string_view name_of(TrialOutcome::Result result) {
   constexpr std::array<std::string_view, 5> names{"turned", "control-turned", "nearer", "nothing",
                                                   "not-tried"};
   return names.at(static_cast<std::size_t>(result));

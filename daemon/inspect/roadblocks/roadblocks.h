@@ -52,6 +52,6 @@ struct RoadblockGroup {
 // As "never true: depth > 400".
 [[nodiscard]] std::string missing_text(const Roadblock& roadblock);
 
-[[nodiscard]] std::string_view name_of(Trial::Result result);
+[[nodiscard]] std::string_view name_of(TrialOutcome::Result result);
 
 }  // namespace ijon

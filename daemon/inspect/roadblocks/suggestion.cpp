@@ -29,9 +29,6 @@ Suggestion advise(const Facts& facts, const std::string& reason, const std::stri
                   const Words& arguments, const std::string& more) {
   const Insertion& insertion = *facts.branch.insertion;
   Suggestion suggestion{.macro = macro, .arguments = arguments};
-  if (macro == "IJON_CMP" || macro == "IJON_DIST") {
-    suggestion.constant = facts.branch.is_switch() ? facts.way.value : facts.branch.constant;
-  }
   const std::string guarded =
       (insertion.guard.empty() ? "" : "if (" + insertion.guard + ") ") + suggestion.call();
   suggestion.advice = reason + ". Put " + guarded + " before it" + more + ".";

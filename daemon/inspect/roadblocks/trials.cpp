@@ -4,9 +4,13 @@
 #include <numeric>
 #include <sstream>
 
-#include "inspect/roadblocks/trial_probes.h"
 #include "inspect/roadblocks/tuning.h"
-#include "replay/replayer.h"
+#include "program/expression.h"
+#include "program/locating.h"
+#include "search/automatic/proposals.h"
+#include "search/fuzzer.h"
+#include "search/state/placements.h"
+#include "support/scratch_folder.h"
 #include "support/text.h"
 #include "workers/campaign_loop.h"
 
@@ -24,12 +28,6 @@ std::uint64_t usual_budget(const Coverage& coverage) {
          tuning::least_trial_executions;
 }
 
-std::string probe_tables_of(const StoredTarget& target, const Coverage& coverage) {
-  Replayer replayer(target.settings, {.probe_tables = true});
-  replayer.run_alone(*coverage.inputs.front().bytes);
-  return std::string(replayer.executor().probe_tables());
-}
-
 // How far one campaign got with one roadblock.
 struct Standing {
   bool has_turned = false;
@@ -43,7 +41,7 @@ Standing standing_in(const Evidence& evidence, const Roadblock& roadblock) {
   // Between hashes or positions, a smaller difference is only luck.
   const std::string& macro = roadblock.suggestion.macro;
   const bool has_distance = macro != "IJON_SET" && macro != "IJON_CMP";
-  if (seen != nullptr && seen->kind != IJON_COMPARISON_CASE && has_distance)
+  if (seen != nullptr && seen->kind < IJON_COMPARISON_CASE && has_distance)
     standing.distance = seen->distance;
   return standing;
 }
@@ -54,11 +52,19 @@ std::string distance_text(double distance) {
   return text.str();
 }
 
-Trial compare(const Standing& before, const Standing& with, const Standing& control,
-              std::uint64_t executions) {
-  using Result = Trial::Result;
-  Trial trial{Result::nothing, executions,       before.distance,
-              with.distance,   control.distance, "In " + counted(executions, "execution") + " it "};
+TrialOutcome compare(const PlacedAnnotation& annotation, const Standing& before,
+                     const Standing& with, const Standing& control, std::uint64_t executions) {
+  using Result = TrialOutcome::Result;
+  const std::string place = annotation.file + ":" + std::to_string(annotation.line);
+  TrialOutcome trial{
+      Result::nothing,
+      executions,
+      before.distance,
+      with.distance,
+      control.distance,
+      "In " + counted(executions, "execution") + ", " + annotation.text + " at " + place + " ",
+      line_to_paste(annotation.text),
+      place};
   if (control.has_turned) {
     trial.result = Result::control_turned;
     trial.text += std::string(with.has_turned ? "turned the branch, and so did"
@@ -118,7 +124,7 @@ class Trials {
       for (const FaultFind& fault : checkpoint.faults) {
         if (!is_hang(fault.kind)) inputs.push_back({{}, fault.bytes});
       }
-      findings_.progress.show(annotation ? "trying a suggestion" : "running the control",
+      findings_.progress.show(annotation ? "trying an annotation" : "running the control",
                               checkpoint.summary.counters.executions, *settings_.max_executions);
     };
     fuzz_in_memory(settings_, start_, gather);
@@ -132,42 +138,97 @@ class Trials {
   SavedCampaign start_;
 };
 
-}  // namespace
+std::vector<SharedBytes> inputs_to_survey(const Coverage& coverage, const Evidence& evidence,
+                                          std::span<const Roadblock> roadblocks) {
+  std::set<std::uint32_t> chosen;
+  for (const Roadblock& roadblock :
+       roadblocks.first(std::min(roadblocks.size(), tuning::surveyed_roadblocks))) {
+    chosen.insert(evidence.witness(roadblock.ways.front().block));
+  }
+  const std::size_t count = coverage.inputs.size();
+  for (std::size_t index = 0; index < tuning::surveyed_roadblocks; index++)
+    chosen.insert(count - 1 - index * count / tuning::surveyed_roadblocks);
+  std::vector<SharedBytes> inputs;
+  inputs.reserve(chosen.size());
+  for (const std::uint32_t input : chosen) inputs.push_back(coverage.inputs[input].bytes);
+  return inputs;
+}
 
-void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
-                     std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks) {
-  const auto has_edit = [](const Roadblock& each) { return each.suggestion.edit.has_value(); };
-  if (executions == 0 || std::ranges::none_of(roadblocks, has_edit)) return;
-  const ProbeTable table(probe_tables_of(target, findings.coverage));
-  std::vector<Roadblock*> leading;
-  std::vector<PlacedAnnotation> annotations;
+// The one that does what the suggestion does comes first, and then the best of other forms.
+std::vector<Proposal> proposals_for(const Roadblock& roadblock, const Evidence& evidence,
+                                    const Survey& survey) {
+  const std::string& macro = roadblock.suggestion.macro;
+  if (macro == "IJON_STRDIST" || macro == "IJON_MEMDIST") return {};
+  const SourceBranch& branch = evidence.branch_of(roadblock.ways.front());
+  std::vector<Proposal> proposals = propose_for(survey.places(), [&](const Probe& probe) {
+    return (probe.line == branch.line ||
+            std::ranges::count(probe.parts, branch.line, &Probe::Part::line) > 0) &&
+           is_same_file(probe.file->path, branch.file);
+  });
+  std::ranges::stable_partition(proposals, [&](const Proposal& each) {
+    return each.form != Proposal::Form::distance_by_key &&
+           each.annotation.text.starts_with(macro + "(");
+  });
+  std::set<Proposal::Form> forms;
+  std::erase_if(proposals, [&](const Proposal& each) {
+    return forms.size() == tuning::proposals_of_a_roadblock || !forms.insert(each.form).second;
+  });
+  return proposals;
+}
+
+using Plan = std::vector<std::pair<Roadblock*, std::vector<Proposal>>>;
+
+Plan plan_trials(const StoredTarget& target, const Coverage& coverage, const Evidence& evidence,
+                 std::span<Roadblock> roadblocks) {
+  SearchSettings settings = target.settings;
+  settings.annotations = settings.deterministic = true;
+  settings.max_executions.reset();
+  const ScratchFolder scratch;
+  Campaign campaign(settings, {}, {});
+  Fuzzer fuzzer(campaign, 0, scratch / "input");
+  BranchHistory history;
+  Survey survey(read_probe_table(campaign), {inputs_to_survey(coverage, evidence, roadblocks)},
+                history);
+  fuzzer.make(survey);
+  Plan plan;
   for (Roadblock& roadblock : roadblocks) {
-    if (!has_edit(roadblock) || leading.size() == tuning::tried_suggestions) continue;
-    const SourceBranch& branch = evidence.branch_of(roadblock.ways.front());
-    if (auto found = on_probes(table, branch, roadblock.place.function, roadblock.suggestion)) {
-      leading.push_back(&roadblock);
-      annotations.push_back(std::move(*found));
-    } else {
+    if (roadblock.cause != Cause::input || roadblock.is_dead_check ||
+        plan.size() == tuning::tried_roadblocks)
+      break;
+    std::vector<Proposal> proposals = proposals_for(roadblock, evidence, survey);
+    if (!proposals.empty()) {
+      plan.emplace_back(&roadblock, std::move(proposals));
+    } else if (roadblock.suggestion.edit) {
       roadblock.trial = {
           .text =
               "Not tried, since no probe can read all that it needs. Apply the patch and rebuild."};
     }
   }
-  if (leading.empty()) return;
+  return plan;
+}
+
+}  // namespace
+
+void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
+                     std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks) {
+  if (executions == 0 || roadblocks.empty()) return;
+  Plan plan = plan_trials(target, findings.coverage, evidence, roadblocks);
+  if (plan.empty()) return;
+  std::vector<Roadblock*> leading;
+  for (const auto& [roadblock, proposals] : plan) leading.push_back(roadblock);
   const std::uint64_t budget = executions.value_or(usual_budget(findings.coverage));
   Trials trials(target, findings, evidence.program(), budget);
   const std::vector<Standing> control = trials.run(leading, std::nullopt);
-  for (std::size_t index = 0; index < leading.size(); index++) {
+  for (std::size_t index = 0; index < plan.size(); index++) {
     Roadblock& roadblock = *leading[index];
-    const Standing with = trials.run({&leading[index], 1}, annotations[index]).front();
-    roadblock.trial = compare(standing_in(evidence, roadblock), with, control[index], budget);
-    if (annotations[index].line != roadblock.place.line) {
-      roadblock.trial->text += " The nearest probe is at line " +
-                               std::to_string(annotations[index].line) +
-                               (annotations[index].text == roadblock.suggestion.call()
-                                    ? ""
-                                    : ", and had " + annotations[index].text) +
-                               ".";
+    for (Proposal& proposal : plan[index].second) {
+      // It stays awake, as the user's would.
+      proposal.annotation.is_automatic = false;
+      const Standing with = trials.run({&leading[index], 1}, proposal.annotation).front();
+      const TrialOutcome trial = compare(proposal.annotation, standing_in(evidence, roadblock),
+                                         with, control[index], budget);
+      if (!roadblock.trial || trial.result < roadblock.trial->result) roadblock.trial = trial;
+      if (trial.result < TrialOutcome::Result::nearer) break;
     }
   }
 }

@@ -17,8 +17,12 @@ constexpr std::uint64_t least_telling_inputs = 10;
 // Distinct values that show a byte to come freely from the input.
 constexpr std::size_t least_spread_bytes = 64;
 
-// The leading suggestions that a probe can read are tried, so many of them.
-constexpr std::size_t tried_suggestions = 3;
+// So many of the leading roadblocks are tried, each with proposals of different forms until one
+// helps.
+constexpr std::size_t tried_roadblocks = 3;
+constexpr std::size_t proposals_of_a_roadblock = 2;
+// The survey takes an input for each of so many roadblocks, and as many others.
+constexpr std::size_t surveyed_roadblocks = 48;
 // Unless the user gives a budget, a trial has about this many seconds' worth of executions at the
 // speed of the replay, within these limits.
 constexpr double trial_seconds = 3;

@@ -1,7 +1,8 @@
 // Proposals that aim at one branch that has never turned: the distance to each part of its
-// condition, and the state that it depends on. The factors are guesses at odds, and only decide the
-// order of the trials.
+// condition, and the state that it depends on. A limit gets only its distances. The factors are
+// guesses at odds, and only decide the order of the trials.
 #include <algorithm>
+#include <cmath>
 
 #include "protocol/variable_names.h"
 #include "search/automatic/proposal_list.h"
@@ -21,6 +22,30 @@ std::string opposite_of(const std::string& relation) {
   return std::string(relation[0] == '<' ? ">" : "<") + (relation.size() == 1 ? "=" : "");
 }
 
+// The same for a variable wherever it is seen from.
+std::string_view ending_of(std::string_view name) {
+  return name.substr(stem_of(name).data() - name.data());
+}
+
+// So that of the places that see the same variables, only the best gets a proposal.
+std::uint64_t identity_of(const ObservedVariable& observed) {
+  const std::string& name = observed.variable.name;
+  return name.starts_with('$') ? observed.profile.fingerprint()
+                               : content_hash(as_bytes(ending_of(name)));
+}
+
+// The best place is one that sees the state after every step of every input.
+double view_from(const SurveyedPlace& place, std::span<const ObservedVariable* const> variables) {
+  double values = 1;
+  for (const ObservedVariable* each : variables)
+    values += static_cast<double>(each->profile.distinct());
+  const Probe::Kind kind = place.probe().kind;
+  return (kind == Probe::Kind::loop     ? 0.8
+          : kind == Probe::Kind::branch ? 0.65
+                                        : 0.7) +
+         0.03 * std::log2(values) + 0.01 * std::log2(place.inputs.size());
+}
+
 // A comparison that is to come true.
 struct Aim {
   [[nodiscard]] std::string right_text() const {
@@ -36,7 +61,9 @@ struct Aim {
     return left->profile.distinct() > 1 || (right != nullptr && right->profile.distinct() > 1);
   }
   [[nodiscard]] std::uint64_t identity() const {
-    return content_hash(as_bytes(relation + right_text()), left->profile.fingerprint());
+    return content_hash(
+        as_bytes(relation + (right == nullptr ? bound : std::to_string(identity_of(*right)))),
+        identity_of(*left));
   }
 
   const ObservedVariable* left = nullptr;
@@ -59,13 +86,11 @@ const ObservedVariable* best_named(const SurveyedPlace& place, const std::string
 
 // The variable of another place that is the same as far as names tell, if there is just one.
 const ObservedVariable* counterpart(const ObservedVariable& observed, const SurveyedPlace& place) {
-  const auto ending = [](std::string_view name) {
-    return name.substr(stem_of(name).data() - name.data());
-  };
   const std::string& name = observed.variable.name;
   const ObservedVariable* found = nullptr;
   for (const ObservedVariable& each : place.variables) {
-    if (name.starts_with('$') || ending(each.variable.name) != ending(name) || !each.is_stable)
+    if (name.starts_with('$') || ending_of(each.variable.name) != ending_of(name) ||
+        !each.is_stable)
       continue;
     if (each.variable.name == name) return &each;
     if (std::exchange(found, &each) != nullptr) return nullptr;
@@ -97,7 +122,7 @@ class RoadblockProposer {
     if (*roadblock_.has_held || aims_.size() == 1) {
       for (const Aim& aim : aims_) propose_distance(aim);
     } else {
-      propose_all_of(aims_, roadblock_, 1.3);
+      propose_all_of(aims_, roadblock_);
     }
     Variables state;
     for (const Aim& aim : aims_) {
@@ -106,12 +131,12 @@ class RoadblockProposer {
           state.push_back(side);
       }
     }
-    propose_state(roadblock_, state, 0.7);
+    propose_state(roadblock_, state);
   }
 
   // There the state is seen after every step, and not only when the input gets to the branch.
   void propose_at(const SurveyedPlace& place) {
-    propose_state(place, {}, 1);
+    propose_state(place, {});
     std::vector<Aim> aims = aims_;
     for (Aim& aim : aims) {
       aim.left = counterpart(*aim.left, place);
@@ -119,12 +144,14 @@ class RoadblockProposer {
           (aim.right != nullptr && (aim.right = counterpart(*aim.right, place)) == nullptr))
         return;
     }
-    if (aims.size() > 1 && !*roadblock_.has_held) propose_all_of(aims, place, 1.4);
+    if (aims.size() > 1 && !*roadblock_.has_held) propose_all_of(aims, place);
   }
 
  private:
   void add(const SurveyedPlace& place, Form form, const Call& call, double merit) {
-    list_.add(place, form, call, merit, &roadblock_);
+    if (roadblock_.probe().kind != Probe::Kind::limit) return list_.add(place, form, call, merit);
+    if (form == Form::distance && call.macro != "IJON_CMP")
+      list_.add(place, Form::limit, call, 0.7 * merit);
   }
 
   // What the roadblock depends on at least that much, the most first. A variable that has not moved
@@ -154,7 +181,8 @@ class RoadblockProposer {
   }
 
   // First what it tests, and then also what that depends on.
-  void propose_state(const SurveyedPlace& place, Variables parts, double merit) {
+  void propose_state(const SurveyedPlace& place, Variables parts) {
+    double merit = 1;
     std::size_t proposed = 0;
     for (const double least_weight : {1.0, tuning::weight_of_a_source, tuning::least_dependence}) {
       for (const ObservedVariable* each : dependences_at(place, least_weight)) {
@@ -167,7 +195,11 @@ class RoadblockProposer {
       const auto moving = std::ranges::count_if(
           parts, [](const ObservedVariable* each) { return each->profile.distinct() > 1; });
       if (moving == 0 || std::exchange(proposed, parts.size()) == parts.size()) continue;
-      add(place, Form::dependences, coarse_tuple(parts), merit * (moving == 1 ? 0.5 : 1));
+      Call call = coarse_tuple(parts);
+      call.identity = 0;
+      for (const ObservedVariable* part : parts) call.identity += identity_of(*part);
+      add(place, Form::dependences, call,
+          merit * view_from(place, parts) * (moving == 1 ? 0.5 : 1));
       merit *= 0.8;
     }
   }
@@ -185,7 +217,7 @@ class RoadblockProposer {
       add(place, Form::distance_by_key,
           {goal.macro,
            {slot.arguments[0], goal.arguments.back()},
-           goal.identity + ijon_simple_hash(slot.identity)},
+           goal.identity + ijon_simple_hash(identity_of(*key))},
           merit);
     }
   }
@@ -223,17 +255,21 @@ class RoadblockProposer {
 
   // One part may have to be given up on the way to another, so each set of parts that hold has a
   // slot.
-  void propose_all_of(std::span<const Aim> aims, const SurveyedPlace& place, double merit) {
+  void propose_all_of(std::span<const Aim> aims, const SurveyedPlace& place) {
     std::vector<std::string> bits;
     std::vector<std::string> gaps;
-    std::uint64_t identity = 0;
+    Variables sides;
+    // At the branch itself, the branches before it must be passed too.
+    std::uint64_t identity = &place == &roadblock_ ? 1 : 0;
     for (const Aim& aim : aims) {
+      sides.push_back(aim.left);
       bits.push_back(bits.empty() ? aim.text()
                                   : std::to_string(1U << bits.size()) + " * " + aim.text());
       gaps.push_back(aim.gap());
       identity += aim.identity();
     }
     if (std::ranges::none_of(aims, &Aim::moves)) return;
+    const double merit = 1.5 * view_from(place, sides);
     const Call goal{"IJON_MIN", {join(bits, " + "), join(gaps, " + ")}, identity};
     add(place, Form::distance, goal, merit);
     propose_by_key(place, aims, goal, 0.6 * merit);

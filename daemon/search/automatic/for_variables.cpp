@@ -20,6 +20,8 @@ struct Subject {
   double merit = 0;
 
   [[nodiscard]] std::string name() const { return value_text(*observed); }
+  // A container may grow for as long as the input goes on, whatever range has been seen so far.
+  [[nodiscard]] bool is_size() const { return observed->variable.name.ends_with(".size()"); }
   [[nodiscard]] const Profile& profile() const { return observed->profile; }
   [[nodiscard]] bool is_real() const { return observed->variable.type == IJON_TYPE_REAL; }
   [[nodiscard]] bool is_quantity() const {
@@ -54,6 +56,7 @@ double merit_of(const ObservedVariable& observed) {
 
 // As a part of a tuple, or the key of a goal.
 std::string as_key(const Subject& subject) {
+  if (subject.is_size()) return "IJON_COARSE(" + subject.name() + ", 3)";
   const bool is_fine =
       !subject.is_real() && (subject.profile().distinct() <= tuning::buckets_in_seen_range ||
                              subject.profile().range() <= tuning::most_values_of_a_state);
@@ -99,7 +102,8 @@ class Proposer {
     const double fit = subject.is_quantity() ? 0.3 : 1;
     const std::string value = subject.is_real()
                                   ? in_buckets(*subject.observed, tuning::most_values_of_a_state)
-                                  : subject.name();
+                              : subject.is_size() ? as_key(subject)
+                                                  : subject.name();
     add(Form::value, "IJON_SET", {value}, subject.merit_as_state() * fit,
         subject.profile().fingerprint());
   }

@@ -16,8 +16,7 @@ class ProposalList {
     std::uint64_t identity = 0;
   };
 
-  void add(const SurveyedPlace& place, Proposal::Form form, const Call& call, double merit,
-           const SurveyedPlace* roadblock = nullptr);
+  void add(const SurveyedPlace& place, Proposal::Form form, const Call& call, double merit);
   [[nodiscard]] std::vector<Proposal> take_best();
 
  private:

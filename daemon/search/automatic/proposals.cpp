@@ -27,21 +27,21 @@ bool may_be_rounded(const ObservedVariable& observed) {
 }  // namespace
 
 void ProposalList::add(const SurveyedPlace& place, Proposal::Form form, const Call& call,
-                       double merit, const SurveyedPlace* roadblock) {
+                       double merit) {
   // A probe in an inner loop is slow when awake, and seldom shows more than one outside it does.
   merit /= 1 + static_cast<double>(place.hits) / static_cast<double>(place.inputs.size()) / 1000;
   Proposal& known =
       by_identity_[content_hash(as_bytes(call.macro), call.identity + static_cast<int>(form))];
   if (known.merit >= merit) return;
   // A goal keeps only the best of its examples, so it can take them all.
-  const bool is_goal = form == Proposal::Form::distance || form == Proposal::Form::distance_by_key;
+  const bool is_goal = form == Proposal::Form::distance ||
+                       form == Proposal::Form::distance_by_key || form == Proposal::Form::limit;
   const std::size_t examples =
       is_goal ? place.inputs.size() : std::min(place.inputs.size(), tuning::examples_of_a_proposal);
   known = {place.probe().annotation(call.macro + "(" + join(call.arguments, ", ") + ")"),
            form,
            merit,
-           {place.inputs.begin(), std::next(place.inputs.begin(), examples)},
-           roadblock == nullptr ? nullptr : &roadblock->probe()};
+           {place.inputs.begin(), std::next(place.inputs.begin(), examples)}};
   known.annotation.is_automatic = true;
 }
 
@@ -97,13 +97,22 @@ std::vector<Proposal> propose(std::span<const SurveyedPlace> places) {
   std::size_t roadblocks = 0;
   for (const SurveyedPlace& place : places) {
     if (place.has_held) {
-      propose_for_roadblock(
-          place,
-          places.first(roadblocks++ < tuning::roadblocks_sought_elsewhere ? places.size() : 0),
-          list);
+      const bool is_sought =
+          !place.dependences.empty() && roadblocks++ < tuning::roadblocks_sought_elsewhere;
+      propose_for_roadblock(place, places.first(is_sought ? places.size() : 0), list);
     } else {
       propose_for_variables(place, list);
     }
+  }
+  return list.take_best();
+}
+
+std::vector<Proposal> propose_for(std::span<const SurveyedPlace> places,
+                                  const std::function<bool(const Probe&)>& is_wanted) {
+  ProposalList list;
+  for (const SurveyedPlace& place : places) {
+    if (place.probe().kind == Probe::Kind::branch && is_wanted(place.probe()))
+      propose_for_roadblock(place, places, list);
   }
   return list.take_best();
 }

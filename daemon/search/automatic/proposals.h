@@ -1,6 +1,7 @@
 // From what a survey saw to the annotations that a person might write there.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,17 +20,24 @@ struct Proposal {
     distance,         // to a roadblock's condition, as IJON_CMP(tag, digest)
     distance_by_key,  // the same for each value of what it depends on
     dependences,      // IJON_SET(is_open, IJON_COARSE(items.size(), 3)), of a roadblock
+    limit,            // the distance to a value at which code breaks, as IJON_MAX($index)
   };
-  static constexpr std::size_t forms = 8;
+  static constexpr std::size_t forms = 9;
+
+  [[nodiscard]] bool is_for_roadblock() const {
+    return form >= Form::distance && form != Form::limit;
+  }
 
   PlacedAnnotation annotation;
   Form form = Form::value;
   double merit = 0;  // a guess at its chances, of about 1 for the likeliest
   std::vector<SharedBytes> examples;
-  const Probe* roadblock = nullptr;  // that it is meant to turn, if any
 };
 
 // The best first. Of those that would see the same values, only one is given.
 [[nodiscard]] std::vector<Proposal> propose(std::span<const SurveyedPlace> places);
+// The same for only those that aim at the roadblocks among the places of which `is_wanted` is true.
+[[nodiscard]] std::vector<Proposal> propose_for(std::span<const SurveyedPlace> places,
+                                                const std::function<bool(const Probe&)>& is_wanted);
 
 }  // namespace ijon

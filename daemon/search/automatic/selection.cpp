@@ -25,8 +25,8 @@ Cost Selection::cost_of_an_execution() const {
 }
 
 Cost Selection::unit() const {
-  return std::max({tuning::least_stint, tuning::executions_in_a_stint * cost_of_an_execution(),
-                   tuning::stint_part_of_age * age()});
+  return std::max({tuning::least_period, tuning::executions_in_a_period * cost_of_an_execution(),
+                   tuning::period_part_of_age * age()});
 }
 
 double Selection::promise_of(const Trial& trial) const {
@@ -38,7 +38,7 @@ double Selection::promise_of(const Trial& trial) const {
 void Selection::follow_placements() {
   const std::map<SiteIndex, ActiveAnnotation>& placed = state_.placements.placed;
   std::erase_if(trials_, [&](const auto& trial) { return !placed.contains(trial.first); });
-  if (stint_ && !trials_.contains(stint_->site)) stint_.reset();
+  if (period_ && !trials_.contains(period_->site)) period_.reset();
   for (const auto& [site, placement] : placed) {
     if (!placement.annotation.is_automatic || trials_.contains(site)) continue;
     const std::size_t files = state_.scheduler.members(site).size();
@@ -54,23 +54,23 @@ bool Selection::advance() {
   const Cost cost = std::max(age() - last_age_, Cost{});
   last_age_ += cost;
   dry_ += cost;
-  if (!stint_) {
+  if (!period_) {
     note_plain_work(cost);
-  } else if (!continues_stint(cost)) {
-    end_stint();
+  } else if (!continues_period(cost)) {
+    end_period();
   }
   ordinary_finds_ = state_.placements.ordinary_finds;
   const bool is_dry = dry_ >= std::max(tuning::least_dry_spell,
                                        tuning::executions_in_a_dry_spell * cost_of_an_execution());
-  if (stint_ || is_surveying_ || !is_dry || credit_ <= Cost{}) return false;
+  if (period_ || is_surveying_ || !is_dry || credit_ <= Cost{}) return false;
   is_surveying_ = !begin_next();
   return is_surveying_;
 }
 
 void Selection::wind_up() {
-  if (!stint_) return;
+  if (!period_) return;
   follow_placements();
-  if (stint_) end_stint();
+  if (period_) end_period();
 }
 
 void Selection::note_plain_work(Cost cost) {
@@ -84,48 +84,48 @@ void Selection::note_plain_work(Cost cost) {
   credit_ = std::min(credit_ + cost * share / (1 - share), unit());
 }
 
-bool Selection::continues_stint(Cost cost) {
-  Trial& trial = trials_.at(stint_->site);
+bool Selection::continues_period(Cost cost) {
+  Trial& trial = trials_.at(period_->site);
   const bool has_found = placement_of(trial).finds != trial.finds;
   trial.finds = placement_of(trial).finds;
   trial.spent += cost;
   trial.dry = has_found ? Cost{} : trial.dry + cost;
-  stint_->spent += cost;
-  stint_->dry = has_found ? Cost{} : stint_->dry + cost;
+  period_->spent += cost;
+  period_->dry = has_found ? Cost{} : period_->dry + cost;
   const Cost length = trial.patience * unit();
-  return stint_->dry < length &&
-         stint_->spent < length * (2U << std::min(trial.stints, tuning::most_stint_doublings));
+  return period_->dry < length &&
+         period_->spent < length * (2U << std::min(trial.periods, tuning::most_period_doublings));
 }
 
-bool Selection::has_earned_its_place(const Trial& trial, const Stint& stint) const {
+bool Selection::has_earned_its_place(const Trial& trial, const Period& period) const {
   const double by_chance = recent_finds_ * (trial.spent / std::max(recent_cost_, Cost{1}));
   const auto edge_finds = static_cast<double>(placement_of(trial).edge_finds);
   // A crash in a campaign that has had none is new for certain.
   const bool has_crashed =
-      stint.crashing_runs == 0 && state_.statistics.counters().crashing_runs > 0;
+      period.crashing_runs == 0 && state_.statistics.counters().crashing_runs > 0;
   return has_crashed || edge_finds > std::round(tuning::edge_advantage * by_chance) ||
-         (edge_finds > 0 && trial.stints >= tuning::steady_stints &&
+         (edge_finds > 0 && trial.periods >= tuning::steady_periods &&
           promise_of(trial) >= tuning::steady_promise && !state_.sites[trial.site].is_full &&
           files_ < tuning::most_automatic_files);
 }
 
-void Selection::end_stint() {
-  const Stint stint = *std::exchange(stint_, std::nullopt);
-  Trial& trial = trials_.at(stint.site);
+void Selection::end_period() {
+  const Period period = *std::exchange(period_, std::nullopt);
+  Trial& trial = trials_.at(period.site);
   ActiveAnnotation& placement = placement_of(trial);
   set_asleep(state_, trial.site, true);
-  trial.stints++;
-  if (placement.is_kept || has_earned_its_place(trial, stint)) keep(trial);
+  trial.periods++;
+  if (placement.is_kept || has_earned_its_place(trial, period)) keep(trial);
 
-  // A stint that found new edges faster than plain fuzzing does has paid for itself.
-  const double by_chance = recent_finds_ * (stint.spent / std::max(recent_cost_, Cost{1}));
-  const auto edge_finds = static_cast<double>(placement.edge_finds - stint.edge_finds);
-  if (edge_finds <= tuning::edge_advantage * by_chance) credit_ -= stint.spent;
+  // A period that found new edges faster than plain fuzzing does has paid for itself.
+  const double by_chance = recent_finds_ * (period.spent / std::max(recent_cost_, Cost{1}));
+  const auto edge_finds = static_cast<double>(placement.edge_finds - period.edge_finds);
+  if (edge_finds <= tuning::edge_advantage * by_chance) credit_ -= period.spent;
   if (edge_finds > 0) trial.dry = {};
-  cost_until_survey_ -= stint.spent;
+  cost_until_survey_ -= period.spent;
   const double promise = promise_of(trial);
-  trial.due += stint.spent / (promise * promise);
-  if (std::exchange(is_newcomer_, false)) newcomers_due_ += stint.spent;
+  trial.due += period.spent / (trial.weight * promise * promise);
+  if (std::exchange(is_newcomer_, false)) newcomers_due_ += period.spent;
   // Those that were kept go only when they are many, and have long been dry.
   const bool may_go = !placement.is_kept || trials_.size() > 4 * tuning::most_trials_at_once;
   if (may_go && promise < tuning::hopeless_promise) retire(trial.site);
@@ -156,7 +156,7 @@ void Selection::keep(Trial& trial) {
   }
   const auto room = [](std::size_t most, std::size_t used) { return most - std::min(most, used); };
   const std::size_t files = state_.coverage.release(
-      trial.site, std::min({tuning::most_files_of_a_stint,
+      trial.site, std::min({tuning::most_files_of_a_period,
                             room(tuning::most_files_of_an_annotation, trial.files),
                             room(tuning::most_automatic_files, files_)}));
   trial.files += files;
@@ -190,14 +190,14 @@ bool Selection::begin_next() {
     }
   }
   now_ = next->second.due;
-  begin_stint(next->second);
+  begin_period(next->second);
   return true;
 }
 
-void Selection::begin_stint(Trial& trial) {
-  stint_ = Stint{.site = trial.site,
-                 .edge_finds = placement_of(trial).edge_finds,
-                 .crashing_runs = state_.statistics.counters().crashing_runs};
+void Selection::begin_period(Trial& trial) {
+  period_ = Period{.site = trial.site,
+                   .edge_finds = placement_of(trial).edge_finds,
+                   .crashing_runs = state_.statistics.counters().crashing_runs};
   set_asleep(state_, trial.site, false);
 }
 
@@ -244,8 +244,12 @@ bool Selection::begin_trial() {
   std::ranges::copy(best->examples, std::back_inserter(state_.placements.examples));
   trials_until_survey_ -= std::min(trials_until_survey_, 1U);
   is_newcomer_ = true;
-  const double patience = 1U << std::min(earlier_tries, tuning::most_stint_doublings);
-  begin_stint(trials_[site] = {.site = site, .patience = patience, .due = now_});
+  const double patience = 1U << std::min(earlier_tries, tuning::most_period_doublings);
+  begin_period(
+      trials_[site] = {.site = site,
+                       .patience = patience,
+                       .weight = best->is_for_roadblock() ? tuning::weight_for_a_roadblock : 1,
+                       .due = now_});
   return true;
 }
 

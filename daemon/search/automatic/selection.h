@@ -1,7 +1,7 @@
 // Decides when automatic annotations get time, which are tried, and which are kept.
 //
-// The campaign alternates between plain fuzzing and stints. In a stint one automatic annotation is
-// awake, and the scheduler treats it like any other site. At all other times it sleeps, and so
+// The campaign alternates between plain fuzzing and periods. In a period one automatic annotation
+// is awake, and the scheduler treats it like any other site. At all other times it sleeps, and so
 // costs nothing. A campaign has one Selection, which its lock guards.
 #pragma once
 
@@ -21,7 +21,7 @@ class Selection {
  public:
   explicit Selection(SharedState& state) : state_(state) {}
 
-  // Takes in the work since the last call, and ends or begins a stint if it is time. If it returns
+  // Takes in the work since the last call, and ends or begins a period if it is time. If it returns
   // true, the caller is to make a survey and pass what it proposes to `end_survey`.
   bool advance();
   [[nodiscard]] SurveyInputs inputs_to_survey(Random& random);
@@ -29,14 +29,16 @@ class Selection {
   BranchHistory& history() { return history_; }
   void end_survey(std::vector<Proposal> proposals, Cost cost);
   void abandon_survey() { is_surveying_ = false; }
-  // Ends the present stint, so that a campaign that stops keeps the annotation if it has earned it.
+  // Ends the present period, so that a campaign that stops keeps the annotation if it has earned
+  // it.
   void wind_up();
 
  private:
   struct Trial {
     SiteIndex site = edge_site;
-    double patience = 1;  // units without a find that end a stint
-    unsigned stints = 0;
+    double patience = 1;  // units without a find that end a period
+    double weight = 1;    // of its share of the time
+    unsigned periods = 0;
     std::size_t files = 0;  // that it has added to the queue
     std::uint64_t finds = 0;
     Cost spent;
@@ -44,7 +46,7 @@ class Selection {
     Cost due;  // as in Shares
   };
 
-  struct Stint {
+  struct Period {
     SiteIndex site = edge_site;
     Cost spent;
     Cost dry;
@@ -54,13 +56,13 @@ class Selection {
 
   void follow_placements();
   void note_plain_work(Cost cost);
-  bool continues_stint(Cost cost);
-  void end_stint();
+  bool continues_period(Cost cost);
+  void end_period();
   bool begin_next();
-  void begin_stint(Trial& trial);
+  void begin_period(Trial& trial);
   bool make_room();
   bool begin_trial();
-  [[nodiscard]] bool has_earned_its_place(const Trial& trial, const Stint& stint) const;
+  [[nodiscard]] bool has_earned_its_place(const Trial& trial, const Period& period) const;
   void keep(Trial& trial);
   void retire(SiteIndex site);
   void bound_memory();
@@ -76,12 +78,12 @@ class Selection {
 
   SharedState& state_;
   std::map<SiteIndex, Trial> trials_;  // with those that are kept
-  std::optional<Stint> stint_;
+  std::optional<Period> period_;
   Cost last_age_;
-  Cost credit_;  // what stints and surveys may still spend
-  Cost now_;     // when the last stint was due
+  Cost credit_;  // what periods and surveys may still spend
+  Cost now_;     // when the last period was due
   Cost newcomers_due_;
-  bool is_newcomer_ = false;  // the stint is a trial's first
+  bool is_newcomer_ = false;  // the period is a trial's first
 
   // Of plain fuzzing.
   Cost dry_;  // all the work since its last find

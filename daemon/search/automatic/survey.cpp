@@ -132,6 +132,7 @@ void Survey::find_dependences(SurveyedPlace& roadblock) {
 
 void Survey::keep_roadblocks() {
   for (SurveyedPlace& place : places_) {
+    if (place.probe().kind == Probe::Kind::limit) place.has_held = true;
     if (place.probe().kind != Probe::Kind::branch || place.probe().parts.empty()) continue;
     const std::array<bool, 2>& taken = history_.by_place[hash_of_place(place.probe())].taken;
     if (taken[0] == taken[1]) continue;
@@ -147,7 +148,10 @@ void Survey::keep_roadblocks() {
 std::vector<Variable> Survey::variables_to_watch(const Probe& probe,
                                                  const SurveyedPlace& place) const {
   std::vector<Variable> variables = variables_of(probe);
-  std::erase_if(variables, [](const Variable& variable) { return variable.role == Role::outcome; });
+  std::erase_if(variables, [&](const Variable& variable) {
+    return probe.kind == Probe::Kind::limit ? variable.role == Role::none
+                                            : variable.role == Role::outcome;
+  });
   std::ranges::stable_sort(variables, {}, [&](const Variable& variable) {
     const std::string_view stem = stem_of(variable.name);
     return std::tuple(

@@ -30,7 +30,8 @@ struct SurveyedPlace {
   std::vector<SharedBytes> inputs;  // that reached it
   std::uint64_t hits = 0;           // in all of them
   std::vector<ObservedVariable> variables;
-  // For a roadblock, which is a branch that has gone only one way: whether its parts all held.
+  // Whether its parts all held: for a roadblock, which is a branch that has gone only one way, and
+  // for a limit.
   std::optional<bool> has_held;
   // The stems of what a roadblock depends on, each with a weight that is 1 for what it tests.
   std::map<std::string_view, double> dependences;

@@ -95,25 +95,28 @@ constexpr double retry_discount = 6;
 
 // ---- Trials ----
 
-// A trial runs in stints, in which its annotation is the only automatic one that is awake. A stint
-// ends after one unit without a find. The unit is this long, or this many executions, or this part
-// of the campaign's age, whichever is most. Each stint may be twice as long as the one before.
-constexpr Cost least_stint = Cost::milliseconds(10);
-constexpr double executions_in_a_stint = 2048;
-constexpr double stint_part_of_age = 0.0005;
-constexpr unsigned most_stint_doublings = 3;
+// A trial runs in periods, in which its annotation is the only automatic one that is awake. A
+// period ends after one unit without a find. The unit is this long, or this many executions, or
+// this part of the campaign's age, whichever is most. Each period may be twice as long as the one
+// before.
+constexpr Cost least_period = Cost::milliseconds(10);
+constexpr double executions_in_a_period = 2048;
+constexpr double period_part_of_age = 0.0005;
+constexpr unsigned most_period_doublings = 3;
 constexpr std::size_t most_trials_at_once = 6;
+// A trial that aims at a roadblock gets this many times the share of another.
+constexpr double weight_for_a_roadblock = 3;
 // A trial's promise is 1 just after a find, and a half once it has been dry for as long as it was
 // fruitful. Below the first figure it makes way for a new one, and below the second it is retired.
 constexpr double stalled_promise = 0.5;
 constexpr double hopeless_promise = 0.15;
-// An annotation is kept for steady progress if it has this promise after this many stints.
+// An annotation is kept for steady progress if it has this promise after this many periods.
 constexpr double steady_promise = 0.8;
-constexpr unsigned steady_stints = 4;
+constexpr unsigned steady_periods = 4;
 // It is kept for new edges if it found more than this many times what plain fuzzing would have.
 constexpr double edge_advantage = 2;
-// The files that kept annotations may add to the queue: in a stint, each, and all together.
-constexpr std::size_t most_files_of_a_stint = 1024;
+// The files that kept annotations may add to the queue: in a period, each, and all together.
+constexpr std::size_t most_files_of_a_period = 1024;
 constexpr std::size_t most_files_of_an_annotation = 4096;
 constexpr std::size_t most_automatic_files = 16'384;
 // The memory for the values of all automatic annotations, and for their inputs that have no file.

@@ -16,13 +16,15 @@ Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor, Judge::St
       usable_outcome_(campaign.settings().explore_crashes ? Outcome::crash : Outcome::ok),
       is_deterministic_(campaign.settings().deterministic) {
   if (!is_deterministic_) limits_.batch_time = tuning::most_batch_time;
-  const Campaign::Access state = campaign.lock();
   const std::uint64_t stamp = executor_->facts().program_stamp;
-  if (state->program_stamp.value_or(stamp) != stamp) {
+  if (const Campaign::Access state = campaign.lock();
+      state->program_stamp.value_or(stamp) == stamp) {
+    state->program_stamp = stamp;
+  } else {
     throw TargetChanged{campaign.settings().command.arguments.front() + " was rebuilt"};
   }
-  state->program_stamp = stamp;
-  take_probe_tables(*state, executor_->probe_tables());
+  const bool is_table_awaited = take_probe_tables(*campaign.lock(), executor_->probe_tables());
+  if (is_table_awaited) read_probe_table(campaign);
 }
 
 // Tells the observer of the modules and sites that the executor has met since the last call, and
@@ -85,7 +87,6 @@ std::size_t Runner::prepare(std::size_t wanted, const RunOptions& options) {
 // Tells the campaign what the executor has learnt about the target.
 void Runner::report(SharedState& state) {
   const TargetFacts& facts = executor_->facts();
-  take_probe_tables(state, executor_->probe_tables());
   update_observer(state);
   auditor_.follow(state);
   if (facts.has_too_many_sites) {
@@ -139,13 +140,16 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
     run_count_++;
     auditor_.note(input, runs[index], cost);
   }
+  bool is_table_awaited = false;
   {
     const Campaign::Access state = campaign_.lock();
+    is_table_awaited = take_probe_tables(*state, executor_->probe_tables());
     report(*state);
     const std::size_t counted = std::min(runs.size(), reserved_);
     state->budget.settle(reserved_, counted);
     state->statistics.counters().executions += counted;
   }
+  if (is_table_awaited) read_probe_table(campaign_);
   faults_.note(batch, first, runs, options.is_known_fault);
   // Seeds, stored inputs and best inputs all ask for a whole run.
   if (twins_ && !options.is_known_fault)

@@ -38,7 +38,7 @@ class AutomaticStage final : public Stage {
     next_look_ = worker_.spent() + tuning::selection_gap;
     const Campaign::Access state = worker_.campaign.lock();
     Placements& placements = state->placements;
-    if (placements.tables.empty()) {
+    if (!placements.tables) {
       if (state->coverage.queue().size() == 0 || worker_.spent() < tuning::least_dry_spell)
         return false;
       state->warn_once(
@@ -50,12 +50,13 @@ class AutomaticStage final : public Stage {
     if (!placements.selection) placements.selection = std::make_shared<Selection>(*state);
     is_surveying_ = placements.selection->advance();
     if (!is_surveying_) return false;
-    task_ = survey({probe_table(*state), placements.selection->inputs_to_survey(worker_.random),
-                    placements.selection->history()});
+    task_ = survey(placements.selection->inputs_to_survey(worker_.random),
+                   placements.selection->history());
     return true;
   }
 
-  Task survey(Survey survey) {
+  Task survey(SurveyInputs inputs, BranchHistory& history) {
+    Survey survey(read_probe_table(worker_.campaign), std::move(inputs), history);
     const Cost before = worker_.runner.spent();
     co_await survey.run(worker_.runner, worker_.random);
     std::vector<Proposal> proposals = propose(survey.places());

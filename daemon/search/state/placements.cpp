@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "program/locating.h"
+#include "search/state/campaign.h"
 #include "search/state/shared_state.h"
 #include "search/state/tuning.h"
 #include "support/error.h"
@@ -20,6 +21,11 @@ std::uint64_t new_id(const SharedState& state, const PlacedAnnotation& annotatio
 
 bool is_wanted(const SearchSettings& settings, const PlacedAnnotation& annotation) {
   return settings.annotations && (settings.automatic_annotations || !annotation.is_automatic);
+}
+
+bool is_current(const Placements& placements) {
+  return placements.table && placements.tables &&
+         placements.table->text_size() == placements.tables->size();
 }
 
 // Returns false if no probe will do.
@@ -63,19 +69,29 @@ std::vector<PlacedAnnotation> Placements::saved() const {
   return annotations;
 }
 
-void take_probe_tables(SharedState& state, std::string_view tables) {
+bool take_probe_tables(SharedState& state, std::string_view tables) {
   Placements& placements = state.placements;
-  if (tables.size() <= placements.tables.size()) return;
-  placements.tables = tables;
-  placements.table.reset();
-  std::erase_if(placements.waiting, [&](const PlacedAnnotation& annotation) {
-    return is_wanted(state.settings, annotation) && place_again(state, annotation);
-  });
+  if (tables.size() > (placements.tables ? placements.tables->size() : 0))
+    placements.tables = std::make_shared<std::string>(tables);
+  return !placements.waiting.empty() && placements.tables && !is_current(placements);
 }
 
-std::shared_ptr<const ProbeTable> probe_table(SharedState& state) {
-  Placements& placements = state.placements;
-  if (!placements.table) placements.table = std::make_shared<ProbeTable>(placements.tables);
+std::shared_ptr<const ProbeTable> read_probe_table(Campaign& campaign) {
+  std::shared_ptr<const std::string> tables;
+  {
+    const Campaign::Access state = campaign.lock();
+    if (is_current(state->placements)) return state->placements.table;
+    tables = state->placements.tables;
+  }
+  auto table = std::make_shared<const ProbeTable>(tables ? *tables : "");
+  const Campaign::Access state = campaign.lock();
+  Placements& placements = state->placements;
+  if (!placements.table || placements.table->text_size() < table->text_size()) {
+    placements.table = std::move(table);
+    std::erase_if(placements.waiting, [&](const PlacedAnnotation& annotation) {
+      return is_wanted(state->settings, annotation) && place_again(*state, annotation);
+    });
+  }
   return placements.table;
 }
 
@@ -86,7 +102,7 @@ SiteIndex place(SharedState& state, PlacedAnnotation annotation) {
   const bool is_new = annotation.id == 0;
   const RecordOwner owner{static_cast<std::uint32_t>(IJON_FIRST_PROBE_SITE + state.sites.size()),
                           is_new ? new_id(state, annotation) : annotation.id};
-  LocatedAnnotation located = locate(*probe_table(state), std::move(annotation), owner);
+  LocatedAnnotation located = locate(*state.placements.table, std::move(annotation), owner);
   const PlacedAnnotation& placed = located.annotation;
   const bool is_automatic = placed.is_automatic;
   const SiteIndex site = state.add_site(

@@ -6,7 +6,7 @@
 //   remove_placement(*state, site);
 //
 // An automatic one starts asleep and holds its entries, so that it leaves nothing behind unless it
-// is kept. All these functions need the campaign's lock.
+// is kept. All but one of these functions need the campaign's lock.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +24,7 @@
 
 namespace ijon {
 
+class Campaign;
 class ProbeTable;
 class Selection;
 struct SharedState;
@@ -45,8 +46,8 @@ struct Placements {
 
   // The segment's tables. They are read only when they are needed, as most campaigns start with
   // plenty of other work.
-  std::string tables;
-  std::shared_ptr<const ProbeTable> table;
+  std::shared_ptr<const std::string> tables;
+  std::shared_ptr<const ProbeTable> table;  // of fewer tables, if they have grown since
 
   std::shared_ptr<Selection> selection;  // the automatic stage's
 
@@ -54,11 +55,14 @@ struct Placements {
   [[nodiscard]] std::vector<PlacedAnnotation> saved() const;
 };
 
-// For an executor's tables, whenever they have grown. Places what was waiting for them.
-void take_probe_tables(SharedState& state, std::string_view tables);
-std::shared_ptr<const ProbeTable> probe_table(SharedState& state);
+// For an executor's tables, which may have grown. If it returns true, annotations are waiting for
+// them, and the caller is to call `read_probe_table` before its next run.
+[[nodiscard]] bool take_probe_tables(SharedState& state, std::string_view tables);
+// Call it without the lock, since a large table takes long to read. Places what was waiting for it.
+std::shared_ptr<const ProbeTable> read_probe_table(Campaign& campaign);
 
-// Throws as `locate` does, and Failure if the campaign can have no more sites.
+// The table must have been read. Throws as `locate` does, and Failure if the campaign can have no
+// more sites.
 SiteIndex place(SharedState& state, PlacedAnnotation annotation);
 void remove_placement(SharedState& state, SiteIndex site);
 

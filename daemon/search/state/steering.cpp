@@ -18,8 +18,8 @@ std::string annotate(Campaign& campaign, const std::string& place, const std::st
   PlacedAnnotation wanted = parse_file_and_line(place);
   wanted.text = text.substr(0, text.find_last_not_of("; \t\n") + 1);
   if (!campaign.settings().annotations) throw Failure{"this target runs with --no-annotations"};
+  const PlacedAnnotation found = locate(*read_probe_table(campaign), wanted, {}).annotation;
   const Campaign::Access state = campaign.lock();
-  const PlacedAnnotation found = locate(*probe_table(*state), wanted, {}).annotation;
   const std::string where =
       place_of(found) + (found.line == wanted.line ? "" : ", the nearest probe with its variables");
   for (const auto& [site, placement] : state->placements.placed) {
