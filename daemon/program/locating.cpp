@@ -135,7 +135,11 @@ std::vector<const Probe*> probes_near(const ProbeTable& table, const std::string
   const std::uint32_t start = start_of_function_at(probes, line);
   std::erase_if(probes, [&](const Probe* probe) { return probe->function_line != start; });
   std::ranges::stable_sort(probes, {}, [&](const Probe* probe) {
-    return std::tuple(distance(probe->line, line), probe->line, probe->column);
+    // A branch on another line may lie on a path that this line does not.
+    const bool is_aside = probe->kind == Probe::Kind::limit ||
+                          (probe->kind == Probe::Kind::branch && probe->line != line);
+    return std::tuple(is_aside, distance(probe->line, line), !probe->parts.empty(), probe->line,
+                      probe->column);
   });
   return probes;
 }

@@ -241,7 +241,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   CHECK(named(found, "string").at("trial").at("result") == "not-tried");
   const Json trial = named(found, "guarded").at("trial");
   CHECK(trial.at("result") == "turned");
-  CHECK(contains(trial.at("text").get<std::string>(), "IJON_DIST(!!(spaces > 1) * (level), "));
+  CHECK(contains(trial.at("text").get<std::string>(), "IJON_DIST(level, goal)"));
 }
 
 TEST_CASE("advice: crashes mentions hangs") {

@@ -51,6 +51,29 @@ TEST_CASE("automatic: a puzzle is solved, and is not with --no-auto") {
   CHECK(listing_of(folder / "control").at("automatic").empty());
 }
 
+TEST_CASE("automatic: a condition of several parts, and an index, are aimed at") {
+  const auto [ending, line] = GENERATE(table<std::string, std::string>({
+      {"if ((ups == 40) & (downs == 25) & (sides == 33)) abort();", "IJON_GAP("},
+      {"return cells[ups * 1024 + downs * 1024 + sides * 1024];", "IJON_MAX("},
+  }));
+  CAPTURE(ending);
+  const TemporaryFolder folder;
+  const Words program{compile_text(folder, R"(#include <stdint.h>
+#include <stdlib.h>
+char cells[100 * 1024];
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  int ups = 0, downs = 0, sides = 0;
+  for (size_t at = 0; at < size; at++) {
+    const unsigned move = (data[at] * 37 + at * at) % 16;
+    ups += move == 0, downs += move == 1, sides += move == 2;
+  }
+  )" + ending + "return 0; }",
+                                   {.flags = {"-O1", "-fsanitize=fuzzer,address"}})};
+  const Words options{"--stop-on-crash", "--max-len", "128", "--max-execs", "200000"};
+  CHECK(fuzz_with_auto(folder / "out", options, program).outcome.status == crash_saved);
+  CHECK(contains(lines_in(listing_of(folder / "out"), false), line));
+}
+
 TEST_CASE("automatic: a seeded run repeats, and what it kept lasts through a restart") {
   const TemporaryFolder folder;
   const Words maze{puzzle(folder, "maze")};

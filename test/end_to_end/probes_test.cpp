@@ -58,6 +58,33 @@ TEST_CASE("probes: variables have their names and values in each kind of build")
   CHECK(figures_of(in_loop, "machine.level") == json{3, -6, -1});
 }
 
+TEST_CASE("probes: containers, optionals and pointers are read as C++ spells them") {
+  const Words flags = GENERATE(Words{"-O0"}, Words{"-O2", "-stdlib=libc++"});
+  CAPTURE(flags);
+  const TemporaryFolder folder;
+  const Path source = target_source("probed_classes.cpp");
+  const Path program = compile(folder, source,
+                               {.compiler = "ijon-c++",
+                                .flags = flags + Words{"-std=c++17", "-fsanitize=fuzzer"},
+                                .environment = {{"IJON_CXX", "clang++-19"}}});
+  write_file(folder / "seeds/one", std::string(300, 'a'));
+  fuzz(folder / "out", {"-i", folder / "seeds", "--max-execs", "1"}, {program});
+  const Control control(folder / "out");
+
+  const json at_exit = variables_at(control, line_of(source, "feed's end"));
+  for (const char* name :
+       {"stack_", "table_", "hashed_", "line_", "list_", "name_", "impl_->shared->text"}) {
+    CAPTURE(name);
+    CHECK(figures_of(at_exit, name + std::string(".size()")) == json{300, 1, 300});
+  }
+  CHECK(figures_of(at_exit, "impl_->wide") == json{8, -4, 3});
+  CHECK(figures_of(at_exit, "late_.has_value()") == json{2, 0, 1});
+  CHECK(figures_of(at_exit, "late_.value()") == json{2, 299, 300});
+  const json in_loop = variables_at(control, line_of(source, "/* loop */"));
+  CHECK(figures_of(in_loop, "machine.table_.size()") == json{300, 1, 300});
+  CHECK(figures_of(in_loop, "unset").is_string());
+}
+
 TEST_CASE("probes: a running maze with no annotation is annotated by name, and gets through") {
   const TemporaryFolder folder;
   const Path source = source_root() / "test/bench/puzzles/maze.c";
@@ -94,6 +121,7 @@ TEST_CASE("probes: expressions are computed as in C, and never trap") {
       {"IJON_MAX((sum >= 3 && sum != 4) + (sum > 3 || !sum) + (uint8_t)~0 + 'a')", 353},
       {"IJON_MAX((long)(machine.position.speed * 5))", 2},
       {"IJON_DIST(sum, 0x10)", 13},
+      {"IJON_MIN(IJON_GAP(sum, >, 9) + IJON_COARSE(23, 2))", 23},
   };
   for (const auto& each : cases) daemon.order({"annotate", "default", place, each.first});
   for (const auto& each : cases) {

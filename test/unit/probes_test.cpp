@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "program/locating.h"
+#include "program/variables.h"
 #include "search/automatic/profile.h"
 #include "support/error.h"
 #include "support/random.h"
@@ -11,11 +12,13 @@ namespace {
 
 // Two copies of a loop's probe in `play`, one of them without y, and a probe in `draw`.
 constexpr std::string_view unit_text =
-    "L\nM\t\tint\ts\t0\t32\nL\nM\tx\tshort\ts\t16\t16\nF\tsrc/game.c\t/home\n"
-    "P\tl\t0\t12\t3\tplay\t10\t2\nV\tx\t0\tv\t0\nV\ty\t0\tv\t1\nS\tc\tx\n"
-    "P\tl\t0\t12\t3\tplay\t10\t1\nV\tx\t0\tv\t0\n"
+    "F\tsrc/game.c\t/home\n"
+    "P\tl\t0\t12\t3\tplay\t10\t2\nV\tx\t0\t0\t64\t0\tv\t0\nV\ty\t0\t0\t64\t0\tv\t1\nS\tc\tx\n"
+    "P\tl\t0\t12\t3\tplay\t10\t1\nV\tx\t0\t0\t64\t0\tv\t0\n"
     "Z\ta line of a later release\n"
-    "P\tx\t0\t40\t1\tdraw\t30\t1\nV\tplayer->\t1\ta\t0\nG\tframes\t0\n";
+    "P\tx\t0\t40\t1\tdraw\t30\t1\nV\tplayer->\t1\t0\t999\t0\ta\t0\nG\tframes\t0\t0\t32\t0\n"
+    "L\nM\t\tint\ts\ts0:32\n"
+    "L\nM\t.x\tshort\ts\ts16:16\nM\t.next\tpointer\tp\tu64:64\t1\n";
 
 std::string tables_of(std::string_view text) {
   const ijon_unit_header header{7, text.size()};
@@ -42,18 +45,19 @@ TEST_CASE("probes: an annotation goes to each copy of the nearest probe that has
   CHECK(in_draw.annotation.function == "draw");
   CHECK(in_draw.orders.steps.at(0).operation == IJON_PUSH_GLOBAL);
   CHECK(in_draw.orders.steps.at(1).number == 2);
+  CHECK_NOTHROW(located(31, "IJON_SET(player->next->next->next->next->x, (*player).x)"));
   CHECK_THROWS_AS(located(31, "IJON_SET(y)"), Failure);
   CHECK_THROWS_AS(locate(table, {"me.c", 12, "IJON_SET(x)"}, {}), Failure);
 }
 
 TEST_CASE("probes: text that is no annotation is refused") {
-  const std::string text =
-      GENERATE(as<std::string>{}, "", "x", "IJON_STATE(x)", "IJON_SET()", "IJON_SET(x",
-               "IJON_SET(x) y", "IJON_SET(x = 1)", "IJON_SET(x++)", "IJON_CMP(x)",
-               "IJON_SET(1, 2, 3, 4)", "IJON_SET(f(x))", "IJON_SET(99999999999999999999)",
-               "IJON_SET(0x)", "IJON_SET(1.5 % 2)", "IJON_SET(recent(x, 9))",
-               "IJON_SET(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+x)))))))))))))))))",
-               "IJON_SET(" + std::string(100'000, '('));
+  const std::string text = GENERATE(
+      as<std::string>{}, "", "x", "IJON_STATE(x)", "IJON_SET()", "IJON_SET(x", "IJON_SET(x) y",
+      "IJON_SET(x = 1)", "IJON_SET(x++)", "IJON_CMP(x)", "IJON_SET(1, 2, 3, 4, 5, 6, 7, 8, 9)",
+      "IJON_MIN(IJON_GAP(x, =, 1))", "IJON_SET(f(x))", "IJON_SET(99999999999999999999)",
+      "IJON_SET(0x)", "IJON_SET(1.5 % 2)", "IJON_SET(recent(x, 9))",
+      "IJON_SET(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+(1+x)))))))))))))))))",
+      "IJON_SET(" + std::string(100'000, '('));
   CAPTURE(text.substr(0, 100));
   CHECK_THROWS_AS(names_in(text), UsageError);
 }
@@ -67,9 +71,13 @@ TEST_CASE("probes: a garbled table is read as far as it makes sense") {
       tables[random.below(tables.size())] = "\t\n09-LMPVG\xff"[random.below(11)];
     const ProbeTable table(tables);
     for (const Probe& probe : table.probes()) {
-      for (const Variable& variable : probe.variables()) {
-        REQUIRE((variable.is_global() || variable.step.source < probe.operand_count));
-        REQUIRE(variable.step.shift + variable.step.bits <= 64);
+      for (const Variable& variable : variables_of(probe)) {
+        for (const ijon_step& step : variable.steps) {
+          const bool takes_operand =
+              step.operation == IJON_PUSH_OPERAND || step.operation == IJON_PUSH_MEMORY;
+          REQUIRE((!takes_operand || step.source < probe.operand_count));
+          REQUIRE(step.shift + step.bits <= 64);
+        }
       }
     }
   }
