@@ -37,7 +37,7 @@ class ProbeTable::UnitReader {
       case 'G': add_global(line); return true;
       case 'X': outside_names_.push_back(line[0]); return true;
       case 'D':
-        for (const std::string_view stem : words_of(line[1])) table_.sources_[line[0]].insert(stem);
+        for (const std::string_view stem : parts_of(line[1])) table_.sources_[line[0]].insert(stem);
         return true;
       case 'P': return add_probe(line);
       default: return probe_count_ == 0 || read_about(table_.probes_.back(), line);

@@ -93,7 +93,7 @@ Steps steps_of(const Object& object, std::string_view formula) {
     return parse_number<std::uint32_t>(text).value_or(0);
   };
   Steps steps;
-  for (const std::string_view word : words_of(formula)) {
+  for (const std::string_view word : parts_of(formula)) {
     const std::size_t colon = word.find(':');
     if (word.size() == 1 && signs.find(word[0]) != std::string_view::npos) {
       add_step(steps, operations.at(signs.find(word[0])));

@@ -60,16 +60,16 @@ class Walker {
 
 // Where the flow of values rules nothing out, many runs may. They show an operand that never moves,
 // or a byte that takes all manner of values but one, which mutation would have tried.
-Doubt doubt_from_hooks(const Way& way, const SeenComparison* seen) {
+DeadReason dead_reason_from_hooks(const Way& way, const SeenComparison* seen) {
   if (seen == nullptr || seen->is_of_bytes() || seen->hits < tuning::least_telling_hits)
-    return Doubt::none;
+    return DeadReason::none;
   const bool is_equality = way.relation == "==" || way.relation == "!=";
-  if (seen->is_still() && is_equality) return Doubt::still;
+  if (seen->is_still() && is_equality) return DeadReason::still;
   const bool is_spread =
       seen->first.a_size == 1 && seen->values.size() >= tuning::least_spread_bytes;
   return is_spread && way.relation == "==" && seen->kind != IJON_COMPARISON_INTEGERS
-             ? Doubt::filtered
-             : Doubt::none;
+             ? DeadReason::filtered
+             : DeadReason::none;
 }
 
 // The flow of values loses a length that goes through a pointer, or into the difference of two. An
@@ -99,50 +99,50 @@ std::optional<FunctionId> missing_call(const Evidence& evidence, const ClosedWay
 
 // Where the flow of values allows nothing, the hooks may know better: a structure that is laid over
 // the input has no assignments.
-Obstacle judge(const Evidence& evidence, const ClosedWay& way, const WayCause& found) {
+JudgedWay judge(const Evidence& evidence, const ClosedWay& way, const WayCause& found) {
   const SourceBranch& branch = evidence.branch_of(way);
   const SeenComparison* seen = evidence.comparison(way);
-  Obstacle obstacle{.way = way, .comparison = seen};
-  if (found.cause != Cause::input || !found.is_vague) obstacle.lever = found.lever;
+  JudgedWay judged{.way = way, .comparison = seen};
+  if (found.cause != Cause::input || !found.is_vague) judged.remedy = found.remedy;
   const bool has_moved = seen != nullptr && seen->has_moved;
   const bool is_ordering = way.way->relation[0] == '<' || way.way->relation[0] == '>';
   const bool is_far =
       seen != nullptr ? seen->distance >= tuning::least_hopeless_distance && !seen->is_of_bytes()
                       : branch.constant && is_huge(*branch.constant);
   if (way.way->is_assertion) {
-    obstacle.doubt = Doubt::assertion;
+    judged.dead_reason = DeadReason::assertion;
   } else if (is_ordering && is_far) {
-    obstacle.doubt = Doubt::far;
+    judged.dead_reason = DeadReason::far;
   } else if (is_ordering && branch.constant && is_huge(*branch.constant)) {
-    return obstacle;
-  } else if ((obstacle.buffer_length = buffer_tested(evidence, way, seen))) {
-    obstacle.cause = Cause::harness;
+    return judged;
+  } else if ((judged.buffer_length = buffer_tested(evidence, way, seen))) {
+    judged.cause = Cause::harness;
   } else if (const auto writer = missing_call(evidence, way, seen);
              writer && found.cause == Cause::input) {
-    obstacle.cause = Cause::harness;
-    obstacle.lever = Lever{*writer};
+    judged.cause = Cause::harness;
+    judged.remedy = Remedy{*writer};
   } else if (found.cause == Cause::input || (has_moved && !found.operands_vary)) {
-    if (found.is_vague) obstacle.doubt = doubt_from_hooks(*way.way, seen);
+    if (found.is_vague) judged.dead_reason = dead_reason_from_hooks(*way.way, seen);
   } else if (found.cause || !found.operands_vary) {
-    obstacle.cause = found.cause.value_or(Cause::harness);
+    judged.cause = found.cause.value_or(Cause::harness);
   } else {
-    obstacle.doubt = Doubt::no_such_value;
+    judged.dead_reason = DeadReason::no_such_value;
   }
-  return obstacle;
+  return judged;
 }
 
-auto standing_of(const Obstacle& obstacle) {
-  return std::tuple(obstacle.doubt != Doubt::none, obstacle.cause != Cause::input,
-                    obstacle.cause != Cause::harness);
+auto standing_of(const JudgedWay& judged) {
+  return std::tuple(judged.dead_reason != DeadReason::none, judged.cause != Cause::input,
+                    judged.cause != Cause::harness);
 }
 
 // A line may have several branches, and the parts of a condition may stand on several lines.
-std::vector<std::vector<Obstacle>> group(const Evidence& evidence) {
+std::vector<std::vector<JudgedWay>> group(const Evidence& evidence) {
   const std::vector<ClosedWay> ways = evidence.closed_ways();
   const std::vector<WayCause> causes = find_causes(evidence.program(), evidence.reach(), ways);
   std::map<std::pair<std::string, std::uint32_t>, std::size_t> by_line;
   std::map<BlockId, std::size_t> by_target;
-  std::vector<std::vector<Obstacle>> groups;
+  std::vector<std::vector<JudgedWay>> groups;
   for (std::size_t index = 0; index < ways.size(); index++) {
     const SourceBranch& branch = evidence.branch_of(ways[index]);
     const auto sibling = by_target.find(ways[index].way->target);
@@ -159,21 +159,21 @@ std::vector<std::vector<Obstacle>> group(const Evidence& evidence) {
 
 // Of the ways that are likeliest to open, the one that hides the most code speaks for all.
 Roadblock describe(const Findings& findings, const Evidence& evidence, Walker& walker,
-                   const std::vector<Obstacle>& obstacles) {
-  std::multimap<std::tuple<bool, bool, bool, bool, std::int64_t, bool>, const Obstacle*> order;
-  for (const Obstacle& each : obstacles) {
+                   const std::vector<JudgedWay>& judged_ways) {
+  std::multimap<std::tuple<bool, bool, bool, bool, std::int64_t, bool>, const JudgedWay*> order;
+  for (const JudgedWay& each : judged_ways) {
     const std::int64_t behind = std::ssize(walker.unreached_behind({&each.way, 1}));
     order.emplace(std::tuple_cat(std::tuple(behind == 0), standing_of(each),
                                  std::tuple(-behind, !suggest(evidence, each).edit)),
                   &each);
   }
-  const Obstacle& first = *order.begin()->second;
+  const JudgedWay& first = *order.begin()->second;
   const SourceBranch& branch = evidence.branch_of(first.way);
   const SourceProgram& program = evidence.program();
   Roadblock roadblock{.place = {program.functions[program.blocks[first.way.block].function].name,
                                 branch.file, branch.line},
                       .cause = first.cause,
-                      .is_dead_check = first.doubt != Doubt::none,
+                      .is_dead_check = first.dead_reason != DeadReason::none,
                       .input = findings.coverage.inputs[evidence.witness(first.way.block)].path,
                       .suggestion = suggest(evidence, first)};
   if (first.comparison != nullptr && !branch.is_switch() &&
@@ -184,7 +184,7 @@ Roadblock describe(const Findings& findings, const Evidence& evidence, Walker& w
     std::tie(roadblock.left, roadblock.right) = first.comparison->nearest_to_case(
         branch.is_switch() ? *first.way.way->value : *branch.constant);
   }
-  if (first.lever && first.doubt == Doubt::none) roadblock.gate = first.lever->gate;
+  if (first.remedy && first.dead_reason == DeadReason::none) roadblock.gate = first.remedy->gate;
   for (const auto& [rank, each] : order) {
     // A way to code that has run anyway matters only where the line has no other.
     if (std::get<0>(rank) != std::get<0>(order.begin()->first)) break;
@@ -254,11 +254,11 @@ void credit_gates(std::vector<Roadblock>& roadblocks) {
 
 std::vector<Roadblock> roadblocks_by_branch(const Findings& findings, const Evidence& evidence) {
   Walker walker(evidence);
-  const std::vector<std::vector<Obstacle>> groups = group(evidence);
+  const std::vector<std::vector<JudgedWay>> groups = group(evidence);
   std::vector<Roadblock> roadblocks;
-  for (const std::vector<Obstacle>& obstacles : groups) {
+  for (const std::vector<JudgedWay>& judged_ways : groups) {
     findings.progress.show("placing branches", roadblocks.size(), groups.size());
-    roadblocks.push_back(describe(findings, evidence, walker, obstacles));
+    roadblocks.push_back(describe(findings, evidence, walker, judged_ways));
   }
   weigh(evidence, walker, roadblocks, findings.progress);
   credit_gates(roadblocks);

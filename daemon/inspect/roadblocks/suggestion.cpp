@@ -125,32 +125,32 @@ Answer for_hashed_string(const Evidence& evidence, const Facts& facts) {
       join(strings->second, ", ") + ") where every entry passes, as where it is inserted."};
 }
 
-std::string advice_for_harness(const SourceProgram& program, const std::optional<Lever>& lever) {
-  if (!lever)
+std::string advice_for_harness(const SourceProgram& program, const std::optional<Remedy>& remedy) {
+  if (!remedy)
     return "No input changes what it tests. Vary that option, callback or argument in the harness.";
-  const SourceFunction& function = program.functions[lever->function];
+  const SourceFunction& function = program.functions[remedy->function];
   if (function.name == "main")
     return "It depends on the command line. Fuzz with other arguments too.";
-  if (!lever->parameter) {
+  if (!remedy->parameter) {
     return "No input changes what it tests, but " + function.name +
            "() can, and that is never called. Call it from the harness, with values from the "
            "input.";
   }
-  const std::uint32_t index = *lever->parameter;
+  const std::uint32_t index = *remedy->parameter;
   const std::string name =
       index < function.parameters.size() ? function.parameters[index] : std::to_string(index + 1);
   return "It depends on the argument " + name + " of " + function.name +
          "(), which the harness never varies. Take that from the input.";
 }
 
-std::string advice_for_doubt(Doubt doubt) {
-  switch (doubt) {
-    case Doubt::assertion: return "It is an assertion, which only a bug can fail.";
-    case Doubt::far:
+std::string advice_for_dead_check(DeadReason dead_reason) {
+  switch (dead_reason) {
+    case DeadReason::assertion: return "It is an assertion, which only a bug can fail.";
+    case DeadReason::far:
       return "Its operands stay millions apart, so it probably guards against an overflow.";
-    case Doubt::still:
+    case DeadReason::still:
       return "Its operands never moved in hundreds of tests, so it is probably an invariant.";
-    case Doubt::filtered:
+    case DeadReason::filtered:
       return "The byte has had most other values, so earlier code probably keeps this one out.";
     default: return "Nothing in the program was found to give it such a value.";
   }
@@ -158,21 +158,21 @@ std::string advice_for_doubt(Doubt doubt) {
 
 }  // namespace
 
-Suggestion suggest(const Evidence& evidence, const Obstacle& obstacle) {
-  if (obstacle.doubt != Doubt::none) return {advice_for_doubt(obstacle.doubt)};
-  if (obstacle.buffer_length) {
+Suggestion suggest(const Evidence& evidence, const JudgedWay& judged) {
+  if (judged.dead_reason != DeadReason::none) return {advice_for_dead_check(judged.dead_reason)};
+  if (judged.buffer_length) {
     return {"It depends on the room in a buffer, whose length the harness fixes at " +
-            std::to_string(*obstacle.buffer_length) + ". Take that length from the input."};
+            std::to_string(*judged.buffer_length) + ". Take that length from the input."};
   }
-  if (obstacle.cause == Cause::harness)
-    return {advice_for_harness(evidence.program(), obstacle.lever)};
-  if (obstacle.cause == Cause::environment) {
+  if (judged.cause == Cause::harness)
+    return {advice_for_harness(evidence.program(), judged.remedy)};
+  if (judged.cause == Cause::environment) {
     return {
         "It needs an allocation or a system call to fail. Fuzz with --vary allocations, or with "
         "--vary io."};
   }
-  const SourceBranch& branch = evidence.branch_of(obstacle.way);
-  const Facts facts{branch, *obstacle.way.way, obstacle.comparison,
+  const SourceBranch& branch = evidence.branch_of(judged.way);
+  const Facts facts{branch, *judged.way.way, judged.comparison,
                     evidence.quantities().includes(branch.value)};
   if (Answer answer = for_hashed_string(evidence, facts)) return std::move(*answer);
   for (const auto rule :

@@ -8,20 +8,20 @@
 namespace ijon {
 
 // Why a way is probably closed for good.
-enum class Doubt : std::uint8_t { none, assertion, far, no_such_value, still, filtered };
+enum class DeadReason : std::uint8_t { none, assertion, far, no_such_value, still, filtered };
 
 // A closed way, and what is known of why.
-struct Obstacle {
+struct JudgedWay {
   ClosedWay way;
   const SeenComparison* comparison = nullptr;
   Cause cause = Cause::input;
-  Doubt doubt = Doubt::none;
-  std::optional<Lever> lever;
+  DeadReason dead_reason = DeadReason::none;
+  std::optional<Remedy> remedy;
   std::optional<std::uint64_t> buffer_length;  // of the harness's, where that is what it tests
 };
 
 // The result has no patch yet.
-[[nodiscard]] Suggestion suggest(const Evidence& evidence, const Obstacle& obstacle);
+[[nodiscard]] Suggestion suggest(const Evidence& evidence, const JudgedWay& judged);
 
 // For a build with no branch table, from what the hooks saw; that may be null.
 [[nodiscard]] Suggestion suggest_from_hooks(const SeenComparison* comparison);

@@ -46,15 +46,15 @@ class Propagation {
   void run(Cause round) {
     round_ = round;
     if (round == Cause::input) start();
-    for (Values& cell : cells_) cell.lever.reset();
-    for (BlockState& block : blocks_) block.lever.reset();
+    for (Values& cell : cells_) cell.remedy.reset();
+    for (BlockState& block : blocks_) block.remedy.reset();
     for (BlockId block = 0; block < blocks_.size(); block++) schedule(block);
     settle();
     if (round != Cause::harness) return;
     // Small functions first, so that an option is put down to its own setter.
     for (const FunctionId function : uncalled_functions()) {
-      open_parameters(program_.functions[function].symbol, Lever{function});
-      enter(program_.functions[function].entry, Lever{function});
+      open_parameters(program_.functions[function].symbol, Remedy{function});
+      enter(program_.functions[function].entry, Remedy{function});
       settle();
     }
   }
@@ -83,7 +83,7 @@ class Propagation {
     bool is_possible = false;
     bool is_waiting = false;
     bool is_reader = false;  // of the cells that it reads
-    std::optional<Lever> lever;
+    std::optional<Remedy> remedy;
   };
 
   void start() {
@@ -125,11 +125,11 @@ class Propagation {
     return found;
   }
 
-  void open_parameters(SymbolId symbol, Lever lever) {
-    const bool has_run = reach_[program_.functions[lever.function].entry].has_run();
+  void open_parameters(SymbolId symbol, Remedy remedy) {
+    const bool has_run = reach_[program_.functions[remedy.function].entry].has_run();
     for (const auto& [index, cell] : program_.symbols[symbol].parameters) {
-      if (has_run) lever.parameter = index;
-      assign(cell, {.is_anything = true, .lever = lever});
+      if (has_run) remedy.parameter = index;
+      assign(cell, {.is_anything = true, .remedy = remedy});
     }
   }
 
@@ -138,9 +138,9 @@ class Propagation {
       waiting_.push_back(block);
   }
 
-  void enter(BlockId block, const std::optional<Lever>& lever) {
+  void enter(BlockId block, const std::optional<Remedy>& remedy) {
     if (std::exchange(blocks_[block].is_possible, true)) return;
-    blocks_[block].lever = lever;
+    blocks_[block].remedy = remedy;
     schedule(block);
   }
 
@@ -155,9 +155,9 @@ class Propagation {
   }
 
   void assign(CellId cell, Values values) {
-    if (!values.lever && present_ != no_block) values.lever = blocks_[present_].lever;
+    if (!values.remedy && present_ != no_block) values.remedy = blocks_[present_].remedy;
     // Too much writes to memory for any one roadblock to be blamed.
-    if (round_ == Cause::input && program_.cells[cell] != CellKind::local) values.lever.reset();
+    if (round_ == Cause::input && program_.cells[cell] != CellKind::local) values.remedy.reset();
     values.is_allocation &= program_.cells[cell] == CellKind::local;
     if (!cells_[cell].add(values)) return;
     for (const BlockId reader : readers_[cell]) schedule(reader);
@@ -209,7 +209,7 @@ class Propagation {
     }
     for (const SourceCall& call : block.calls) visit(call);
     if (!block.branch) {
-      for (const BlockId next : block.successors) enter(next, blocks_[present_].lever);
+      for (const BlockId next : block.successors) enter(next, blocks_[present_].remedy);
       return;
     }
     const SourceBranch& branch = program_.branches[*block.branch];
@@ -218,11 +218,11 @@ class Propagation {
     for (const Way& way : branch.ways) {
       const Values& values =
           reach_[present_].has_run() && reach_[way.target].has_never_run ? strict : lenient;
-      const std::optional<Lever>& own = blocks_[present_].lever;
+      const std::optional<Remedy>& own = blocks_[present_].remedy;
       if (!allows(branch, way, values)) continue;
       const bool is_gate =
           round_ == Cause::input && reach_[present_].has_run() && reach_[way.target].has_never_run;
-      enter(way.target, is_gate ? Lever{.gate = way.target} : own ? own : values.lever);
+      enter(way.target, is_gate ? Remedy{.gate = way.target} : own ? own : values.remedy);
     }
   }
 
@@ -241,13 +241,13 @@ class Propagation {
       if (parameter == callee.parameters.end()) continue;
       assign(parameter->second,
              is_harness_choice(call.arguments[index])
-                 ? Values{.is_anything = true, .lever = Lever{callee.functions[0], index}}
+                 ? Values{.is_anything = true, .remedy = Remedy{callee.functions[0], index}}
                  : value_of(call.arguments[index], false));
     }
     if (!is_entered_[call.callee]) {
       is_entered_[call.callee] = true;
       for (const FunctionId function : callee.functions)
-        enter(program_.functions[function].entry, blocks_[present_].lever);
+        enter(program_.functions[function].entry, blocks_[present_].remedy);
     }
     if (call.result) assign(*call.result, read(callee.result));
   }
@@ -299,7 +299,7 @@ std::vector<WayCause> find_causes(const SourceProgram& program, std::span<const 
       const Values values = propagation.value_of(branch.value, false);
       if (allows(branch, *ways[index].way, values)) {
         found.cause = round;
-        found.lever = values.lever;
+        found.remedy = values.remedy;
       }
     }
   }

@@ -28,10 +28,10 @@ struct ClosedWay {
 };
 
 struct WayCause {
-  std::optional<Cause> cause;  // none if no round allows the way
-  bool operands_vary = false;  // by input, though perhaps never to what the way needs
-  bool is_vague = false;       // they may be anything, for all that is known
-  std::optional<Lever> lever;  // for the harness, if one is known
+  std::optional<Cause> cause;    // none if no round allows the way
+  bool operands_vary = false;    // by input, though perhaps never to what the way needs
+  bool is_vague = false;         // they may be anything, for all that is known
+  std::optional<Remedy> remedy;  // for the harness, if one is known
 };
 
 // One for each of the ways.

@@ -5,27 +5,17 @@
 #include <boost/core/demangle.hpp>
 #include <unordered_map>
 
+#include "program/tables/table_lines.h"
 #include "support/elf_section.h"
 #include "support/text.h"
 
 namespace ijon {
 namespace {
 
-using Fields = std::vector<std::string_view>;
 using Kind = Term::Kind;
 
 // Far more than the pass writes. It bounds the depth at which an expression is evaluated.
 constexpr std::size_t most_terms = 256;
-
-Fields split(std::string_view text, char separator) {
-  Fields parts;
-  for (std::size_t start = 0; !text.empty() && start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    parts.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
-}
 
 std::uint32_t number_in(std::string_view text) {
   return parse_number<std::uint32_t>(text).value_or(0);
@@ -65,12 +55,8 @@ Ending ending_named(std::string_view name) {
 
 class Parser {
  public:
-  void read(std::string_view line) {
-    if (line.empty()) return;
-    Fields fields = split(line.substr(std::min<std::size_t>(line.size(), 2)), '\t');
-    const std::size_t count = fields.size();
-    fields.resize(std::max(count, most_fields));
-    switch (line[0]) {
+  void read(const TableLine& fields) {
+    switch (fields.letter()) {
       case 'U': end_unit(); break;
       case 'F': add_file(std::filesystem::path(fields[0]).lexically_normal()); break;
       case 'D': add_function(fields); break;
@@ -85,7 +71,7 @@ class Parser {
       case 'N':
         std::ranges::copy(marks(fields[0]), std::back_inserter(program_.uncounted_marks));
         break;
-      default: read_about_block(line[0], fields, count);
+      default: read_about_block(fields);
     }
   }
 
@@ -116,41 +102,41 @@ class Parser {
   }
 
  private:
-  static constexpr std::size_t most_fields = 7;
-
-  void read_about_block(char letter, const Fields& fields, std::size_t count) {
+  void read_about_block(const TableLine& fields) {
+    const char letter = fields.letter();
     if (program_.blocks.size() == first_block_) return;
     SourceBlock& block = program_.blocks.back();
     if (letter == '=') block.assignments.push_back({cell(fields[0]), expression(fields[1])});
     if (letter == 'L') add_lines(fields[0], block);
-    if (letter == 'S') block.array_lengths.push_back(number_in(fields[0]));
+    if (letter == 'S') block.array_lengths.push_back(fields.number(0));
     if (letter == 'C') {
       SourceCall& call = block.calls.emplace_back();
       if (!fields[0].empty()) call.result = cell(fields[0]);
       call.callee = symbol(fields[1]);
-      for (std::size_t index = 2; index < count; index++)
+      for (std::size_t index = 2; index < fields.fields().size(); index++)
         call.arguments.push_back(expression(fields[index]));
     }
     if (letter == 'T') {
       block.branch = program_.branches.size();
-      program_.branches.push_back({file(fields[0]), number_in(fields[1]), number_in(fields[2]),
+      program_.branches.push_back({file(fields[0]), fields.number(1), fields.number(2),
                                    expression(fields[3]), parse_number<std::int64_t>(fields[4]),
                                    std::string(fields[5])});
     }
-    if (block.branch) read_about_branch(letter, fields, count, program_.branches[*block.branch]);
+    if (block.branch) read_about_branch(fields, program_.branches[*block.branch]);
   }
 
-  void read_about_branch(char letter, const Fields& fields, std::size_t count,
-                         SourceBranch& branch) const {
+  void read_about_branch(const TableLine& fields, SourceBranch& branch) const {
+    const char letter = fields.letter();
     if (letter == 'W') {
       branch.ways.push_back({block(fields[0]), parse_number<std::int64_t>(fields[1]),
                              std::string(fields[2]), std::string(fields[3]), fields[4] == "1"});
     } else if (letter == 'I') {
-      branch.insertion = {number_in(fields[0]),  number_in(fields[1]), number_in(fields[2]),
-                          number_in(fields[3]),  fields[4] == "1",     number_in(fields[5]),
+      branch.insertion = {fields.number(0),      fields.number(1), fields.number(2),
+                          fields.number(3),      fields[4] == "1", fields.number(5),
                           std::string(fields[6])};
-    } else if (letter == 'A' && count > 1) {
-      branch.arguments[std::string(fields[0])].assign(fields.begin() + 1, fields.begin() + count);
+    } else if (letter == 'A' && fields.fields().size() > 1) {
+      branch.arguments[std::string(fields[0])].assign(fields.fields().begin() + 1,
+                                                      fields.fields().end());
     }
   }
 
@@ -162,8 +148,8 @@ class Parser {
 
   void add_lines(std::string_view list, SourceBlock& block) const {
     std::uint32_t calls = 0;
-    for (const std::string_view word : split(list, ' ')) {
-      const Fields parts = split(word, ':');
+    for (const std::string_view word : parts_of(list)) {
+      const std::vector<std::string_view> parts = parts_of(word, ':');
       if (parts.size() == 2 && number_in(parts[0]) < files_.size()) {
         block.lines.push_back({files_[number_in(parts[0])], number_in(parts[1]), calls});
       } else if (calls < block.calls.size()) {
@@ -172,17 +158,17 @@ class Parser {
     }
   }
 
-  void add_function(const Fields& fields) {
+  void add_function(const TableLine& fields) {
     locals_.clear();
     next_function_ = {symbol(fields[0]), symbol("*" + std::string(fields[2])),
                       std::string(fields[1]), file(fields[3])};
-    for (const std::string_view name : split(fields[4], ' '))
+    for (const std::string_view name : parts_of(fields[4]))
       next_function_->parameters.emplace_back(name);
-    next_function_->line = number_in(fields[5]);
+    next_function_->line = fields.number(5);
     next_function_->is_public = fields[6] == "1";
   }
 
-  void add_block(const Fields& fields) {
+  void add_block(const TableLine& fields) {
     if (next_function_) {
       next_function_->entry = program_.blocks.size();
       program_.symbols[next_function_->symbol].functions.push_back(program_.functions.size());
@@ -191,24 +177,23 @@ class Parser {
     if (program_.functions.empty()) return;
     SourceBlock& added = program_.blocks.emplace_back();
     added.function = program_.functions.size() - 1;
-    for (const std::string_view next : split(fields[0], ' '))
-      added.successors.push_back(block(next));
+    for (const std::string_view next : parts_of(fields[0])) added.successors.push_back(block(next));
     added.ending = ending_named(fields[1]);
     added.has_start_mark = fields[2] == "1";
     added.droppable_way = block(fields[3]);
     program_.functions.back().end = program_.blocks.size();
   }
 
-  void start_compiled(const Fields& fields) {
+  void start_compiled(const TableLine& fields) {
     compiled_ = &program_.compiled[parse_number<std::uint64_t>(fields[0]).value_or(0)];
     compiled_->clear();
   }
 
-  void add_compiled_block(const Fields& fields) {
+  void add_compiled_block(const TableLine& fields) {
     if (compiled_ == nullptr) return;
     CompiledBlock& added = compiled_->emplace_back();
     added.counter = parse_number<std::uint32_t>(fields[0]);
-    for (const std::string_view next : split(fields[1], ' '))
+    for (const std::string_view next : parts_of(fields[1]))
       added.successors.push_back(number_in(next));
     added.marks = marks(fields[2]);
     added.has_call = fields[2].find('c') != std::string_view::npos;
@@ -217,9 +202,9 @@ class Parser {
   [[nodiscard]] std::vector<Mark> marks(std::string_view list) const {
     std::vector<Mark> found;
     bool is_after_call = false;
-    for (const std::string_view word : split(list, ' ')) {
+    for (const std::string_view word : parts_of(list)) {
       is_after_call |= word == "c";
-      Fields parts = split(word, '>');
+      std::vector<std::string_view> parts = parts_of(word, '>');
       parts.resize(2);
       if (block(parts[0]) < program_.blocks.size())
         found.push_back({block(parts[0]), block(parts[1]), is_after_call});
@@ -300,7 +285,7 @@ class Parser {
   Expression expression(std::string_view text) {
     Expression terms;
     std::size_t wanted = 1;
-    for (const std::string_view word : split(text, ' ')) {
+    for (const std::string_view word : parts_of(text)) {
       if (wanted == 0 || terms.size() == most_terms) return {Term{}};
       terms.push_back(term(word));
       wanted = terms.back().kind > Kind::cell ? wanted + 1 : wanted - 1;
@@ -349,7 +334,7 @@ std::set<std::string> harness_files(const SourceProgram& program) {
 
 SourceProgram parse_program(std::string_view tables) {
   Parser parser;
-  for (const std::string_view line : split(tables, '\n')) parser.read(line);
+  while (!tables.empty()) parser.read(TableLine(tables));
   return parser.finish();
 }
 

@@ -78,7 +78,7 @@ bool Values::add(const Values& others) {
   std::ranges::set_union(numbers, others.numbers, std::back_inserter(all));
   is_anything = others.is_anything || all.size() > tuning::most_values;
   numbers = is_anything ? std::vector<std::int64_t>{} : std::move(all);
-  if (!lever) lever = others.lever;
+  if (!remedy) remedy = others.remedy;
   return true;
 }
 
@@ -94,7 +94,7 @@ Values combine(const Term& operation, const Values& left, const Values& right, b
   } else {
     result = combine_numbers(operation, left, right);
   }
-  result.lever = left.lever ? left.lever : right.lever;
+  result.remedy = left.remedy ? left.remedy : right.remedy;
   return result;
 }
 

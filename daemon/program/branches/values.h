@@ -10,7 +10,7 @@
 namespace ijon {
 
 // What the harness would have to do: call a function, or vary one of its arguments.
-struct Lever {
+struct Remedy {
   FunctionId function = 0;
   std::optional<std::uint32_t> parameter;
   BlockId gate = no_block;  // or what input would have to do: reach this block past a roadblock
@@ -32,7 +32,7 @@ struct Values {
   bool is_anything = false;
   bool is_allocation = false;         // some come straight from an allocator
   std::vector<std::int64_t> numbers;  // sorted
-  std::optional<Lever> lever;         // that gives it the latest of them
+  std::optional<Remedy> remedy;       // that gives it the latest of them
 };
 
 // The result of an operation. A comparison gives 0 and 1. With `is_modest`, an unknown number is

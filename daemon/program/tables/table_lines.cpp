@@ -3,8 +3,6 @@
 #include <algorithm>
 
 namespace ijon {
-namespace {
-
 std::vector<std::string_view> parts_of(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (std::size_t start = 0; !text.empty() && start <= text.size();) {
@@ -15,8 +13,6 @@ std::vector<std::string_view> parts_of(std::string_view text, char separator) {
   return parts;
 }
 
-}  // namespace
-
 TableLine::TableLine(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -24,7 +20,5 @@ TableLine::TableLine(std::string_view& text) {
   letter_ = line[0];
   fields_ = parts_of(line.substr(std::min<std::size_t>(line.size(), 2)), '\t');
 }
-
-std::vector<std::string_view> words_of(std::string_view list) { return parts_of(list, ' '); }
 
 }  // namespace ijon

@@ -34,6 +34,6 @@ class TableLine {
 };
 
 // The items of a list within a field.
-[[nodiscard]] std::vector<std::string_view> words_of(std::string_view list);
+[[nodiscard]] std::vector<std::string_view> parts_of(std::string_view text, char separator = ' ');
 
 }  // namespace ijon

@@ -2,8 +2,8 @@
 // and which of their blocks each edge counter stands for. It lies in the section .ijon_branches,
 // which is not loaded, and costs a run nothing.
 //
-// It is text. Each line is a letter and fields, with a tab before each field. Files and blocks are
-// each numbered from 0 in the order of their lines. Lists within a field are parted by spaces.
+// It is text, in the lines of pass/lines.h. Files and blocks are
+// each numbered from 0 in the order of their lines.
 //
 //   U                                     starts the table
 //   F  path                               a source file
