@@ -108,6 +108,7 @@ class ProbeTable::UnitReader {
           {std::string(line[0]), std::string(line[1]), std::string(line[2]), line.number(3)});
       probe.outcome_of_parts = line.number(4) != 0;
     }
+    if (line.letter() == 'W') probe.leads_to_code = {line.number(0) != 0, line.number(1) != 0};
     if (line.letter() != 'V') return true;
     if (line.number(6) >= probe.operand_count) return false;
     probe.bindings.push_back(binding(

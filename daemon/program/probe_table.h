@@ -2,6 +2,7 @@
 // that this is read from, and instrument/pass/probe.h explains the kinds and roles.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -106,7 +107,8 @@ struct Probe {
   std::vector<ProbeUnit::Binding> bindings;
   std::vector<Subject> subjects;
   std::vector<Part> parts;
-  bool outcome_of_parts = true;  // the branch's, when they all hold
+  bool outcome_of_parts = true;                   // the branch's, when they all hold
+  std::array<bool, 2> leads_to_code{true, true};  // when they do not, and when they do
 };
 
 // All that it returns points into it.

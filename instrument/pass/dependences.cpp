@@ -126,11 +126,16 @@ void Dependences::follow(Value* value, Sources& sources, SmallVectorImpl<Value*>
     const Stems stems = stems_at(address, bits_of(*load, load->getType()));
     add_some(sources.stems, stems);
     sources.has_state |= !stems.empty() || !load->getType()->isIntegerTy(8);
+    const std::size_t known = next.size();
     for (; isa<GEPOperator>(address); address = cast<User>(address)->getOperand(0)) {
       for (Value* index : llvm::drop_begin(cast<User>(address)->operand_values())) {
-        if (!isa<Constant>(index)) next.push_back(index);
+        if (!isa<Constant>(index) && !is_counter(index)) next.push_back(index);
       }
     }
+    // A byte of a grid or of a table that the program writes is no byte of the input.
+    const auto* table = dyn_cast<GlobalVariable>(address);
+    sources.has_state |=
+        next.size() - known >= (table != nullptr && !table->isConstant() ? 1U : 2U);
   } else if (call != nullptr && !isa<IntrinsicInst>(call)) {
     const Function* callee = call->getCalledFunction();
     if (callee != nullptr && !call->getType()->isPointerTy())

@@ -150,6 +150,16 @@ class Placer {
     return isa<ReturnInst>(last) && call != nullptr && call->isTailCall() ? call : last;
   }
 
+  // Whether there is more on that way than a few instructions: a call, or a further branch.
+  bool leads_to_code(BasicBlock* way) const {
+    const BasicBlock* next = way->getSingleSuccessor();
+    if (isa<UnreachableInst>((next != nullptr ? next : way)->getTerminator())) return true;
+    const auto* node = dominators_[way];
+    if (way->getSinglePredecessor() == nullptr) return false;
+    return node->getNumChildren() > 0 || way->getTerminator()->getNumSuccessors() > 1 ||
+           llvm::any_of(*way, calls_out);
+  }
+
   void probe_branch(BranchInst& branch) {
     if (!branch.isConditional() || isa<Constant>(branch.getCondition())) return;
     const Condition condition(branch.getCondition());
@@ -170,6 +180,10 @@ class Placer {
       for (const std::string& stem : stems)
         probe.add_line({'S', {{static_cast<char>(role)}, stem}});
     };
+    const auto field = [&](bool holds) {
+      return leads_to_code(branch.getSuccessor(holds == condition.outcome ? 0 : 1)) ? "1" : "0";
+    };
+    probe.add_line({'W', {field(false), field(true)}});
     add_stems(Role::tested, sources.stems);
     add_stems(Role::guarding, dependences_.guards_of(branch.getParent()));
     probe.finish(unit_.probes, tuning::most_spare_operands);

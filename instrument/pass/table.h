@@ -15,13 +15,15 @@
 //                                            left one bit, and the value is base + scale * bit
 //   X  name                                  a global of another file that this one uses
 //   P  kind, file, line, column, function, the function's line, operands
-//                                            a probe; the lines down to C are about it
+//                                            a probe; the lines down to W are about it
 //   V  name, layout, first bit, bits, origin, access, operand
 //                                            as G. access is v if the operand is the value, and a
 //                                            if it is the address
 //   S  role, name                            a variable that the probe is there for
 //   C  left, relation, right, line, outcome  a part of a branch's condition; each side is a name or
 //                                            a number. The branch has that outcome if all hold
+//   W  0 or 1, 0 or 1                        whether more than a few instructions lie behind the
+//                                            branch if its parts do not all hold, and if they do
 //   D  stem, stems                           what a variable is computed from, or assigned under
 //
 // A formula is in postfix notation. u8:16 is the unsigned field of 16 bits at bit 8, and likewise

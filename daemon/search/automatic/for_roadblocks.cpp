@@ -149,9 +149,11 @@ class RoadblockProposer {
 
  private:
   void add(const SurveyedPlace& place, Form form, const Call& call, double merit) {
+    // Such a way is mostly a check that ends the input.
+    if (!roadblock_.probe().leads_to_code.at(*roadblock_.has_held ? 0 : 1)) merit *= 0.25;
     if (roadblock_.probe().kind != Probe::Kind::limit) return list_.add(place, form, call, merit);
     if (form == Form::distance && call.macro != "IJON_CMP")
-      list_.add(place, Form::limit, call, 0.7 * merit);
+      list_.add(place, Form::limit, call, 0.25 * merit);
   }
 
   // What the roadblock depends on at least that much, the most first. A variable that has not moved

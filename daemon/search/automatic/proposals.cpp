@@ -79,14 +79,18 @@ std::string in_buckets(const ObservedVariable& observed, double count) {
 ProposalList::Call coarse_tuple(std::span<const ObservedVariable* const> parts) {
   const auto rounded = std::ranges::count_if(
       parts, [](const ObservedVariable* part) { return may_be_rounded(*part); });
-  const std::string bits =
-      std::to_string(std::max<std::ptrdiff_t>(std::min<std::ptrdiff_t>(6 - rounded, 4), 2));
+  const std::string bits = std::to_string(std::clamp<std::ptrdiff_t>(6 - rounded, 2, 4));
   ProposalList::Call call{"IJON_SET"};
   for (const ObservedVariable* part : parts) {
-    call.arguments.push_back(
-        part->variable.type == IJON_TYPE_REAL ? in_buckets(*part, tuning::buckets_in_seen_range)
-        : may_be_rounded(*part) ? "IJON_COARSE(" + value_text(*part) + ", " + bits + ")"
-                                : value_text(*part));
+    // In a position every step counts. A size has no bound.
+    const bool is_position = rounded <= 2 &&
+                             part->profile.range() <= tuning::most_values_of_a_state &&
+                             part->profile.is_count() && !part->variable.name.ends_with(".size()");
+    call.arguments.push_back(part->variable.type == IJON_TYPE_REAL
+                                 ? in_buckets(*part, tuning::buckets_in_seen_range)
+                             : may_be_rounded(*part) && !is_position
+                                 ? "IJON_COARSE(" + value_text(*part) + ", " + bits + ")"
+                                 : value_text(*part));
     call.identity += part->profile.fingerprint();
   }
   return call;
