@@ -1,5 +1,5 @@
 // Where a program's probes are, and what they can see. instrument/pass/table.h gives the format
-// that this is read from, and instrument/pass/probe.h explains the kinds and roles.
+// that this is read from, and instrument/pass/probes/probe.h explains the kinds and roles.
 #pragma once
 
 #include <array>

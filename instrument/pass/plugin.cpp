@@ -19,10 +19,10 @@
 
 #include "pass/branches/passes.h"
 #include "pass/calls.h"
-#include "pass/emission.h"
 #include "pass/feedback.h"
 #include "pass/outcomes.h"
-#include "pass/placement.h"
+#include "pass/probes/emission.h"
+#include "pass/probes/placement.h"
 
 namespace ijon::pass {
 namespace {

@@ -29,7 +29,7 @@
 // A formula is in postfix notation. u8:16 is the unsigned field of 16 bits at bit 8, and likewise
 // with s and r. #N is a number. The operators are + - * / and ?, which fails on 0 and else gives 0.
 // protocol/variable_names.h explains names and stems. Of two variables with one name, the first
-// counts. probe.h explains the kinds and roles.
+// counts. probes/probe.h explains the kinds and roles.
 #pragma once
 
 #include <deque>

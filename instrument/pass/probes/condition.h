@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "pass/draft.h"
+#include "pass/probes/draft.h"
 
 namespace ijon::pass {
 

@@ -3,7 +3,7 @@
 // described as a condition that has to hold, so that ijond can aim at it as at a branch.
 #pragma once
 
-#include "pass/draft.h"
+#include "pass/probes/draft.h"
 
 namespace ijon::pass {
 

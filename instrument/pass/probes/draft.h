@@ -1,9 +1,9 @@
 // Collects the variables of one probe.
 #pragma once
 
-#include "pass/probe.h"
+#include "pass/probes/probe.h"
+#include "pass/probes/variables.h"
 #include "pass/tuning.h"
-#include "pass/variables.h"
 
 namespace ijon::pass {
 

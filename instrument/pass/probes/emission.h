@@ -4,7 +4,7 @@
 
 #include <llvm/IR/Module.h>
 
-#include "pass/probe.h"
+#include "pass/probes/probe.h"
 
 namespace ijon::pass {
 

@@ -1,13 +1,13 @@
-#include "pass/placement.h"
+#include "pass/probes/placement.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "pass/condition.h"
-#include "pass/dependences.h"
-#include "pass/limits.h"
+#include "pass/probes/condition.h"
+#include "pass/probes/dependences.h"
+#include "pass/probes/limits.h"
 
 namespace ijon::pass {
 namespace {

@@ -1,4 +1,4 @@
-#include "pass/dependences.h"
+#include "pass/probes/dependences.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>

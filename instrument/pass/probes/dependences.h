@@ -4,8 +4,8 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 
-#include "pass/probe.h"
-#include "pass/variables.h"
+#include "pass/probes/probe.h"
+#include "pass/probes/variables.h"
 
 namespace ijon::pass {
 

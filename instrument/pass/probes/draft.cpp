@@ -1,9 +1,9 @@
-#include "pass/draft.h"
+#include "pass/probes/draft.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-#include "pass/dependences.h"
+#include "pass/probes/dependences.h"
 #include "protocol/variable_names.h"
 
 namespace ijon::pass {

@@ -1,4 +1,4 @@
-#include "pass/variables.h"
+#include "pass/probes/variables.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Config/llvm-config.h>

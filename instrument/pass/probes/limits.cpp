@@ -1,4 +1,4 @@
-#include "pass/limits.h"
+#include "pass/probes/limits.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -6,7 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
 
-#include "pass/dependences.h"
+#include "pass/probes/dependences.h"
 
 namespace ijon::pass {
 namespace {

@@ -1,8 +1,8 @@
-#include "pass/condition.h"
+#include "pass/probes/condition.h"
 
 #include <llvm/IR/PatternMatch.h>
 
-#include "pass/dependences.h"
+#include "pass/probes/dependences.h"
 
 namespace ijon::pass {
 namespace {

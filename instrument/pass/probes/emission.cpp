@@ -1,4 +1,4 @@
-#include "pass/emission.h"
+#include "pass/probes/emission.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
