@@ -71,6 +71,7 @@ std::string run_import(const Invocation& invocation) {
 struct Played {
   Conversation conversation;
   Trace trace;
+  bool may_leak = false;
 };
 
 Bytes read_session(const Invocation& invocation) {
@@ -86,7 +87,8 @@ Played play(SearchSettings settings, ByteView input) {
   settings.command.environment["IJON_TRANSCRIPT"] = transcript;
   Replayer replayer(settings);
   const Run& run = replayer.run_alone(input);
-  return {read_transcript(read_file(transcript, SIZE_MAX / 2)), trace_of(run, replayer)};
+  return {read_transcript(read_file(transcript, SIZE_MAX / 2)), trace_of(run, replayer),
+          replayer.executor().facts().checks_leaks};
 }
 
 std::string run_messages(const Invocation& invocation) {
@@ -94,17 +96,20 @@ std::string run_messages(const Invocation& invocation) {
   const CommandLine& line = invocation.line;
   const Bytes input = read_session(invocation);
   const SearchSettings settings = settings_for(line.target, fs::current_path(), line.values).search;
-  const auto [conversation, trace] = play(settings, input);
+  const auto [conversation, trace, may_leak] = play(settings, input);
   if (const auto file = line.values.find("to"); file != line.values.end()) {
     write_file(file->second.back(), session_with_carried_values(conversation));
   }
   std::optional<Diagnosis> fault;
-  if (is_fault(trace.outcome)) {
+  if (is_fault(trace.outcome) || may_leak) {
     Judge judge(settings, [&](const std::string& text) { invocation.log.say(text); });
-    fault = judge.reproduce({}, input, is_hang(trace.outcome))
-                .value_or(diagnosis_of_ending(trace.outcome, trace.signal));
-    *invocation.status = exit_status::crash_saved;
+    // A leak does not end an ordinary run.
+    fault = is_fault(trace.outcome)
+                ? judge.reproduce({}, input, is_hang(trace.outcome))
+                      .value_or(diagnosis_of_ending(trace.outcome, trace.signal))
+                : judge.diagnose({}, input);
   }
+  if (fault) *invocation.status = exit_status::crash_saved;
   if (invocation.json()) {
     Json listing = conversation_json(conversation);
     listing["fault"] = fault ? Json(fault->summary()) : Json();

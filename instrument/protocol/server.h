@@ -21,7 +21,8 @@ enum ijon_thread_order {
   IJON_THREAD_FORK_SNAPSHOT,
   IJON_THREAD_SHOW_STACK, /* it stops, with its stack among the roots of the check for leaks */
   IJON_THREAD_CHECK_LEAKS,
-  IJON_THREAD_REPORT_DEADLOCK
+  IJON_THREAD_REPORT_DEADLOCK,
+  IJON_THREAD_REWIND /* a reused copy is put back, and reports as a template again */
 };
 
 static inline int32_t ijon_call_site(uint64_t stack, uint64_t instruction) {
@@ -30,6 +31,10 @@ static inline int32_t ijon_call_site(uint64_t stack, uint64_t instruction) {
 
 /* A report is the call getpriority(IJON_REPORT_MARK, report, value). */
 enum { IJON_REPORT_MARK = 0x4e4f4a49 };
+
+/* If the answer to a template is this, its copy becomes a reused process. That reports as a
+ * template in turn, and when it is answered, as its own copy. */
+enum { IJON_ANSWER_REUSE = 1 };
 
 enum ijon_report {
   IJON_REPORT_FREEZING, /* returns when the other threads are parked and the repairs are listed */

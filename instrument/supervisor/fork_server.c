@@ -4,6 +4,7 @@
 #include "protocol/session.h"
 #include "shim/base/segment.h"
 #include "shim/base/visibility.h"
+#include "shim/delivery/memory.h"
 #include "shim/delivery/private_files.h"
 #include "shim/running/mode.h"
 #include "shim/running/runs.h"
@@ -27,6 +28,8 @@ void ijon_serve_sessions(const struct ijon_session_calls* calls) {
   sessions = calls;
   ijon_serve();
 }
+
+const uint8_t* ijon_session_input(size_t* size) { return ijon_current_input(size); }
 
 void ijon_restart_session(void) {
   ijon_keep_private_files();

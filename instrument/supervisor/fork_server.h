@@ -27,6 +27,8 @@ struct ijon_segment* ijon_attach_supervisor(void);
 /* Runs ijond's batches, and never returns. */
 void ijon_serve_sessions(const struct ijon_session_calls* calls);
 
+const uint8_t* ijon_session_input(size_t* size);
+
 /* Drops the feedback and the time of the run so far. */
 void ijon_restart_session(void);
 

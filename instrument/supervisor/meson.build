@@ -10,6 +10,7 @@ supervisor_sources = files(
   'processes.cpp',
   'runs.cpp',
   'scratch.cpp',
+  'socket_options.cpp',
   'startup.cpp',
   'survey.cpp',
   'templates.cpp',

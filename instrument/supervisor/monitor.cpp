@@ -64,7 +64,7 @@ bool Monitor::await_idle(pid_t watched, Clock::time_point deadline) {
 }
 
 void Monitor::order(pid_t process, pid_t thread, ijon_thread_order order) {
-  const BlockedCall call = blocked_call(thread);
+  const BlockedCall call = order == IJON_THREAD_REWIND ? BlockedCall{} : blocked_call(thread);
   siginfo_t signal{};
   signal.si_signo = IJON_ORDER_SIGNAL;
   signal.si_code = SI_QUEUE;

@@ -133,30 +133,43 @@ long Network::serve_socket(const Call& call) {
   const int family = call.integer(0);
   const auto type = static_cast<int>(call.integer(1) & type_bits);
   const int protocol = call.integer(2);
-  // Such a socket could send to any path, as to that of the system's log.
-  if (family == AF_UNIX && (type == SOCK_DGRAM || type == SOCK_RAW) && !guards_sending_)
-    return make_socket(call, false);
+  // A local socket for datagrams could send to any path, as to that of the system's log. One of
+  // this type fails in the same way while it is not connected, and ignores a destination.
+  if (family == AF_UNIX && (type == SOCK_DGRAM || type == SOCK_RAW) && !guards_sending_) {
+    return make_socket(call, SOCK_SEQPACKET);
+  }
   if (is_private_) return is_contained_family(family) ? proceed : -EAFNOSUPPORT;
   // libc asks the kernel about interfaces there.
   if (family == AF_NETLINK && protocol == NETLINK_ROUTE) return proceed;
   const bool is_plain = (family == AF_INET || family == AF_INET6) &&
                         (type == SOCK_STREAM || type == SOCK_DGRAM) &&
                         (protocol == 0 || protocol == IPPROTO_TCP || protocol == IPPROTO_UDP);
-  return is_plain || family == AF_UNIX ? make_socket(call, true) : -EPROTONOSUPPORT;
+  return is_plain || family == AF_UNIX ? make_socket(call, type) : -EPROTONOSUPPORT;
 }
 
-long Network::make_socket(const Call& call, bool may_send) {
-  Descriptor socket{::socket(call.integer(0), call.integer(1) | SOCK_CLOEXEC, call.integer(2))};
+long Network::make_socket(const Call& call, int type) {
+  const int flags = call.integer(1) & ~type_bits;
+  Descriptor socket{::socket(call.integer(0), type | flags | SOCK_CLOEXEC, call.integer(2))};
   if (!socket) return -errno;
-  if (!may_send) ::shutdown(socket.get(), SHUT_WR);
   // `listen` binds a socket that is not bound, to every address.
   if (call.integer(0) != AF_UNIX &&
       ::setsockopt(socket.get(), SOL_SOCKET, SO_BINDTODEVICE, "lo", 2) != 0)
     return -errno;
   const int number = calls_.give(call, socket.get(), -1, call.integer(1));
   const ino_t inode = inode_of(socket.get());
+  if ((type | flags) != call.integer(1)) retyped_.insert(inode);
   if (!is_private_) made_[inode] = {std::move(socket), has_started_};
   return number;
+}
+
+// One that is bound must be able to receive. So it gets its type back, but still cannot send.
+void Network::restore_type(const Call& call) {
+  const int number = call.integer(0);
+  if (retyped_.erase(socket_inode(call.thread, number)) == 0) return;
+  const int flags = flags_of(call.thread, number);
+  const Descriptor socket{::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | (flags & O_NONBLOCK), 0)};
+  ::shutdown(socket.get(), SHUT_WR);
+  calls_.give(call, socket.get(), number, flags);
 }
 
 Address Network::substitute_for(const Address& wanted, int socket) const {
@@ -173,6 +186,7 @@ Address Network::substitute_for(const Address& wanted, int socket) const {
 // Workers would collide on a path, and on a port of the host's network.
 long Network::serve_bind(const Call& call) {
   const Address wanted = address_at(call.thread, call.arguments[1], call.arguments[2]);
+  if (wanted.family() == AF_UNIX) restore_type(call);
   const std::string local_name = wanted.local_name();
   const bool is_path = !local_name.empty() && !local_name.starts_with('@');
   // Linux takes an address with no family for one of IPv4.
@@ -300,6 +314,7 @@ void Network::admit(int socket) {
 void Network::end_run() {
   clients_.clear();
   asked_names_.clear();
+  retyped_.clear();
   // Runs may bind ever new paths.
   if (bound_paths_.size() > most_bound_paths) bound_paths_.clear();
   std::erase_if(made_, [](const auto& entry) { return entry.second.is_of_run; });

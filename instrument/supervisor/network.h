@@ -58,7 +58,8 @@ class Network {
   long serve_connect(const Call& call);
   long serve_send(const Call& call) const;
   long serve_file_call(const Call& call) const;
-  long make_socket(const Call& call, bool may_send);
+  long make_socket(const Call& call, int type);
+  void restore_type(const Call& call);
   [[nodiscard]] long check_destination(const Address& address) const;
   [[nodiscard]] Address substitute_for(const Address& wanted, int socket) const;
 
@@ -69,6 +70,7 @@ class Network {
   bool has_started_ = false;
   std::map<ino_t, Made> made_;                // without a private network
   std::map<ino_t, std::string> asked_names_;  // of the sockets that got another address
+  std::set<ino_t> retyped_;                   // local sockets that were to be for datagrams
   std::set<std::string> bound_paths_;
   std::vector<Address> clients_;
   std::uint32_t own_host_;

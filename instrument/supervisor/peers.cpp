@@ -76,6 +76,7 @@ bool Peers::begin_run() {
 
   const int socket = socket_.descriptor.get();
   ::fcntl(socket, F_SETFL, socket_flags_);
+  socket_options_.apply_to(socket);
   Address peer = socket_.address;
   if (socket_.type == SOCK_DGRAM && ::getpeername(socket, peer.get(), &peer.size) == 0) {
     const sockaddr nobody{AF_UNSPEC};

@@ -6,6 +6,7 @@
 #include "session/player.h"
 #include "supervisor/network.h"
 #include "supervisor/processes.h"
+#include "supervisor/socket_options.h"
 
 namespace ijon::supervisor {
 
@@ -41,6 +42,7 @@ class Peers {
   Network& network_;
   Socket socket_;
   int socket_flags_;
+  SocketOptions socket_options_{socket_.descriptor.get()};
   std::uint16_t next_port_ = 0;
   bool expects_secondary_ = false;
   bool has_server_connected_ = false;

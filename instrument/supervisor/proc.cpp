@@ -1,6 +1,5 @@
 #include "supervisor/proc.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/uio.h>
 
@@ -8,7 +7,6 @@
 #include <array>
 #include <charconv>
 #include <filesystem>
-#include <memory>
 
 #include "support/descriptor.h"
 #include "support/error.h"
@@ -75,6 +73,11 @@ std::string description_of(pid_t thread, int number) {
 ino_t socket_inode(pid_t thread, int number) {
   const std::string target = target_of(thread, number);
   return target.starts_with("socket:[") ? number_after(target, "[") : 0;
+}
+
+int flags_of(pid_t thread, int number) {
+  constexpr int octal = 8;
+  return static_cast<int>(number_after(description_of(thread, number), "flags:", octal));
 }
 
 bool read_memory(pid_t thread, std::uint64_t address, void* to, std::size_t size) {

@@ -30,6 +30,9 @@ namespace ijon::supervisor {
 [[nodiscard]] std::string description_of(pid_t thread, int number);
 [[nodiscard]] ino_t socket_inode(pid_t thread, int number);
 
+// Those of `open`, with O_CLOEXEC.
+[[nodiscard]] int flags_of(pid_t thread, int number);
+
 // Returns false for a bad address. Throws `Failure` if the system forbids it.
 bool read_memory(pid_t thread, std::uint64_t address, void* to, std::size_t size);
 

@@ -69,6 +69,11 @@ Processes::Processes()
 }
 
 void Processes::add(pid_t process, bool is_helper) {
+  if (const auto known = std::ranges::find(excluded_, process, &Process::id);
+      known != excluded_.end()) {
+    processes_.splice(processes_.end(), excluded_, known);
+    return;
+  }
   if (!add_thread(processes_.emplace_back(Process{.id = process, .is_helper = is_helper}),
                   process)) {
     processes_.pop_back();
@@ -76,8 +81,16 @@ void Processes::add(pid_t process, bool is_helper) {
 }
 
 void Processes::exclude(pid_t process) {
-  excluded_.insert(process);
-  processes_.remove_if([&](const Process& known) { return known.id == process; });
+  if (const auto known = std::ranges::find(processes_, process, &Process::id);
+      known != processes_.end()) {
+    excluded_.splice(excluded_.end(), processes_, known);
+  } else {
+    excluded_.push_back({.id = process});
+  }
+}
+
+void Processes::release(pid_t process) {
+  excluded_.remove_if([&](const Process& known) { return known.id == process; });
 }
 
 void Processes::make_helpers_of_all_but(pid_t server) {
@@ -150,7 +163,8 @@ bool Processes::add_children(const Descriptor& list, bool are_helpers) {
   Text text;
   char* rest = reread(list, text);
   for (pid_t child = 0; (child = static_cast<pid_t>(std::strtol(rest, &rest, 10))) > 0;) {
-    if (!excluded_.contains(child) && find(child) == nullptr) add(child, are_helpers);
+    if (std::ranges::count(excluded_, child, &Process::id) == 0 && find(child) == nullptr)
+      add(child, are_helpers);
   }
   return processes_.size() > before;
 }

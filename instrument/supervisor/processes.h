@@ -8,7 +8,6 @@
 
 #include <array>
 #include <list>
-#include <set>
 #include <vector>
 
 #include "support/descriptor.h"
@@ -38,11 +37,12 @@ class Processes {
  public:
   Processes();
 
-  // Its descendants, and our other children, are found when they appear.
+  // It may be one that is excluded. Its descendants, and our other children, are found when they
+  // appear.
   void add(pid_t process, bool is_helper = false);
   // For a process that is frozen. It is never found again, until it is released.
   void exclude(pid_t process);
-  void release(pid_t process) { excluded_.erase(process); }
+  void release(pid_t process);
   void make_helpers_of_all_but(pid_t server);
   void forget_all_but_helpers();
 
@@ -60,7 +60,7 @@ class Processes {
   [[nodiscard]] std::int64_t processor_time() const;
 
   std::list<Process> processes_;
-  std::set<pid_t> excluded_;
+  std::list<Process> excluded_;  // with the files that are open for them
   Descriptor own_children_;
   Descriptor last_id_file_;
   long last_id_ = 0;  // the newest id that the kernel had given out when all were known

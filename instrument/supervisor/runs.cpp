@@ -1,7 +1,6 @@
 #include "supervisor/runs.h"
 
 #include <fcntl.h>
-#include <netinet/tcp.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -17,16 +16,6 @@ namespace ijon::supervisor {
 namespace {
 
 using std::chrono::milliseconds;
-
-// Those that change how a connection behaves, and that a run from a snapshot must therefore keep.
-constexpr auto kept_options = std::to_array<std::pair<int, int>>({{SOL_SOCKET, SO_RCVTIMEO},
-                                                                  {SOL_SOCKET, SO_SNDTIMEO},
-                                                                  {SOL_SOCKET, SO_RCVLOWAT},
-                                                                  {SOL_SOCKET, SO_OOBINLINE},
-                                                                  {SOL_SOCKET, SO_KEEPALIVE},
-                                                                  {SOL_SOCKET, SO_LINGER},
-                                                                  {IPPROTO_TCP, TCP_NODELAY},
-                                                                  {IPPROTO_TCP, TCP_CORK}});
 
 bool asks_for_secondary(ijon_message message) {
   const std::optional<Directive> directive = read_directive({message.bytes, message.size});
@@ -63,7 +52,7 @@ Runs::Runs(Monitor& monitor, Network& network, Templates& templates, const Scrat
 
 bool Runs::freeze_base(pid_t process) {
   const Process* const found = monitor_.processes().find(process);
-  const bool has_threads = found != nullptr && found->threads.size() > 1;
+  has_threads_ = found != nullptr && found->threads.size() > 1;
   monitor_.shared().shortest_timeout = UINT32_MAX;
   if (!templates_.freeze(process, 0, {peers_.socket().inode})) return false;
   base_sockets_.clear();
@@ -71,7 +60,7 @@ bool Runs::freeze_base(pid_t process) {
     base_sockets_.insert(socket.inode);
   frozen_at_ = Clock::now();
   // The timeouts of sleeps and of condition variables are not known.
-  const milliseconds timeout{has_threads || polls_ ? 0 : monitor_.shared().shortest_timeout};
+  const milliseconds timeout{has_threads_ || polls_ ? 0 : monitor_.shared().shortest_timeout};
   base_life_ = std::max(timeout, tuning::base_life);
   return true;
 }
@@ -127,7 +116,7 @@ void Runs::learn_usual_ending() {
 pid_t Runs::start() {
   ijon_segment& segment = monitor_.segment();
   ijon_snapshot_order& order = segment.control.snapshot;
-  for (std::size_t number = 1; number < Templates::count; number++) {
+  for (std::size_t number = 1; number < Templates::reused; number++) {
     if ((order.kept >> number & 1U) == 0) templates_.end(number);
   }
   scratch_.reset();
@@ -137,17 +126,55 @@ pid_t Runs::start() {
     scratch_.reset();
     ijon_restart_session();
   }
-  const ijon_input input = segment.inputs[segment.control.done % IJON_MOST_INPUTS];
-  begin({&segment.data[input.offset], input.size});
+  const bool reuses = prepare_reused();
+  std::size_t size = 0;
+  const std::uint8_t* const input = ijon_session_input(&size);
+  begin({input, size});
   const std::size_t from = order.from;
-  is_resumed_ = from != 0 && templates_.process_of(from) != 0 &&
+  is_resumed_ = from != 0 && from < Templates::reused && templates_.process_of(from) != 0 &&
                 session_.form == IJON_SESSION_STORED && enter_copy(from);
   if (is_resumed_) {
     session_.offset = order.skipped = snapshots_.at(from).offset;
+  } else if (reuses && enter_copy(Templates::reused)) {
+    segment.control.run_flags |= IJON_RESULT_REUSED;
   } else {
     enter_copy(0);
   }
   return copy_;
+}
+
+// Returns whether this run is to use the reused process.
+bool Runs::prepare_reused() {
+  ijon_segment& segment = monitor_.segment();
+  ijon_control& control = segment.control;
+  const std::pair setting{control.cpu, segment.probes.serial};
+  if (reused_runs_left_ == 0 || setting != reused_setting_ ||
+      (control.fresh != 0 && control.done == 0)) {
+    templates_.end(Templates::reused);
+  }
+  if (std::exchange(owes_fork_, false) || segment.reuse.is_wanted == 0) return false;
+  if (has_threads_) segment.reuse.obstacle = IJON_OBSTACLE_THREADS;
+  if (segment.reuse.obstacle != IJON_OBSTACLE_NONE) return false;
+  if (templates_.process_of(Templates::reused) == 0) {
+    control.phase = IJON_PHASE_STARTING;
+    templates_.make_reused();
+    reused_setting_ = setting;
+    reused_runs_left_ =
+        std::exchange(reused_life_, std::min(2 * reused_life_, tuning::most_reused_runs));
+    ijon_restart_session();
+  }
+  reused_runs_left_--;
+  segment.reuse.is_abandoned = 0;
+  return templates_.process_of(Templates::reused) != 0;
+}
+
+// For a reused process that has ended. The kernel kills one whose call is trapped while it has
+// SIGSYS blocked.
+bool Runs::is_abandoned(int status) {
+  ijon_reuse& reuse = monitor_.segment().reuse;
+  if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGSYS) return reuse.is_abandoned != 0;
+  reuse.obstacle = IJON_OBSTACLE_SIGNALS;
+  return true;
 }
 
 void Runs::begin(ByteView input) {
@@ -171,16 +198,16 @@ bool Runs::enter_copy(std::size_t number) {
   if (!peers_.begin_run()) return false;
   peers_.expect_secondary(secondaries_left_ > 0);
   shape_ = snapshot.shape;
-  auto [first, accepted] =
-      number == 0 ? std::pair{peers_.connect(), Descriptor{}} : peers_.connect_and_accept();
+  auto [first, accepted] = snapshot.offset == 0 ? std::pair{peers_.connect(), Descriptor{}}
+                                                : peers_.connect_and_accept();
   if (!first.socket || (!accepted && !snapshot.connection.empty())) return false;
   player_->begin(std::move(first), snapshot.latest_reply);
 
   const int server_end = accepted.get();
   copy_ = control.child = templates_.copy(number, [&](const Call& report) {
-    if (number != 0 && control.snapshot.taken_at == 0) control.snapshot.carried = report.integer(2);
-    for (const auto& [level, name, value] : snapshot.options)
-      ::setsockopt(server_end, level, name, value.data(), value.size());
+    if (snapshot.offset != 0 && control.snapshot.taken_at == 0)
+      control.snapshot.carried = report.integer(2);
+    snapshot.options.apply_to(server_end);
     for (const HeldSocket& held : snapshot.connection) {
       ::fcntl(server_end, F_SETFL, held.flags & O_NONBLOCK);
       monitor_.calls().give(report, server_end, held.number, held.flags);
@@ -191,9 +218,29 @@ bool Runs::enter_copy(std::size_t number) {
 }
 
 int Runs::play() {
-  if (converse()) check_idle_server();
+  const std::uint32_t done = monitor_.segment().control.done;
+  const std::uint32_t comparison_start =
+      done == 0 ? 0 : monitor_.segment().results[(done - 1) % IJON_MOST_INPUTS].comparison_end;
+  const bool is_idle = converse();
+  if (is_idle) check_idle_server();
+  const bool is_reused = copy_ != 0 && copy_ == templates_.process_of(Templates::reused);
+  if (is_reused && is_idle && monitor_.segment().faults.cause == IJON_CAUSE_NONE) {
+    // It comes first, since the server must not see its connections reset.
+    monitor_.set_player(nullptr);
+    templates_.rewind_reused();
+    leave();
+    return 0;
+  }
   const bool has_exited = copy_ != 0 && has_ended(copy_);
   const int status = end();
+  if (is_reused) templates_.forget(Templates::reused);
+  if (is_reused && is_abandoned(status)) {
+    // With no run in progress, the fork server begins the same input again.
+    monitor_.segment().control.phase = IJON_PHASE_IDLE;
+    monitor_.segment().control.comparison_end = comparison_start;
+    owes_fork_ = true;
+    return 0;
+  }
   if (has_exited && WIFEXITED(status) && counts(IJON_CAUSE_EXIT) &&
       ijon_is_exit_a_fault(&monitor_.shared(), WEXITSTATUS(status))) {
     monitor_.segment().faults.cause = IJON_CAUSE_EXIT;
@@ -261,11 +308,15 @@ void Runs::check_idle_server() {
 int Runs::end() {
   const bool is_alive = copy_ != 0 && !has_ended(copy_);
   const int status = copy_ == 0 ? SIGKILL : kill_and_reap(copy_);
+  leave();
+  return is_alive && status == SIGKILL ? 0 : status;
+}
+
+void Runs::leave() {
   monitor_.set_player(nullptr);
   player_.reset();
   // This drops the sleeps of threads that have ended.
   std::ignore = monitor_.has_sleepers();
-  return is_alive && status == SIGKILL ? 0 : status;
 }
 
 // ---- Snapshots ----
@@ -287,7 +338,7 @@ bool Runs::take_snapshot() {
   const Connection* const client = player_->current();
   if (monitor_.processes().count_all_but_helpers() > 1) order.refusal = IJON_REFUSAL_PROCESSES;
   // A copy gets one new connection, so the run must have no other, and nothing in that one to lose.
-  if (order.refusal != IJON_REFUSAL_NONE || number >= Templates::count || has_obeyed_ ||
+  if (order.refusal != IJON_REFUSAL_NONE || number >= Templates::reused || has_obeyed_ ||
       peers_.has_server_connected() || client == nullptr || client->is_closed_by_server ||
       peers_.is_waiting(client) || secondaries_left_ > 0) {
     return true;
@@ -298,16 +349,9 @@ bool Runs::take_snapshot() {
   std::set<ino_t> new_sockets;
   for (const HeldSocket& held : snapshot.connection) new_sockets.insert(held.inode);
   if (new_sockets.size() != (client->type == SOCK_DGRAM ? 0 : 1)) return true;
-  const Descriptor server_end = new_sockets.empty()
-                                    ? Descriptor{}
-                                    : network_.borrow(copy_, snapshot.connection.front().number);
-  for (const auto& [level, name] : kept_options) {
-    Bytes value(sizeof(timeval));
-    socklen_t size = value.size();
-    if (::getsockopt(server_end.get(), level, name, value.data(), &size) != 0) continue;
-    value.resize(size);
-    snapshot.options.push_back({level, name, std::move(value)});
-  }
+  if (!new_sockets.empty())
+    snapshot.options =
+        SocketOptions{network_.borrow(copy_, snapshot.connection.front().number).get()};
 
   new_sockets.insert(peers_.socket().inode);
   if (!templates_.freeze(copy_, number, {new_sockets.begin(), new_sockets.end()})) return true;

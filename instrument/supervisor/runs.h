@@ -8,6 +8,7 @@
 #include "supervisor/startup.h"
 #include "supervisor/survey.h"
 #include "supervisor/templates.h"
+#include "supervisor/tuning.h"
 
 namespace ijon::supervisor {
 
@@ -27,18 +28,13 @@ class Runs final : Player::Server {
   [[nodiscard]] bool keeps(pid_t child) const { return templates_.contains(child); }
 
  private:
-  struct Option {
-    int level;
-    int name;
-    Bytes value;
-  };
   // What a run from a snapshot needs besides its template.
   struct Snapshot {
     std::size_t offset = 0;  // in the input, of the next message
     std::uint32_t shape = 0;
     std::string latest_reply;
     std::vector<HeldSocket> connection;  // each descriptor that the server has for it
-    std::vector<Option> options;
+    SocketOptions options;
   };
 
   Connection connect() override { return peers_.connect(); }
@@ -51,6 +47,8 @@ class Runs final : Player::Server {
   bool freeze_base(pid_t process);
   void renew_base();
   void learn_usual_ending();
+  bool prepare_reused();
+  bool is_abandoned(int status);
   void begin(ByteView input);
   bool enter_copy(std::size_t number);
   bool converse();
@@ -58,6 +56,7 @@ class Runs final : Player::Server {
   bool take_snapshot();
   void check_idle_server();
   int end();
+  void leave();
   [[nodiscard]] bool counts(ijon_cause cause) const;
 
   Monitor& monitor_;
@@ -74,6 +73,13 @@ class Runs final : Player::Server {
   bool polls_ = false;       // it looks at its socket between sleeps
   bool must_serve_ = false;  // it waits for another client when one has left
   std::array<Snapshot, Templates::count> snapshots_;
+
+  bool has_threads_ = false;
+  bool owes_fork_ = false;  // to the input that a reused process has abandoned
+  std::size_t reused_life_ = tuning::first_reused_runs;
+  std::size_t reused_runs_left_ = 0;
+  std::pair<std::int32_t, std::uint32_t>
+      reused_setting_;  // its core, and the serial of its probes' orders
 
   // Of the run in progress.
   ijon_session session_{};

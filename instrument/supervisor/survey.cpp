@@ -13,7 +13,6 @@ namespace ijon::supervisor {
 namespace {
 
 using Repairs = std::vector<ijon_repair>;
-constexpr int octal = 8;
 constexpr int hexadecimal = 16;
 
 void add_descriptor(pid_t thread, int number, const std::vector<ino_t>& spared, Repairs& repairs) {
@@ -21,7 +20,7 @@ void add_descriptor(pid_t thread, int number, const std::vector<ino_t>& spared, 
   if (::stat(proc_path(thread, "fd/" + std::to_string(number)).c_str(), &facts) != 0) return;
   const std::string target = target_of(thread, number);
   const std::string description = description_of(thread, number);
-  const auto flags = static_cast<std::uint32_t>(number_after(description, "flags:", octal));
+  const auto flags = static_cast<std::uint32_t>(flags_of(thread, number));
   if (S_ISSOCK(facts.st_mode) || S_ISFIFO(facts.st_mode)) {
     const bool is_spared = S_ISSOCK(facts.st_mode) && std::ranges::count(spared, facts.st_ino) > 0;
     if (!is_spared && (flags & O_ACCMODE) != O_WRONLY)
@@ -76,9 +75,7 @@ std::vector<HeldSocket> sockets_held_by(pid_t thread) {
   for (const int number : numbers_in(proc_path(thread, "fd"))) {
     const ino_t inode = socket_inode(thread, number);
     if (inode == 0) continue;
-    sockets.push_back(
-        {number, static_cast<int>(number_after(description_of(thread, number), "flags:", octal)),
-         inode});
+    sockets.push_back({number, flags_of(thread, number), inode});
   }
   return sockets;
 }

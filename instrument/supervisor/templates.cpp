@@ -59,23 +59,57 @@ bool Templates::freeze(pid_t process, std::size_t number, const std::vector<ino_
   return true;
 }
 
-void Templates::end(std::size_t number) {
-  const pid_t process = std::exchange(templates_.at(number), {}).process;
-  if (process == 0) return;
-  kill_and_reap(process);
-  monitor_.processes().release(process);
+void Templates::forget(std::size_t number) {
+  monitor_.processes().release(std::exchange(templates_.at(number), {}).process);
 }
 
-pid_t Templates::copy(std::size_t number, const std::function<void(const Call&)>& prepare) {
+void Templates::end(std::size_t number) {
+  if (process_of(number) == 0) return;
+  kill_and_reap(process_of(number));
+  forget(number);
+}
+
+bool Templates::await_copy(std::size_t number, long answer) {
   Template& source = templates_.at(number);
   monitor_.processes().forget_all_but_helpers();
   report_.reset();
   for (bool has_asked = false; !report_;) {
-    if (source.process == 0) return 0;
+    if (source.process == 0) return false;
     if (!has_asked && source.call)
-      has_asked = monitor_.calls().answer(*std::exchange(source.call, {}), 0);
+      has_asked = monitor_.calls().answer(*std::exchange(source.call, {}), answer);
     if (!monitor_.attend(tuning::report_pause) && has_ended(source.process)) end(number);
   }
+  return true;
+}
+
+void Templates::make_reused() {
+  if (!await_copy(0, IJON_ANSWER_REUSE)) return;
+  templates_[reused] = {report_->thread};
+  monitor_.processes().add(report_->thread);
+  monitor_.calls().answer(report_->id, 0);
+  await_reused();
+}
+
+void Templates::rewind_reused() {
+  monitor_.order(process_of(reused), process_of(reused), IJON_THREAD_REWIND);
+  await_reused();
+}
+
+void Templates::await_reused() {
+  const Template& process = templates_[reused];
+  const Clock::time_point deadline = Clock::now() + tuning::renewal_limit;
+  while (!process.call) {
+    if (monitor_.attend(tuning::longest_pause) ||
+        (!has_ended(process.process) && Clock::now() < deadline))
+      continue;
+    end(reused);
+    return;
+  }
+  monitor_.processes().exclude(process.process);
+}
+
+pid_t Templates::copy(std::size_t number, const std::function<void(const Call&)>& prepare) {
+  if (!await_copy(number, 0)) return 0;
   if (prepare) prepare(*report_);
   monitor_.processes().add(report_->thread);
   lifeline_.tie(report_->thread);

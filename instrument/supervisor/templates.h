@@ -13,7 +13,9 @@ namespace ijon::supervisor {
 
 class Templates {
  public:
-  static constexpr std::size_t count = IJON_MOST_SNAPSHOTS + 1;
+  // The number of the reused process: a copy of the base that is its own copy for run after run.
+  static constexpr std::size_t reused = IJON_MOST_SNAPSHOTS + 1;
+  static constexpr std::size_t count = reused + 1;
 
   explicit Templates(Monitor& monitor);
 
@@ -27,10 +29,17 @@ class Templates {
   // false, and leaves both as they were, if it does not take the order. `spared` is as in survey.h.
   bool freeze(pid_t process, std::size_t number, const std::vector<ino_t>& spared);
   void end(std::size_t number);
+  // For one that the caller has reaped.
+  void forget(std::size_t number);
 
   // Makes a copy, which becomes the server's only process besides the helpers. `prepare` gets its
   // first report, before it goes on. Returns 0 if the template is gone.
   pid_t copy(std::size_t number, const std::function<void(const Call&)>& prepare = {});
+
+  // Each leaves the reused process ready for `copy`, or else gone: the first a new one, and the
+  // second the one whose run is over.
+  void make_reused();
+  void rewind_reused();
 
  private:
   struct Template {
@@ -39,6 +48,8 @@ class Templates {
   };
 
   long serve_report(const Call& call);
+  bool await_copy(std::size_t number, long answer);
+  void await_reused();
 
   Monitor& monitor_;
   std::array<Template, count> templates_;

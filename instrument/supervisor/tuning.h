@@ -32,6 +32,11 @@ constexpr auto sleeping_start_limit = 100ms;
 constexpr std::chrono::milliseconds base_life = 1s;
 constexpr auto renewal_limit = 500ms;
 
+// The base removes the calls of hooks that a reused process has found idle. So the first such
+// process is replaced after so many runs, and each later one after twice as many, up to the most.
+constexpr std::size_t first_reused_runs = 16;
+constexpr std::size_t most_reused_runs = 4096;
+
 // How often in a row the sleeping threads are woken while they leave a message unread.
 constexpr int most_wakings = 8;
 

@@ -357,9 +357,10 @@ TEST_CASE("servers: nothing gets out, and no port is bound") {
   // The server is told to listen on the port that the test holds.
   const std::string taken = "tcp:" + listeners.port;
   const Outcome shown = server.play("messages", "", {"--socket", taken}, arguments + Words{taken});
-  // In a private network, a datagram is sent, and lost.
-  CHECK(shown.output.starts_with(is_private ? "< reached: sendto sendmsg sendmmsg\\n\n"
-                                            : "< reached:\\n\n"));
+  // In a private network its datagrams are lost, and once it listens, it connects to itself.
+  const std::string datagrams = " sendto sendmsg sendmmsg";
+  const std::string reached = is_private ? datagrams + " tcp child raw" + datagrams : "";
+  CHECK(shown.output.starts_with("< reached:" + reached + "\\n\n"));
   CHECK(listeners.arrivals() == 0);
 }
 

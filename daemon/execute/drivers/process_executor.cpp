@@ -113,8 +113,7 @@ void ProcessExecutor::update_facts() {
   traits_ |= driver_->traits() & (IJON_TRAIT_PERSISTENT | IJON_TRAIT_HARNESS);
   facts_.is_persistent = has_trait(IJON_TRAIT_PERSISTENT);
   facts_.is_harness = has_trait(IJON_TRAIT_HARNESS);
-  facts_.has_own_main =
-      driver_->can_reuse() && !facts_.is_persistent && !is_server(options_.command);
+  facts_.has_own_main = driver_->can_reuse() && !facts_.is_persistent;
   probe_tables_ = probes_.tables();
   const ijon_reuse reuse = (*segment_)->reuse;
   if (reuse.obstacle == IJON_OBSTACLE_NONE || reuse.obstacle >= obstacles.size() ||

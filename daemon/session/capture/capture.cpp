@@ -134,7 +134,8 @@ class Sorter {
     // Of the two ports, the server's is nearly always the lower.
     const std::uint16_t port = std::min(packet.source.port, packet.destination.port);
     others_[(packet.is_udp ? "udp:" : "tcp:") + std::to_string(port)]++;
-    if (packet.opens && hosts_.contains(std::minmax(packet.source.host, packet.destination.host))) {
+    if (packet.opens && server_.kind == Endpoint::Kind::tcp &&
+        hosts_.contains(std::minmax(packet.source.host, packet.destination.host))) {
       side_connections_.insert(std::minmax(packet.source, packet.destination));
     }
   }

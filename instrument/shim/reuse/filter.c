@@ -18,6 +18,9 @@ static const uint16_t harmless[] = {
     SYS_sendfile, SYS_copy_file_range, SYS_getdents64, SYS_poll, SYS_ppoll, SYS_select,
     SYS_pselect6, SYS_eventfd2, SYS_epoll_create1, SYS_socket, SYS_socketpair, SYS_connect,
     SYS_sendto, SYS_recvfrom, SYS_sendmsg, SYS_recvmsg, SYS_getsockname, SYS_getpeername,
+    SYS_accept, SYS_accept4, SYS_bind, SYS_listen, SYS_shutdown, SYS_getsockopt, SYS_setsockopt,
+    SYS_sendmmsg, SYS_recvmmsg, SYS_epoll_ctl, SYS_epoll_wait, SYS_epoll_pwait, SYS_splice,
+    SYS_timerfd_create, SYS_timerfd_settime, SYS_timerfd_gettime,
     /* Files. */
     SYS_stat, SYS_fstat, SYS_lstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_access,
     SYS_faccessat, SYS_faccessat2, SYS_readlink, SYS_readlinkat, SYS_getcwd, SYS_truncate,

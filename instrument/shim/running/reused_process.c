@@ -19,6 +19,9 @@
 
 enum { HANDLER_STACK_BYTES = 1 << 17 };
 
+/* A server's run does not end with its exit, but with one that has this status. */
+enum { REWIND_STATUS = 0x4e4f4a49 };
+
 /* Far from where the kernel puts mappings, so that a run's own get the addresses and the neighbours
  * that they would have in a fork. */
 #define WORKSPACE_ADDRESS ((long)0x2a << 40)
@@ -28,7 +31,7 @@ enum { HANDLER_STACK_BYTES = 1 << 17 };
 struct workspace {
   char stack[HANDLER_STACK_BYTES];
   struct ijon_segment* segment;
-  volatile bool* is_parked;
+  volatile bool* is_parked; /* null in a server */
   bool has_image;
   bool is_running; /* otherwise a trapped call is the shim's own */
   long traps;      /* of this run */
@@ -73,7 +76,7 @@ static void take_image(struct workspace* self, const ucontext_t* context) {
   if (obstacle != IJON_OBSTACLE_NONE) abandon(self->segment, obstacle);
   if (has_used(self, 4)) abandon(self->segment, IJON_OBSTACLE_SIZE);
   self->has_image = true;
-  ijon_restart_run();
+  if (self->is_parked) ijon_restart_run();
 }
 
 /* The beginning is a call, so no vector register holds anything there. */
@@ -109,6 +112,7 @@ static void park(const struct workspace* self) {
 }
 
 static void go_to_next_run(struct workspace* self, long exit_status) {
+  if (!self->is_parked && exit_status != REWIND_STATUS) end_process(exit_status);
   /* The memory comes back first, so that the shim reads its own variables as the server would. */
   const bool is_restored = ijon_restore_image(&self->image);
   /* This process holds more than a fork would, so only a fork can tell whether the limit is passed.
@@ -118,6 +122,7 @@ static void go_to_next_run(struct workspace* self, long exit_status) {
   /* The server then ends the run, as it does a forked one. */
   if (!is_restored || ijon_are_pages_worn(&self->image.pages) || self->segment->reuse.obstacle)
     end_process(exit_status);
+  if (!self->is_parked) return;
   ijon_is_persistent = true;
   ijon_end_run((uint32_t)W_EXITCODE(exit_status & UINT8_MAX, 0));
   ijon_await_input();
@@ -191,6 +196,13 @@ void ijon_become_reused(volatile bool* is_parked) {
   errno = 0;
 }
 
+void ijon_become_reused_server(stack_t* stack) {
+  *stack = (stack_t){.ss_sp = (void*)WORKSPACE_ADDRESS, .ss_size = HANDLER_STACK_BYTES};
+  ijon_become_reused(NULL);
+}
+
+void ijon_rewind_server(void) { syscall(SYS_exit_group, REWIND_STATUS); }
+
 #else
 
 _Noreturn void ijon_abandon_run(enum ijon_obstacle obstacle) {
@@ -203,5 +215,9 @@ void ijon_become_reused(volatile bool* is_parked) {
   (void)is_parked;
   ijon_abandon_run(IJON_OBSTACLE_MACHINE);
 }
+
+void ijon_become_reused_server(stack_t* stack) { (void)stack, ijon_become_reused(NULL); }
+
+void ijon_rewind_server(void) {}
 
 #endif

@@ -12,12 +12,14 @@
 #include "shim/faults/error_stream.h"
 #include "shim/faults/leaks.h"
 #include "shim/faults/report.h"
+#include "shim/faults/sanitizers.h"
 #include "shim/faults/signals.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/comparisons.h"
 #include "shim/feedback/patches.h"
 #include "shim/feedback/prefix.h"
 #include "shim/probes/units.h"
+#include "shim/running/reused_process.h"
 #include "shim/sessions/interrupted_call.h"
 #include "shim/sessions/repair.h"
 #include "shim/sessions/system.h"
@@ -33,8 +35,10 @@ static pid_t copy; /* its children inherit this, and may exit */
 static _Thread_local bool hides_allocations __attribute__((tls_model("initial-exec")));
 
 /* A failure means that the supervisor is gone. */
-static void report(enum ijon_report what, uintptr_t value) {
-  if (IJON_SYSTEM(getpriority, IJON_REPORT_MARK, what, value) < 0) IJON_SYSTEM(exit_group, 1);
+static long report(enum ijon_report what, uintptr_t value) {
+  const long answer = IJON_SYSTEM(getpriority, IJON_REPORT_MARK, what, value);
+  if (answer < 0) IJON_SYSTEM(exit_group, 1);
+  return answer;
 }
 
 /* libc's `fork` would take the parked threads' stacks for its own use. */
@@ -73,15 +77,16 @@ static void finish_start(void) {
 }
 
 /* Returns in each copy, or at once if this run's feedback is too much to carry into copies. */
-static void make_template(bool is_snapshot) {
+static void make_template(bool is_snapshot, ucontext_t* context) {
   if (is_snapshot && !ijon_save_prefix_feedback()) return;
   report(IJON_REPORT_FREEZING, 0);
   if (!copy) finish_start();
   ijon_take_repairs();
   ijon_note_forking_thread();
   move_into_template();
+  bool is_reused = false;
   do {
-    report(IJON_REPORT_TEMPLATE, 0);
+    is_reused = report(IJON_REPORT_TEMPLATE, 0) == IJON_ANSWER_REUSE;
     ijon_follow_to_cpu();
     /* All templates share one list of patches, which the one that applies them empties. And a
      * snapshot's probes are in the middle of a run. */
@@ -93,9 +98,17 @@ static void make_template(bool is_snapshot) {
   copy = getpid();
   /* A signal that the server sends to its group then reaches only this run. */
   IJON_SYSTEM(setpgid, 0, 0);
+  if (is_reused) {
+    /* It has one thread. The kernel takes the signal stack from the context when we return. */
+    ijon_revive_threads();
+    report(IJON_REPORT_COPY, 0);
+    if (ijon_has_sanitizer()) ijon_abandon_run(IJON_OBSTACLE_SANITIZER);
+    ijon_become_reused_server(&context->uc_stack);
+    report(IJON_REPORT_TEMPLATE, 0);
+  }
   report(IJON_REPORT_COPY, is_snapshot ? ijon_restore_prefix_feedback() : 0);
   ijon_repair_descriptors();
-  if (!ijon_revive_threads()) report(IJON_REPORT_FAILURE, (uintptr_t)errno);
+  if (!is_reused && !ijon_revive_threads()) report(IJON_REPORT_FAILURE, (uintptr_t)errno);
   ijon_repair_timers();
 }
 
@@ -113,8 +126,9 @@ static void ijon_obey(int number, siginfo_t* order, void* context) {
   const uint32_t timeout = ijon_note_timeout(order, context);
   switch ((enum ijon_thread_order)order->si_uid) {
     case IJON_THREAD_PARK: ijon_park_thread(); break;
-    case IJON_THREAD_FORK_BASE: make_template(false); break;
-    case IJON_THREAD_FORK_SNAPSHOT: make_template(true); break;
+    case IJON_THREAD_FORK_BASE: make_template(false, context); break;
+    case IJON_THREAD_FORK_SNAPSHOT: make_template(true, context); break;
+    case IJON_THREAD_REWIND: ijon_rewind_server(); break;
     case IJON_THREAD_SHOW_STACK: ijon_show_stack_to_leak_checker(); ijon_sleep_for_good();
     case IJON_THREAD_CHECK_LEAKS:
       if (ijon_find_leaks()) ijon_claim_fault(IJON_CAUSE_LEAK, 0);
@@ -138,7 +152,9 @@ static void handle_orders(void) {
   IJON_SYSTEM(rt_sigaction, SIGURG, NULL, &action, sizeof action.mask);
   action.handler = ijon_obey;
   action.flags |= SA_SIGINFO | SA_RESTART;
-  action.mask[0] = action.mask[1] = UINT32_MAX;
+  /* A reused process needs SIGSYS. */
+  action.mask[0] = ~(1U << (SIGSYS - 1));
+  action.mask[1] = UINT32_MAX;
   IJON_SYSTEM(rt_sigaction, IJON_ORDER_SIGNAL, &action, NULL, sizeof action.mask);
 }
 
