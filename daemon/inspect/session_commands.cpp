@@ -85,6 +85,7 @@ Played play(SearchSettings settings, ByteView input) {
   const fs::path transcript = scratch / "transcript";
   write_file(transcript, {});
   settings.command.environment["IJON_TRANSCRIPT"] = transcript;
+  settings.command.writable.push_back(transcript.parent_path());
   Replayer replayer(settings);
   const Run& run = replayer.run_alone(input);
   return {read_transcript(read_file(transcript, SIZE_MAX / 2)), trace_of(run, replayer),

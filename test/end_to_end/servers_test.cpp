@@ -404,6 +404,22 @@ TEST_CASE("servers: snapshots between messages") {
   CHECK(snapshots.at("runs") > 0);
 }
 
+TEST_CASE("servers: one with a single thread is reused, until it forks") {
+  if (is_handed_over()) return;
+  const Server server;
+  for (const std::string style : {"epoll", "processes"}) {
+    CAPTURE(style);
+    const Campaign campaign = server.search(
+        style, {"--socket", tcp, "--no-snapshots", "--max-execs", "300"}, {style, tcp});
+    const auto status = nlohmann::json::parse(
+        run_checked({"ijonctl", "-o", server.folder / style, "status", "--json"}).output);
+    const auto& reuse = status.at("targets").at(0).at("reuse");
+    CHECK(campaign.number("execs_done") == 300);
+    CHECK((reuse.at("runs") > 0) == (style == "epoll"));
+    CHECK(reuse.at("off_because").get<std::string>().empty() == (style == "epoll"));
+  }
+}
+
 TEST_CASE("servers: a running one is annotated by name") {
   if (is_handed_over()) return;
   const Server server;
