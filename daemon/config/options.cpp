@@ -84,6 +84,14 @@ std::vector<Option> define_options() {
       {"redis", 0, Type::word, "URL", "share each group's finds with daemons on other machines",
        [](Settings& to, Text value) { to.redis = parse_redis_url(value); }, Option::Scope::daemon,
        true},
+      {"diff", 0, Type::path, "FILE",
+       "steer toward the lines that this unified diff changes; - is stdin",
+       [](Settings& to, Text value) { to.diff = value; }, Option::Scope::daemon},
+      {"sarif", 0, Type::path, "FILE",
+       "at the end, write the faults and the unreached changes as SARIF",
+       [](Settings& to, Text value) { to.sarif = value; }, Option::Scope::daemon},
+      {"summary", 0, Type::path, "FILE", "at the end, write the same as a short page of Markdown",
+       [](Settings& to, Text value) { to.summary = value; }, Option::Scope::daemon},
       {"seeds", 'i', Type::paths, "DIR", "first inputs (default: the single input \"a\")",
        [](Settings& to, Text value) { to.seeds.emplace_back(value); }},
       {"dictionary", 'x', Type::paths, "FILE",
@@ -120,6 +128,9 @@ std::vector<Option> define_options() {
        [](Settings& to, Text value) { to.search.stop_on_crash = value == "true"; }},
       {"stop-on-hang", 0, Type::toggle, "", "stop with status 3 at a hang that is not accepted",
        [](Settings& to, Text value) { to.search.stop_on_hang = value == "true"; }},
+      {"base", 0, Type::paths, "PROGRAM",
+       "the target before the change; a fault that it shares is not new",
+       [](Settings& to, Text value) { to.base.emplace_back(value); }},
       {"ignore-fault", 0, Type::words, "KIND",
        "leak, exit, out-of-memory, modified-input or deadlock is no finding", ignore_fault},
       {"sanitized", 0, Type::paths, "PROGRAM",
@@ -219,7 +230,7 @@ void add_value(OptionValues& values, const Option& option, std::string value,
   if (value.find('\0') != std::string::npos) throw UsageError{spelling + " holds a NUL character"};
   if (option.type == Type::path || option.type == Type::paths) {
     if (value.empty()) throw UsageError{spelling + " takes a path, not an empty string"};
-    value = absolute_from(base, value);
+    if (option.name != "diff" || value != "-") value = absolute_from(base, value);
   }
   Settings trial;
   apply(option, trial, value, spelling);

@@ -20,11 +20,15 @@ struct Settings {
   std::filesystem::path output = "ijon-out";
   std::optional<unsigned> jobs;
   std::optional<RedisAddress> redis;
+  std::filesystem::path diff;  // these three are empty unless they are given
+  std::filesystem::path sarif;
+  std::filesystem::path summary;
 
   SearchSettings search;
   std::vector<std::filesystem::path> seeds;
   std::vector<std::filesystem::path> dictionaries;
   std::vector<std::filesystem::path> sync;
+  std::vector<std::filesystem::path> base;  // none, or one for each of SearchSettings::builds
   std::string group;
   double weight = 1;
   std::optional<Seconds> max_time;

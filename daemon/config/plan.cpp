@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iostream>
 #include <sstream>
 
 #include "model/command.h"
@@ -11,6 +12,8 @@
 #include "mutate/dictionary.h"
 #include "protocol/choices.h"
 #include "support/error.h"
+#include "support/files.h"
+#include "support/limits.h"
 #include "support/text.h"
 
 namespace ijon {
@@ -98,6 +101,32 @@ void check_combinations(const SearchSettings& settings, const std::vector<std::s
   }
 }
 
+Diff read_diff(const fs::path& file) {
+  try {
+    Diff diff;
+    diff.text = file == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {})
+                            : std::string(as_text(read_file(file, limits::input_bytes)));
+    if (diff.text.size() > limits::input_bytes)
+      throw Failure{"it is longer than " + byte_size(limits::input_bytes)};
+    diff.files = parse_diff(diff.text);
+    return diff;
+  } catch (const std::runtime_error& error) {
+    throw UsageError{"--diff " + file.string() + ": " + error.what()};
+  }
+}
+
+// A job must not learn only at its end that it has nowhere to write.
+fs::path writable(const std::string& flag, const fs::path& file, const fs::path& output) {
+  if (file.empty()) return file;
+  if (fs::is_directory(file))
+    throw UsageError{flag + ": " + file.string() + " is a folder; name a file"};
+  if (file.parent_path() != output &&
+      ::access((is_present(file) ? file : file.parent_path()).c_str(), W_OK) != 0) {
+    throw UsageError{system_failure(flag + ": cannot write " + file.string()).what()};
+  }
+  return file;
+}
+
 TargetPlan plan_target(const Plan& plan, const TargetEntry& entry, OptionValues values) {
   std::erase_if(values, [](const auto& value) {
     const Option* const option = find_option(all_options(), value.first);
@@ -130,6 +159,9 @@ Plan make_plan(const CommandLine& line, const HostEnvironment& environment) {
   }
   plan.redis = settings.redis;
   if (plan.redis && plan.redis->password.empty()) plan.redis->password = environment.redis_password;
+  if (!settings.diff.empty()) plan.diff = read_diff(settings.diff);
+  plan.sarif = writable("--sarif", settings.sarif, plan.output);
+  plan.summary = writable("--summary", settings.summary, plan.output);
   plan.drawn_seed = environment.drawn_seed;
   plan.max_time = settings.max_time;
   plan.inherited = line.target.empty() ? shared : overlay(under, limits_of_the_run(shared));
@@ -177,6 +209,11 @@ void load_named_files(Settings& settings, const std::function<void(const std::st
   for (const fs::path& path : settings.search.sanitized) require("sanitized", path, X_OK);
   for (const fs::path& path : settings.search.command.writable)
     require("allow-write", path / "", X_OK);
+  for (const fs::path& path : settings.base) require("base", path, X_OK);
+  if (!settings.base.empty() && settings.base.size() != settings.search.builds()) {
+    throw UsageError{
+        "give one --base for the target, and then one for each --sanitized build, in order"};
+  }
   require("cwd", settings.search.command.directory / "", X_OK);
   if (!settings.search.command.scratch.empty()) {
     require("scratch", settings.search.command.scratch / "", R_OK | X_OK);

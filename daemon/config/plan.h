@@ -10,6 +10,7 @@
 #include "config/command_line.h"
 #include "config/config_file.h"
 #include "config/options.h"
+#include "support/diff.h"
 
 namespace ijon {
 
@@ -18,6 +19,11 @@ struct TargetPlan {
   OptionValues values;                   // all that apply to it
   std::optional<OptionValues> attached;  // if it came by `ijonctl attach`: the options given there
   Settings settings;  // with the program's absolute path, and the folder in which it runs
+};
+
+struct Diff {
+  std::string text;
+  std::vector<ChangedFile> files;
 };
 
 struct Plan {
@@ -29,6 +35,9 @@ struct Plan {
   OptionValues inherited;           // what an attached target starts from
   // In MiB, for the targets that are given none. Set if the usual default would not fit the cgroup.
   std::optional<std::uint64_t> memory_limit;
+  std::optional<Diff> diff;
+  std::filesystem::path sarif;  // these two are empty unless they are wanted
+  std::filesystem::path summary;
   std::vector<TargetPlan> targets;
 };
 
@@ -51,7 +60,7 @@ struct HostEnvironment {
 [[nodiscard]] Settings settings_for(std::vector<std::string> arguments,
                                     const std::filesystem::path& base, const OptionValues& values);
 
-// Loads the dictionaries, and checks that the seeds and the working folder exist.
+// Loads the dictionaries, and checks that the seeds, the base and the working folder exist.
 // Throws `UsageError`.
 void load_named_files(Settings& settings, const std::function<void(const std::string&)>& warn);
 

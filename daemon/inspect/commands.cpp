@@ -4,6 +4,7 @@
 
 #include "config/plan.h"
 #include "control/client.h"
+#include "inspect/changes/listing.h"
 #include "inspect/coverage/lcov.h"
 #include "inspect/crashes/examples.h"
 #include "inspect/listings.h"
@@ -46,10 +47,14 @@ void require_writable(const fs::path& file) {
 
 std::string run_trace(const Invocation& invocation) {
   const Bytes input = read_input(invocation.line.words.front());
-  Replayer replayer(settings_of(invocation.line),
-                    {.warn = [&](const std::string& text) { invocation.log.say(text); }});
+  const ScratchFolder scratch;
+  write_file(scratch / "output", {});
+  SearchSettings settings = settings_of(invocation.line);
+  settings.command.environment["IJON_KEEP_OUTPUT"] = scratch / "output";
+  Replayer replayer(settings, {.warn = [&](const std::string& text) { invocation.log.say(text); }});
   const Run& run = replayer.run_alone(input);
   Trace trace = trace_of(run, replayer);
+  trace.output = as_text(read_file_start(scratch / "output", limits::mebibyte));
   // A leak, or a write to the input, does not end an ordinary run.
   if (run.outcome == Outcome::ok && replayer.executor().facts().has_shim) {
     const std::optional<Diagnosis> fault = replayer.judge().diagnose({}, input);
@@ -206,6 +211,15 @@ std::string run_coverage(const Invocation& invocation) {
   return invocation.json() ? coverage_json(files) : coverage_text(files);
 }
 
+std::string run_changes(const Invocation& invocation) {
+  const StoredTarget target = named_target(invocation);
+  const std::optional<std::vector<ChangedFile>> diff = stored_diff(target.folder);
+  if (!diff) throw Failure{target.record.name + " has never been fuzzed with --diff"};
+  Progress progress(invocation.log);
+  const Changes changes = find_changes(target, measure_coverage(target, progress), *diff, progress);
+  return invocation.json() ? changes_json(changes) : changes_text(changes, SIZE_MAX);
+}
+
 std::string run_report(const Invocation& invocation) {
   const OutputFolder output = invocation.output();
   const fs::path file = invocation.line.words.front();
@@ -263,6 +277,7 @@ std::vector<Subcommand> inspect_commands() {
        1,
        TargetUse::none,
        {lcov}},
+      {"changes", "NAME", "show which lines of the last --diff ran", run_changes, 1, 1},
       {"report", "FILE.html", "write a page about the whole campaign", run_report, 1, 1},
   };
 }

@@ -4,6 +4,7 @@
 #include <set>
 #include <sstream>
 
+#include "inspect/changes/listing.h"
 #include "protocol/choices.h"
 #include "support/json.h"
 
@@ -13,17 +14,6 @@ namespace {
 constexpr std::size_t page_width = 80;
 constexpr std::size_t frames_shown = 8;
 constexpr std::size_t harness_roadblocks_shown = 5;
-
-// From the current folder, if it lies below that.
-std::string near_path(const std::filesystem::path& path) {
-  const std::string relative = path.lexically_relative(std::filesystem::current_path());
-  return relative.empty() || relative.starts_with("..") ? path.string() : relative;
-}
-
-std::string place_text(const Place& place) {
-  const std::string line = place.line == 0 ? "" : ":" + std::to_string(place.line);
-  return place.file.empty() ? "?" : near_path(place.file) + line;
-}
 
 // Breaks the text at spaces outside brackets. The first line starts with the label.
 std::string paragraph(const std::string& label, const std::string& text) {
@@ -45,7 +35,7 @@ std::string paragraph(const std::string& label, const std::string& text) {
 }
 
 std::string roadblock_text(const Roadblock& roadblock, std::size_t rank) {
-  std::string text = std::to_string(rank) + ". " + printable(place_text(roadblock.place)) + " in " +
+  std::string text = std::to_string(rank) + ". " + printable(near_place(roadblock.place)) + " in " +
                      keep_start(printable(roadblock.place.function), 60);
   if (roadblock.hidden_edges > 0) text += " hides " + counted(roadblock.whole_edges(), "edge");
   text += "\n";
@@ -69,7 +59,7 @@ std::string uncalled_text(std::span<const UncalledPlace> functions, std::size_t 
   for (const UncalledPlace& each : functions.first(std::min(limit, functions.size()))) {
     text += align_right(std::to_string(each.hidden_lines), 7) + "  " +
             keep_start(printable(each.place.function), 60) + "  " +
-            printable(place_text(each.place)) + "\n";
+            printable(near_place(each.place)) + "\n";
   }
   return limit < functions.size()
              ? text + "         and " + std::to_string(functions.size() - limit) + " more\n"
@@ -108,7 +98,7 @@ std::string diagnosis_text(const Diagnosis& diagnosis, const std::string& comman
     text += "   after " + printable(choice) + "\n";
   for (const Place& frame :
        std::span(diagnosis.frames).first(std::min(diagnosis.frames.size(), frames_shown))) {
-    text += "   in " + printable(frame.function + " " + place_text(frame)) + "\n";
+    text += "   in " + printable(frame.function + " " + near_place(frame)) + "\n";
   }
   for (const std::string& line : diagnosis.example) text += "       " + printable(line) + "\n";
   text += "   run: " + command + "\n";

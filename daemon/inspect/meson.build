@@ -1,3 +1,4 @@
+subdir('changes')
 subdir('coverage')
 subdir('crashes')
 subdir('replay')

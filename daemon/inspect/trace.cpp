@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <sstream>
 #include <tuple>
 
 #include "execute/process.h"
@@ -74,6 +75,8 @@ std::string trace_text(const Trace& trace) {
       text += "  slot " + slot.slot + " = " + slot.value + "\n";
     }
   }
+  std::istringstream output(printable_lines(trace.output));
+  for (std::string line; std::getline(output, line);) text += "| " + line + "\n";
   return text;
 }
 
@@ -85,6 +88,7 @@ std::string trace_json(const Trace& trace) {
   return json_listing({{"result", result_of(trace)},
                        {"cause", cause_of(trace)},
                        {"edges", trace.edges},
+                       {"output", trace.output},
                        {"annotations", std::move(annotations)}});
 }
 

@@ -19,6 +19,7 @@ struct Trace {
   int exit_status = 0;
   std::uint64_t edges = 0;         // (state, edge) pairs
   std::vector<SiteSummary> sites;  // those that ran, by file and line; only what one run can tell
+  std::string output;              // the start of what it wrote to stdout and stderr
 };
 
 // `run` is the only one that the replayer has had.

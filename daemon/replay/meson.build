@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'base_build.cpp',
   'judge.cpp',
   'repeating_command.cpp',
   'replayer.cpp',

@@ -83,6 +83,12 @@ double Scheduler::rarity_of_state(std::uint32_t member) const {
   return std::min(static_cast<double>(largest_state_) / size, tuning::most_power_of_a_rare_state);
 }
 
+void Scheduler::note_distances(const CorpusChange& change, const Observation& observation) {
+  if (!steering_ || change.events.empty()) return;
+  const std::uint32_t member = change.events.front().member;
+  if (coverage_.queue()[member].has_file()) steering_->add(member, observation);
+}
+
 double Scheduler::power_of(const EntryId& id, const Entry& entry) {
   if (id.is_slot) {
     const bool is_leading = max_.map().slots()[id.member].value >= max_.best_value(id.site);
@@ -108,7 +114,9 @@ SharedBytes Scheduler::choose_partner(SiteIndex site, const Entry& parent, Rando
 
 Turn Scheduler::begin_turn(Cost budget, Random& random) {
   Turn turn;
-  const std::optional<SiteIndex> site = shares_.pick(random);
+  const std::optional<Steering::Pick> steered =
+      steering_ && has_work(edge_site) ? steering_->pick() : std::nullopt;
+  const std::optional<SiteIndex> site = steered ? edge_site : shares_.pick(random);
   if (!site) {
     turn.entry = {.bytes = share(to_bytes(first_input)), .cost = CompactCost{tuning::unknown_cost}};
     turn.partners.fill(turn.entry.bytes);
@@ -117,10 +125,11 @@ Turn Scheduler::begin_turn(Cost budget, Random& random) {
   }
   SiteQueue& queue = queues_[*site];
   const std::uint32_t place = queue.turns.next();
-  const EntryId id{*site, place, queue.members[place], sites_[*site].site.is_goal()};
+  const EntryId id{*site, place, steered ? steered->entry : queue.members[place],
+                   sites_[*site].site.is_goal()};
   Entry& chosen = entry(id);
   if (chosen.cost.value() == Cost{}) chosen.cost = CompactCost{tuning::unknown_cost};
-  turn = {.id = id, .entry = chosen, .power = power_of(id, chosen)};
+  turn = {.id = id, .entry = chosen, .power = power_of(id, chosen), .steered = steered};
   turn.entry.bytes = chosen.fuzzed();
   if (!id.is_slot) coverage_.queue().note_turn(id.member);
   for (SharedBytes& partner : turn.partners) partner = choose_partner(*site, chosen, random);
@@ -136,21 +145,26 @@ Turn Scheduler::begin_turn(Cost budget, Random& random) {
     chosen.stage_rounds++;
     chosen.stages_done = 0;
   }
-  queue.turns.charge(place, turn.estimated_cost() / turn.power);
-  shares_.charge(*site, turn.estimated_cost());
+  charge_entry(turn, turn.estimated_cost());
+  shares_.charge(*site, turn.estimated_cost(), !steered);
   return turn;
+}
+
+void Scheduler::charge_entry(const Turn& turn, Cost cost) {
+  if (steering_) steering_->charge(turn.steered, cost, turn.power);
+  if (!turn.steered) queues_[turn.id->site].turns.charge(turn.id->place, cost / turn.power);
 }
 
 void Scheduler::end_turn(const Turn& turn, std::size_t mutants, Cost cost) {
   if (!turn.id) return;
   const EntryId& id = *turn.id;
   const Cost excess = cost - turn.estimated_cost();
-  shares_.charge(id.site, excess);
+  shares_.charge(id.site, excess, !turn.steered);
   if (members(id.site).empty()) return;  // it has been forgotten since
   Entry& fuzzed = entry(id);
   // A slot may have a new input by now, which must not be charged for the old one's turn.
   if (mutants == 0 || (id.is_slot && fuzzed.bytes != turn.entry.bytes)) return;
-  queues_[id.site].turns.charge(id.place, excess / turn.power);
+  charge_entry(turn, excess);
   fuzzed.cost.move_halfway_to(cost / static_cast<double>(mutants));
 }
 

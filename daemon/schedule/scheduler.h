@@ -27,6 +27,14 @@ class Scheduler {
   // Gives turns to the new entries, and more time to the sites that made progress.
   void apply(const CorpusChange& change, const Provenance& provenance);
 
+  // Call it before any entry joins. From then on most turns go to the entries nearest to a change.
+  void steer(std::shared_ptr<const Distances> distances) {
+    steering_.emplace(std::move(distances));
+  }
+  [[nodiscard]] const std::optional<Steering>& steering() const { return steering_; }
+  // After `apply`, with the run of the input that made the change.
+  void note_distances(const CorpusChange& change, const Observation& observation);
+
   // A turn that costs about `budget` at most, but has at least one mutant. Its estimated cost is
   // charged at once, so that the next call picks another entry.
   Turn begin_turn(Cost budget, Random& random);
@@ -59,6 +67,7 @@ class Scheduler {
     return is_slot ? max_[member] : coverage_.queue()[member];
   }
   void apply(const CorpusChange::Event& event);
+  void charge_entry(const Turn& turn, Cost cost);
   std::uint32_t join(SiteIndex site, std::uint32_t member);
   double power_of(const EntryId& id, const Entry& entry);
   [[nodiscard]] double rarity_of_state(std::uint32_t member) const;
@@ -69,6 +78,7 @@ class Scheduler {
   CoverageCorpus& coverage_;
   MaxCorpus& max_;
   Shares shares_;
+  std::optional<Steering> steering_;
   std::vector<SiteQueue> queues_;               // by site
   std::vector<std::uint32_t> places_of_slots_;  // each in its own site's queue
   double mean_hits_ = 0;

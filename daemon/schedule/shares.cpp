@@ -60,9 +60,9 @@ std::optional<SiteIndex> Shares::pick(Random& random) {
   return first;
 }
 
-void Shares::charge(SiteIndex site, Cost cost) {
+void Shares::charge(SiteIndex site, Cost cost, bool was_picked) {
   Account& charged = accounts_[site];
-  charged.due += cost / share_of(site);
+  if (was_picked) charged.due += cost / share_of(site);
   charged.spent += cost;
   charged.dry = std::max(charged.dry + cost, Cost{});
   spent_ += cost;

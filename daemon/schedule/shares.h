@@ -31,8 +31,9 @@ class Shares {
 
   // None if every site is idle.
   std::optional<SiteIndex> pick(Random& random);
-  // `cost` may be negative, to correct an estimate.
-  void charge(SiteIndex site, Cost cost);
+  // `cost` may be negative, to correct an estimate. Work that was not picked here does not put off
+  // the site's next turn.
+  void charge(SiteIndex site, Cost cost, bool was_picked = true);
   // `worth` is 1 for something wholly new.
   void note_find(SiteIndex site, double worth);
 

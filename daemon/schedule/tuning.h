@@ -58,6 +58,15 @@ constexpr double most_aflfast_doublings = 5;
 // The mean frequency of features follows about this many of the latest turns.
 constexpr double turns_in_mean_hits = 256;
 
+// ---- Toward a diff ----
+
+// The part of the time for the entries that are nearest to the changed code. The rest keeps the
+// ordinary search going, since the shortest path in the graph may be one that no input can take.
+constexpr double steered_share = 0.9;
+// A destination to which all entries are equally near gets about this many times less than one with
+// a single nearest entry.
+constexpr double crowd_discount = 30;
+
 // ---- One turn ----
 
 // An entry's first turn has few mutants, since its first find makes a better parent than itself.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "corpus/find.h"
+#include "schedule/steering.h"
 #include "schedule/tuning.h"
 
 namespace ijon {
@@ -19,6 +20,7 @@ struct Turn {
   std::array<SharedBytes, tuning::partners> partners;  // to splice with
   std::size_t mutants = 0;
   double power = 1;
+  std::optional<Steering::Pick> steered;  // if it was picked for being near a change
 
   [[nodiscard]] Cost estimated_cost() const {
     return static_cast<double>(mutants) * entry.cost.value();

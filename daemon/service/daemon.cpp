@@ -12,8 +12,10 @@
 #include "control/display.h"
 #include "control/server.h"
 #include "inspect/crashes/background_triage.h"
+#include "service/job_results.h"
 #include "service/requests.h"
 #include "service/target_registry.h"
+#include "support/exit_status.h"
 #include "support/text.h"
 #include "support/wakeup.h"
 
@@ -173,7 +175,8 @@ int run_daemon(const Plan& plan, Log& log) {
   const int status = registry.close();
   sharing.reset();
   reporter.report(true);
-  return status;
+  const bool is_published = publish_results(plan, registry, output.folder(), log);
+  return is_published || status != exit_status::success ? status : exit_status::failed;
 }
 
 }  // namespace ijon

@@ -3,6 +3,7 @@ daemon_sources += files(
   'daemon.cpp',
   'group.cpp',
   'input_feeder.cpp',
+  'job_results.cpp',
   'mutes.cpp',
   'requests.cpp',
   'sync_folder.cpp',

@@ -4,7 +4,11 @@
 
 #include "execute/errors.h"
 #include "execute/sanitizer_options.h"
+#include "inspect/changes/changes.h"
+#include "inspect/changes/directions.h"
 #include "model/target_name.h"
+#include "replay/base_build.h"
+#include "search/state/shared_state.h"
 #include "service/mutes.h"
 #include "support/error.h"
 #include "support/limits.h"
@@ -15,6 +19,11 @@ namespace {
 
 // `ijonctl add` waits up to this many time slices for its inputs to be run.
 constexpr int most_slices_to_await_imports = 20;
+
+// The part of its weight that a target keeps if a diff does not affect it. A change to a macro or a
+// table has no line of code, so such a target still runs its corpus, and fuzzes while no other
+// does.
+constexpr double weight_when_unaffected = 0.01;
 
 using Condition = FuzzerPool::Condition;
 
@@ -90,6 +99,11 @@ std::vector<TargetPlan> Target::plans_of_tests() const {
     }
   }
   return plans;
+}
+
+std::set<std::filesystem::path> Target::new_faults() const {
+  const std::scoped_lock lock{mutex_};
+  return new_faults_;
 }
 
 void Target::await_start() {
@@ -200,13 +214,19 @@ void Target::announce(const CheckpointWriter::FaultNews& news) {
                                                       : " saved as ";
   say(noun + verb + news.file.string());
   const bool is_known = news.kind == Kind::known || news.kind == Kind::still;
+  const bool has_base = !plan_.settings.base.empty();
   std::istringstream summaries(news.summaries);
   for (std::string line; std::getline(summaries, line);) {
     say((is_known ? "it is a known " : "it is a new ") + line.substr(0, line.find('\t')));
   }
   for (const std::string& line : news.example) say("    " + line);
   if (!news.is_repeated) say("it did not happen again when its input was run once more");
-  if (news.kind == Kind::still)
+  if (news.kind != Kind::known) {
+    if (has_base) say("the base does not fail in that way, so it is the change's");
+    const std::scoped_lock lock{mutex_};
+    new_faults_.insert(news.file);
+  }
+  if (news.kind == Kind::still && !has_base)
     say("mend it, or go on without that after `ijonctl accept " + plan_.name + "`");
   has_fault_to_stop_on_ |= news.kind != Kind::known && plan_.settings.search.stops_on(news.outcome);
   if (!is_hang(news.outcome) && services_.crash_saved) services_.crash_saved(plan_.name, news.file);
@@ -267,6 +287,32 @@ void Target::supervise() {
   services_.target_ended();
 }
 
+double Target::prepare_for_change(Campaign& campaign) {
+  if (const auto& base = plan_.settings.base; !base.empty()) {
+    // The tests that count are those of the changed program, so it must be the first to list them.
+    if (campaign.settings().command.is_split_into_tests)
+      Replayer{campaign.settings(), {.interrupt = &give_up_start_}};
+    try {
+      const BaseBuild trial(campaign.settings(), base);
+      campaign.lock()->faults.set_base(base);
+    } catch (const typed::HasTests&) {
+      throw Failure{"--base has typed tests, and the target has none"};
+    } catch (const Failure& failure) {
+      const std::string reason = std::string("--base: ") + failure.what();
+      if (!campaign.settings().command.environment.contains(IJON_TEST_VARIABLE))
+        throw Failure{reason};
+      say(reason + "; the test is taken to be new, and so is each of its faults");
+    }
+  }
+  if (services_.diff == nullptr) return plan_.settings.weight;
+  const Directions directions =
+      find_directions(campaign.settings(), services_.diff->files, &give_up_start_);
+  for (const std::string& remark : directions.remarks) say(remark);
+  if (directions.distances) campaign.lock()->scheduler.steer(directions.distances);
+  store_diff(folder_, services_.diff->text);
+  return plan_.settings.weight * (directions.is_unaffected ? weight_when_unaffected : 1);
+}
+
 // Returns when the target stops or fails, or when its program has changed and all is saved.
 CampaignLoop::Ending Target::fuzz_one_build(SearchSettings settings, bool has_worked) {
   sites_before_replay_ = checkpoint_writer_->record().summary.sites;
@@ -278,8 +324,8 @@ CampaignLoop::Ending Target::fuzz_one_build(SearchSettings settings, bool has_wo
                   loop_.listeners().warn);
   const Exposure exposure{*this, campaign};
   try {
-    return loop_.run(campaign, {checkpoint_writer_->scratch(), plan_.settings.weight, has_worked},
-                     give_up_start_);
+    const double weight = prepare_for_change(campaign);
+    return loop_.run(campaign, {checkpoint_writer_->scratch(), weight, has_worked}, give_up_start_);
   } catch (const TargetLost&) {
     if (!give_up_start_ && !loop_.is_time_up()) throw;
   }

@@ -7,6 +7,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -30,6 +31,7 @@ struct TargetServices {
   std::function<void()> target_ended;
   std::function<void(const std::string& target, const std::filesystem::path& input)> crash_saved;
   std::string fleet_server;  // for the record
+  const Diff* diff = nullptr;
 };
 
 // One target of the daemon, from its start to its end. It has a thread of its own, the supervisor,
@@ -53,6 +55,8 @@ class Target final : private CampaignHost {
 
   // `crashed` is a fault that is not accepted, under --stop-on-crash or --stop-on-hang.
   [[nodiscard]] Ending ending() const;
+  // The files of the faults that this start has found to be new, or still not mended.
+  [[nodiscard]] std::set<std::filesystem::path> new_faults() const;
 
   // A plan for each typed test of the program, once its ending is `has_tests`.
   [[nodiscard]] std::vector<TargetPlan> plans_of_tests() const;
@@ -106,6 +110,8 @@ class Target final : private CampaignHost {
   };
 
   void supervise();
+  // Returns the target's weight.
+  double prepare_for_change(Campaign& campaign);
   void announce(const CheckpointWriter::FaultNews& news);
   CampaignLoop::Ending fuzz_one_build(SearchSettings settings, bool has_worked);
   Wish tend(Campaign& campaign) override;
@@ -143,6 +149,7 @@ class Target final : private CampaignHost {
   bool imports_waiting_ = false;
   Ending ending_ = Ending::none;
   typed::Listing listing_;
+  std::set<std::filesystem::path> new_faults_;
 
   std::jthread supervisor_;
 };

@@ -39,7 +39,8 @@ TargetRegistry::TargetRegistry(const Plan& plan, const OutputFolder& output, Wor
                 },
                 listeners.target_ended,
                 listeners.crash_saved,
-                plan.redis ? plan.redis->public_url() : ""} {
+                plan.redis ? plan.redis->public_url() : "",
+                plan.diff ? &*plan.diff : nullptr} {
   for (const TargetPlan& target : plan.targets) place(target.name, {start(target)});
   bring_back_attached();
 }

@@ -1,4 +1,5 @@
 search_sources += files(
+  'diff.cpp',
   'elf_section.cpp',
   'files.cpp',
   'log.cpp',

@@ -80,10 +80,15 @@ Html target_section(const StoredTarget& target, Progress& progress) {
     view.add_coverage(source_coverage(coverage, progress));
     roadblocks = find_roadblocks(target, coverage, names, sources, progress);
   });
+  Html changes;
+  attempt("the changed lines", [&] {
+    const std::optional<std::vector<ChangedFile>> diff = stored_diff(target.folder);
+    if (diff) changes = changes_section(find_changes(target, coverage, *diff, progress), view);
+  });
   attempt("crashes", [&] { crashes = list_crashes(target, progress); });
 
   const std::vector<HistorySample> history = target.folder.history();
-  Html section = overview_section(record, history) + notices;
+  Html section = overview_section(record, history) + notices + changes;
   section += annotations_section(record, history, maps, view);
   section += automatic_section(record, view);
   section += crashes_section(crashes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "inspect/changes/listing.h"
 #include "support/text.h"
 
 namespace ijon {
@@ -231,6 +232,35 @@ Html roadblocks_section(const Roadblocks& roadblocks, SourceView& view) {
                    : tag("details", styled("summary", "group", title) + cards);
   }
   return section;
+}
+
+Html changes_section(const Changes& changes, SourceView& view) {
+  Html rows;
+  for (const auto& [reached, style, label] : {std::tuple{Reached::no, "failed", "never ran"},
+                                              {Reached::unknown, "", "unknown"},
+                                              {Reached::yes, "reached", "ran"}}) {
+    for (const Stretch& stretch : stretches_of(changes, reached)) {
+      const Place& place = stretch.first.place;
+      Html before;
+      if (stretch.first.barrier) {
+        const Barrier& barrier = changes.barriers[*stretch.first.barrier];
+        before = view.mark(barrier.place.file, barrier.place.line, {}) + " " +
+                 tag("code", barrier.reason) + " " + barrier.advice;
+      }
+      const Html link =
+          view.mark(place.file, place.line, styled("aside", "site", "Changed: " + stretch.text()));
+      rows += row(
+          "td",
+          {link + (stretch.last_line == place.line ? "" : "-" + std::to_string(stretch.last_line)),
+           badge(style, label), before});
+    }
+  }
+  const Html title =
+      tag("h3", "The last diff " + styled("span", "quiet", changes_headline(changes)));
+  return rows.empty()
+             ? title
+             : title + styled("div", "card",
+                              tag("table", row("th", {"Lines", "Result", "Behind"}) + rows));
 }
 
 Html uncalled_section(std::span<const UncalledPlace> functions, SourceView& view) {

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "inspect/changes/changes.h"
 #include "inspect/crashes/triage.h"
 #include "inspect/report/charts.h"
 #include "inspect/report/source_view.h"
@@ -23,6 +24,7 @@ using CellMaps = std::map<std::pair<std::string, std::uint32_t>, Cells>;
 [[nodiscard]] Html automatic_section(const TargetRecord& record, SourceView& view);
 [[nodiscard]] Html roadblocks_section(const Roadblocks& roadblocks, SourceView& view);
 
+[[nodiscard]] Html changes_section(const Changes& changes, SourceView& view);
 [[nodiscard]] Html uncalled_section(std::span<const UncalledPlace> functions, SourceView& view);
 [[nodiscard]] Html crashes_section(std::span<const Crash> crashes);
 [[nodiscard]] Html slowest_section(const Coverage& coverage);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "program/branches/sightings.h"
+#include "program/branches/tuning.h"
 
 namespace ijon {
 namespace {
@@ -32,10 +33,11 @@ std::vector<Block> with_dominators(const SourceProgram& program) {
 // were the only ones open, and with those it then finds what must have happened.
 class Inference {
  public:
-  Inference(const SourceProgram& program, const std::set<std::uint32_t>& failed)
+  Inference(const SourceProgram& program, const std::set<std::uint32_t>& failed,
+            std::span<const Block> graph)
       : program_(program),
         failed_(failed),
-        graph_(with_dominators(program)),
+        graph_(graph),
         blocks_(program.blocks.size()),
         callees_(program.symbols.size()) {
     for (BlockId id = 0; id < blocks_.size(); id++) {
@@ -52,6 +54,11 @@ class Inference {
     const BlockId id = original_of(sighting.mark.block);
     BlockState& block = blocks_[id];
     block.is_after_start |= sighting.is_after_start && sighting.mark.way == no_block;
+    if (sighting.edge && sighting.fact.is_possible()) {
+      const BlockId entered =
+          sighting.mark.way < blocks_.size() ? original_of(sighting.mark.way) : id;
+      blocks_[entered].edges.push_back(*sighting.edge);
+    }
     if (sighting.mark.way == no_block) {
       block.start.raise(sighting.fact);
       return;
@@ -60,17 +67,72 @@ class Inference {
     if (index >= block.ways.size()) return;
     WayState& way = block.ways[index];
     way.fact.raise(sighting.fact);
-    way.is_uncounted |= !sighting.has_counter;
+    way.is_uncounted |= !sighting.edge;
     way.is_in_use |= sighting.is_in_use;
     if (sighting.is_after_start) {
       block.is_after_start = blocks_[program_.blocks[id].successors[index]].is_after_start = true;
     }
   }
 
+  // A line may lie in several blocks. It shows that the first has started, if that leads to the
+  // rest.
+  void add(const StackLine& frame) {
+    const auto file = std::ranges::find(program_.files, frame.file) - program_.files.begin();
+    const auto is_it = [&](const SourceLine& line) {
+      return line.line == frame.line && line.file == file;
+    };
+    BlockId first = no_block;
+    for (BlockId id = 0; id < blocks_.size(); id++) {
+      if (original_of(id) != id || std::ranges::none_of(program_.blocks[id].lines, is_it)) continue;
+      if (first == no_block) first = id;
+      BlockId above = id;
+      while (above != no_block && above != first) above = graph_[above].dominator;
+      if (above == no_block) return;
+    }
+    if (first == no_block) return;
+    const std::vector<SourceLine>& lines = program_.blocks[first].lines;
+    BlockState& block = blocks_[first];
+    block.start.raise({Proof::by_failed_run, frame.input});
+    block.is_after_start = true;
+    block.sure_lines = std::max<std::size_t>(
+        block.sure_lines, std::ranges::find_if(lines, is_it) - lines.begin() + 1);
+  }
+
   void infer() {
     settle();
     find_leavers();
     knows_all_possible_ = true;
+    settle();
+  }
+
+  // Over all inputs, a function that has ever thrown makes each call of it doubtful. In one run few
+  // do.
+  void refine(const BlockCoverage& coverage) {
+    std::map<BlockId, std::vector<std::uint32_t>> doubtful;  // each with the edges that lead to it
+    for (BlockId id = 0; id < blocks_.size(); id++) {
+      if (is_doubtful(id)) doubtful[id] = edges_before(id);
+    }
+    std::map<BlockId, unsigned> tries;
+    std::size_t runs_left = tuning::most_blocks_in_single_runs / (blocks_.size() + 1);
+    for (std::size_t index = coverage.runs.size();
+         index-- > 0 && runs_left > 0 && !doubtful.empty();) {
+      const RunEdges& run = coverage.runs[index];
+      const auto is_taken = [&](std::uint32_t edge) {
+        return std::ranges::binary_search(run.edges, edge);
+      };
+      bool is_wanted = false;
+      for (const auto& [id, edges] : doubtful) {
+        if (std::ranges::none_of(edges, is_taken)) continue;
+        is_wanted = true;
+        tries[id]++;
+      }
+      if (!is_wanted) continue;
+      runs_left--;
+      learn_from(coverage, run);
+      std::erase_if(doubtful, [&](const auto& each) {
+        return !is_doubtful(each.first) || tries[each.first] >= tuning::most_runs_for_a_block;
+      });
+    }
     settle();
   }
 
@@ -91,7 +153,8 @@ class Inference {
     reach.hides_edge &= reach.has_never_run;
     for (const WayState& way : block.ways) reach.ways.push_back(reached_by(way.fact));
     for (const SourceLine& line : source.lines) {
-      const bool is_first = reach.lines.empty() && line.earlier_calls == 0;
+      const bool is_first =
+          (reach.lines.empty() && line.earlier_calls == 0) || reach.lines.size() < block.sure_lines;
       reach.lines.push_back(
           reached_by(is_first ? block.start : fact_after(id, line.earlier_calls)));
     }
@@ -111,6 +174,8 @@ class Inference {
     Fact end;  // it got past its last call
     std::vector<WayState> ways;
     std::vector<std::pair<BlockId, std::size_t>> sources;  // the ways that lead to it
+    std::vector<std::uint32_t> edges;  // that count its start or a way to it, and were taken
+    std::size_t sure_lines = 0;        // that are known to have run, whether or not it ended
     bool is_after_start = false;
   };
   struct Callee {
@@ -118,6 +183,33 @@ class Inference {
     std::vector<BlockId> returns;
     bool may_leave = false;  // by an exception, a long jump or an exit
   };
+
+  [[nodiscard]] bool is_doubtful(BlockId id) const {
+    return blocks_[id].end.proof == Proof::possible && !program_.blocks[id].lines.empty() &&
+           program_.blocks[id].ending != Ending::stop;
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> edges_before(BlockId id) const {
+    while (blocks_[id].edges.empty() && graph_[id].dominator != no_block) id = graph_[id].dominator;
+    return blocks_[id].edges;
+  }
+
+  void learn_from(const BlockCoverage& coverage, const RunEdges& run) {
+    Inference single(program_, failed_, graph_);
+    for (const BlockSighting& sighting : sightings_of(program_, coverage, &run))
+      single.add(sighting);
+    single.infer();
+    for (BlockId id = 0; id < blocks_.size(); id++) {
+      const BlockState& seen = single.blocks_[id];
+      if (seen.start.is_proved()) blocks_[id].start.raise(seen.start);
+      if (seen.end.is_proved()) blocks_[id].end.raise(seen.end);
+      const std::vector<SourceLine>& lines = program_.blocks[id].lines;
+      std::size_t& sure = blocks_[id].sure_lines;
+      while (seen.start.is_proved() && sure < lines.size() &&
+             single.fact_after(id, lines[sure].earlier_calls).is_proved())
+        sure++;
+    }
+  }
 
   // Each object file has its own copy of an inline function, and the first stands for them all.
   void join_copies(SymbolId symbol) {
@@ -297,7 +389,7 @@ class Inference {
 
   const SourceProgram& program_;
   const std::set<std::uint32_t>& failed_;
-  std::vector<Block> graph_;
+  std::span<const Block> graph_;
   std::vector<BlockState> blocks_;
   std::vector<Callee> callees_;                        // by symbol
   std::unordered_map<FunctionId, BlockId> originals_;  // of copies: the entry of the first
@@ -309,9 +401,12 @@ class Inference {
 }  // namespace
 
 std::vector<BlockReach> find_reach(const SourceProgram& program, const BlockCoverage& coverage) {
-  Inference inference(program, coverage.failed);
+  const std::vector<Block> graph = with_dominators(program);
+  Inference inference(program, coverage.failed, graph);
   for (const BlockSighting& sighting : sightings_of(program, coverage)) inference.add(sighting);
+  for (const StackLine& frame : coverage.stack_lines) inference.add(frame);
   inference.infer();
+  inference.refine(coverage);
   std::vector<BlockReach> reach;
   reach.reserve(program.blocks.size());
   for (BlockId id = 0; id < program.blocks.size(); id++) reach.push_back(inference.reach_of(id));

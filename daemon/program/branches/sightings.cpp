@@ -5,7 +5,10 @@
 namespace ijon {
 namespace {
 
-Fact fact_of_edge(const BlockCoverage& coverage, std::size_t edge) {
+Fact fact_of_edge(const BlockCoverage& coverage, const RunEdges* run, std::size_t edge) {
+  if (run != nullptr)
+    return std::ranges::binary_search(run->edges, edge) ? Fact{Proof::by_good_run, run->input}
+                                                        : Fact{};
   const std::vector<BlockId>& blocks = coverage.graph.block_of_edge;
   if (edge >= blocks.size() || blocks[edge] == no_block || !coverage.is_counted[blocks[edge]])
     return {};
@@ -16,14 +19,15 @@ Fact fact_of_edge(const BlockCoverage& coverage, std::size_t edge) {
 class CompiledFunction {
  public:
   CompiledFunction(const std::vector<CompiledBlock>& blocks, std::size_t first_edge,
-                   const BlockCoverage& coverage)
+                   const BlockCoverage& coverage, const RunEdges* run)
       : blocks_(blocks),
+        first_edge_(first_edge),
         starts_(blocks.size()),
         ends_(blocks.size()),
         is_after_start_(blocks.size()) {
     for (BlockId id = 0; id < blocks.size(); id++) {
       if (blocks[id].counter)
-        starts_[id] = fact_of_edge(coverage, first_edge + *blocks[id].counter);
+        starts_[id] = fact_of_edge(coverage, run, first_edge + *blocks[id].counter);
       is_after_start_[id] = starts_[id].is_proved();
     }
     if (std::ranges::any_of(starts_, &Fact::is_proved)) infer();
@@ -37,8 +41,10 @@ class CompiledFunction {
             !mark.is_after_call && (is_first || starts_[id].proof == Proof::by_good_run);
         Fact fact = is_sure ? starts_[id] : starts_[id].at_most(Proof::possible);
         fact.raise(ends_[id]);
-        sightings.push_back({mark, fact, blocks_[id].counter.has_value(), is_after_start_[id],
-                             starts_[0].is_possible()});
+        const std::optional<std::uint32_t> counter = blocks_[id].counter;
+        sightings.push_back(
+            {mark, fact, counter ? std::optional<std::uint32_t>(first_edge_ + *counter) : counter,
+             is_after_start_[id], starts_[0].is_possible()});
       }
     }
   }
@@ -74,6 +80,7 @@ class CompiledFunction {
   }
 
   const std::vector<CompiledBlock>& blocks_;
+  std::size_t first_edge_;
   std::vector<Fact> starts_;
   std::vector<Fact> ends_;
   std::vector<bool> is_after_start_;
@@ -81,13 +88,14 @@ class CompiledFunction {
 
 }  // namespace
 
-std::vector<BlockSighting> sightings_of(const SourceProgram& program,
-                                        const BlockCoverage& coverage) {
+std::vector<BlockSighting> sightings_of(const SourceProgram& program, const BlockCoverage& coverage,
+                                        const RunEdges* run) {
   std::vector<BlockSighting> sightings;
   for (const auto& [key, first_edge] : coverage.graph.function_keys) {
     const auto function = program.compiled.find(key);
     if (function == program.compiled.end()) continue;
-    CompiledFunction(function->second, first_edge, coverage).add_to(sightings);
+    if (run != nullptr && !fact_of_edge(coverage, run, first_edge).is_proved()) continue;
+    CompiledFunction(function->second, first_edge, coverage, run).add_to(sightings);
   }
   for (const Mark& mark : program.uncounted_marks) sightings.push_back({mark, {Proof::possible}});
   return sightings;

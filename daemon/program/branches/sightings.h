@@ -34,12 +34,15 @@ struct Fact {
 struct BlockSighting {
   Mark mark;
   Fact fact;
-  bool has_counter = false;     // its compiled block has one of its own
-  bool is_after_start = false;  // it ran for an input, and not only before the first
-  bool is_in_use = false;       // its compiled function has run
+  std::optional<std::uint32_t> edge;  // the counter of its compiled block, if that has one
+  bool is_after_start = false;        // it ran for an input, and not only before the first
+  bool is_in_use = false;             // its compiled function has run
 };
 
+// By the counts of all inputs, or else by those of one run. For one run, the functions that it
+// never entered are left out.
 [[nodiscard]] std::vector<BlockSighting> sightings_of(const SourceProgram& program,
-                                                      const BlockCoverage& coverage);
+                                                      const BlockCoverage& coverage,
+                                                      const RunEdges* run = nullptr);
 
 }  // namespace ijon

@@ -13,6 +13,19 @@
 
 namespace ijon {
 
+// A line that was on the stack when an input crashed. A run that stops may leave no count for it.
+struct StackLine {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t input = 0;
+};
+
+// The edges of one run that ended well.
+struct RunEdges {
+  std::uint32_t input = 0;
+  std::vector<std::uint32_t> edges;  // in order
+};
+
 struct BlockCoverage {
   static constexpr std::uint32_t no_input = UINT32_MAX;
 
@@ -27,6 +40,9 @@ struct BlockCoverage {
   std::vector<bool> is_counted;        // for each block: a counter says so, not only the graph
   std::set<std::uint32_t>
       failed;  // the inputs that did not end well, and may have stopped anywhere
+  // These two may be left empty, at the cost of more that is unknown.
+  std::vector<StackLine> stack_lines;
+  std::vector<RunEdges> runs;
 };
 
 // For each edge, the shortest input that took it. One that ended well goes before any other.

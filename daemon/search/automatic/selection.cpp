@@ -217,8 +217,12 @@ bool Selection::make_room() {
 double Selection::merit_of(const Proposal& proposal) const {
   const std::string text = identity_of(proposal.annotation);
   const auto tries = tries_.find(text);
-  const double merit =
-      proposal.merit / (1 + tries_of_forms_.at(static_cast<std::size_t>(proposal.form)));
+  const std::optional<Steering>& steering = state_.scheduler.steering();
+  const std::string& function = proposal.annotation.function;
+  const bool is_near = steering && steering->distances().near_functions.contains(
+                                       function.substr(0, function.find('<')));
+  const double merit = (is_near ? tuning::merit_near_a_change : 1) * proposal.merit /
+                       (1 + tries_of_forms_.at(static_cast<std::size_t>(proposal.form)));
   if (tries == tries_.end()) return merit;
   const bool is_open = std::ranges::any_of(state_.placements.placed, [&](const auto& placed) {
     const PlacedAnnotation& other = placed.second.annotation;
@@ -277,6 +281,13 @@ SurveyInputs Selection::inputs_to_survey(Random& random) {
     if (state_.max.best_input(slot)) pools[1].push_back(state_.max.best_input(slot));
   }
   std::vector<SharedBytes> inputs;
+  if (const std::optional<Steering>& steering = state_.scheduler.steering()) {
+    const std::span<const std::uint32_t> nearest = steering->nearest_entries();
+    for (const std::uint32_t id :
+         nearest.last(std::min(nearest.size(), tuning::surveyed_inputs / 2))) {
+      inputs.push_back(state_.coverage.queue().entries()[id].bytes);
+    }
+  }
   for (std::size_t turn = 0; inputs.size() < tuning::surveyed_inputs; turn++) {
     std::vector<SharedBytes>& pool = pools.at(pools.at(turn % 2).empty() ? 1 - turn % 2 : turn % 2);
     if (pool.empty()) break;

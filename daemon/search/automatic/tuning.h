@@ -119,6 +119,8 @@ constexpr double edge_advantage = 2;
 constexpr std::size_t most_files_of_a_period = 1024;
 constexpr std::size_t most_files_of_an_annotation = 4096;
 constexpr std::size_t most_automatic_files = 16'384;
+// Under --diff, a proposal in a function on the way to the change counts this many times more.
+constexpr double merit_near_a_change = 20;
 // The memory for the values of all automatic annotations, and for their inputs that have no file.
 constexpr std::size_t most_held_bytes = std::size_t{48} << 20U;
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "execute/errors.h"
+#include "replay/base_build.h"
 #include "replay/judge.h"
 #include "search/state/campaign.h"
 #include "search/state/shared_state.h"
@@ -48,25 +49,52 @@ class CampaignJudge {
     }
   }
 
-  // Saves a fault. A new one of a typed test is shrunk first.
+  // Saves a fault, as the change's or the base's if there is a base build. A new one of a typed
+  // test is shrunk first.
   void save(Fault fault) {
+    const Blame blame = blame_for(fault);
     std::vector<Bytes> others;
-    if (fault.diagnosis && !campaign_.lock()->faults.knows(*fault.diagnosis)) {
+    if (fault.diagnosis && !campaign_.lock()->faults.knows(*fault.diagnosis, blame)) {
       try {
-        others = typed::shrink(judge_, fault, campaign_.settings().deterministic);
+        Fault shrunk = fault;
+        others = typed::shrink(judge_, shrunk, campaign_.settings().deterministic);
+        // Shrinking may slide from a new bug to an old one that trips the same check.
+        if (shrunk.find.bytes == fault.find.bytes || blame_for(shrunk) == blame)
+          fault = std::move(shrunk);
       } catch (const Failure& failure) {
         campaign_.lock()->warn_once("shrink",
                                     std::string("a fault could not be shrunk: ") + failure.what());
       }
     }
     const Campaign::Access state = campaign_.lock();
-    state->save_fault(std::move(fault.find), fault.diagnosis);
+    state->save_fault(std::move(fault.find), fault.diagnosis, blame);
     for (Bytes& input : others) state->imports.add({share(std::move(input)), Origin::mutation, ""});
+  }
+
+  Blame blame_for(const Fault& fault) {
+    return blame_for(fault.find.earlier, *fault.find.bytes, fault.best_diagnosis());
+  }
+
+  // A base that cannot run fails the target, since no verdict could be trusted.
+  Blame blame_for(std::span<const Bytes> earlier, ByteView input, const Diagnosis& diagnosis) {
+    if (base() == nullptr) return Blame::not_asked;
+    const auto timeout = campaign_.lock()->timeouts.patient();
+    return base()->fails_alike(earlier, input, diagnosis, timeout) ? Blame::base : Blame::change;
+  }
+
+  [[nodiscard]] bool has_base() const { return !base_programs_.empty(); }
+  // Null if there is none. It starts when it is first needed.
+  BaseBuild* base() {
+    if (has_base() && !base_)
+      base_ = std::make_unique<BaseBuild>(campaign_.settings(), base_programs_);
+    return base_.get();
   }
 
  private:
   Campaign& campaign_;
   Judge judge_;
+  std::vector<std::filesystem::path> base_programs_ = campaign_.lock()->faults.base();
+  std::unique_ptr<BaseBuild> base_;
 };
 
 }  // namespace ijon

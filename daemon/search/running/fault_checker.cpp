@@ -81,6 +81,9 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
   }
   if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
   if (is_probably_slow(run, marks)) return;
+  if (judge_.has_base() && !is_cut_short(run.outcome) && !known.is_new(marks)) {
+    familiar_.push_back({share(to_bytes(input)), run.without_lists()});
+  }
   if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)
     return;
   candidates_.push_back({share(to_bytes(input)), run.without_lists(), std::move(marks)});
@@ -94,6 +97,21 @@ void FaultChecker::save(Fault fault) {
     fault.diagnosis.reset();
   if (!fault.diagnosis) fault.find.summaries = fault.best_diagnosis().lasting_identity() + "\n";
   judge_.save(std::move(fault));
+}
+
+void FaultChecker::check_on_base(const Candidate& candidate) {
+  const Run& run = candidate.run;
+  if (stacks_of_the_change_.contains(run.fault) || judge_.base()->ends_alike(*candidate.input, run))
+    return;
+  std::optional<Fault> fault;
+  judge_.ask(false,
+             [&](Judge& judge) { fault = judge.settle(fault_find_of(run, candidate.input), {}); });
+  // One that needs earlier inputs has been judged with them, when its path was new.
+  if (!fault || !fault->diagnosis) return;
+  const Diagnosis diagnosis = *fault->diagnosis;
+  save(std::move(*fault));
+  if (campaign_.lock()->faults.knows(diagnosis, Blame::change))
+    stacks_of_the_change_.insert(run.fault);
 }
 
 void FaultChecker::save_alone(const Candidate& candidate, const Run& again) {
@@ -190,6 +208,7 @@ void FaultChecker::settle(const Candidate& candidate, const RunAgain& run_again)
 
 void FaultChecker::confirm(const RunAgain& run_again, Cost spent) {
   for (; !candidates_.empty(); candidates_.pop_front()) settle(candidates_.front(), run_again);
+  for (; !familiar_.empty(); familiar_.pop_front()) check_on_base(familiar_.front());
   leaks_.check_when_due(spent);
 }
 
@@ -206,7 +225,8 @@ void FaultChecker::recheck(const SavedFault& saved, const Run& run) {
   if (!judge_.ask(false, try_it)) return;
   // A crash can depend on the heap's layout, which differs in the judge's process.
   if (!now && run.outcome == Outcome::crash) now = diagnosis_of_ending(run.outcome, run.signal);
-  campaign_.lock()->faults.recheck(saved, now);
+  const Blame blame = now ? judge_.blame_for(saved.earlier, *saved.bytes, *now) : Blame::not_asked;
+  campaign_.lock()->faults.recheck(saved, now, blame);
 }
 
 }  // namespace ijon

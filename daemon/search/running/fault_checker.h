@@ -65,6 +65,7 @@ class FaultChecker {
   void save_alone(const Candidate& candidate, const Run& again);
   void settle_unrepeated(const Candidate& candidate);
   void clear(const Candidate& candidate);
+  void check_on_base(const Candidate& candidate);
   void save(Fault fault);
 
   Campaign& campaign_;
@@ -75,6 +76,9 @@ class FaultChecker {
   LeakChecker leaks_{campaign_, judge_};
   InputHistory history_;
   std::deque<Candidate> candidates_;
+  // With a base build: crashes on known paths, since a new bug may end just as an old one does.
+  std::deque<Candidate> familiar_;
+  std::set<std::uint32_t> stacks_of_the_change_;
   Observation observation_;
   Clock::time_point next_hang_history_;  // when a hang may next be tried with its history
   FaultMap slow_paths_;                  // of runs that timed out, but ended when given more time

@@ -49,7 +49,8 @@ void LeakChecker::check() {
   if (picked_.empty() && !modifier_) return;
   const auto save = [&](std::size_t, Fault fault) { judge_.save(std::move(fault)); };
   const auto is_known = [&](const Diagnosis& fault) {
-    return campaign_.lock()->faults.knows(fault);
+    const Campaign::Access state = campaign_.lock();
+    return state->faults.knows(fault) || state->faults.knows(fault, Blame::change);
   };
   judge_.ask(false, [&](Judge& judge) {
     if (modifier_)

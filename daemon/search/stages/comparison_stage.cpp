@@ -66,6 +66,7 @@ class ComparisonStage final : public EntryStage {
   void note_comparisons(const Run& run);
   Task replace_operands(ByteView input);
   void choose_problems();
+  [[nodiscard]] bool is_near_change(const Comparison& comparison) const;
 
   KeyMap<Question> questions_;
   GuardRepair guard_repair_{worker_};
@@ -73,6 +74,7 @@ class ComparisonStage final : public EntryStage {
 
   // Of the entry in hand.
   Turn turn_;
+  const Distances* distances_ = nullptr;  // if it was picked for being near a change
   InputPart* part_ = nullptr;
   Bytes coloured_;
   Bytes longer_;
@@ -171,8 +173,16 @@ Task ComparisonStage::trace(ByteView input) {
   co_await part_->run_all(*worker_.cmplog, batch_, see);
 }
 
+bool ComparisonStage::is_near_change(const Comparison& comparison) const {
+  return distances_ != nullptr &&
+         std::ranges::any_of(worker_.cmplog->executor().modules(), [&](const Module& module) {
+           return distances_->is_near(module.id, comparison.place() - 1 - module.base);
+         });
+}
+
 Task ComparisonStage::replace_operands(ByteView input) {
-  // The least tried first, and among those the latest in the run.
+  // Those on the way to a change go first. Then come the least tried, and among those the latest in
+  // the run.
   std::vector<std::pair<std::uint64_t, std::size_t>> order;
   for (std::size_t index = 0; index < comparisons_.size(); index++) {
     const Comparison& comparison = comparisons_[index];
@@ -184,7 +194,10 @@ Task ComparisonStage::replace_operands(ByteView input) {
     if (comparison.is_equal() ||
         std::exchange(tried_[identity + (is_empty ? input.size() : 0)], true))
       continue;
-    order.emplace_back(questions_.get(comparison.question()).replacements, ~index);
+    order.emplace_back(is_near_change(comparison)
+                           ? 0
+                           : 1 + std::uint64_t{questions_.get(comparison.question()).replacements},
+                       ~index);
   }
   std::ranges::sort(order);
   batch_.clear();
@@ -203,7 +216,7 @@ Task ComparisonStage::replace_operands(ByteView input) {
     if (replacer.replace(input, comparison))
       found_places_[ijon_simple_hash(comparison.place())] = true;
     questions_[comparison.question()].replacements++;
-    if (tries > 0) repeats += batch_.size() - before;
+    if (tries > 1) repeats += batch_.size() - before;
   }
   co_await run_and_evaluate(*part_, batch_, turn_);
 }
@@ -233,7 +246,8 @@ void ComparisonStage::choose_problems() {
     const std::uint32_t before = question.sightings;
     const std::uint32_t sighting = question.sightings +=
         1 + tuning::sightings_per_stage_round * turn_.entry.stage_rounds;
-    const bool is_due = (std::bit_width(sighting) + 1) / 2 > (std::bit_width(before) + 1) / 2;
+    const bool is_due = is_near_change(comparison) ||
+                        (std::bit_width(sighting) + 1) / 2 > (std::bit_width(before) + 1) / 2;
     if (!is_due || (sighting == 1 && found_places_.get(place) && comparison.has_constant()))
       continue;
     Problem problem{.goal = Sighting::of(comparisons_, index),
@@ -285,6 +299,11 @@ Task ComparisonStage::solve_part() {
 Task ComparisonStage::work_on(Turn turn) {
   co_await worker_.start_cmplog();
   turn_ = std::move(turn);
+  if (const Campaign::Access state = worker_.campaign.lock(); turn_.steered) {
+    distances_ = &state->scheduler.steering()->distances();
+  } else {
+    distances_ = nullptr;
+  }
   std::vector<InputPart> parts = editable_parts(turn_);
   if (parts.empty()) co_await collect_operands();
   for (InputPart& part : parts) {

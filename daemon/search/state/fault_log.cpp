@@ -13,6 +13,11 @@ std::uint64_t key_of(Outcome kind, ByteView input) {
   return content_hash(input, static_cast<std::uint64_t>(kind));
 }
 
+// A new bug may trip the same check as an old one, so the two are different faults.
+std::string identity_of(const Diagnosis& fault, Blame blame) {
+  return fault.identity() + (blame == Blame::change ? "\nof the change" : "");
+}
+
 // A line for each fault, sorted.
 std::string summaries_of(const Diagnosis& diagnosis) {
   std::multiset<std::string> lines;
@@ -38,16 +43,16 @@ bool was_seen_before(const Diagnosis& diagnosis, const std::string& summaries) {
 
 }  // namespace
 
-bool FaultLog::knows(const Diagnosis& diagnosis) const {
+bool FaultLog::knows(const Diagnosis& diagnosis, Blame blame) const {
   return std::ranges::all_of(diagnosis.each_fault(), [&](const Diagnosis& fault) {
-    return known_.contains(fault.identity());
+    return known_.contains(identity_of(fault, blame));
   });
 }
 
-bool FaultLog::learn(const Diagnosis& diagnosis, bool is_alone) {
+bool FaultLog::learn(const Diagnosis& diagnosis, bool is_alone, Blame blame) {
   bool has_learnt = false;
   for (const Diagnosis& fault : diagnosis.each_fault()) {
-    const auto [known, is_new] = known_.emplace(fault.identity(), is_alone);
+    const auto [known, is_new] = known_.emplace(identity_of(fault, blame), is_alone);
     has_learnt |= is_new || (is_alone && !std::exchange(known->second, true));
   }
   return has_learnt;
@@ -55,15 +60,15 @@ bool FaultLog::learn(const Diagnosis& diagnosis, bool is_alone) {
 
 void FaultLog::remember_input(Outcome kind, ByteView input) { inputs_[key_of(kind, input)] = true; }
 
-bool FaultLog::add(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
+bool FaultLog::add(FaultFind find, const std::optional<Diagnosis>& diagnosis, Blame blame) {
+  find.is_new = blame != Blame::base && (diagnosis ? !knows(*diagnosis, blame) : find.is_new);
   if (diagnosis) {
-    find.is_new = !knows(*diagnosis);
     find.summaries = summaries_of(*diagnosis);
     find.example = diagnosis->example;
     // Only its path can tell a vague crash from another, and the caller has found that to be new.
     // No path is compared for a leak or a modified input.
     const bool may_differ = diagnosis->is_vague() && !fault_kind(find.kind).needs_thorough_run;
-    if (!learn(*diagnosis, find.alone) && !may_differ) return false;
+    if (!learn(*diagnosis, find.alone, blame) && !may_differ) return false;
   }
   const bool is_saved = std::exchange(inputs_[key_of(find.kind, *find.bytes)], true);
   if (is_saved && !(diagnosis && find.is_new)) return false;
@@ -73,7 +78,7 @@ bool FaultLog::add(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
   return true;
 }
 
-void FaultLog::recheck(const SavedFault& saved, const std::optional<Diagnosis>& now) {
+void FaultLog::recheck(const SavedFault& saved, const std::optional<Diagnosis>& now, Blame blame) {
   FaultUpdate update{.name = saved.name, .is_hang = saved.is_hang};
   update.last_seen = now ? summaries_of(*now) : std::string(SavedFault::mended);
   if (now) {
@@ -84,11 +89,15 @@ void FaultLog::recheck(const SavedFault& saved, const std::optional<Diagnosis>& 
       if (saved.is_accepted && !update.is_new_again) accepted_.insert(fault.identity());
       update.stops |= settings_.stops_on(fault.outcome) && !accepted_.contains(fault.identity());
     }
-    learn(*now, saved.earlier.empty());
+    if (blame != Blame::not_asked) {
+      update.is_new_again = false;
+      update.stops = blame == Blame::change;
+    }
+    learn(*now, saved.earlier.empty(), blame);
     remember_input(now->outcome, *saved.bytes);
   }
   if (update.last_seen == saved.last_seen && !update.stops) return;
-  must_stop_ |= update.stops;
+  must_stop_ |= update.stops && settings_.stops_on(update.kind);
   updates_.push_back(std::move(update));
   has_news_ = true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,9 +17,17 @@
 namespace ijon {
 
 // A campaign's faults: which of them this build is known to have, and what waits to be saved.
+// Whose a fault is, by what its input does in the base build.
+enum class Blame : std::uint8_t { not_asked, base, change };
+
 class FaultLog {
  public:
   explicit FaultLog(const SearchSettings& settings) : settings_(settings) {}
+
+  // With a base build, a fault is new if and only if it is the change's, whatever has been saved or
+  // accepted. Set it before any worker starts.
+  void set_base(std::vector<std::filesystem::path> programs) { base_ = std::move(programs); }
+  [[nodiscard]] const std::vector<std::filesystem::path>& base() const { return base_; }
 
   // The paths and stacks of the runs that have failed. A run that differs from them all is worth a
   // diagnosis.
@@ -28,17 +37,19 @@ class FaultLog {
   FaultMap& dependent_endings() { return dependent_endings_; }
 
   // Whether every fault of the diagnosis is known.
-  [[nodiscard]] bool knows(const Diagnosis& diagnosis) const;
+  [[nodiscard]] bool knows(const Diagnosis& diagnosis, Blame blame = Blame::not_asked) const;
 
   // Saves a fault that is new. A known one is saved too, but not as new, if this input is the first
   // that causes it alone, or if the diagnosis is too vague to be sure that it is the same.
   // `diagnosis` is unset if there is none: the fault then counts as new. Returns whether it saved.
-  bool add(FaultFind find, const std::optional<Diagnosis>& diagnosis);
+  bool add(FaultFind find, const std::optional<Diagnosis>& diagnosis,
+           Blame blame = Blame::not_asked);
 
   // Takes in what a saved fault does in this build. `now` is unset if it no longer fails. It is new
   // again if it had been mended, or fails in another way than before. Unless it is accepted, it
   // stops the campaign as a new one does. Pass the accepted ones first, and the mended ones last.
-  void recheck(const SavedFault& saved, const std::optional<Diagnosis>& now);
+  void recheck(const SavedFault& saved, const std::optional<Diagnosis>& now,
+               Blame blame = Blame::not_asked);
   // For a saved fault that is not diagnosed: only keeps its input from being saved twice.
   void remember_input(Outcome kind, ByteView input);
 
@@ -50,9 +61,10 @@ class FaultLog {
 
  private:
   // Returns whether any of the diagnosis's faults was not yet known, or not known to happen alone.
-  bool learn(const Diagnosis& diagnosis, bool is_alone);
+  bool learn(const Diagnosis& diagnosis, bool is_alone, Blame blame);
 
   const SearchSettings& settings_;
+  std::vector<std::filesystem::path> base_;
   FaultMap crash_paths_;
   FaultMap hang_paths_;
   FaultMap dependent_endings_;

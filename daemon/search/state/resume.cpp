@@ -7,7 +7,9 @@ namespace ijon {
 void restore_input(SharedState& state, const PendingInput& input, const Find& find,
                    const Observation& observation) {
   if (input.kind == PendingInput::Kind::saved_entry) {
-    state.announce(state.coverage.restore(input.id, find, observation), find);
+    const CorpusChange change = state.coverage.restore(input.id, find, observation);
+    state.announce(change, find);
+    state.scheduler.note_distances(change, observation);
   }
   std::vector<std::uint32_t> improved;
   state.offer_scores(find, observation.scores, improved);

@@ -42,6 +42,7 @@ void SharedState::note_site_change(SiteIndex site) {
 float SharedState::keep(const Find& find, const Observation& observation) {
   const CorpusChange change = coverage.add(find, observation);
   announce(change, find);
+  scheduler.note_distances(change, observation);
   return change.worth;
 }
 
@@ -68,10 +69,11 @@ bool SharedState::settle_verification(std::uint32_t slot, const SharedBytes& inp
   return has_held;
 }
 
-void SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis) {
+void SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis,
+                             Blame blame) {
   Counters& counters = statistics.counters();
   const bool is_crash = !is_hang(find.kind);
-  if (!faults.add(std::move(find), diagnosis)) return;
+  if (!faults.add(std::move(find), diagnosis, blame)) return;
   (is_crash ? counters.last_crash : counters.last_hang) = std::time(nullptr);
   if (is_crash) counters.executions_at_crash = counters.executions;
 }

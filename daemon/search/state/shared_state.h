@@ -54,7 +54,8 @@ struct SharedState {
   }
 
   // As FaultLog::add, and notes the time of a new fault.
-  void save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis);
+  void save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis,
+                  Blame blame = Blame::not_asked);
 
   // A feature did not come back when its input ran again.
   void note_unstable(const Feature& feature);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,6 +29,18 @@ enum { SIGNAL_STATUS_BASE = 128 };
 static bool is_served;
 
 bool ijon_is_served(void) { return is_served; }
+
+/* For `ijonctl trace`. No run may leave text in a buffer, since it may end in a crash. */
+static bool keep_output(void) {
+  const char* path = getenv("IJON_KEEP_OUTPUT");
+  const int file = path ? open(path, O_WRONLY | O_APPEND) : -1;
+  if (file < 0) return false;
+  dup2(file, STDOUT_FILENO);
+  dup2(file, STDERR_FILENO);
+  if (file > STDERR_FILENO) close(file);
+  setvbuf(stdout, NULL, _IONBF, 0);
+  return true;
+}
 
 /* ijond collects stderr while the program starts, to explain a failure there. It has no use for
  * what the runs print. */
@@ -80,7 +93,7 @@ void ijon_serve(void) {
   ijon_clear_counters();
   /* Every child would otherwise inherit the buffered output, and print it again. */
   fflush(NULL);
-  if (!(ijon_modes & IJON_MODE_DIAGNOSE)) silence_errors();
+  if (!(ijon_modes & IJON_MODE_DIAGNOSE) && !keep_output()) silence_errors();
   /* If the program ignores SIGCHLD or reaps children in a handler, we would miss their status. So
    * the server uses the default action, and each child gets the program's back. */
   struct sigaction chosen;
