@@ -290,8 +290,9 @@ void Target::supervise() {
 double Target::prepare_for_change(Campaign& campaign) {
   if (const auto& base = plan_.settings.base; !base.empty()) {
     // The tests that count are those of the changed program, so it must be the first to list them.
-    if (campaign.settings().command.is_split_into_tests)
-      Replayer{campaign.settings(), {.interrupt = &give_up_start_}};
+    if (campaign.settings().command.is_split_into_tests) {
+      const Replayer lister(campaign.settings(), {.interrupt = &give_up_start_});
+    }
     try {
       const BaseBuild trial(campaign.settings(), base);
       campaign.lock()->faults.set_base(base);

@@ -12,6 +12,7 @@ using Numbers = std::vector<std::uint32_t>;
 
 Numbers numbers_of(const std::map<FileLine, std::vector<BlockId>>& lines) {
   Numbers numbers;
+  numbers.reserve(lines.size());
   for (const auto& [at, blocks] : lines) numbers.push_back(100 * at.file + at.line);
   return numbers;
 }
