@@ -45,7 +45,9 @@ Trace trace_of(const Run& run, Replayer& replayer) {
   const std::vector<Site>& sites = replayer.executor().sites();
   const Observation& observation = replayer.observe(run);
   std::vector<BestByKey> by_site(sites.size());
-  for (const Feature& feature : observation.features) by_site[feature.site][feature.key] = 0;
+  for (const Feature& feature : observation.features) {
+    if (!feature.is_outcome) by_site[feature.site][feature.key] = 0;
+  }
   for (const Score& score : observation.scores) {
     std::uint64_t& best = by_site[score.site][score.slot];
     best = std::max(best, score.value);

@@ -8,9 +8,12 @@ namespace {
 class RecordLearningStage final : public EntryStage {
   using EntryStage::EntryStage;
 
-  bool wants(const Entry& entry, const Site& /*site*/) override {
-    return entry.mutants > tuning::mutants_before_solving &&
-           worker_.runner.executor().facts().has_shim &&
+  bool wants(const Entry& entry, const Site& site) override {
+    // An annotation that is making progress needs no help.
+    const bool is_ready = site.kind == IJON_KIND_EDGE
+                              ? entry.mutants > tuning::mutants_before_solving
+                              : entry.misses > tuning::misses_of_a_stale_entry;
+    return is_ready && worker_.runner.executor().facts().has_shim &&
            worker_.records.is_instructive(*entry.fuzzed());
   }
 
