@@ -118,15 +118,13 @@ std::optional<Diagnosis> Judge::diagnose_in(std::size_t build, std::span<const B
   }
 }
 
-// The twins go first, since a sanitizer says more about a crash than its signal does. But a hang is
-// quicker to see without one.
+// The build that is searched goes first. A twin may stop at a fault that is known, and so hide a
+// crash that lies behind it.
 std::optional<Diagnosis> Judge::diagnose(std::span<const Bytes> earlier, ByteView input,
                                          bool expects_hang) {
   std::optional<Diagnosis> found;
-  for (std::size_t tried = 0; tried < builds_.size() && !found; tried++) {
-    found = diagnose_in((tried + (expects_hang ? 0 : 1)) % builds_.size(), earlier, input,
-                        expects_hang);
-  }
+  for (std::size_t build = 0; build < builds_.size() && !found; build++)
+    found = diagnose_in(build, earlier, input, expects_hang);
   return found;
 }
 

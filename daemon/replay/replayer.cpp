@@ -63,9 +63,13 @@ void Replayer::judge_each(std::span<const ByteView> inputs, const Verdicts& verd
   std::vector<std::size_t> cleared;  // they passed a limit here, and not when they were tried again
   std::vector<std::size_t> may_leak;
   const auto pass = [&](std::size_t index, const Run& run) {
-    // The first input stands in for the program's set-up, which may leak too.
-    if (executor_.facts().checks_leaks && (run.surplus != 0 || index == 0))
-      may_leak.push_back(index);
+    // Where a process takes many inputs, a leak can hide behind the freeing of an older block. The
+    // first input also stands in for the program's set-up.
+    const TargetFacts& facts = executor_.facts();
+    const bool is_suspect = run.surplus != 0 || index == 0 || facts.is_persistent;
+    const bool is_repeat =
+        !may_leak.empty() && std::ranges::equal(inputs[may_leak.back()], inputs[index]);
+    if (facts.checks_leaks && is_suspect && !is_repeat) may_leak.push_back(index);
     verdicts.passed(index, run);
   };
   const auto examine = [&](std::size_t index, const Run& run) {

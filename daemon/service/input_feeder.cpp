@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "search/state/shared_state.h"
 #include "store/seeds.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -39,7 +40,12 @@ InputFeeder::InputFeeder(Campaign& campaign, const TargetPlan& plan, const Targe
     : campaign_(campaign), name_(plan.name), group_(group) {
   const std::size_t max_length = plan.settings.search.max_length;
   const std::filesystem::path output = folder.path().parent_path();
-  for (const auto& seeds : plan.settings.seeds) offer(read_seeds(seeds, max_length, warn, output));
+  std::size_t unreadable = 0;
+  for (const auto& seeds : plan.settings.seeds)
+    offer(read_seeds(seeds, max_length, warn, output, {}, &unreadable));
+  if (unreadable > 0)
+    campaign_.lock()->note_unjudged(counted(unreadable, "seed") +
+                                    " could not be read, so the status will not be 0");
   for (StoredInput& input : folder.inputs(Subfolder::added)) {
     campaign_.offer({std::move(input.bytes), Origin::added, "added/" + input.name});
   }

@@ -52,8 +52,10 @@ class SeedReader {
           descend(path, stack);
         }
       } catch (const fs::filesystem_error& error) {
+        unreadable_++;
         remark("cannot read " + path.string() + ": " + error.code().message() + "; skipped");
       } catch (const Failure& failure) {
+        unreadable_++;
         remark(failure.what() + std::string{"; skipped"});
       }
     }
@@ -63,6 +65,8 @@ class SeedReader {
     if (seeds_.empty()) warn_("no seed in " + root.string());
     return std::move(seeds_);
   }
+
+  [[nodiscard]] std::size_t unreadable() const { return unreadable_; }
 
  private:
   static constexpr std::size_t most_remarks = 10;
@@ -123,14 +127,19 @@ class SeedReader {
   std::vector<Import> seeds_;
   std::set<fs::path> visited_;
   std::size_t remarks_ = 0;
+  std::size_t unreadable_ = 0;
 };
 
 }  // namespace
 
 std::vector<Import> read_seeds(const fs::path& path, std::size_t max_length,
                                const std::function<void(const std::string&)>& warn,
-                               const fs::path& own_output, const FlagNames& flag_names) {
-  return SeedReader{max_length, warn, own_output, flag_names}.read(path);
+                               const fs::path& own_output, const FlagNames& flag_names,
+                               std::size_t* unreadable) {
+  SeedReader reader{max_length, warn, own_output, flag_names};
+  std::vector<Import> seeds = reader.read(path);
+  if (unreadable != nullptr) *unreadable += reader.unreadable();
+  return seeds;
 }
 
 }  // namespace ijon

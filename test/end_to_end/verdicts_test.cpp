@@ -189,6 +189,32 @@ TEST_CASE_METHOD(Judged, "sanitized: a twin's fault is the target's own") {
   CHECK(Control(output).number("sanitized_runs") < Control(output).number("execs") / 4);
 }
 
+TEST_CASE_METHOD(Judged, "sanitized: a twin's fault hides no crash that lies behind it") {
+  seed({"A", "U", "UX"});
+  const std::string body =
+      "if (HAS('U')) sink = INT32_MAX, sink += d[0];\nif (HAS('U') && n > 1) *p = 0;";
+  start(build(body),
+        {"--max-execs", "3", "--sanitized", build(body, {"-fsanitize=undefined"}, "twin")});
+  CHECK(Json::parse(ask("crashes").output).at("crashes").size() == 2);
+}
+
+TEST_CASE_METHOD(Judged, "verdicts: a seed that frees as much as it leaks has a fault") {
+  seed({"A", "L"});
+  const Path program = build(
+      "static void* volatile kept;\nif (HAS('A') && !kept) kept = malloc(8);\nif (HAS('L')) "
+      "free(kept), kept = 0, p = malloc(40), p = 0;",
+      {"-fsanitize=address"});
+  CHECK(start(program, {"--max-execs", "2", "--stop-on-crash"}).inputs("crashes") == Words{"L"});
+}
+
+TEST_CASE_METHOD(Judged, "verdicts: a hang stays one when its diagnosis interrupts it") {
+  seed({"A", "H"});
+  const Path program = build("if (HAS('H') && pause() < 0) abort();");
+  const Words gate{"--max-execs", "2", "--stop-on-hang", "--timeout", "300"};
+  CHECK(start(program, gate).outcome.status == has_fault);
+  CHECK(contains(start(program, gate).outcome.errors, "hang still happens"));
+}
+
 TEST_CASE_METHOD(Judged, "sanitized: a twin with no sanitizer is refused") {
   seed({"A"});
   const Path program = build("");

@@ -39,6 +39,8 @@ class FaultChecker {
   // to be remembered.
   void note(const Batch& batch, std::size_t first, std::span<const Run> runs, bool are_saved);
 
+  void note_kept(const SharedBytes& input) { leaks_.note_kept(input, executor_.facts()); }
+
   // Settles the candidates, and checks for leaks if that is due. `spent` is the runner's cost.
   void confirm(const RunAgain& run_again, Cost spent);
   void wind_up() { leaks_.check(); }

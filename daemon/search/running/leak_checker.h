@@ -14,8 +14,9 @@ namespace ijon {
 //
 // A run that allocates more than it frees may leak, or may only fill a cache. To know takes a check
 // of some milliseconds, so only a few such runs are checked: those that take an edge, or leave a
-// number of blocks, that none before did, and ever more rarely one of the rest. The judge checks
-// them together.
+// number of blocks, that none before did, and ever more rarely one of the rest. Where a process
+// takes many inputs, a leak can hide behind the freeing of an older block, so there each input that
+// is kept is checked too. The judge checks them together.
 class LeakChecker {
  public:
   LeakChecker(Campaign& campaign, CampaignJudge& judge) : campaign_(campaign), judge_(judge) {}
@@ -31,6 +32,10 @@ class LeakChecker {
   }
   void note(const Run& run, ByteView input, const Executor& executor, const Observer& observer,
             const InputHistory& history);
+
+  void note_kept(const SharedBytes& input, const TargetFacts& facts) {
+    if (facts.checks_leaks && facts.is_persistent) picked_.push_back(input);
+  }
 
   // Checks what waits, unless the last check was too recent. `spent` is the runner's cost so far.
   void check_when_due(Cost spent);

@@ -84,11 +84,25 @@ std::size_t Runner::prepare(std::size_t wanted, const RunOptions& options) {
   return is_counted ? reserved_ : wanted;
 }
 
+void Runner::take_kept(SharedState& state) {
+  for (const SharedBytes& input : std::exchange(state.newly_kept, {})) {
+    faults_.note_kept(input);
+    if (twins_) twins_->note_kept(input);
+  }
+}
+
+void Runner::wind_up() {
+  take_kept(*campaign_.lock());
+  faults_.wind_up();
+  if (twins_) twins_->wind_up();
+}
+
 // Tells the campaign what the executor has learnt about the target.
 void Runner::report(SharedState& state) {
   const TargetFacts& facts = executor_->facts();
   update_observer(state);
   auditor_.follow(state);
+  if (!facts.records_comparisons) take_kept(state);
   if (facts.has_too_many_sites) {
     state.warn_once("sites", "the target has more annotations than the " +
                                  std::to_string(IJON_MOST_SITES - 1) +

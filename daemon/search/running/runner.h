@@ -67,10 +67,7 @@ class Runner {
   // shortcut. The results of that round trip then no longer hold.
   void follow_up();
   // Makes the checks that have been put off.
-  void wind_up() {
-    faults_.wind_up();
-    if (twins_) twins_->wind_up();
-  }
+  void wind_up();
   // Finds out whether a saved fault still happens. `run` is that of its input here.
   void recheck(const SavedFault& saved, const Run& run) { faults_.recheck(saved, run); }
 
@@ -100,6 +97,7 @@ class Runner {
   void update_observer(SharedState& state);
   std::size_t prepare(std::size_t wanted, const RunOptions& options);
   void report(SharedState& state);
+  void take_kept(SharedState& state);
   std::span<const Run> execute(const Batch& batch, std::size_t first, const RunOptions& options);
   const Run& run_again(ByteView input, Shortcut shortcut, bool may_interrupt);
   Auditor::CostedRun run_for_audit(ByteView input);

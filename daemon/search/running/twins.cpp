@@ -29,6 +29,11 @@ void Twins::note(const Batch& batch, std::size_t first, std::span<const Run> run
   }
 }
 
+void Twins::note_kept(const SharedBytes& input) {
+  chosen_.add(*input);
+  for (Twin& twin : twins_) twin.faults.note_kept(input);
+}
+
 void Twins::Twin::update_observer() {
   if (observer.module_count() != executor->modules().size())
     observer.set_modules(executor->modules());
@@ -54,13 +59,10 @@ bool Twins::Twin::run_all(const Batch& batch, RunLimits limits) {
 }
 
 void Twins::check(const RunLimits& limits) {
-  RunLimits own{.interrupt = limits.interrupt, .cpu = limits.cpu};
-  {
-    const Campaign::Access state = campaign_.lock();
-    own.timeout = timeout_for(1, state->timeouts.patient());
-    for (const SharedBytes& input : std::exchange(state->kept_for_twins, {})) chosen_.add(*input);
-  }
   if (chosen_.empty()) return;
+  const RunLimits own{.timeout = timeout_for(1, campaign_.lock()->timeouts.patient()),
+                      .interrupt = limits.interrupt,
+                      .cpu = limits.cpu};
   for (Twin& twin : twins_) {
     if (!twin.run_all(chosen_, own)) return;
   }

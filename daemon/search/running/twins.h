@@ -26,7 +26,9 @@ class Twins {
   // filter.
   void note(const Batch& batch, std::size_t first, std::span<const Run> runs, bool takes_all);
 
-  // Runs what has been chosen, and what the campaign has kept since the last call. An interrupt
+  void note_kept(const SharedBytes& input);
+
+  // Runs what has been chosen. An interrupt
   // leaves the inputs for the next call.
   void check(const RunLimits& limits);
   void wind_up();

@@ -87,8 +87,7 @@ void SharedState::note_unstable(const Feature& feature) {
 
 void SharedState::announce(const CorpusChange& change, const Find& find) {
   if (change.holds_input) {
-    if (!settings.sanitized.empty() && find.bytes && find.provenance.parent)
-      kept_for_twins.push_back(find.bytes);
+    if (find.bytes) newly_kept.push_back(find.bytes);
     timeouts.note_kept_input(find.nanoseconds, find.provenance.origin == Origin::mutation);
     double& slowest = statistics.behaviour().slowest_nanoseconds;
     slowest = std::max(slowest, find.nanoseconds);

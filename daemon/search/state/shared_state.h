@@ -94,8 +94,9 @@ struct SharedState {
 
   // Until the saved inputs have been replayed: the best inputs among them. See resume.h.
   std::optional<std::vector<BestInput>> resuming;
-  std::vector<SharedBytes> kept_for_twins;  // mutants that were kept, and have yet to run there
-  std::vector<std::string> retired_bests;   // names in max/ that no slot has any longer
+  std::vector<SharedBytes>
+      newly_kept;  // they have yet to be checked for leaks, and to run on the twins
+  std::vector<std::string> retired_bests;  // names in max/ that no slot has any longer
 
   // Rises whenever a worker's cache may hold too much: a site is ignored or heard again, or a best
   // value falls.
