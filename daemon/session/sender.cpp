@@ -3,6 +3,7 @@
 #include <netinet/tcp.h>
 
 #include <thread>
+#include <tuple>
 
 #include "session/messages.h"
 #include "session/player.h"

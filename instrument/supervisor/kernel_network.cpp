@@ -16,6 +16,7 @@
 #include <linux/sock_diag.h>
 
 #include <array>
+#include <cstddef>
 #include <string>
 
 #include "session/address.h"

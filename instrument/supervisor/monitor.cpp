@@ -4,6 +4,8 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <algorithm>
 #include <csignal>
 
@@ -17,7 +19,8 @@ bool is_sleep(const Call& call) {
   return call.name.find("nanosleep") != std::string_view::npos;
 }
 
-Monitor::Monitor(ijon_segment& segment) : segment_(segment) {
+Monitor::Monitor(ijon_segment& segment)
+    : segment_(segment), errors_(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) {
   const auto sleep = [this](const Call& call) { return serve_sleep(call); };
   calls_.handle({"nanosleep", "clock_nanosleep", "clock_nanosleep_time64"}, sleep);
   calls_.handle({"pselect6", "pselect6_time64"}, sleep, {{equals(0, 0)}});
@@ -52,6 +55,7 @@ bool Monitor::await_idle(pid_t watched, Clock::time_point deadline) {
     } else {
       pause = std::clamp<Clock::duration>(2 * pause, tuning::first_pause, tuning::longest_pause);
     }
+    if (pause == tuning::longest_pause) look_for_report();
     const Event event = next_event(pause);
     const bool is_idle = event != Event::server_runs && processes_.are_idle() && !attend({});
     const Process* process = is_idle ? processes_.find(watched) : nullptr;
@@ -60,6 +64,27 @@ bool Monitor::await_idle(pid_t watched, Clock::time_point deadline) {
     if (is_idle) return true;
     if (Clock::now() > deadline) return false;
     if (event != Event::none) quiet_looks = -1;
+  }
+}
+
+void Monitor::skip_errors() {
+  struct stat facts{};
+  if (::fstat(errors_.get(), &facts) == 0) errors_read_ = facts.st_size;
+}
+
+// Naming a report's frames can take longer than the timeout. In this phase ijond allows what it
+// does for a start.
+void Monitor::look_for_report() {
+  std::array<char, 4096> text;
+  for (ssize_t size = text.size();
+       size == std::ssize(text) && segment_.control.phase == IJON_PHASE_RUNNING;) {
+    size = std::max<ssize_t>(::pread(errors_.get(), text.data(), text.size(), errors_read_), 0);
+    errors_read_ += size;
+    const std::string_view written(text.data(), size);
+    for (const std::string_view mark : {"Sanitizer: ", ": runtime error: "}) {
+      if (written.find(mark) != std::string_view::npos)
+        segment_.control.phase = IJON_PHASE_STARTING;
+    }
   }
 }
 

@@ -31,6 +31,9 @@ class Monitor {
     return calls_.blocked_call(thread, shared().word_bytes);
   }
 
+  // From here on, a sanitizer's report on stderr gives the run more time.
+  void skip_errors();
+
   // `player` may be null.
   void set_player(Player* player) { player_ = player; }
 
@@ -56,12 +59,15 @@ class Monitor {
   enum class Event : std::uint8_t { none, server_runs, server_may_be_idle };
 
   Event next_event(Clock::duration pause);
+  void look_for_report();
   long serve_sleep(const Call& call);
   long serve_thread_signal(const Call& call) const;
 
   ijon_segment& segment_;
   Calls calls_;
   Processes processes_;
+  Descriptor errors_;  // the server's stderr, which ijond keeps in a file
+  off_t errors_read_ = 0;
   Player* player_ = nullptr;
   std::vector<pollfd> sources_;
   bool holds_sleeps_ = false;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <ctime>
+#include <utility>
 
 #include "supervisor/proc.h"
 #include "support/error.h"
@@ -154,7 +155,9 @@ bool Processes::add_newcomers() {
     }
   }
   has_added |= add_children(own_children_, false);
-  last_id_ = has_added ? 0 : last_id;
+  // A fork takes its id before its child shows. So an id counts as known only if every thread has
+  // been seen blocked since it was first read.
+  if (std::exchange(id_at_last_search_, last_id) == last_id && !has_added) last_id_ = last_id;
   return has_added;
 }
 

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include <array>
+#include <cstdint>
 #include <list>
 #include <vector>
 
@@ -63,6 +64,7 @@ class Processes {
   std::list<Process> excluded_;  // with the files that are open for them
   Descriptor own_children_;
   Descriptor last_id_file_;
+  long id_at_last_search_ = 0;
   long last_id_ = 0;  // the newest id that the kernel had given out when all were known
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <tuple>
 
 #include "protocol/reply_shape.h"
 #include "supervisor/fork_server.h"
@@ -197,6 +198,7 @@ bool Runs::enter_copy(std::size_t number) {
   copy_ = control.child = 0;
   if (!peers_.begin_run()) return false;
   peers_.expect_secondary(secondaries_left_ > 0);
+  monitor_.skip_errors();
   shape_ = snapshot.shape;
   auto [first, accepted] = snapshot.offset == 0 ? std::pair{peers_.connect(), Descriptor{}}
                                                 : peers_.connect_and_accept();
@@ -296,6 +298,8 @@ void Runs::check_idle_server() {
     if (counts(IJON_CAUSE_DEADLOCK)) segment.faults.cause = IJON_CAUSE_DEADLOCK;
   } else if (counts(IJON_CAUSE_LEAK) && segment.faults.is_thorough != 0 &&
              (segment.control.traits & IJON_TRAIT_LEAKS) != 0) {
+    // The check is not the server's work, and so has the time of a start.
+    segment.control.phase = IJON_PHASE_STARTING;
     const std::vector<pid_t> threads = monitor_.processes().find(copy_)->live_threads();
     for (const pid_t thread : std::span(threads).subspan(1))
       monitor_.order(copy_, thread, IJON_THREAD_SHOW_STACK);

@@ -7,6 +7,7 @@
 #include <array>
 #include <climits>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "support/error.h"

@@ -207,6 +207,10 @@ TEST_CASE("servers: a deadlock, an exit and a leak are found and replayed") {
   }
   CHECK(kinds == std::multiset<std::string>{"deadlock", "deadlock", "exit", "exit", "memory-leak"});
   CHECK(server.play("messages", "KEEP\n", {"--socket", tcp}, {tcp}).status == 0);
+  // The report takes longer than the run may.
+  const Words slow{"--socket", tcp, "--timeout", "100", "--env", "ASAN_OPTIONS=symbolize=1"};
+  CHECK(contains(server.play("messages", "OVERFLOW\n", slow, {tcp}).output,
+                 "failed: heap-buffer-overflow"));
 }
 
 TEST_CASE("servers: directives open other connections") {
@@ -379,7 +383,9 @@ TEST_CASE("servers: the scratch folder is reset for each run") {
   CHECK(reset.number("saved_crashes") == 0);
   CHECK(read_file(server.folder / "home/log") == "1");
   CHECK(list_folder(server.folder / "home").size() == 2);
-  const Campaign shared = server.search("shared", options + Words{"--cwd", "home"}, {"poll", tcp});
+  const Campaign shared = server.search(
+      "shared", options + Words{"--cwd", "home", "--allow-write", server.folder / "home"},
+      {"poll", tcp});
   CHECK(contains(shared.outcome.errors, "crash"));
   CHECK(read_file(server.folder / "home/log") == "1more");
 }

@@ -71,6 +71,7 @@ static void obey(struct client* client, const char* message) {
       pthread_join(thread, NULL) == 0)
     pthread_mutex_lock(&lock);
   if (is(message, "LEAK")) kept = malloc(100), kept = NULL;
+  if (is(message, "OVERFLOW")) ((char*)(kept = malloc(1)))[strlen(message)] = 0;
   if (is(message, "KEEP")) sem_post(&work);
   if (is(message, "EXIT")) exit(0);
   if (is(message, "VANISH")) _exit(2);
