@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "pass/hooks.h"
+#include "pass/pointer_type.h"
 #include "protocol/cmplog.h"
 
 namespace ijon::pass {
@@ -68,14 +69,6 @@ Instruction* after(CallBase& call) {
   if (invoke == nullptr) return call.isMustTailCall() ? nullptr : call.getNextNode();
   BasicBlock* next = invoke->getNormalDest();
   return next->getSinglePredecessor() != nullptr ? &*next->getFirstInsertionPt() : nullptr;
-}
-
-Type* byte_pointer_type(LLVMContext& context) {
-#if LLVM_VERSION_MAJOR < 17
-  return Type::getInt8PtrTy(context);
-#else
-  return PointerType::getUnqual(context);
-#endif
 }
 
 // One side of a comparison of text.

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "pass/pointer_type.h"
 #include "pass/tuning.h"
 #include "protocol/probes.h"
 
@@ -55,7 +56,7 @@ class Emitter {
   explicit Emitter(Module& module)
       : module_(module),
         builder_(module.getContext()),
-        pointer_(PointerType::getUnqual(builder_.getInt8Ty())) {}
+        pointer_(byte_pointer_type(module.getContext())) {}
 
   void emit(Unit& unit) {
     auto* type = ArrayType::get(builder_.getInt16Ty(), unit.probes.size());
