@@ -55,7 +55,7 @@ bool Monitor::await_idle(pid_t watched, Clock::time_point deadline) {
     } else {
       pause = std::clamp<Clock::duration>(2 * pause, tuning::first_pause, tuning::longest_pause);
     }
-    if (pause == tuning::longest_pause) look_for_report();
+    if (quiet_looks > 0) look_for_report();
     const Event event = next_event(pause);
     const bool is_idle = event != Event::server_runs && processes_.are_idle() && !attend({});
     const Process* process = is_idle ? processes_.find(watched) : nullptr;
