@@ -31,6 +31,7 @@ Coverage measure_coverage(const StoredTarget& target, Progress& progress) {
   return coverage;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it overlooks the move
 Coverage measure_coverage(const StoredTarget& target, std::vector<InputFile> inputs,
                           Progress& progress) {
   Coverage coverage;

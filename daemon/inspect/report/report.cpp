@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "inspect/coverage/address_lines.h"
 #include "inspect/report/sections.h"
 #include "inspect/report/style.h"
 #include "support/error.h"
@@ -54,6 +55,20 @@ CellMaps visited_cells(const StoredTarget& target, const Coverage& coverage, Pro
   return maps;
 }
 
+// gcc tells only of the blocks that ran, which is enough to colour their lines and not to count
+// them.
+SourceCoverage lines_run_under_gcc(const Coverage& coverage, Progress& progress) {
+  std::vector<BlockId> blocks;
+  for (BlockId id = 0; id < coverage.graph.blocks.size(); id++) {
+    if (coverage.graph.blocks[id].entry == no_block) blocks.push_back(id);
+  }
+  SourceCoverage files = lines_by_address(coverage, blocks, progress);
+  std::erase_if(files, [](const auto& each) {
+    return each.second.lines.empty() || Place{.file = each.first}.is_library();
+  });
+  return files;
+}
+
 Html target_section(const StoredTarget& target, Progress& progress) {
   const TargetRecord& record = target.record;
   Html notices;
@@ -77,6 +92,7 @@ Html target_section(const StoredTarget& target, Progress& progress) {
     Symbolizer names;
     coverage = measure_coverage(target, progress);
     maps = visited_cells(target, coverage, progress);
+    view.add_coverage(lines_run_under_gcc(coverage, progress));
     view.add_coverage(source_coverage(coverage, progress));
     roadblocks = find_roadblocks(target, coverage, names, sources, progress);
   });
