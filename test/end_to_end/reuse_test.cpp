@@ -47,8 +47,9 @@ TEST_CASE("reuse: a run has exactly the feedback, the ending and the output of a
   CAPTURE(flags, arguments);
   const TemporaryFolder folder;
   const Path output = folder / "output";
-  Probe probe(Words{build_habits(folder, flags, environment)} + arguments,
-              with_variable("OUTPUT", output));
+  ExecutorOptions options = with_variable("OUTPUT", output);
+  options.command.writable = {folder.path()};
+  Probe probe(Words{build_habits(folder, flags, environment)} + arguments, options);
   // The fork server loads the unwinder after the first crash, and that moves later blocks.
   REQUIRE(probe("\xfc").signal == SIGABRT);
   Random random{11};

@@ -16,7 +16,7 @@ using Json = nlohmann::json;
 constexpr int new_fault = 3;
 
 const std::string headers =
-    "#include <errno.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+    "#include <poll.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
     "#include <time.h>\n#include <unistd.h>\n";
 
 TEST_CASE(
@@ -62,6 +62,9 @@ TEST_CASE("world: sleeps take no time, but count toward the timeout") {
   CHECK(ending("long start = time(0); sleep(7200); if (time(0) - start != 7200) abort();",
                "86400000") == "ok");
   CHECK(ending("for (long end = time(0) + 3600; time(0) < end;) continue;", "20000") == "ok");
+  CHECK(ending("struct timespec a, b; timespec_get(&a, 1); poll(0, 0, 20); timespec_get(&b, 1);"
+               "if (a.tv_sec == b.tv_sec && b.tv_nsec - a.tv_nsec < 20000000) abort();",
+               "20000") == "ok");
   CHECK(ending("for (int count = 0; count < 30; count++) usleep(10000);", "200") == "ha");
 }
 

@@ -1,7 +1,11 @@
 #include "shim/world/clock.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/epoll.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -27,8 +31,16 @@ enum {
   READINGS_FOR_EACH_DOUBLING = 1024,
   MOST_DOUBLINGS = 20,
   /* A shorter gap between two readings is not looked into. */
-  LEAST_WAIT = MILLISECOND / 2
+  LEAST_WAIT = MILLISECOND / 2,
+  /* On a busy machine any call may wait for the disk or for a lock. So in a call that is not known
+   * to wait, a few short waits of a run are taken for that, and move no clock. */
+  MOST_CHANCE_WAITS = 3,
+  LONGEST_CHANCE_WAIT = 200 * MILLISECOND
 };
+
+/* From LLVM 17 on, the first is the function and the second only jumps to it. */
+IJON_OPTIONAL __typeof__(clock_gettime) ___interceptor_clock_gettime, __interceptor_clock_gettime;
+enum { INTERCEPTOR_BYTES = 2048 };
 
 static bool is_fixed;
 
@@ -39,6 +51,8 @@ static struct {
   uint64_t readings;
   uint64_t slept;
   uint64_t last_real_time;
+  uint32_t chance_waits;
+  bool has_asked_to_wait; /* since the last reading */
   long waits; /* how often the process had given up the processor, when that was last asked */
 } run;
 
@@ -80,7 +94,7 @@ void ijon_keep_clock(void) { elapsed_at_start = elapsed - rewound; }
 
 void ijon_rewind_clock(void) {
   rewound = elapsed - elapsed_at_start;
-  run.readings = run.slept = 0;
+  run.readings = run.slept = run.chance_waits = 0;
 }
 
 /* Once one process has had threads, the later ones get the real clocks from their start, so that no
@@ -110,11 +124,13 @@ static uint64_t take_real_wait(void) {
   next_clock_gettime(CLOCK_MONOTONIC, &now);
   const uint64_t gap = nanoseconds_of(&now) - run.last_real_time;
   run.last_real_time += gap;
+  const bool is_meant = run.has_asked_to_wait || gap > LONGEST_CHANCE_WAIT;
+  run.has_asked_to_wait = false;
   if (run.readings > 0 && gap < LEAST_WAIT) return 0;
   getrusage(RUSAGE_SELF, &usage);
   const bool has_waited = run.readings > 0 && usage.ru_nvcsw > run.waits;
   run.waits = usage.ru_nvcsw;
-  return has_waited ? gap : 0;
+  return has_waited && (is_meant || ++run.chance_waits > MOST_CHANCE_WAITS) ? gap : 0;
 }
 
 static bool is_time_of_day(clockid_t clock) {
@@ -126,7 +142,7 @@ static uint64_t time_on(clockid_t clock) {
                                : (uint64_t)FIRST_MONOTONIC_SECOND * SECOND + elapsed;
 }
 
-static int own_clock_gettime(clockid_t clock, struct timespec* time) {
+static int read_clock(clockid_t clock, struct timespec* time) {
   if ((unsigned)clock > CLOCK_TAI || !has_fixed_clock()) return next_clock_gettime(clock, time);
   elapsed += take_real_wait();
   const uint64_t doublings = run.readings++ / READINGS_FOR_EACH_DOUBLING;
@@ -139,29 +155,41 @@ static int own_clock_gettime(clockid_t clock, struct timespec* time) {
   return 0;
 }
 
+/* A sanitizer's allocator reads the clock through the same pointer as its interceptor does, and at
+ * moments that differ from run to run. Only the interceptor's calls are the program's. */
+static int own_clock_gettime(clockid_t clock, struct timespec* time) {
+  const uintptr_t interceptor =
+      (uintptr_t)(___interceptor_clock_gettime ? ___interceptor_clock_gettime
+                                               : __interceptor_clock_gettime);
+  const bool is_sanitizers =
+      &intercepted_clock_gettime &&
+      (uintptr_t)__builtin_return_address(0) - interceptor > INTERCEPTOR_BYTES;
+  return (is_sanitizers ? next_clock_gettime : read_clock)(clock, time);
+}
+
 static int own_gettimeofday(struct timeval* time, void* zone) {
   struct timespec now;
   const int result = zone || !has_fixed_clock() ? next_gettimeofday(time, zone) : 0;
-  if (time && has_fixed_clock() && own_clock_gettime(CLOCK_REALTIME, &now) == 0)
+  if (time && has_fixed_clock() && read_clock(CLOCK_REALTIME, &now) == 0)
     *time = (struct timeval){now.tv_sec, now.tv_nsec / MICROSECOND};
   return result;
 }
 
 static time_t plain_time(time_t* to) {
   struct timespec now = {0};
-  own_clock_gettime(CLOCK_REALTIME, &now);
+  read_clock(CLOCK_REALTIME, &now);
   if (to) *to = now.tv_sec;
   return now.tv_sec;
 }
 
 static clock_t plain_clock(void) {
   struct timespec now = {0};
-  own_clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  read_clock(CLOCK_PROCESS_CPUTIME_ID, &now);
   return (clock_t)(nanoseconds_of(&now) / MICROSECOND);
 }
 
 static int plain_timespec_get(struct timespec* time, int base) {
-  return base == TIME_UTC && own_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+  return base == TIME_UTC && read_clock(CLOCK_REALTIME, time) == 0 ? base : 0;
 }
 
 static time_t own_time(time_t* to) { return (has_fixed_clock() ? plain_time : next_time)(to); }
@@ -175,6 +203,9 @@ static int own_timespec_get(struct timespec* time, int base) {
 /* ---- Sleeps -----------------------------------------------------------------------------------
  */
 
+/* A child of the run's process, or a helper of the program, may sleep to let the run get on. */
+static bool is_in_first_process(void) { return getppid() == ijon_segment->control.server; }
+
 /* A program may sleep to let a child get on, or until its timer goes off. */
 static bool awaits_something_real(void) {
   siginfo_t child;
@@ -186,20 +217,26 @@ static bool awaits_something_real(void) {
   return has_child || timer.it_value.tv_sec || timer.it_value.tv_usec;
 }
 
-/* Returns false if the caller must really sleep. A run that has slept past its timeout sleeps all
- * of that time after all, so that it is a hang as any other. By hand there is no timeout, and a
- * sleep is real, but moves the clocks by the same amount. */
+/* Returns false if the caller must really sleep. A run that has slept past its timeout waits here
+ * until it is ended as a hang. Outside a run there is no timeout, so a sleep is real, but it moves
+ * the clocks by the same amount. */
 static bool skip_sleep(uint64_t time) {
-  if (!has_fixed_clock() || awaits_something_real()) return false;
-  if (ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER)) return false;
-  const bool is_in_run = ijon_segment && ijon_segment->control.phase == IJON_PHASE_RUNNING;
+  if (!has_fixed_clock()) return false;
+  if (awaits_something_real() ||
+      (ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER))) {
+    run.has_asked_to_wait = true;
+    return false;
+  }
   elapsed += take_real_wait() + time;
-  run.slept += time;
-  if (is_in_run && run.slept < ijon_segment->faults.timeout_nanoseconds) return true;
-  next_nanosleep(&(struct timespec){(time_t)(run.slept / SECOND), (long)(run.slept % SECOND)},
-                 NULL);
-  run.slept = 0;
-  take_real_wait();
+  if (ijon_segment && ijon_segment->control.phase == IJON_PHASE_RUNNING && is_in_first_process()) {
+    run.slept += time;
+    while (run.slept >= ijon_segment->faults.timeout_nanoseconds)
+      next_nanosleep(&(struct timespec){1, 0}, NULL);
+  } else {
+    next_nanosleep(&(struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)}, NULL);
+    run.has_asked_to_wait = true;
+    take_real_wait();
+  }
   return true;
 }
 
@@ -227,6 +264,53 @@ static unsigned own_sleep(unsigned seconds) {
   return skip_sleep((uint64_t)seconds * SECOND) ? 0 : next_sleep(seconds);
 }
 
+/* ---- Waits for descriptors --------------------------------------------------------------------
+ */
+
+enum { SIGNAL_SET_BYTES = 8 };
+
+int libc_poll(struct pollfd* files, nfds_t count, int timeout) __asm__("__poll");
+int libc_select(int count, fd_set* in, fd_set* out, fd_set* other,
+                struct timeval* timeout) __asm__("__select");
+
+/* The kernel writes to the timeout, and libc's function does not. */
+static int plain_ppoll(struct pollfd* files, nfds_t count, const struct timespec* timeout,
+                       const sigset_t* mask) {
+  struct timespec left = timeout ? *timeout : (struct timespec){0};
+  return (int)syscall(SYS_ppoll, files, count, timeout ? &left : NULL, mask,
+                      (long)SIGNAL_SET_BYTES);
+}
+
+static int plain_epoll_pwait(int set, struct epoll_event* events, int most, int timeout,
+                             const sigset_t* mask) {
+  return (int)syscall(SYS_epoll_pwait, set, events, most, timeout, mask, (long)SIGNAL_SET_BYTES);
+}
+
+static int plain_epoll_wait(int set, struct epoll_event* events, int most, int timeout) {
+  return plain_epoll_pwait(set, events, most, timeout, NULL);
+}
+
+#define WAIT(name, length, fallback, parameters, arguments) \
+  IJON_STAND_IN(name, length, fallback);                    \
+  static int own_##name parameters {                        \
+    run.has_asked_to_wait = true;                           \
+    return next_##name arguments;                           \
+  }
+
+WAIT(poll, 9, libc_poll, (struct pollfd * files, nfds_t count, int timeout),
+     (files, count, timeout))
+WAIT(ppoll, 10, plain_ppoll,
+     (struct pollfd * files, nfds_t count, const struct timespec* timeout, const sigset_t* mask),
+     (files, count, timeout, mask))
+WAIT(select, 11, libc_select,
+     (int count, fd_set* in, fd_set* out, fd_set* other, struct timeval* timeout),
+     (count, in, out, other, timeout))
+WAIT(epoll_wait, 15, plain_epoll_wait, (int set, struct epoll_event* events, int most, int timeout),
+     (set, events, most, timeout))
+WAIT(epoll_pwait, 16, plain_epoll_pwait,
+     (int set, struct epoll_event* events, int most, int timeout, const sigset_t* mask),
+     (set, events, most, timeout, mask))
+
 void ijon_prepare_clock(bool is_wanted) {
   is_fixed = is_wanted;
   IJON_CONNECT(clock_gettime);
@@ -238,4 +322,9 @@ void ijon_prepare_clock(bool is_wanted) {
   IJON_CONNECT(nanosleep);
   IJON_CONNECT(usleep);
   IJON_CONNECT(sleep);
+  IJON_CONNECT(poll);
+  IJON_CONNECT(ppoll);
+  IJON_CONNECT(select);
+  IJON_CONNECT(epoll_wait);
+  IJON_CONNECT(epoll_pwait);
 }
