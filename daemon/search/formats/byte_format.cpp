@@ -53,10 +53,15 @@ Odds& ByteFormat::record_ways_of(SiteIndex site) {
 void ByteFormat::prepare_records(const Turn& turn) {
   read_vocabulary();
   RecordReader& reader = context_.records;
-  parent_records_ = edits_records_ ? reader.ask_for(turn.entry.bytes) : nullptr;
+  if (!edits_records_) return;
+  // Reading costs runs. Where lines can stand in for records, it is kept for the major entries.
+  const SharedBytes& input = turn.entry.bytes;
+  const bool is_worth_reading = turn.entry.is_major || !reader.format().terminator;
+  parent_records_ = is_worth_reading ? reader.ask_for(input) : reader.records_of(*input);
+  if (parent_records_ && turn.entry.is_major) reader.add_to_pool(*input, *parent_records_);
+  if (!parent_records_) parent_records_ = reader.lines_of(*input);
   if (parent_records_ && parent_records_->sequence().records.empty()) parent_records_.reset();
   if (!parent_records_) return;
-  if (turn.entry.is_major) reader.add_to_pool(*turn.entry.bytes, *parent_records_);
   syntax_ = reader.syntax_of(parent_records_->sequence());
   for (std::size_t index = 0; index < partner_records_.size(); index++)
     partner_records_[index] = reader.records_of(*turn.partners[index]);

@@ -107,15 +107,19 @@ SharedRecords RecordReader::records_of(ByteView input) {
   if (const auto known = remembered_.find(content_hash(input)); known != remembered_.end())
     return known->second;
   if (format_.are_drawn || format_.is_measured()) return nullptr;
+  if (!format_.are_messages) return remember(input, lines_of(input));
   const auto records = std::make_shared<StoredRecords>();
-  if (format_.are_messages) {
-    for (const ByteView message : messages_of(input)) records->add({message});
-  } else {
-    const Units lines(input, format_, false);
-    for (std::size_t line = 0; line < lines.count(); line++)
-      records->add(lines.record(line, line + 1));
-  }
+  for (const ByteView message : messages_of(input)) records->add({message});
   return remember(input, records);
+}
+
+SharedRecords RecordReader::lines_of(ByteView input) const {
+  if (!format_.terminator) return nullptr;
+  const auto records = std::make_shared<StoredRecords>();
+  const Units lines(input, format_, false);
+  for (std::size_t line = 0; line < lines.count(); line++)
+    records->add(lines.record(line, line + 1));
+  return records;
 }
 
 SharedRecords RecordReader::ask_for(const SharedBytes& input) {

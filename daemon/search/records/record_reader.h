@@ -26,6 +26,9 @@ class RecordReader {
   SharedRecords records_of(ByteView input);
   // The same, but an input whose records are unknown joins those that wait to be read.
   SharedRecords ask_for(const SharedBytes& input);
+  // Each line as a record, for text whose records are not known yet. Null if the input is no such
+  // text.
+  [[nodiscard]] SharedRecords lines_of(ByteView input) const;
   // Null if none waits.
   SharedBytes take_waiting();
   // Whether reading has had less than its part of all that the worker has spent.

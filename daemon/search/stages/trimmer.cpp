@@ -219,8 +219,9 @@ Task Trimmer::remove_records() {
     co_return;
   const Cost before_trials = worker_.runner.spent();
   const SharedBytes input = find_.bytes;
-  co_await worker_.read_records(*input);
-  const SharedRecords records = worker_.records.records_of(*input);
+  if (is_insistent_ || !worker_.records.format().terminator) co_await worker_.read_records(*input);
+  SharedRecords records = worker_.records.records_of(*input);
+  if (!records) records = worker_.records.lines_of(*input);
   if (!records) co_return;
   RecordSequence sequence = records->sequence();
   double trials_left =
