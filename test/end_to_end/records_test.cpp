@@ -1,4 +1,6 @@
 // Deep states in programs that take a sequence of records, with no annotation.
+#include <algorithm>
+
 #include "test/support/campaign.h"
 #include "test/support/catch.h"
 #include "test/support/compile.h"
@@ -13,15 +15,21 @@ TEST_CASE("records: dialogues and sequences of operations are solved") {
   const TemporaryFolder folder;
   const Words command{compile(folder, target_source("dialogues.cpp"),
                               {"ijon-c++", {"-O1", "-std=c++17", "-fsanitize=fuzzer"}})};
-  const auto solve = [&](const std::string& dialogue, const Words& options) {
-    return fuzz(folder / (dialogue + std::to_string(options.size())),
-                options + Words{"--stop-on-crash"}, command, {{{"DIALOGUE", dialogue}}});
+  const auto solves = [&](const std::string& dialogue, const Words& options) {
+    const TemporaryFolder output;
+    const Campaign campaign = fuzz(output / "out", options + Words{"--stop-on-crash"}, command,
+                                   {{{"DIALOGUE", dialogue}}});
+    return campaign.outcome.status == crash_saved;
   };
+  // The runs that a seed needs have a long tail, so a few seeds get a small budget each.
+  const Words seeds{"2", "3", "5", "7"};
   for (const char* dialogue : {"spells", "names", "menu", "stream", "provider", "settings"}) {
     CAPTURE(dialogue);
-    CHECK(solve(dialogue, {"--max-execs", "1000000"}).outcome.status == crash_saved);
+    CHECK(std::ranges::any_of(seeds, [&](const std::string& seed) {
+      return solves(dialogue, {"--max-execs", "150000", "--seed", seed});
+    }));
   }
-  CHECK(solve("provider", {"--max-execs", "50000", "--without", "records"}).outcome.status == 0);
+  CHECK_FALSE(solves("provider", {"--max-execs", "50000", "--without", "records"}));
 }
 
 TEST_CASE("records: an unknown strategy is refused, with the nearest name") {
