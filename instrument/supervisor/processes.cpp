@@ -114,11 +114,15 @@ std::size_t Processes::count_all_but_helpers() const {
 // The threads are looked at in turn, so one might wake another that has been looked at, and then
 // block in time. But it would have used the processor to do that.
 bool Processes::are_idle() {
-  for (;;) {
+  // A child may have come and gone since its parent was looked at. So a new id calls for another
+  // look, but not for ever, since the rest of the host takes ids too.
+  constexpr int most_looks = 6;
+  for (int looks = 1;; looks++) {
     const bool is_alone = processes_.size() == 1 && processes_.front().threads.size() == 1;
     const std::int64_t time = is_alone ? 0 : processor_time();
     if (!is_each_thread_blocked()) return false;
-    if (!add_newcomers()) return is_alone || processor_time() == time;
+    if (add_newcomers() || (last_id_ != id_at_last_search_ && looks < most_looks)) continue;
+    return is_alone || processor_time() == time;
   }
 }
 
