@@ -13,7 +13,7 @@ struct TargetFacts {
   bool is_persistent = false;  // one process takes input after input, by the program's own design
   bool is_harness = false;     // the shim calls it with each input
   bool takes_input_in_memory = false;
-  bool has_own_main = false;  // it has a fork server, takes one input and exits, and is no server
+  bool has_own_main = false;  // it has a fork server, and a process takes one input or session
   bool has_mutator = false;   // LLVMFuzzerCustomMutator
   bool checks_leaks = false;  // it has a leak checker, and leaks are not ignored
   bool records_comparisons = false;

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stddef.h>
 #include <setjmp.h>
+#include <stddef.h>
 #include <sys/prctl.h>
 
 #ifdef __i386__

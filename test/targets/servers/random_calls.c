@@ -35,17 +35,18 @@ static void count_signal(int number) { signals += number == SIGUSR1; }
 
 static const struct option {
   int level, name;
-} options[] = {{SOL_SOCKET, SO_TYPE},       {SOL_SOCKET, SO_DOMAIN},       {SOL_SOCKET, SO_PROTOCOL},
-               {SOL_SOCKET, SO_ACCEPTCONN}, {SOL_SOCKET, SO_KEEPALIVE},    {SOL_SOCKET, SO_BROADCAST},
-               {SOL_SOCKET, SO_TIMESTAMP},  {SOL_SOCKET, SO_ERROR},        {IPPROTO_TCP, TCP_NODELAY},
-               {IPPROTO_TCP, TCP_KEEPCNT},  {IPPROTO_TCP, TCP_LINGER2},    {IPPROTO_IP, IP_TOS},
-               {IPPROTO_IP, IP_PKTINFO},    {IPPROTO_IP, IP_RECVTTL},      {IPPROTO_IPV6, IPV6_V6ONLY},
+} options[] = {{SOL_SOCKET, SO_TYPE},       {SOL_SOCKET, SO_DOMAIN},    {SOL_SOCKET, SO_PROTOCOL},
+               {SOL_SOCKET, SO_ACCEPTCONN}, {SOL_SOCKET, SO_KEEPALIVE}, {SOL_SOCKET, SO_BROADCAST},
+               {SOL_SOCKET, SO_TIMESTAMP},  {SOL_SOCKET, SO_ERROR},     {IPPROTO_TCP, TCP_NODELAY},
+               {IPPROTO_TCP, TCP_KEEPCNT},  {IPPROTO_TCP, TCP_LINGER2}, {IPPROTO_IP, IP_TOS},
+               {IPPROTO_IP, IP_PKTINFO},    {IPPROTO_IP, IP_RECVTTL},   {IPPROTO_IPV6, IPV6_V6ONLY},
                {IPPROTO_TCP, 999}};
 
 static long get_option(void) {
   const struct option* option = ONE_OF(options);
   int value = 0;
-  return getsockopt(some_socket(), option->level, option->name, &value, &(socklen_t){sizeof value}) ?: value;
+  return getsockopt(some_socket(), option->level, option->name, &value, &(socklen_t){sizeof value})
+             ?: value;
 }
 
 static long set_option(void) {
@@ -55,7 +56,8 @@ static long set_option(void) {
 }
 
 static long control(void) {
-  static const unsigned long requests[] = {FIONREAD, SIOCGIFADDR, SIOCGIFINDEX, SIOCGIFMTU, SIOCATMARK};
+  static const unsigned long requests[] = {FIONREAD, SIOCGIFADDR, SIOCGIFINDEX, SIOCGIFMTU,
+                                           SIOCATMARK};
   const unsigned long request = *ONE_OF(requests);
   struct ifreq interface = {.ifr_name = "lo"};
   return ioctl(some_socket(), request, &interface) ?: interface.ifr_mtu;
@@ -143,7 +145,9 @@ static long child(void) {
   return status;
 }
 
-static long lock(void) { return below(2) ? pthread_mutex_unlock(&held) : pthread_mutex_trylock(&held); }
+static long lock(void) {
+  return below(2) ? pthread_mutex_unlock(&held) : pthread_mutex_trylock(&held);
+}
 
 static long signal_thread(void) {
   const int before = signals;
@@ -158,8 +162,9 @@ static void* idle(void* unused) {
 }
 
 static void make_calls(char* reply) {
-  static long (*const calls[])(void) = {get_option,     get_option, set_option, control, names, misuse,
-                                        talk_to_itself, timers,     interrupt,  child,   lock,  signal_thread};
+  static long (*const calls[])(void) = {get_option, get_option, set_option,     control,
+                                        names,      misuse,     talk_to_itself, timers,
+                                        interrupt,  child,      lock,           signal_thread};
   for (int count = 0; count < CALLS; count++) {
     const unsigned kind = below(COUNT(calls));
     const long result = calls[kind]();
@@ -210,10 +215,13 @@ int main(int argument_count, char** arguments) {
   }
   prepare();
   client = arguments[1][0] == 'u' ? listener : accept(listener, NULL, NULL);
-  for (char seed[TEXT_BYTES] = ""; recvfrom(client, seed, sizeof seed - 1, 0, &peer, &(socklen_t){sizeof peer}) > 0;) {
+  for (char seed[TEXT_BYTES] = "";
+       recvfrom(client, seed, sizeof seed - 1, 0, &peer, &(socklen_t){sizeof peer}) > 0;) {
     state = (unsigned)strtoul(seed, NULL, 10);
     make_calls(reply);
-    check(sendto(client, reply, strlen(reply), 0, client == listener ? &peer : NULL, client == listener ? sizeof peer : 0) > 0, "sendto");
+    check(sendto(client, reply, strlen(reply), 0, client == listener ? &peer : NULL,
+                 client == listener ? sizeof peer : 0) > 0,
+          "sendto");
   }
   return 0;
 }
