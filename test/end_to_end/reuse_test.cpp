@@ -176,7 +176,9 @@ TEST_CASE_METHOD(Reusing,
       char* volatile block = malloc(first == 'B' ? 1 << 20 : 8);
       kept = malloc(16);
       block[first == 'O' ? 8 : 0] = 1;
-      if (first != 'L') free(block);
+      free(block);
+      /* Several, since the dead stack may still point to the last. */
+      for (int left = first == 'L' ? 8 : 0; left > 0; left--) block = malloc(8);
       block = NULL;
       exit(0);
     })",

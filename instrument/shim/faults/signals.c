@@ -30,6 +30,8 @@ enum {
   END_OF_FATAL_SIGNALS = 16
 };
 
+IJON_OPTIONAL int __asan_report_present(void);
+
 static bool is_watching;
 static bool has_own_stack;
 
@@ -144,6 +146,9 @@ static void ijon_see_signal(int number, siginfo_t* information, void* data) {
     mark = ~(uintptr_t)&mark;
     handling = (struct handling){number, context, &mark, is_on_signal_stack ? start : 0};
   }
+  /* If ASan faults while it writes a report, it exits with no call that we could see. */
+  if (is_fault && !is_first && __asan_report_present && __asan_report_present())
+    ijon_blame_handled_signal();
   /* A handler of one argument ignores the other two. */
   action.sa_sigaction(number, information, data);
   /* abort goes on to end the process, by a signal that no handler sees. */
