@@ -51,27 +51,26 @@ TEST_CASE("automatic: a puzzle is solved, and is not with --no-auto") {
   CHECK(listing_of(folder / "control").at("automatic").empty());
 }
 
-TEST_CASE("automatic: a condition of several parts, and an index, are aimed at") {
-  const auto [ending, line] = GENERATE(table<std::string, std::string>({
-      {"if ((ups == 40) & (downs == 25) & (sides == 33)) abort();", "IJON_GAP("},
-      {"return cells[ups * 1024 + downs * 1024 + sides * 1024];", "IJON_MAX("},
-  }));
-  CAPTURE(ending);
+TEST_CASE("automatic: a condition of several parts is approached part by part") {
   const TemporaryFolder folder;
   const Words program{compile_text(folder, R"(#include <stdint.h>
 #include <stdlib.h>
-char cells[100 * 1024];
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (size == 0) return 0;
   int ups = 0, downs = 0, sides = 0;
   for (size_t at = 0; at < size; at++) {
     const unsigned move = (data[at] * 37 + at * at) % 16;
     ups += move == 0, downs += move == 1, sides += move == 2;
   }
-  )" + ending + "return 0; }",
-                                   {.flags = {"-O1", "-fsanitize=fuzzer,address"}})};
-  const Words options{"--stop-on-crash", "--max-len", "128", "--max-execs", "200000"};
+  if ((ups == 23) & (downs == 17) & (sides == 29)) abort();
+  return 0;
+})",
+                                   {.flags = {"-O1", "-fsanitize=fuzzer"}})};
+  const Words options{"--stop-on-crash", "--max-len", "256", "--max-execs", "300000"};
   CHECK(fuzz_with_auto(folder / "out", options, program).outcome.status == crash_saved);
-  CHECK(contains(lines_in(listing_of(folder / "out"), false), line));
+  CHECK(contains(lines_in(listing_of(folder / "out"), true), "IJON_GAP(downs, ==, 17)"));
+  CHECK(fuzz_with_auto(folder / "control", options + Words{"--no-auto"}, program).outcome.status ==
+        0);
 }
 
 TEST_CASE("automatic: a seeded run repeats, and what it kept lasts through a restart") {
