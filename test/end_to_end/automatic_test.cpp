@@ -33,7 +33,7 @@ std::string lines_in(const json& listing, bool only_kept) {
 TEST_CASE("automatic: a puzzle is solved, and is not with --no-auto") {
   const auto [name, budget, line] = GENERATE(table<std::string, int, std::string>({
       {"maze", 1'000'000, "IJON_SET(x, y);"},
-      {"automaton", 1'000'000, "(state);"},
+      {"automaton", 1'000'000, "(state"},
       {"runner", 300'000, "player.x);"},
   }));
   CAPTURE(name);
