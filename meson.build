@@ -48,6 +48,7 @@ foreach name : scripts.keys()
   run_command('ln', '-sf', '../instrument/wrapper' / name, bin_dir, check: true)
 endforeach
 
+alias_target('daemon-programs', daemon_programs + [supervisor_program])
 alias_target('programs', daemon_programs + [supervisor_program] + wrapper_programs + shim_archives)
 
 subdir('samples')

@@ -36,11 +36,17 @@ daemon_needs = declare_dependency(
   ],
 )
 
+# gcc forgets a precompiled header's pragmas, by which libstdc++ silences these in its own code.
+silenced = []
+if meson.get_compiler('cpp').get_id() == 'gcc'
+  silenced = ['-Wno-array-bounds', '-Wno-stringop-overflow', '-Wno-stringop-overread']
+  # In a group of sources, it takes each for a header.
+  silenced += '-Wno-subobject-linkage'
+endif
 library_settings = {
   'dependencies': daemon_needs,
   'cpp_pch': 'precompiled/standard.h',
-  # gcc forgets a precompiled header's pragmas, by which libstdc++ silences these in its own code.
-  'cpp_args': meson.get_compiler('cpp').get_id() == 'gcc' ? ['-Wno-array-bounds', '-Wno-stringop-overread'] : [],
+  'cpp_args': silenced,
 }
 less_optimised = get_option('optimization') == '2' ? ['optimization=1'] : []
 daemon_dep = declare_dependency(
@@ -63,10 +69,11 @@ endforeach
 # so that it takes none of the functions that the shim stands in for.
 supervisor_program = executable('ijon-supervisor', supervisor_sources,
   c_args: '-D_GNU_SOURCE',
+  cpp_args: silenced,
   cpp_pch: 'precompiled/standard.h',
   dependencies: [daemon_dep, dependency('libseccomp', version: '>= 2.5', include_type: 'system')],
   link_args: ['-Wl,-lc', fork_server_library.full_path()],
   link_depends: fork_server_library,
-  override_options: less_optimised,
+  override_options: less_optimised + ['unity=off'],
   install: true,
 )

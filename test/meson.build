@@ -4,7 +4,7 @@ if not catch_dep.found()
 endif
 
 # The tests spend their time in other programs, so optimising them would only slow the build.
-test_options = ['optimization=0']
+test_options = ['optimization=0', 'unity=off']
 test_include = include_directories('..')
 
 test_support_dep = declare_dependency(

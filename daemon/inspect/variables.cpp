@@ -20,9 +20,9 @@ constexpr std::size_t most_distinct_values = 100'000;
 constexpr std::uint32_t most_hits_in_a_run = 1 << 14;
 
 // The values of one variable.
-class Tally {
+class VariableTally {
  public:
-  explicit Tally(Variable variable) : variable_(std::move(variable)) {}
+  explicit VariableTally(Variable variable) : variable_(std::move(variable)) {}
 
   [[nodiscard]] const Variable& variable() const { return variable_; }
 
@@ -50,12 +50,12 @@ class Tally {
   std::uint64_t most_ = 0;
 };
 
-void watch_probe(const Probe& probe, Watch& watch, std::vector<Tally>& tallies) {
+void watch_probe(const Probe& probe, Watch& watch, std::vector<VariableTally>& tallies) {
   std::vector<Watch::Item> items;
   for (const Variable& variable : variables_of(probe)) {
     if (variable.role == Role::outcome) continue;
     auto tally = std::ranges::find_if(
-        tallies, [&](const Tally& it) { return it.variable().name == variable.name; });
+        tallies, [&](const VariableTally& it) { return it.variable().name == variable.name; });
     if (tally == tallies.end()) tally = tallies.emplace(tally, variable);
     if (tally->variable().type != variable.type) continue;
     items.push_back({variable.steps, static_cast<std::uint32_t>(tally - tallies.begin())});
@@ -98,7 +98,7 @@ VariableListing list_variables(const StoredTarget& target, const std::string& pl
                    " has no probe; the nearest is at line " + std::to_string(nearest.line);
   }
   Watch watch(most_hits_in_a_run);
-  std::vector<Tally> tallies;
+  std::vector<VariableTally> tallies;
   std::set<std::uint32_t> other_lines;
   for (const Probe* probe : probes) {
     if (probe->line == nearest.line) {
@@ -114,7 +114,7 @@ VariableListing list_variables(const StoredTarget& target, const std::string& pl
       tallies[number].add(value);
     });
   });
-  for (const Tally& tally : tallies) listing.rows.push_back(tally.row());
+  for (const VariableTally& tally : tallies) listing.rows.push_back(tally.row());
   listing.other_lines.assign(other_lines.begin(), other_lines.end());
   return listing;
 }

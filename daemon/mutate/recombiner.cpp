@@ -99,8 +99,7 @@ class TextEditor {
   void nest_in_other() {
     const std::vector<Outline>& outlines = texts_.outlines.all();
     const Outline* outline = outlines.empty() ? nullptr : &outlines[random_.below(outlines.size())];
-    const ByteView other =
-        outline != nullptr ? ByteView(*outline->bytes) : texts_.material.partner;
+    const ByteView other = outline != nullptr ? ByteView(*outline->bytes) : texts_.material.partner;
     const ByteRange gap = outline != nullptr ? outline->gaps[random_.below(outline->gaps.size())]
                                              : random_stretch(other, random_);
     const ByteRange stretch = random_.one_in(2) ? ByteRange{0, text_.size()} : target();
@@ -216,13 +215,13 @@ class TextEditor {
   std::span<const ByteRange> gaps_;
 };
 
-constexpr std::array edits = {
+constexpr std::array text_edits = {
     &TextEditor::swap_stretch,   &TextEditor::swap_word, &TextEditor::rename,
     &TextEditor::insert,         &TextEditor::extend,    &TextEditor::lead_in,
     &TextEditor::remove,         &TextEditor::repeat,    &TextEditor::nest_in_other,
     &TextEditor::nest_in_itself, &TextEditor::enclose,
 };
-constexpr std::array<TextEdit, edits.size()> named_edits = {{
+constexpr std::array<TextEdit, text_edits.size()> named_edits = {{
     {"text-swap-stretch", 6},
     {"text-swap-word", 5},
     {"text-rename", 1},
@@ -264,7 +263,7 @@ void Recombiner::mutate(const Recipe& recipe, ByteView parent, std::span<const B
   for (unsigned done = 0; done < 1U << recipe.depth; done++) {
     const Recipe step = done == 0 ? recipe : choose(random);
     editor.prepare(static_cast<Source>(step.source), done == 0 ? gaps : gaps.first(0));
-    (editor.*edits.at(step.edit))();
+    (editor.*text_edits.at(step.edit))();
     text_.resize(std::min(text_.size(), max_length_));
   }
   batch.add(text_);

@@ -139,11 +139,11 @@ bool is_in_word(char letter) {
 constexpr std::array<std::pair<std::string_view, std::uint8_t>, 6> relations{
     {{"<=", 3}, {">=", 6}, {"==", 2}, {"!=", 5}, {"<", 1}, {">", 4}}};
 
-class Parser {
+class ExpressionParser {
  public:
   using Lookup = std::function<Value(const std::string&)>;
 
-  Parser(std::string_view text, Lookup lookup, RecordOwner owner)
+  ExpressionParser(std::string_view text, Lookup lookup, RecordOwner owner)
       : rest_(text), lookup_(std::move(lookup)), owner_(owner) {
     if (text.size() > longest_text) {
       throw UsageError{"an annotation has at most " + counted(longest_text, "character")};
@@ -383,7 +383,7 @@ std::vector<std::string> names_in(std::string_view text) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
     return constant(0);
   };
-  Parser(text, note, {}).annotation();
+  ExpressionParser(text, note, {}).annotation();
   return names;
 }
 
@@ -395,7 +395,7 @@ CompiledAnnotation compile_annotation(std::string_view text, const Probe& probe,
     const std::size_t depth = std::min(variable->steps.size(), depth_of_a_formula);
     return {std::move(variable->steps), variable->type, depth};
   };
-  return Parser(text, lookup, owner).annotation();
+  return ExpressionParser(text, lookup, owner).annotation();
 }
 
 std::string line_to_paste(std::string_view text) {
@@ -406,7 +406,7 @@ std::string line_to_paste(std::string_view text) {
     return constant(0);
   };
   try {
-    Parser(text, note, {}).annotation();
+    ExpressionParser(text, note, {}).annotation();
   } catch (const UsageError&) {
     // The text may come from a damaged folder, which must still be listed.
     return std::string(text) + "; /* cannot be pasted: it is no annotation */";

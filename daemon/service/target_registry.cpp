@@ -20,10 +20,12 @@ constexpr double longest_save_interval_seconds = 2.0;
 
 }  // namespace
 
-using Ending = Target::Ending;
+using TargetEnding = Target::Ending;
 
 // A program's tests are about to take its place.
-bool is_live(Ending ending) { return ending == Ending::none || ending == Ending::has_tests; }
+bool is_live(TargetEnding ending) {
+  return ending == TargetEnding::none || ending == TargetEnding::has_tests;
+}
 
 TargetRegistry::TargetRegistry(const Plan& plan, const OutputFolder& output, Workers& workers,
                                FleetLink* fleet, Log& log, const Listeners& listeners)
@@ -131,8 +133,9 @@ void TargetRegistry::admit(TargetPlan plan) {
   if (closed_) throw Failure{"the daemon is stopping"};
   std::map<std::string, Member> present = members();
   const Member former = present.contains(name) ? present[name] : Member{};
-  std::erase_if(present,
-                [](const auto& member) { return member.second.target->ending() != Ending::none; });
+  std::erase_if(present, [](const auto& member) {
+    return member.second.target->ending() != TargetEnding::none;
+  });
   if (present.contains(name)) {
     throw Failure{"there is already a target named " + name +
                   "; detach it, or choose another name"};
@@ -158,7 +161,7 @@ void TargetRegistry::admit(TargetPlan plan) {
     settle(former);
     throw;
   }
-  if (target->ending() != Ending::has_tests) return settle({target});
+  if (target->ending() != TargetEnding::has_tests) return settle({target});
   settle(former);
   admission.unlock();
   for (TargetPlan& test : target->plans_of_tests()) admit(std::move(test));
@@ -167,7 +170,7 @@ void TargetRegistry::admit(TargetPlan plan) {
 void TargetRegistry::split_into_tests() {
   const std::scoped_lock admission{admission_mutex_};
   for (const auto& [name, member] : members()) {
-    if (!member.counts || member.target->ending() != Ending::has_tests) continue;
+    if (!member.counts || member.target->ending() != TargetEnding::has_tests) continue;
     place(name, {});
     for (TargetPlan& test : member.target->plans_of_tests()) {
       if (members().contains(test.name)) test.name = name + "." + test.name;
@@ -191,7 +194,7 @@ void TargetRegistry::detach(const std::string& name) {
 
 void TargetRegistry::resume(const std::string& name) {
   const std::shared_ptr<Target> target = find(name);
-  if (target->ending() == Ending::none) {
+  if (target->ending() == TargetEnding::none) {
     target->set_paused(false);
   } else {
     admit(target->plan());
@@ -202,9 +205,9 @@ bool TargetRegistry::is_done() const {
   bool some_ended = false;
   bool some_live = false;
   for (const auto& [name, member] : members()) {
-    const Ending ending = member.target->ending();
-    if (ending == Ending::crashed) return true;
-    some_ended = some_ended || (member.counts && ending != Ending::none);
+    const TargetEnding ending = member.target->ending();
+    if (ending == TargetEnding::crashed) return true;
+    some_ended = some_ended || (member.counts && ending != TargetEnding::none);
     some_live = some_live || is_live(ending);
   }
   return some_ended && !some_live && !plan_.targets.empty();
@@ -224,15 +227,15 @@ int TargetRegistry::close() {
   closed_ = true;
   const std::map<std::string, Member> all = members();
   for (const auto& [name, member] : all) member.target->request_stop();
-  std::map<Ending, std::size_t> endings;
+  std::map<TargetEnding, std::size_t> endings;
   for (const auto& [name, member] : all) {
     member.target->await_end();
-    const Ending ending = member.target->ending();
-    if (member.counts || ending != Ending::failed) ++endings[ending];
+    const TargetEnding ending = member.target->ending();
+    if (member.counts || ending != TargetEnding::failed) ++endings[ending];
   }
-  if (endings[Ending::crashed] > 0) return exit_status::crash_saved;
-  return endings[Ending::failed] + endings[Ending::unsaved] > 0 ? exit_status::failed
-                                                                : exit_status::success;
+  if (endings[TargetEnding::crashed] > 0) return exit_status::crash_saved;
+  return endings[TargetEnding::failed] + endings[TargetEnding::unsaved] > 0 ? exit_status::failed
+                                                                            : exit_status::success;
 }
 
 }  // namespace ijon

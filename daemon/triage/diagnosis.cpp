@@ -15,9 +15,9 @@ constexpr int frames_of_a_recursion = 8;
 
 constexpr const char* check_mark = ": IJON_CHECK(";
 
-using Words = std::initializer_list<const char*>;
+using Phrases = std::initializer_list<const char*>;
 
-bool has_any(std::string_view text, Words parts) {
+bool has_any(std::string_view text, Phrases parts) {
   return std::ranges::any_of(parts, [&](const char* part) { return text.find(part) != text.npos; });
 }
 
@@ -35,8 +35,8 @@ std::string words_of(const std::string& function) {
 
 // `check` is, but `check_header` is not.
 bool is_general_check(const std::string& words) {
-  const Words verbs = {" bug ",    " check ",   " ensure ",      " error ", " exit ",
-                       " expect ", " require ", " unreachable ", " verify "};
+  const Phrases verbs = {" bug ",    " check ",   " ensure ",      " error ", " exit ",
+                         " expect ", " require ", " unreachable ", " verify "};
   return std::ranges::any_of(verbs, [&](const char* verb) { return words.ends_with(verb); });
 }
 
@@ -96,7 +96,7 @@ std::string reason_in(const Diagnosis& diagnosis) {
 }
 
 // Splits a lasting identity into the summary and the source line.
-std::pair<std::string_view, std::string_view> parts_of(std::string_view identity) {
+std::pair<std::string_view, std::string_view> summary_and_line(std::string_view identity) {
   const std::size_t tab = std::min(identity.find('\t'), identity.size());
   return {identity.substr(0, tab), identity.substr(std::min(tab + 1, identity.size()))};
 }
@@ -140,8 +140,8 @@ std::string Diagnosis::lasting_identity() const {
 
 bool Diagnosis::matches(std::string_view earlier) const {
   const std::string identity = lasting_identity();
-  const auto [own_summary, own_line] = parts_of(identity);
-  const auto [other_summary, other_line] = parts_of(earlier);
+  const auto [own_summary, own_line] = summary_and_line(identity);
+  const auto [other_summary, other_line] = summary_and_line(earlier);
   if (other_summary == kind || (own_summary == kind && other_summary.starts_with(kind + " ")))
     return true;
   return own_summary == other_summary &&

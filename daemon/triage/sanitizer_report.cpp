@@ -7,9 +7,9 @@
 namespace ijon {
 namespace {
 
-constexpr std::size_t nowhere = std::string::npos;
+constexpr std::size_t absent = std::string::npos;
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != nowhere; }
+bool has(std::string_view text, std::string_view part) { return text.find(part) != absent; }
 
 // The first report decides. A child process may write one, and its parent another.
 std::string kind_in(const std::vector<std::string>& lines) {
@@ -50,7 +50,7 @@ std::optional<ReportedFrame> read_frame(const std::string& line) {
   std::istringstream stream(line);
   const std::size_t open = line.find(" (");
   const std::size_t plus = line.rfind("+0x");
-  if (!(stream >> mark >> reported.number) || mark != '#' || plus == nowhere || open > plus) {
+  if (!(stream >> mark >> reported.number) || mark != '#' || plus == absent || open > plus) {
     return {};
   }
   reported.frame.module = line.substr(open + 2, plus - open - 2);

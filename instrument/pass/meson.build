@@ -41,7 +41,7 @@ foreach version : get_option('pass').allowed() ? llvm_versions : []
     link_args: '-fno-sanitize=all',
     include_directories: [instrument_include, include_directories(headers, is_system: true)],
     gnu_symbol_visibility: 'inlineshidden',
-    override_options: ['optimization=1', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
+    override_options: ['unity=off', 'optimization=1', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
     install: true,
     install_dir: support_install_dir,
   )

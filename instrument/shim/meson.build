@@ -97,12 +97,13 @@ endif
 # IJON_OFF leaves only the layout of ijon.h, so that not every object has a copy of its functions.
 # A file that needs them undefines it.
 shim_archives = []
+native_shim_archives = []
 foreach suffix, machine : machines
   flags = ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DIJON_OFF', '-g0', '-U_FORTIFY_SOURCE',
     '-fno-stack-protector', '-fno-semantic-interposition', machine]
   settings = {
     'include_directories': [ijon_include, instrument_include],
-    'override_options': ['optimization=2', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
+    'override_options': ['unity=off', 'optimization=2', 'b_sanitize=none', 'b_lto=false', 'b_coverage=false'],
     'pic': true,
   }
   installed = {'install': true, 'install_dir': support_install_dir}
@@ -138,7 +139,11 @@ foreach suffix, machine : machines
     shim_archives += static_library('ijon-' + name + suffix, parts[1], c_args: [flags, parts[0]],
       kwargs: settings + installed)
   endforeach
+  if suffix == ''
+    native_shim_archives += shim_archives
+  endif
 endforeach
 
-shim_archives += import('fs').copyfile('exports.list', install: true,
-  install_dir: support_install_dir)
+exports = import('fs').copyfile('exports.list', install: true, install_dir: support_install_dir)
+shim_archives += exports
+native_shim_archives += exports

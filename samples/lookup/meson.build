@@ -1,5 +1,5 @@
 alias_target('sample-lookup',
   fs.copyfile('ijon.toml'),
   custom_target(input: 'lookup.c', output: 'lookup', command: sample_command + ['-fsanitize=fuzzer'],
-    depends: shim_archives, depend_files: sample_header),
+    depends: sample_needs, depend_files: sample_header),
 )

@@ -1,5 +1,5 @@
 alias_target('sample-scroller',
   fs.copyfile('ijon.toml'),
   custom_target(input: 'scroller.c', output: 'scroller', command: sample_command,
-    depends: shim_archives, depend_files: sample_header),
+    depends: sample_needs, depend_files: sample_header),
 )

@@ -74,10 +74,10 @@ Json fault_result(const std::string& target, const JobFault& fault) {
   return result;
 }
 
-using Line = std::pair<std::string, std::uint32_t>;
+using ResultLine = std::pair<std::string, std::uint32_t>;
 
 // A line that any target reached gets no note, and neither does one that has a note already.
-void add_notes(const JobResult& job, std::set<Line>& settled, Json& results) {
+void add_notes(const JobResult& job, std::set<ResultLine>& settled, Json& results) {
   Changes open{.barriers = job.changes->barriers};
   for (const ChangedLine& line : job.changes->lines) {
     open.lines.push_back(line);
@@ -120,7 +120,7 @@ Json rules() {
 std::string job_sarif(std::span<const JobResult> results) {
   Json found = Json::array();
   Json troubles = Json::array();
-  std::set<Line> settled;
+  std::set<ResultLine> settled;
   for (const JobResult& job : results) {
     for (const JobFault& fault : job.faults) found.push_back(fault_result(job.name, fault));
     for (const std::string& trouble : job.troubles)

@@ -53,7 +53,7 @@ std::vector<Point> history_of(const SiteSummary& site, std::span<const HistorySa
   return points;
 }
 
-std::string progress_of(const SiteSummary& site) {
+std::string progress_words(const SiteSummary& site) {
   const SlotSummary* best = best_slot(site);
   if (best == nullptr) return std::to_string(site.distinct) + " distinct";
   return "best " + best->value + " in " + counted(site.slots.size(), "slot");
@@ -177,14 +177,15 @@ Html annotations_section(const TargetRecord& record, std::span<const HistorySamp
     const std::string verdict(name_of(site.verdict));
     const Html note =
         styled("aside", "site",
-               tag("b", "IJON_" + site.kind) + (" " + progress_of(site) + ", " + verdict));
-    rows += row(
-        "td", {view.mark(view.full_name(site.file, record.command.directory), site.line, note),
-               site.annotation.empty() ? Html(site.kind) : tag("code", site.annotation),
-               progress_of(site), std::to_string(site.finds), std::to_string(site.descendant_edges),
-               std::to_string(site.entries), with_decimals(100 * site.time_share, 0) + "%",
-               badge(verdict, verdict) + " " +
-                   styled("span", "quiet", std::string(name_of(site.stall)))});
+               tag("b", "IJON_" + site.kind) + (" " + progress_words(site) + ", " + verdict));
+    rows +=
+        row("td", {view.mark(view.full_name(site.file, record.command.directory), site.line, note),
+                   site.annotation.empty() ? Html(site.kind) : tag("code", site.annotation),
+                   progress_words(site), std::to_string(site.finds),
+                   std::to_string(site.descendant_edges), std::to_string(site.entries),
+                   with_decimals(100 * site.time_share, 0) + "%",
+                   badge(verdict, verdict) + " " +
+                       styled("span", "quiet", std::string(name_of(site.stall)))});
     figures += site_figures(site, history, maps);
   }
   return tag("h3", "Annotations") + styled("div", "card", tag("table", rows)) +
@@ -200,7 +201,7 @@ Html automatic_section(const TargetRecord& record, SourceView& view) {
         styled("aside", "site", tag("b", "Automatic: ") + tag("code", site.annotation));
     rows += row(
         "td", {view.mark(view.full_name(site.file, record.command.directory), site.line, note),
-               tag("code", site.annotation), progress_of(site), std::to_string(site.finds),
+               tag("code", site.annotation), progress_words(site), std::to_string(site.finds),
                std::to_string(site.descendant_edges), with_decimals(100 * site.time_share, 0) + "%",
                site.is_on_trial ? badge("", "on trial") : badge("helping", "kept")});
   }

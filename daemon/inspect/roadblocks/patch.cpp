@@ -18,10 +18,10 @@ constexpr std::size_t largest_source = 16 * limits::mebibyte;
 
 using Lines = std::vector<std::string_view>;
 // The new text of each line that changes, by its index.
-using Changes = std::map<std::size_t, std::string>;
+using NewLines = std::map<std::size_t, std::string>;
 
 // Each with its line end.
-Lines lines_of(std::string_view text) {
+Lines source_lines_of(std::string_view text) {
   Lines lines;
   while (!text.empty()) {
     lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
@@ -30,7 +30,7 @@ Lines lines_of(std::string_view text) {
   return lines;
 }
 
-std::optional<Changes> changes_for(const Lines& lines, std::span<const SourceEdit> edits) {
+std::optional<NewLines> changes_for(const Lines& lines, std::span<const SourceEdit> edits) {
   // At one place, the include comes first, then closing braces, then the next statement's start.
   enum Order : std::uint8_t { include, closing, opening };
   std::multimap<std::tuple<std::uint32_t, std::uint32_t, Order>, std::string> additions;
@@ -55,7 +55,7 @@ std::optional<Changes> changes_for(const Lines& lines, std::span<const SourceEdi
       additions.insert({{place.include_line, 1, include}, "#include <ijon.h>" + line_end});
     }
   }
-  Changes changes;
+  NewLines changes;
   // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile views::reverse
   for (auto each = additions.rbegin(); each != additions.rend(); ++each) {
     const std::size_t index = std::get<0>(each->first) - 1;
@@ -71,13 +71,14 @@ std::string marked(char mark, std::string_view line) {
 }
 
 // `growth` is the number of lines that earlier hunks have added.
-std::string hunk(const Lines& lines, const Changes& changes, std::size_t first, std::size_t end,
+std::string hunk(const Lines& lines, const NewLines& changes, std::size_t first, std::size_t end,
                  std::size_t& growth) {
   std::string body;
   std::size_t added = 0;
   for (std::size_t index = first; index < end; index++) {
     const auto change = changes.find(index);
-    const Lines now = change == changes.end() ? Lines{lines[index]} : lines_of(change->second);
+    const Lines now =
+        change == changes.end() ? Lines{lines[index]} : source_lines_of(change->second);
     const bool stays = now.back() == lines[index];
     if (!stays) body += marked('-', lines[index]);
     for (const std::string_view& line : now)
@@ -102,8 +103,8 @@ std::string file_name(const std::string& name) {
 
 std::string make_patch(const std::string& name, std::string_view contents,
                        std::span<const SourceEdit> edits) {
-  const Lines lines = lines_of(contents);
-  const std::optional<Changes> changes = changes_for(lines, edits);
+  const Lines lines = source_lines_of(contents);
+  const std::optional<NewLines> changes = changes_for(lines, edits);
   if (!changes || changes->empty()) return {};
   std::string patch = "--- " + file_name("a/" + name) + "\n+++ " + file_name("b/" + name) + "\n";
   std::size_t growth = 0;

@@ -13,7 +13,7 @@ namespace ijon {
 namespace {
 
 constexpr std::uint32_t lines_around = 2;
-constexpr std::size_t longest_line = 240;
+constexpr std::size_t longest_quoted_line = 240;
 
 constexpr std::size_t cases_named = 12;
 
@@ -66,7 +66,7 @@ void add_source(Roadblock& roadblock, std::span<const std::string> lines) {
   roadblock.first_line = line - std::min(line - 1, lines_around);
   const std::size_t last = std::min<std::size_t>(line + lines_around, lines.size());
   for (std::size_t number = roadblock.first_line; number <= last; number++) {
-    roadblock.source.push_back(lines[number - 1].substr(0, longest_line));
+    roadblock.source.push_back(lines[number - 1].substr(0, longest_quoted_line));
   }
 }
 

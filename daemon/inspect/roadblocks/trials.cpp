@@ -176,10 +176,10 @@ std::vector<Proposal> proposals_for(const Roadblock& roadblock, const Evidence& 
   return proposals;
 }
 
-using Plan = std::vector<std::pair<Roadblock*, std::vector<Proposal>>>;
+using TrialPlan = std::vector<std::pair<Roadblock*, std::vector<Proposal>>>;
 
-Plan plan_trials(const StoredTarget& target, const Coverage& coverage, const Evidence& evidence,
-                 std::span<Roadblock> roadblocks) {
+TrialPlan plan_trials(const StoredTarget& target, const Coverage& coverage,
+                      const Evidence& evidence, std::span<Roadblock> roadblocks) {
   SearchSettings settings = target.settings;
   settings.annotations = settings.deterministic = true;
   settings.max_executions.reset();
@@ -190,7 +190,7 @@ Plan plan_trials(const StoredTarget& target, const Coverage& coverage, const Evi
   Survey survey(read_probe_table(campaign), {inputs_to_survey(coverage, evidence, roadblocks)},
                 history);
   fuzzer.make(survey);
-  Plan plan;
+  TrialPlan plan;
   for (Roadblock& roadblock : roadblocks) {
     if (roadblock.cause != Cause::input || roadblock.is_dead_check ||
         plan.size() == tuning::tried_roadblocks)
@@ -212,7 +212,7 @@ Plan plan_trials(const StoredTarget& target, const Coverage& coverage, const Evi
 void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
                      std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks) {
   if (executions == 0 || roadblocks.empty()) return;
-  Plan plan = plan_trials(target, findings.coverage, evidence, roadblocks);
+  TrialPlan plan = plan_trials(target, findings.coverage, evidence, roadblocks);
   if (plan.empty()) return;
   std::vector<Roadblock*> leading;
   for (const auto& [roadblock, proposals] : plan) leading.push_back(roadblock);

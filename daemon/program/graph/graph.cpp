@@ -10,7 +10,7 @@
 namespace ijon {
 namespace {
 
-using Words = std::span<const std::uint64_t>;
+using TableWords = std::span<const std::uint64_t>;
 
 struct Table {
   std::uint64_t base = 0;
@@ -36,8 +36,8 @@ std::map<std::pair<std::uint32_t, std::uint32_t>, Table> split_tables(ByteView b
   return tables;
 }
 
-Words take_list(Words& words) {
-  const Words list = words.first(std::ranges::find(words, 0) - words.begin());
+TableWords take_list(TableWords& words) {
+  const TableWords list = words.first(std::ranges::find(words, 0) - words.begin());
   words = words.subspan(std::min(list.size() + 1, words.size()));
   return list;
 }
@@ -75,11 +75,11 @@ class GraphBuilder {
   void add_control_flow(std::uint32_t module, const Table& table) {
     graph_.has_control_flow = true;
     BlockId entry = no_block;
-    for (Words words = table.words; !words.empty();) {
+    for (TableWords words = table.words; !words.empty();) {
       const BlockId block = intern(module, table.base, words.front());
       words = words.subspan(1);
-      const Words successors = take_list(words);
-      const Words callees = take_list(words);
+      const TableWords successors = take_list(words);
+      const TableWords callees = take_list(words);
       if (block == no_block) continue;
       if (graph_.blocks[block].entry == block) entry = block;
       graph_.blocks[block].entry = entry;

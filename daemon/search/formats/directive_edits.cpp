@@ -11,7 +11,7 @@
 namespace ijon {
 namespace {
 
-using Kind = Directive::Kind;
+using DirectiveKind = Directive::Kind;
 
 struct Edit {
   void insert(std::size_t index, const Directive& directive) const {
@@ -34,14 +34,14 @@ struct Edit {
 
 void reconnect(const Edit& edit) {
   const std::size_t index = edit.late_boundary();
-  edit.insert(index, {Kind::hang_up});
+  edit.insert(index, {DirectiveKind::hang_up});
   edit.follow_up(index);
 }
 
 void switch_client(const Edit& edit) {
   const std::size_t index = edit.late_boundary();
-  edit.insert(
-      index, {Kind::client, static_cast<unsigned>(1 + edit.random.below(tuning::mutated_clients))});
+  edit.insert(index, {DirectiveKind::client,
+                      static_cast<unsigned>(1 + edit.random.below(tuning::mutated_clients))});
   edit.follow_up(index);
 }
 
@@ -49,19 +49,19 @@ void switch_client(const Edit& edit) {
 void add_client(const Edit& edit) {
   const std::size_t index = edit.late_boundary();
   const std::size_t count = 1 + edit.random.below(edit.partner.size());
-  edit.insert(index, {Kind::client, 1});
-  if (edit.random.one_in(2)) edit.insert(index, {Kind::hang_up});
+  edit.insert(index, {DirectiveKind::client, 1});
+  if (edit.random.one_in(2)) edit.insert(index, {DirectiveKind::hang_up});
   edit.messages.insert(edit.messages.begin() + index, edit.partner.begin(),
                        edit.partner.begin() + count);
-  edit.insert(index, {Kind::client, 2});
+  edit.insert(index, {DirectiveKind::client, 2});
 }
 
 void use_secondary(const Edit& edit) {
   const std::size_t index = edit.late_boundary();
-  edit.insert(index, {Kind::hang_up});
+  edit.insert(index, {DirectiveKind::hang_up});
   edit.messages.insert(edit.messages.begin() + index,
                        edit.partner[edit.random.below(edit.partner.size())]);
-  edit.insert(index, {Kind::secondary});
+  edit.insert(index, {DirectiveKind::secondary});
 }
 
 // A text's last word, or a few bytes of any other message, come from an earlier reply.
@@ -70,7 +70,7 @@ void carry_value(const Edit& edit) {
   const std::size_t index = edit.late_boundary() - 1;
   const ByteView message = without_line_ending(edit.messages[index]);
   if (message.size() < 2 || is_directive(message)) return;
-  Directive carry{Kind::carry};
+  Directive carry{DirectiveKind::carry};
   if (std::ranges::all_of(message, ijon_is_text_byte)) {
     const std::size_t end = as_text(message).find_last_of(" =:/");
     carry.stale = end == std::string_view::npos ? "" : as_text(message).substr(end + 1);
@@ -83,13 +83,14 @@ void carry_value(const Edit& edit) {
   if (!carry.stale.empty()) edit.insert(index - random.mostly_small(index + 1), carry);
 }
 
-constexpr std::array edits = {reconnect, switch_client, add_client, use_secondary, carry_value};
+constexpr std::array directive_edits = {reconnect, switch_client, add_client, use_secondary,
+                                        carry_value};
 
 }  // namespace
 
 void add_directive(Messages& messages, const Messages& partner, std::deque<Bytes>& made,
                    Random& random) {
-  edits[random.below(edits.size())]({messages, partner, made, random});
+  directive_edits[random.below(directive_edits.size())]({messages, partner, made, random});
 }
 
 }  // namespace ijon

@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
+#include <set>
 
 #include "pass/branches/conditions.h"
 #include "pass/branches/marks.h"
