@@ -49,7 +49,7 @@ void ProbeChannel::set_orders(const SharedOrders& orders) {
 void ProbeChannel::write_orders() {
   ijon_probes& probes = (*segment_)->probes;
   probes.serial = ++serial_;
-  probes.order_count = probes.broken_count = probes.reading = 0;
+  probes.order_count = 0;
   if (!orders_ || orders_->orders.empty()) return;
   std::vector<ijon_order> sorted = orders_->orders;
   std::ranges::stable_sort(
@@ -68,19 +68,5 @@ std::string_view ProbeChannel::tables() const {
 }
 
 bool ProbeChannel::has_lost_tables() const { return (*segment_)->probes.lost_tables != 0; }
-
-std::vector<std::uint32_t> ProbeChannel::take_broken_sites() {
-  ijon_probes& probes = (*segment_)->probes;
-  std::vector<std::uint32_t> sites;
-  if (!orders_ || std::exchange(probes.broken_count, 0) == 0) return sites;
-  for (std::size_t index = 0; index < orders_->orders.size(); index++) {
-    const ijon_order order = probes.orders[index];
-    const std::size_t last = std::size_t{order.first_step} + order.step_count - 1;
-    if (order.is_broken != 0 && last < orders_->steps.size()) {
-      sites.push_back(orders_->steps[last].source);
-    }
-  }
-  return sites;
-}
 
 }  // namespace ijon

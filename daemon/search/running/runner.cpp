@@ -9,6 +9,22 @@
 
 namespace ijon {
 
+namespace {
+
+// A harness may rely on the limit of length. So whichever stage makes a longer input, it does not
+// run, and counts as one that the harness has rejected.
+constexpr Run too_long{.rejected = true};
+
+// How many of the inputs from `first` on can run together.
+std::size_t count_fitting(const Batch& batch, std::size_t first, std::size_t max_length) {
+  const std::size_t most = std::min<std::size_t>(batch.size() - first, IJON_MOST_INPUTS);
+  std::size_t count = batch.bytes() <= max_length ? most : 0;
+  while (count < most && batch[first + count].size() <= max_length) count++;
+  return count;
+}
+
+}  // namespace
+
 Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor, Judge::Start start_diagnoser)
     : campaign_(campaign),
       executor_(std::move(executor)),
@@ -133,8 +149,10 @@ std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
 }
 
 std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const RunOptions& options) {
-  limits_.most_inputs =
-      prepare(std::min<std::size_t>(batch.size() - first, IJON_MOST_INPUTS), options);
+  const std::size_t fitting =
+      count_fitting(batch, first, options.is_replay ? SIZE_MAX : campaign_.settings().max_length);
+  if (fitting == 0) return {&too_long, 1};
+  limits_.most_inputs = prepare(fitting, options);
   if (limits_.most_inputs == 0) return {};
   executor_->watch(options.watched_place);
   limits_.fresh = faults_.wants_new_process();
