@@ -40,6 +40,7 @@ shim_sources = files(
 
   'world/choices.c',
   'world/clock.c',
+  'world/deadlines.c',
   'world/random.c',
   'world/world.c',
 

@@ -68,6 +68,36 @@ TEST_CASE("world: sleeps take no time, but count toward the timeout") {
   CHECK(ending("for (int count = 0; count < 30; count++) usleep(10000);", "200") == "ha");
 }
 
+TEST_CASE("world: deadlines hold, a thread moves no clock, and a child draws its own bytes") {
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder, headers + R"(
+    #include <assert.h>
+    #include <pthread.h>
+    #include <semaphore.h>
+    #include <sys/random.h>
+    #include <sys/wait.h>
+    sem_t done;
+    void* post(void* unused) { usleep(20000), sem_post(&done); return unused; }
+    int main(void) {
+      long ours, theirs;
+      int ends[2];
+      pipe(ends);
+      const int child = fork();
+      getrandom(&ours, sizeof ours, 0);
+      if (!child) write(ends[1], &ours, sizeof ours), _exit(0);
+      read(ends[0], &theirs, sizeof theirs), wait(0);
+      assert(ours != theirs);
+      const long start = time(0);
+      pthread_t thread;
+      sem_init(&done, 0, 0);
+      pthread_create(&thread, 0, post, 0);
+      assert(sem_timedwait(&done, &(struct timespec){start + 600}) == 0);
+      assert(time(0) >= start && time(0) < start + 600);
+    })",
+                                    {.flags = {"-w", GENERATE("-pie", "-static-pie")}});
+  CHECK(run({program}, {.environment = {{"IJON_WORLD", "1"}}}).status == 0);
+}
+
 TEST_CASE("world: a choice leads to a fault, is said in words, and lasts through a rebuild") {
   const auto [variation, body, words] = GENERATE(table<std::string, std::string, std::string>(
       {{"allocations",

@@ -19,6 +19,7 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#include "shim/base/process.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -196,7 +197,14 @@ _Noreturn void ijon_own_exit(int status) {
   for (;;) syscall(SYS_exit_group, status);
 }
 
-pid_t ijon_own_fork(void) { return watched_fork ? watched_fork() : inner_fork(); }
+bool ijon_is_own_fork;
+
+pid_t ijon_own_fork(void) {
+  ijon_is_own_fork = true;
+  const pid_t child = watched_fork ? watched_fork() : inner_fork();
+  ijon_is_own_fork = false;
+  return child;
+}
 
 pid_t ijon_own_getpid(void) { return (pid_t)syscall(SYS_getpid); }
 

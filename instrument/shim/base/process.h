@@ -33,6 +33,9 @@ uint64_t ijon_peak_memory(void);
 /* Pins this process to the core that ijond names in the segment, if it names one. */
 void ijon_follow_to_cpu(void);
 
+/* For the handlers of pthread_atfork: whether it is the shim that forks, and not the program. */
+extern bool ijon_is_own_fork;
+
 #pragma GCC visibility pop
 
 #endif

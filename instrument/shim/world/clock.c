@@ -23,7 +23,8 @@ enum {
   MICROSECOND = 1000,
   MILLISECOND = 1000 * MICROSECOND,
   SECOND = 1000 * MILLISECOND,
-  /* 1 January 2025. It must be in the past, or a wait for a deadline would last until it came. */
+  /* 1 January 2025. It must be in the past, or a deadline that is not translated would be far off.
+   */
   FIRST_SECOND = 1735689600,
   FIRST_MONOTONIC_SECOND = 1,
   /* A reading takes a microsecond. That doubles after each so many of them in a run, up to about a
@@ -42,7 +43,11 @@ enum {
 IJON_OPTIONAL __typeof__(clock_gettime) ___interceptor_clock_gettime, __interceptor_clock_gettime;
 enum { INTERCEPTOR_BYTES = 2048 };
 
-static bool is_fixed;
+/* Whether the program gets other clocks than the real ones. */
+static bool has_own_clocks;
+
+/* The real monotonic time from which they have kept the real pace, or 0 while they are fixed. */
+static _Alignas(8) uint64_t paced_since;
 
 /* All in nanoseconds. The time of day has been set back by `rewound`. */
 static uint64_t elapsed, elapsed_at_start, rewound;
@@ -92,37 +97,54 @@ IJON_STAND_IN(sleep, 10, plain_sleep);
 
 void ijon_keep_clock(void) { elapsed_at_start = elapsed - rewound; }
 
-void ijon_rewind_clock(void) {
-  rewound = elapsed - elapsed_at_start;
-  run.readings = run.slept = run.chance_waits = 0;
-}
-
-/* Once one process has had threads, the later ones get the real clocks from their start, so that no
- * deadline is from one clock and waited for on the other. */
-static bool has_fixed_clock(void) {
-  if (!is_fixed) return false;
-  if (!ijon_segment) return __libc_single_threaded;
-  if (!__libc_single_threaded) ijon_segment->faults.has_had_threads = 1;
-  return !ijon_segment->faults.has_had_threads;
-}
-
-__attribute__((destructor)) static void note_threads(void) {
-  if (!__libc_single_threaded) has_fixed_clock();
-}
-
 static uint64_t nanoseconds_of(const struct timespec* time) {
   const uint64_t century = (uint64_t)100 * 365 * 24 * 60 * 60;
   return ((uint64_t)time->tv_sec < century ? (uint64_t)time->tv_sec : century) * SECOND +
          (uint64_t)time->tv_nsec;
 }
 
+static struct timespec timespec_of(uint64_t time) {
+  return (struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)};
+}
+
+static uint64_t real_time_on(clockid_t clock) {
+  struct timespec now = {0};
+  next_clock_gettime(clock, &now);
+  return nanoseconds_of(&now);
+}
+
+/* Threads wait for each other in real time, so the first one ends the fixed clock. */
+static bool has_fixed_clock(void) {
+  if (!has_own_clocks || __atomic_load_n(&paced_since, __ATOMIC_RELAXED)) return false;
+  if (__libc_single_threaded) return true;
+  if (ijon_segment) ijon_segment->faults.has_had_threads = 1;
+  uint64_t unset = 0;
+  __atomic_compare_exchange_n(&paced_since, &unset,
+                              run.readings > 0 ? run.last_real_time : real_time_on(CLOCK_MONOTONIC),
+                              false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return false;
+}
+
+__attribute__((destructor)) static void note_threads(void) {
+  if (!__libc_single_threaded) has_fixed_clock();
+}
+
+/* Once one process has had threads, the later ones get the real clocks, since their times would not
+ * repeat anyway. That is decided only where a process or a run starts, so no run sees a jump. */
+static bool has_had_threads(void) { return ijon_segment && ijon_segment->faults.has_had_threads; }
+
+void ijon_rewind_clock(void) {
+  if (!has_fixed_clock()) return;
+  has_own_clocks = !has_had_threads();
+  rewound = elapsed - elapsed_at_start;
+  run.readings = run.slept = run.chance_waits = 0;
+}
+
 /* Returns the real time since the last call if the process has waited meanwhile. If it has only
  * computed, or been kept from the processor, the time is 0. */
 static uint64_t take_real_wait(void) {
-  struct timespec now = {0};
   struct rusage usage = {0};
-  next_clock_gettime(CLOCK_MONOTONIC, &now);
-  const uint64_t gap = nanoseconds_of(&now) - run.last_real_time;
+  const uint64_t gap = real_time_on(CLOCK_MONOTONIC) - run.last_real_time;
   run.last_real_time += gap;
   const bool is_meant = run.has_asked_to_wait || gap > LONGEST_CHANCE_WAIT;
   run.has_asked_to_wait = false;
@@ -138,19 +160,29 @@ static bool is_time_of_day(clockid_t clock) {
 }
 
 static uint64_t time_on(clockid_t clock) {
-  return is_time_of_day(clock) ? (uint64_t)FIRST_SECOND * SECOND + elapsed - rewound
-                               : (uint64_t)FIRST_MONOTONIC_SECOND * SECOND + elapsed;
+  const uint64_t fixed = is_time_of_day(clock)
+                             ? (uint64_t)FIRST_SECOND * SECOND + elapsed - rewound
+                             : (uint64_t)FIRST_MONOTONIC_SECOND * SECOND + elapsed;
+  if (has_fixed_clock()) return fixed;
+  if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+    return fixed + real_time_on(clock);
+  return fixed + real_time_on(CLOCK_MONOTONIC) - __atomic_load_n(&paced_since, __ATOMIC_RELAXED);
 }
 
-static int read_clock(clockid_t clock, struct timespec* time) {
-  if ((unsigned)clock > CLOCK_TAI || !has_fixed_clock()) return next_clock_gettime(clock, time);
+static bool is_own(clockid_t clock) { return has_own_clocks && (unsigned)clock <= CLOCK_TAI; }
+
+static void move_for_reading(void) {
   elapsed += take_real_wait();
   const uint64_t doublings = run.readings++ / READINGS_FOR_EACH_DOUBLING;
   elapsed += (uint64_t)MICROSECOND << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
   if (ijon_shim_varied >> IJON_VARY_CLOCK & 1)
     elapsed += (uint64_t)ijon_choose_time_step() * SECOND;
-  const uint64_t now = time_on(clock);
-  *time = (struct timespec){(time_t)(now / SECOND), (long)(now % SECOND)};
+}
+
+static int read_clock(clockid_t clock, struct timespec* time) {
+  if (!is_own(clock)) return next_clock_gettime(clock, time);
+  if (has_fixed_clock()) move_for_reading();
+  *time = timespec_of(time_on(clock));
   ijon_mark_initialised(time, sizeof *time);
   return 0;
 }
@@ -169,8 +201,8 @@ static int own_clock_gettime(clockid_t clock, struct timespec* time) {
 
 static int own_gettimeofday(struct timeval* time, void* zone) {
   struct timespec now;
-  const int result = zone || !has_fixed_clock() ? next_gettimeofday(time, zone) : 0;
-  if (time && has_fixed_clock() && read_clock(CLOCK_REALTIME, &now) == 0)
+  const int result = zone || !has_own_clocks ? next_gettimeofday(time, zone) : 0;
+  if (time && has_own_clocks && read_clock(CLOCK_REALTIME, &now) == 0)
     *time = (struct timeval){now.tv_sec, now.tv_nsec / MICROSECOND};
   return result;
 }
@@ -192,12 +224,11 @@ static int plain_timespec_get(struct timespec* time, int base) {
   return base == TIME_UTC && read_clock(CLOCK_REALTIME, time) == 0 ? base : 0;
 }
 
-static time_t own_time(time_t* to) { return (has_fixed_clock() ? plain_time : next_time)(to); }
-static clock_t own_clock(void) { return (has_fixed_clock() ? plain_clock : next_clock)(); }
+static time_t own_time(time_t* to) { return (has_own_clocks ? plain_time : next_time)(to); }
+static clock_t own_clock(void) { return (has_own_clocks ? plain_clock : next_clock)(); }
 
 static int own_timespec_get(struct timespec* time, int base) {
-  return (base == TIME_UTC && has_fixed_clock() ? plain_timespec_get : next_timespec_get)(time,
-                                                                                          base);
+  return (base == TIME_UTC && has_own_clocks ? plain_timespec_get : next_timespec_get)(time, base);
 }
 
 /* ---- Sleeps -----------------------------------------------------------------------------------
@@ -244,13 +275,38 @@ static bool is_valid(const struct timespec* time) {
   return time && time->tv_sec >= 0 && time->tv_nsec >= 0 && time->tv_nsec < SECOND;
 }
 
+static uint64_t time_until(clockid_t clock, const struct timespec* deadline) {
+  const uint64_t now = time_on(clock);
+  return nanoseconds_of(deadline) > now ? nanoseconds_of(deadline) - now : 0;
+}
+
+const struct timespec* ijon_real_deadline(clockid_t clock, const struct timespec* deadline,
+                                          struct timespec* real) {
+  if (!is_own(clock) || !is_valid(deadline)) return deadline;
+  if (has_fixed_clock()) run.has_asked_to_wait = true;
+  const uint64_t left = time_until(clock, deadline);
+  *real = timespec_of(real_time_on(clock) + left);
+  /* A time_t of 32 bits can overflow. */
+  if (real->tv_sec < (time_t)(left / SECOND)) real->tv_sec = INT32_MAX;
+  return real;
+}
+
+void ijon_reach_deadline(clockid_t clock, const struct timespec* deadline) {
+  if (!is_own(clock) || !is_valid(deadline) || !has_fixed_clock()) return;
+  take_real_wait();
+  elapsed += time_until(clock, deadline);
+}
+
 static int own_clock_nanosleep(clockid_t clock, int flags, const struct timespec* time,
                                struct timespec* left) {
-  if (!is_valid(time) || !has_fixed_clock()) return next_clock_nanosleep(clock, flags, time, left);
-  const uint64_t start = flags & TIMER_ABSTIME ? time_on(clock) : 0;
-  const uint64_t length = nanoseconds_of(time) > start ? nanoseconds_of(time) - start : 0;
-  const struct timespec relative = {(time_t)(length / SECOND), (long)(length % SECOND)};
-  return skip_sleep(length) ? 0 : next_clock_nanosleep(clock, 0, &relative, start ? NULL : left);
+  if (!is_valid(time) || !is_own(clock)) return next_clock_nanosleep(clock, flags, time, left);
+  const bool is_deadline = flags & TIMER_ABSTIME;
+  const uint64_t length = is_deadline ? time_until(clock, time) : nanoseconds_of(time);
+  if (skip_sleep(length)) return 0;
+  const struct timespec relative = timespec_of(length);
+  const int error = next_clock_nanosleep(clock, 0, &relative, is_deadline ? NULL : left);
+  if (is_deadline && error == 0) ijon_reach_deadline(clock, time);
+  return error;
 }
 
 static int own_nanosleep(const struct timespec* time, struct timespec* left) {
@@ -312,7 +368,7 @@ WAIT(epoll_pwait, 16, plain_epoll_pwait,
      (set, events, most, timeout, mask))
 
 void ijon_prepare_clock(bool is_wanted) {
-  is_fixed = is_wanted;
+  has_own_clocks = is_wanted && !has_had_threads();
   IJON_CONNECT(clock_gettime);
   IJON_CONNECT(gettimeofday);
   IJON_CONNECT(time);

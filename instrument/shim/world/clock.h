@@ -1,12 +1,13 @@
 /* Gives every run the same times.
  *
  * The clocks start at a fixed moment, and move a little with each reading. A sleep moves them, and
- * takes no time. A real wait, as in `poll`, moves them by as much as it took. A program with
- * threads gets the real clocks, since the kernel would misread the deadlines that they wait for. */
+ * takes no time. A real wait, as in `poll`, moves them by as much as it took. From a process's
+ * first thread on, they go on from where they were at the real pace. */
 #ifndef IJON_SHIM_WORLD_CLOCK_H
 #define IJON_SHIM_WORLD_CLOCK_H
 
 #include <stdbool.h>
+#include <time.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -17,6 +18,14 @@ void ijon_prepare_clock(bool is_wanted);
  * since a persistent process may remember them. */
 void ijon_keep_clock(void);
 void ijon_rewind_clock(void);
+
+/* Returns the real time that is as far off as `deadline` is on the program's clock. That is either
+ * `deadline` itself, which may be null or invalid, or `real`. */
+const struct timespec* ijon_real_deadline(clockid_t clock, const struct timespec* deadline,
+                                          struct timespec* real);
+
+/* After a wait that has timed out: sees to it that the clock has come to its deadline. */
+void ijon_reach_deadline(clockid_t clock, const struct timespec* deadline);
 
 #pragma GCC visibility pop
 

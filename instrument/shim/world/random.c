@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/base/stand_ins.h"
 #include "shim/faults/msan.h"
@@ -31,6 +33,15 @@ static uint64_t position;
 static uint8_t devices[MOST_FILES / 8];
 
 void ijon_rewind_random(void) { position = FIRST_OF_A_RUN; }
+
+/* Each child of the program draws from a place of its own. */
+static void count_fork(void) {
+  if (!ijon_is_own_fork) __atomic_fetch_add(&position, 1, __ATOMIC_RELAXED);
+}
+
+static void part_from_parent(void) {
+  if (!ijon_is_own_fork) position = ijon_simple_hash(position);
+}
 
 static void fill(void* data, size_t size) {
   uint64_t next = __atomic_fetch_add(&position, size / 8 + 1, __ATOMIC_RELAXED);
@@ -181,6 +192,7 @@ static FILE* own_fopen64(const char* path, const char* mode) {
 
 void ijon_prepare_random(bool is_wanted) {
   is_fixed = is_wanted;
+  if (is_fixed) pthread_atfork(count_fork, NULL, part_from_parent);
   IJON_CONNECT(getrandom);
   IJON_CONNECT(getentropy);
   IJON_CONNECT(arc4random);

@@ -8,11 +8,13 @@
 #include "shim/base/segment.h"
 #include "shim/world/choices.h"
 #include "shim/world/clock.h"
+#include "shim/world/deadlines.h"
 #include "shim/world/random.h"
 
 void ijon_prepare_world(void) {
   const char* setting = getenv("IJON_WORLD");
   const bool is_fixed = setting ? *setting == '1' : ijon_segment != NULL;
+  ijon_connect_deadlines();
   ijon_prepare_random(is_fixed);
   ijon_prepare_clock(is_fixed);
   ijon_prepare_choices();
