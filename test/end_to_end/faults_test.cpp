@@ -191,6 +191,18 @@ TEST_CASE_METHOD(Faulty, "faults: neither a handler nor a child process hides on
     harness("assert(d[0] != 'X');", {}, handler);
     kind = "SIGABRT";
   }
+  SECTION("a handler that starts another program") {
+    program(
+        "void leave(int s) { execl(\"/bin/true\", \"true\", NULL); }\n"
+        "int main() { signal(SIGSEGV, leave); if (getchar() == 'X') *p = 1; }");
+    kind = "SIGSEGV";
+  }
+  SECTION("a handler that ends its thread") {
+    program(
+        "void leave(int s) { pthread_exit(0); }\n"
+        "int main() { signal(SIGSEGV, leave); if (getchar() == 'X') *p = 1; }");
+    kind = "SIGSEGV";
+  }
   SECTION("a child") { harness("if (d[0] == 'X') { if (!fork()) _exit(d[n]); wait(0); }", {asan}); }
   CHECK(gate() == new_fault);
   check_only_fault(kind);

@@ -3,8 +3,11 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <threads.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -217,7 +220,71 @@ static void own__Exit(int status) {
   next__Exit(status);
 }
 
+/* The static libc's second name, which the use of thrd_exit draws in. */
+__attribute__((weak)) void libc_pthread_exit(void* result) __asm__("__pthread_exit");
+
+static void plain_pthread_exit(void* result) {
+  if (libc_pthread_exit) libc_pthread_exit(result);
+  thrd_exit(0);
+}
+IJON_STAND_IN(pthread_exit, 17, plain_pthread_exit);
+
+static void own_pthread_exit(void* result) {
+  check_exit();
+  next_pthread_exit(result);
+}
+
+static int plain_execve(const char* path, char* const* words, char* const* variables) {
+  return (int)syscall(SYS_execve, path, words, variables);
+}
+static int plain_execv(const char* path, char* const* words) {
+  return plain_execve(path, words, environ);
+}
+static int plain_execvp(const char* name, char* const* words) {
+  return execvpe(name, words, environ);
+}
+IJON_STAND_IN(execve, 11, plain_execve);
+IJON_STAND_IN(execv, 10, plain_execv);
+IJON_STAND_IN(execvp, 11, plain_execvp);
+
+static int own_execve(const char* path, char* const* words, char* const* variables) {
+  check_exit();
+  return next_execve(path, words, variables);
+}
+static int own_execv(const char* path, char* const* words) {
+  check_exit();
+  return next_execv(path, words);
+}
+static int own_execvp(const char* name, char* const* words) {
+  check_exit();
+  return next_execvp(name, words);
+}
+
+/* A list of arguments cannot be passed on, so these become calls of the three above. */
+#define EXEC_WITH_LIST(name, call)                                                      \
+  IJON_OPTIONAL int name(const char* path, const char* first, ...) {                    \
+    va_list rest;                                                                       \
+    size_t count = 1;                                                                   \
+    va_start(rest, first);                                                              \
+    while (va_arg(rest, char*)) count++;                                                \
+    va_end(rest);                                                                       \
+    char** words = __builtin_alloca((count + 1) * sizeof *words);                       \
+    words[0] = (char*)(uintptr_t)first;                                                 \
+    va_start(rest, first);                                                              \
+    for (size_t index = 1; index <= count; index++) words[index] = va_arg(rest, char*); \
+    const int result = call;                                                            \
+    va_end(rest);                                                                       \
+    return result;                                                                      \
+  }
+EXEC_WITH_LIST(execl, own_execv(path, words))
+EXEC_WITH_LIST(execlp, own_execvp(path, words))
+EXEC_WITH_LIST(execle, own_execve(path, words, va_arg(rest, char* const*)))
+
 void ijon_connect_signal_functions(void) {
+  IJON_CONNECT(pthread_exit);
+  IJON_CONNECT(execve);
+  IJON_CONNECT(execv);
+  IJON_CONNECT(execvp);
   IJON_CONNECT(sigaction);
   IJON_CONNECT(signal);
   IJON_CONNECT(__sysv_signal);
