@@ -89,6 +89,9 @@ Descriptor overlay_of(const fs::path& folder, const std::string& layer) {
 }
 
 // An overlay would hide the mounts below its folder, so a folder that has any stays read-only.
+//
+// Before a write, an overlay copies the folders on the way to the file. In a user namespace it
+// cannot copy another user's, so there an inner folder gets an overlay of its own.
 void add_overlays(const Folders& folders, const std::vector<fs::path>& mounted, Covers& covers) {
   std::set<fs::path> wanted(folders.lasting.begin(), folders.lasting.end());
   wanted.insert(folders.temporary.begin(), folders.temporary.end());
@@ -102,7 +105,7 @@ void add_overlays(const Folders& folders, const std::vector<fs::path>& mounted, 
     if (std::ranges::any_of(covered, holds_it) || std::ranges::any_of(mounted, is_below)) continue;
     if (Descriptor overlay = overlay_of(folder, std::to_string(count++))) {
       covers[folder] = std::move(overlay);
-      covered.push_back(folder);
+      if (::geteuid() == 0) covered.push_back(folder);
     }
   }
 }
