@@ -56,6 +56,46 @@ TEST_CASE("confinement: writes are private and undone, apart from those that are
   CHECK(!fs::exists(folder / "out/default/queue/made"));
 }
 
+TEST_CASE("confinement: a user's working folder may lie below another user's") {
+  const Words user{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"};
+  if (!is_permitted(user + Words{"unshare", "-rm"})) return;
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder,
+                                    "#include <stdlib.h>\n#include <sys/stat.h>\nint main(void) { "
+                                    "if (mkdir(\"new\", 0700)) abort(); }");
+  fs::create_directory(folder / "work");
+  run_checked({"chmod", "a+rx", folder.path(), program});
+  run_checked({"chown", "65534:65534", folder / "work"});
+  if (run(user + Words{"ijond", "--version"}).status != 0) return;
+  const Outcome outcome = run(user + Words{"ijond", "-o", "out", "-j", "1", "--seed", "1",
+                                           "--max-execs", "10", "--stop-on-crash", "--", program},
+                              {.directory = folder / "work"});
+  CAPTURE(outcome.errors);
+  CHECK(outcome.status == 0);
+}
+
+TEST_CASE("confinement: under libFuzzer's command line only the profile reaches the disk") {
+  const TemporaryFolder folder;
+  const Path harness = compile_text(folder, R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+      const char* names[] = {"work", getenv("LLVM_PROFILE_FILE")};
+      for (int index = 0; index < 2; index++) {
+        FILE* file = names[index] ? fopen(names[index], "w") : NULL;
+        if (file) fputs("written", file), fclose(file);
+      }
+      return 0;
+    })",
+                                    {.flags = {"-fsanitize=fuzzer"}});
+  write_file(folder / "work", "work");
+  const Outcome outcome = run({harness, "-runs=0"}, {.directory = folder.path()});
+  if (contains(outcome.errors, "neither a mount namespace nor Landlock")) return;
+  CHECK(outcome.status == 0);
+  CHECK(read_file(folder / "work") == "work");
+  CHECK(read_file(folder / "default.profraw") == "written");
+}
+
 TEST_CASE("confinement: what a program makes while it initialises stays for its runs") {
   const TemporaryFolder folder;
   const Path program = compile_text(folder, R"(
