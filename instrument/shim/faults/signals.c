@@ -262,7 +262,7 @@ static int own_execvp(const char* name, char* const* words) {
 
 /* A list of arguments cannot be passed on, so these become calls of the three above. */
 #define EXEC_WITH_LIST(name, call)                                                      \
-  IJON_OPTIONAL int name(const char* path, const char* first, ...) {                    \
+  IJON_OPTIONAL int ijon_stand_in_##name(const char* path, const char* first, ...) {    \
     va_list rest;                                                                       \
     size_t count = 1;                                                                   \
     va_start(rest, first);                                                              \

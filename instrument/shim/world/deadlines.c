@@ -145,11 +145,11 @@ static int c11_result(int error) {
   return error == 0 ? thrd_success : error == ETIMEDOUT ? thrd_timedout : thrd_error;
 }
 
-IJON_OPTIONAL int cnd_timedwait(cnd_t* condition, mtx_t* mutex, deadline end) {
+IJON_OPTIONAL int ijon_stand_in_cnd_timedwait(cnd_t* condition, mtx_t* mutex, deadline end) {
   return c11_result(plain_cond_timedwait((pthread_cond_t*)condition, (pthread_mutex_t*)mutex, end));
 }
 
-IJON_OPTIONAL int mtx_timedlock(mtx_t* mutex, deadline end) {
+IJON_OPTIONAL int ijon_stand_in_mtx_timedlock(mtx_t* mutex, deadline end) {
   return c11_result(own_pthread_mutex_timedlock((pthread_mutex_t*)mutex, end));
 }
 
