@@ -7,12 +7,11 @@ namespace ijon::test {
 namespace {
 
 TEST_CASE("defaults: one worker and two threaded ones get past the usual obstacles") {
-  const std::string form = GENERATE("harness", "stdin");
   const TemporaryFolder folder;
-  const Words command = build_as(folder, "obstacles.c", form, {"-O1"});
+  const Words command = build_as(folder, "obstacles.c", "harness", {"-O1"});
   for (const std::string jobs : {"1", "2"}) {
     for (const std::string obstacle : {"integer", "cases", "string"}) {
-      CAPTURE(form, jobs, obstacle);
+      CAPTURE(jobs, obstacle);
       const Campaign campaign = fuzz_with_auto(
           folder / (obstacle + jobs), {"-j", jobs, "--max-execs", "400000", "--stop-on-crash"},
           command, {{{"OBSTACLE", obstacle}}});

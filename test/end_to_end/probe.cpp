@@ -29,6 +29,7 @@ Seen seen_in(const Run& run, const Executor& executor) {
 
   Seen seen{run.outcome, run.signal, run.exit_status};
   for (const Feature& feature : observation.features) {
+    if (feature.is_hint) continue;
     (sites[feature.site].is_map() ? seen.cells : seen.edges).insert(feature.key);
     seen.buckets[feature.key] = feature.bucket;
   }

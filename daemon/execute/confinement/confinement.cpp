@@ -44,7 +44,7 @@ void add_folder(std::vector<fs::path>& folders, const fs::path& folder) {
 // The folders of the files that the target is told to write, by us or in a sanitizer's options.
 std::vector<fs::path> folders_of_reports(const Command& command, const fs::path& working) {
   std::vector<fs::path> folders;
-  for (const char* name : {"IJON_TABLES", "IJON_TRANSCRIPT"}) {
+  for (const char* name : {"IJON_TABLES", "IJON_TRANSCRIPT", "IJON_KEEP_OUTPUT"}) {
     add_folder(folders, fs::path{variable_of(command, name)}.parent_path());
   }
   for (const char* name : {"ASAN_OPTIONS", "HWASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS",
