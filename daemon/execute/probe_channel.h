@@ -37,9 +37,6 @@ class ProbeChannel {
   [[nodiscard]] std::string_view tables() const;
   [[nodiscard]] bool has_lost_tables() const;
 
-  // The sites whose orders the shim has dropped since the last call, as in their records.
-  std::vector<std::uint32_t> take_broken_sites();
-
  private:
   void write_orders();
 

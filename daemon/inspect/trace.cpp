@@ -46,7 +46,7 @@ Trace trace_of(const Run& run, Replayer& replayer) {
   const Observation& observation = replayer.observe(run);
   std::vector<BestByKey> by_site(sites.size());
   for (const Feature& feature : observation.features) {
-    if (!feature.is_outcome) by_site[feature.site][feature.key] = 0;
+    if (!feature.is_hint) by_site[feature.site][feature.key] = 0;
   }
   for (const Score& score : observation.scores) {
     std::uint64_t& best = by_site[score.site][score.slot];

@@ -81,7 +81,7 @@ struct ijon_order {
   uint32_t first_step;
   uint16_t step_count;
   uint8_t operand_count;
-  uint8_t is_broken;  /* the shim has dropped it, since it read memory that was not there */
+  uint8_t unused;
   uint32_t most_hits; /* in a run, after which it does nothing */
 };
 
@@ -100,8 +100,6 @@ struct ijon_probes {
   /* From the shim. */
   uint32_t table_bytes;
   uint32_t lost_tables; /* some did not fit */
-  uint32_t reading;     /* the number, from 1, of an order that is reading the program's memory */
-  uint32_t broken_count;
   uint32_t unused;
 
   struct ijon_order orders[IJON_MOST_ORDERS]; /* sorted by unit and probe */

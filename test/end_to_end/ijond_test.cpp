@@ -125,7 +125,7 @@ TEST_CASE("ijond does not wait for a target that hangs while it starts") {
   const TemporaryFolder folder;
   const Words hanging = {"sh", "-c", "echo > \"$0\"; exec sleep 100", folder / "started"};
   for (const bool by_signal : {true, false}) {
-    RunningDaemon daemon{folder / "out", Words{"--"} + hanging};
+    RunningDaemon daemon{folder / "out", Words{"--allow-write", folder.path(), "--"} + hanging};
     REQUIRE(eventually([&] { return std::filesystem::remove(folder / "started"); }));
     if (!by_signal) daemon.order({"stop"});
     // Had it waited, the target would have failed.

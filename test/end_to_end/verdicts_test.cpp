@@ -117,8 +117,9 @@ TEST_CASE_METHOD(Judged, "verdicts: a crash that comes only once is saved as not
       if (read(0, &byte, 1) < 0 || write(runs, "x", 1) < 0) return 1;
       if (lseek(runs, 0, SEEK_CUR) == 50) abort();
     })");
-  const Campaign campaign = fuzz(output, way + Words{"--max-execs", "500", "--stop-on-crash"},
-                                 {program, folder / "runs"});
+  const Campaign campaign = fuzz(
+      output, way + Words{"--max-execs", "500", "--stop-on-crash", "--allow-write", folder.path()},
+      {program, folder / "runs"});
   CHECK(campaign.outcome.status == has_fault);
   CHECK(list_folder(campaign.folder / "crashes").at(0).string().ends_with("sig:06,not-repeated"));
   CHECK(Control(output).status().at("reuse").at("off_because") ==

@@ -16,15 +16,20 @@ int LLVMFuzzerInitialize(int* argc, char*** argv) {
   return 0;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (size < LENGTH) return 0;
+/* It has no edges and no probes, so an automatic annotation cannot see the count. */
+__attribute__((noinline, no_sanitize("coverage"))) static int opens(const uint8_t* data) {
   unsigned matched = 0, unbroken = 1;
   for (int place = 0; place < LENGTH; place++) {
     unbroken &= is_right[place][data[place]];
     matched += unbroken;
   }
   IJON_MAX(matched);
-  if (matched == LENGTH) {
+  return matched == LENGTH;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (size < LENGTH) return 0;
+  if (opens(data)) {
     if (getenv("GATE_ABORTS")) abort();
     visits++;
   }

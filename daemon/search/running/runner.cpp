@@ -11,16 +11,27 @@ namespace ijon {
 
 namespace {
 
-// A harness may rely on the limit of length. So whichever stage makes a longer input, it does not
-// run, and counts as one that the harness has rejected.
-constexpr Run too_long{.rejected = true};
+// A harness may rely on --max-len and --only-ascii. So whichever stage makes an input that breaks
+// them, it does not run, and counts as one that the harness has rejected.
+constexpr Run refused{.rejected = true};
 
-// How many of the inputs from `first` on can run together.
-std::size_t count_fitting(const Batch& batch, std::size_t first, std::size_t max_length) {
+bool is_ascii_text(ByteView input) {
+  return std::ranges::all_of(input, [](std::uint8_t byte) {
+    return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r');
+  });
+}
+
+// How many of the inputs from `first` on can run together. Seeds and stored inputs run as they are.
+std::size_t count_allowed(const Batch& batch, std::size_t first, const SearchSettings& settings,
+                          const RunOptions& options) {
   const std::size_t most = std::min<std::size_t>(batch.size() - first, IJON_MOST_INPUTS);
-  std::size_t count = batch.bytes() <= max_length ? most : 0;
-  while (count < most && batch[first + count].size() <= max_length) count++;
-  return count;
+  const bool needs_ascii = settings.only_ascii && !options.is_whole;
+  if (options.is_replay || (batch.bytes() <= settings.max_length && !needs_ascii)) return most;
+  for (std::size_t count = 0; count < most; count++) {
+    const ByteView input = batch[first + count];
+    if (input.size() > settings.max_length || (needs_ascii && !is_ascii_text(input))) return count;
+  }
+  return most;
 }
 
 }  // namespace
@@ -149,10 +160,9 @@ std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
 }
 
 std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const RunOptions& options) {
-  const std::size_t fitting =
-      count_fitting(batch, first, options.is_replay ? SIZE_MAX : campaign_.settings().max_length);
-  if (fitting == 0) return {&too_long, 1};
-  limits_.most_inputs = prepare(fitting, options);
+  const std::size_t allowed = count_allowed(batch, first, campaign_.settings(), options);
+  if (allowed == 0) return {&refused, 1};
+  limits_.most_inputs = prepare(allowed, options);
   if (limits_.most_inputs == 0) return {};
   executor_->watch(options.watched_place);
   limits_.fresh = faults_.wants_new_process();

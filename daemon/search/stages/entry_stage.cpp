@@ -1,7 +1,7 @@
 #include "search/stages/entry_stage.h"
 
 #include <algorithm>
-#include <cassert>
+#include <stdexcept>
 
 #include "search/state/shared_state.h"
 
@@ -12,7 +12,7 @@ EntryStage::EntryStage(Worker& worker, Strategy strategy)
       strategy_(strategy),
       is_on_(worker.uses(strategy)),
       bit_(1U << worker.entry_stages.size()) {
-  assert(bit_ != 0 && "Entry::stages_done needs more bits");
+  if (bit_ == 0) throw std::logic_error{"Entry::stages_done needs more bits"};
   worker.entry_stages.push_back(this);
 }
 

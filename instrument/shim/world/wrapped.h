@@ -8,9 +8,10 @@
 #include "shim/world/choices.h"
 
 /* Weak, since the program may wrap the same function itself. */
+/* The wrappers are not hidden, since GNU ld also points libc++'s own calls at them. */
 #define IJON_WRAP(result, name, parameters) \
   result __real_##name parameters;          \
-  __attribute__((weak, visibility("hidden"))) result __wrap_##name parameters
+  __attribute__((weak, visibility("protected"))) result __wrap_##name parameters
 
 #define IJON_IS_VARIED(variation) \
   __builtin_expect(&ijon_shim_varied&& ijon_shim_varied >> (variation) & 1, 0)
