@@ -66,6 +66,8 @@ TEST_CASE("every option of a target means the same as a flag and as either key")
     if (option.type == Type::word) value = "fast";
     if (option.type == Type::words) value = "leak";
     if (option.name == "socket") value = "tcp:7";
+    if (option.name == "without") value = "splice";
+    if (option.name == "vary") value = "io";
     if (numeric) value = "7";
     const bool toggle = option.type == Type::toggle;
     const std::string literal = numeric ? value : "'" + value + "'";

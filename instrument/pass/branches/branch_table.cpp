@@ -177,10 +177,10 @@ void BranchTable::describe_source(Module& module) {
     for (const BasicBlock& block : function) numbers[&block] = block_count_++;
     const MarkPlan marks(function);
     const DISubprogram& source = *function.getSubprogram();
-    const Speller speller(function);
-    Flows flows(module.getDataLayout(), speller, lines_);
+    const Printer printer(function);
+    Flows flows(module.getDataLayout(), printer, lines_);
     std::string parameters;
-    for (const std::string& name : speller.parameters()) add_word(parameters, name);
+    for (const std::string& name : printer.parameters()) add_word(parameters, name);
     lines_.add(
         'D', {symbol_of(function), plain_name(function), signature_of(*function.getFunctionType()),
               std::to_string(number_of(source.getFile())), parameters,
@@ -193,7 +193,7 @@ void BranchTable::describe_source(Module& module) {
       const std::string lines = lines_of(block, statements, number_of);
       if (!lines.empty()) lines_.add('L', {lines});
       if (const DILocation* place = place_of_branch(block)) {
-        describe_branch(block, number_of(place->getFile()), {speller, flows, statements, numbers},
+        describe_branch(block, number_of(place->getFile()), {printer, flows, statements, numbers},
                         lines_);
       }
     }

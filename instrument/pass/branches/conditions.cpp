@@ -177,7 +177,7 @@ class BranchWriter {
     }
     write_way(selection.getDefaultDest(), "default", "case", "default");
     if (write_insertion())
-      write_arguments("operands", {facts_.speller.spell(selection.getCondition())});
+      write_arguments("operands", {facts_.printer.spell(selection.getCondition())});
   }
 
  private:
@@ -197,7 +197,7 @@ class BranchWriter {
   // A constant is spelt as the source has it, unless a macro has put two spellings in one place.
   [[nodiscard]] Spelling spell_right(const Test& test) const {
     if (test.right == nullptr) return {.text = "0", .is_repeatable = true};
-    Spelling right = facts_.speller.spell(test.right);
+    Spelling right = facts_.printer.spell(test.right);
     const auto* number = dyn_cast<ConstantInt>(test.right);
     if (statement_ == nullptr || number == nullptr || !right.is_repeatable) return right;
     std::set<std::string> texts;
@@ -216,8 +216,8 @@ class BranchWriter {
   }
 
   [[nodiscard]] Spelling spell_string(Value* address) const {
-    Spelling object = facts_.speller.spell_object(address, string_class);
-    return object.type == nullptr ? facts_.speller.spell(address) : object;
+    Spelling object = facts_.printer.spell_object(address, string_class);
+    return object.type == nullptr ? facts_.printer.spell(address) : object;
   }
 
   [[nodiscard]] std::pair<Spelling, Spelling> spell_sides(const Test& test) const {
@@ -225,7 +225,7 @@ class BranchWriter {
       const auto& call = *cast<CallBase>(test.left);
       return {spell_string(call.getArgOperand(0)), spell_string(call.getArgOperand(1))};
     }
-    std::pair sides{facts_.speller.spell(test.left), spell_right(test)};
+    std::pair sides{facts_.printer.spell(test.left), spell_right(test)};
     if (CmpInst::isSigned(test.predicate) ||
         (CmpInst::isUnsigned(test.predicate) &&
          !(is_never_negative(test.left) && is_never_negative(test.right)))) {
@@ -310,7 +310,7 @@ class BranchWriter {
 
   void write_bytes(CallBase& call) {
     std::vector<Spelling> arguments;
-    for (Value* argument : call.args()) arguments.push_back(facts_.speller.spell(argument));
+    for (Value* argument : call.args()) arguments.push_back(facts_.printer.spell(argument));
     if (called_name(&call) == "strcmp") {
       for (Spelling& argument : arguments) argument = as_string(argument);
       write_arguments("strings", arguments);
@@ -331,10 +331,10 @@ class BranchWriter {
   void write_strings(const CallBase& call) {
     std::vector<Spelling> arguments;
     for (Value* argument : call.args()) {
-      Spelling object = facts_.speller.spell_object(argument, string_class);
+      Spelling object = facts_.printer.spell_object(argument, string_class);
       object.text = object.as_operand() + ".c_str()";
       // A temporary string has no name, and its address is not that of its characters.
-      const Spelling other = facts_.speller.spell(argument);
+      const Spelling other = facts_.printer.spell(argument);
       const bool is_plain = object.type == nullptr && as_string(other).text == other.text;
       arguments.push_back(is_plain ? other : object);
     }
@@ -345,7 +345,7 @@ class BranchWriter {
   [[nodiscard]] Value* only_value_of(Value* value) const {
     auto* load = dyn_cast<LoadInst>(value);
     const DILocalVariable* variable =
-        load == nullptr ? nullptr : facts_.speller.variable_at(load->getPointerOperand());
+        load == nullptr ? nullptr : facts_.printer.variable_at(load->getPointerOperand());
     if (variable == nullptr || variable->isParameter()) return nullptr;
     Value* only = nullptr;
     for (User* user : load->getPointerOperand()->users()) {
@@ -369,7 +369,7 @@ class BranchWriter {
     };
     auto* load = dyn_cast<LoadInst>(follow(subject));
     if (load == nullptr) return;
-    std::vector<Value*> position = facts_.speller.spell(load).subscripts;
+    std::vector<Value*> position = facts_.printer.spell(load).subscripts;
     std::reverse(position.begin(), position.end());
     // One subscript into memory that may change is more likely an offset in the input.
     const auto* table = dyn_cast<GlobalVariable>(load->getPointerOperand()->stripInBoundsOffsets());
@@ -380,7 +380,7 @@ class BranchWriter {
     }
     std::vector<Spelling> arguments;
     for (Value* each : position) {
-      arguments.push_back(facts_.speller.spell(each));
+      arguments.push_back(facts_.printer.spell(each));
       // What a pointer led to at the declaration may be gone by now.
       if (!each->getType()->isIntegerTy() || (is_earlier && arguments.back().follows_pointer))
         return;

@@ -11,7 +11,7 @@ namespace ijon::pass {
 
 // What is known of the function that is being described.
 struct FunctionFacts {
-  const Speller& speller;
+  const Printer& printer;
   Flows& flows;
   const Statements& statements;
   const llvm::DenseMap<const llvm::BasicBlock*, unsigned>& numbers;

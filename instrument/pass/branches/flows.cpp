@@ -225,7 +225,7 @@ std::string Flows::value_of(Value* value, int depth) {
     // Other rows are often filled through a pointer, which is not followed.
     const auto* step = dyn_cast<GEPOperator>(load->getPointerOperand());
     const bool is_known = step == nullptr || !is_row_of_pointers(step->getSourceElementType()) ||
-                          points_to_function(speller_.spell(load).type);
+                          points_to_function(printer_.spell(load).type);
     return cell.empty() || !is_known ? unknown_of(load->getType()) : cell;
   }
   auto* instruction = dyn_cast<Instruction>(value);
@@ -273,7 +273,7 @@ StructType* Flows::structure_at(Value* address) const {
   if (!address->getType()->isPointerTy()) return nullptr;
   auto* type = dyn_cast_or_null<StructType>(type_at(address));
   if (type == nullptr) {
-    for (const std::string& name : structure_names(speller_.spell(address).type)) {
+    for (const std::string& name : structure_names(printer_.spell(address).type)) {
       for (const char* kind : {"struct.", "class."}) {
         if (type == nullptr) type = StructType::getTypeByName(address->getContext(), kind + name);
       }
@@ -292,7 +292,7 @@ void Flows::note_filling(CallBase& call) {
     Value* source = call.getArgOperand(1);
     const Type* type = type_at(source);
     const bool is_like =
-        (type != nullptr && type->isStructTy()) || points_to_structure(speller_.spell(source).type);
+        (type != nullptr && type->isStructTy()) || points_to_structure(printer_.spell(source).type);
     if (!is_like) fill(structure_at(call.getArgOperand(0)));
     return;
   }

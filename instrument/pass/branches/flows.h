@@ -21,8 +21,8 @@ void describe_globals(llvm::Module& module, Lines& lines);
 
 class Flows {
  public:
-  Flows(const llvm::DataLayout& layout, const Speller& speller, Lines& lines)
-      : layout_(layout), speller_(speller), lines_(lines) {}
+  Flows(const llvm::DataLayout& layout, const Printer& printer, Lines& lines)
+      : layout_(layout), printer_(printer), lines_(lines) {}
 
   // The lines =, C and S.
   void describe(llvm::BasicBlock& block);
@@ -42,7 +42,7 @@ class Flows {
   void describe_call(llvm::CallBase& call);
 
   const llvm::DataLayout& layout_;
-  const Speller& speller_;
+  const Printer& printer_;
   Lines& lines_;
   llvm::DenseMap<const llvm::Value*, unsigned> locals_;
 };

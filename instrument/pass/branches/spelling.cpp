@@ -316,7 +316,7 @@ std::string plain_name(const Function& function) {
 }
 
 template <class Record>
-void Speller::note(const Record& record, const Value* address) {
+void Printer::note(const Record& record, const Value* address) {
   const DILocalVariable* variable = record.getVariable();
   if (variable->getName().empty() || record.getExpression()->getNumElements() != 0) return;
   variables_.try_emplace(address, variable);
@@ -325,7 +325,7 @@ void Speller::note(const Record& record, const Value* address) {
   parameters_[variable->getArg() - 1] = variable->getName().str();
 }
 
-Speller::Speller(Function& function) : layout_(function.getParent()->getDataLayout()) {
+Printer::Printer(Function& function) : layout_(function.getParent()->getDataLayout()) {
   for (Instruction& instruction : instructions(function)) {
 #if LLVM_VERSION_MAJOR >= 19
     for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange())) {
@@ -344,7 +344,7 @@ Speller::Speller(Function& function) : layout_(function.getParent()->getDataLayo
   }
 }
 
-Speller::Location Speller::element_of(Location array, const std::string& subscript) {
+Printer::Location Printer::element_of(Location array, const std::string& subscript) {
   array.whole.text = array.whole.as_operand() + "[" + subscript + "]";
   array.whole.is_compound = false;
   if (std::exchange(array.is_pointee, false)) return array;
@@ -356,7 +356,7 @@ Speller::Location Speller::element_of(Location array, const std::string& subscri
   return array;
 }
 
-std::optional<Speller::Location> Speller::descend_members(const Location& at, Wanted wanted) {
+std::optional<Printer::Location> Printer::descend_members(const Location& at, Wanted wanted) {
   const auto& structure = *cast<DICompositeType>(bare(at.whole.type));
   const bool is_union = structure.getTag() == dwarf::DW_TAG_union_type;
   for (const DINode* element : structure.getElements()) {
@@ -389,7 +389,7 @@ std::optional<Speller::Location> Speller::descend_members(const Location& at, Wa
   return std::nullopt;
 }
 
-std::optional<Speller::Location> Speller::descend(Location at, Wanted wanted) {
+std::optional<Printer::Location> Printer::descend(Location at, Wanted wanted) {
   const bool is_wanted_object =
       !wanted.class_name.empty() && at.offset == 0 && is_structure(at.whole.type) &&
       std::string_view(bare(at.whole.type)->getName()).starts_with(wanted.class_name);
@@ -416,7 +416,7 @@ std::optional<Speller::Location> Speller::descend(Location at, Wanted wanted) {
   return fits ? std::optional(std::move(at)) : std::nullopt;
 }
 
-Speller::Location Speller::locate_element(GEPOperator& step, int depth) const {
+Printer::Location Printer::locate_element(GEPOperator& step, int depth) const {
   Location at = locate(step.getPointerOperand(), depth + 1);
   StructType* structure = nullptr;
   for (auto index = gep_type_begin(step); index != gep_type_end(step); ++index) {
@@ -445,7 +445,7 @@ Speller::Location Speller::locate_element(GEPOperator& step, int depth) const {
   return at;
 }
 
-Speller::Location Speller::locate(Value* address, int depth) const {
+Printer::Location Printer::locate(Value* address, int depth) const {
   if (depth > tuning::most_spelling_depth) return {};
   if (auto* cast = dyn_cast<BitCastOperator>(address)) return locate(cast->getOperand(0), depth);
   if (auto* step = dyn_cast<GEPOperator>(address)) return locate_element(*step, depth);
@@ -472,7 +472,7 @@ Speller::Location Speller::locate(Value* address, int depth) const {
 }
 
 // Only the addresses of bytes are spelt, which is what a comparison of strings needs.
-Spelling Speller::spell_address(Value* address, int depth) const {
+Spelling Printer::spell_address(Value* address, int depth) const {
   auto* global = dyn_cast<GlobalVariable>(address->stripPointerCasts());
   if (global != nullptr && global->hasPrivateLinkage() && global->isConstant()) {
     const auto* data = dyn_cast<ConstantDataArray>(global->getInitializer());
@@ -490,7 +490,7 @@ Spelling Speller::spell_address(Value* address, int depth) const {
 
 // The source's own casts leave no trace, so one is written wherever C would not do the same
 // unasked.
-Spelling Speller::spell_cast(CastInst& cast, int depth) const {
+Spelling Printer::spell_cast(CastInst& cast, int depth) const {
   Spelling operand = spell(cast.getOperand(0), depth + 1);
   const unsigned from = cast.getSrcTy()->getScalarSizeInBits();
   const unsigned to = cast.getDestTy()->getScalarSizeInBits();
@@ -514,7 +514,7 @@ Spelling Speller::spell_cast(CastInst& cast, int depth) const {
   return converted(operand, IntegerType{to, sign_for_user(cast).value_or(keeps_sign)});
 }
 
-Spelling Speller::spell_arithmetic(BinaryOperator& operation, int depth) const {
+Spelling Printer::spell_arithmetic(BinaryOperator& operation, int depth) const {
   // The difference of two pointers is that of their addresses, divided by the size of an element.
   const bool is_scaled = operation.getOpcode() == Instruction::SDiv && operation.isExact();
   auto* difference = is_scaled ? dyn_cast<BinaryOperator>(operation.getOperand(0)) : &operation;
@@ -543,14 +543,14 @@ Spelling Speller::spell_arithmetic(BinaryOperator& operation, int depth) const {
   return result;
 }
 
-Spelling Speller::spell_object(Value* address, StringRef class_name, int depth) const {
+Spelling Printer::spell_object(Value* address, StringRef class_name, int depth) const {
   if (!address->getType()->isPointerTy() || class_name.empty()) return {};
   const std::optional<Location> found =
       descend(locate(address, depth + 1), {.class_name = class_name});
   return found ? found->whole : Spelling{};
 }
 
-Spelling Speller::spell_call(CallBase& call, int depth) const {
+Spelling Printer::spell_call(CallBase& call, int depth) const {
   const auto* callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
   const std::string name = callee == nullptr
                                ? spell(call.getCalledOperand(), depth + 1).as_operand()
@@ -574,7 +574,7 @@ Spelling Speller::spell_call(CallBase& call, int depth) const {
   return result;
 }
 
-Spelling Speller::spell(Value* value, int depth) const {
+Spelling Printer::spell(Value* value, int depth) const {
   if (depth > tuning::most_spelling_depth) return {};
   value = without_expectation(value);
   if (const auto* number = dyn_cast<ConstantInt>(value)) return spell_integer(*number);

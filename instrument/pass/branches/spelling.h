@@ -27,9 +27,9 @@ struct Spelling {
   std::vector<llvm::Value*> subscripts;  // those that vary, the outermost first
 };
 
-class Speller {
+class Printer {
  public:
-  explicit Speller(llvm::Function& function);
+  explicit Printer(llvm::Function& function);
 
   [[nodiscard]] Spelling spell(llvm::Value* value, int depth = 0) const;
   // The object at the address, if it is of a class whose name starts so.
