@@ -80,7 +80,8 @@ Bytes read_session(const Invocation& invocation) {
   return input;
 }
 
-Played play(SearchSettings settings, ByteView input) {
+Played play(const CommandLine& line, ByteView input) {
+  SearchSettings settings = settings_for(line.target, fs::current_path(), line.values).search;
   const ScratchFolder scratch;
   const fs::path transcript = scratch / "transcript";
   write_file(transcript, {});
@@ -97,7 +98,7 @@ std::string run_messages(const Invocation& invocation) {
   const CommandLine& line = invocation.line;
   const Bytes input = read_session(invocation);
   const SearchSettings settings = settings_for(line.target, fs::current_path(), line.values).search;
-  const auto [conversation, trace, may_leak] = play(settings, input);
+  const auto [conversation, trace, may_leak] = play(line, input);
   if (const auto file = line.values.find("to"); file != line.values.end()) {
     write_file(file->second.back(), session_with_carried_values(conversation));
   }

@@ -10,7 +10,7 @@ namespace ijon::libfuzzer {
 
 // Writes the input to a crash-, leak-, oom- or timeout- file, and then does as `report_fault`.
 // If the file cannot be written, the input is printed instead.
-int save_and_report_fault(const Invocation& invocation, const Fault& fault);
+int save_and_report_fault(const Invocation& invocation, const Fault& judged);
 
 // What -exact_artifact_path says, or else -artifact_prefix, `start` and the input's SHA-1.
 [[nodiscard]] std::string artifact_path(const Flags& flags, const std::string& start,

@@ -57,6 +57,16 @@ bool has_only(const std::filesystem::path& program, const std::string& name,
   return has(name) && !has(other);
 }
 
+// UBSan gives all its errors one kind. Their type is in the letters that begin its message, such as
+// "shift exponent".
+std::string type_of_undefined_behaviour(const Diagnosis& diagnosis) {
+  constexpr std::string_view mark = ": runtime error: ";
+  const std::size_t start = diagnosis.report.find(mark);
+  if (diagnosis.kind != "undefined-behavior" || start == std::string::npos) return "";
+  const std::string message = diagnosis.report.substr(start + mark.size());
+  return message.substr(0, message.find_first_not_of("abcdefghijklmnopqrstuvwxyz "));
+}
+
 }  // namespace
 
 BaseBuild::BaseBuild(const SearchSettings& settings,
@@ -73,8 +83,10 @@ bool BaseBuild::ends_alike(ByteView input, const Run& run) {
 // Lines move with every change, so they are not compared. A change may also rename the function,
 // give it other parameters, or move the code into a new one.
 bool BaseBuild::is_same_fault(const Diagnosis& now, const Diagnosis& before) const {
-  if (now.kind != before.kind) return false;
-  if (now.summary() == before.summary() || is_cut_short(now.outcome) ||
+  if (now.kind != before.kind ||
+      type_of_undefined_behaviour(now) != type_of_undefined_behaviour(before))
+    return false;
+  if (now.summary() == before.summary() || now.outcome == Outcome::out_of_memory ||
       now.kind == "stack-overflow")
     return true;
   const SummaryParts own(now);
@@ -100,11 +112,15 @@ bool BaseBuild::fails_alike(std::span<const Bytes> earlier, ByteView input,
   // Of a fault that was not diagnosed, only the ending is known.
   if (diagnosis.frames.empty() && diagnosis.report.empty())
     return before->outcome == diagnosis.outcome && before->signal == diagnosis.signal;
-  const std::vector<Diagnosis> old_faults = before->each_fault();
-  return std::ranges::all_of(diagnosis.each_fault(), [&](const Diagnosis& fault) {
-    return std::ranges::any_of(old_faults,
-                               [&](const Diagnosis& old) { return is_same_fault(fault, old); });
-  });
+  // Each old leak stands for one only, so a second leak in the same function is the change's.
+  std::vector<Diagnosis> old_faults = before->each_fault();
+  for (const Diagnosis& fault : diagnosis.each_fault()) {
+    const auto match = std::ranges::find_if(
+        old_faults, [&](const Diagnosis& old) { return is_same_fault(fault, old); });
+    if (match == old_faults.end()) return false;
+    old_faults.erase(match);
+  }
+  return true;
 }
 
 }  // namespace ijon

@@ -81,7 +81,11 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
   }
   if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
   if (is_probably_slow(run, marks)) return;
-  if (judge_.has_base() && !is_cut_short(run.outcome) && !known.is_new(marks)) {
+  // A hang costs the base a whole timeout, so only one that has taken as long here is tried there.
+  const bool is_full_hang =
+      is_hang(run.outcome) && campaign_.settings().stop_on_hang &&
+      std::chrono::duration<float, std::nano>{run.nanoseconds} >= state->timeouts.patient() / 2;
+  if (judge_.has_base() && (is_full_hang || !is_cut_short(run.outcome)) && !known.is_new(marks)) {
     familiar_.push_back({share(to_bytes(input)), run.without_lists()});
   }
   if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)

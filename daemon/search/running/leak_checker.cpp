@@ -50,7 +50,9 @@ void LeakChecker::check() {
   const auto save = [&](std::size_t, Fault fault) { judge_.save(std::move(fault)); };
   const auto is_known = [&](const Diagnosis& fault) {
     const Campaign::Access state = campaign_.lock();
-    return state->faults.knows(fault) || state->faults.knows(fault, Blame::change);
+    // The base may leak a block only for other inputs, so its leaks excuse none unseen.
+    return judge_.has_base() ? state->faults.knows(fault, Blame::change)
+                             : state->faults.knows(fault);
   };
   judge_.ask(false, [&](Judge& judge) {
     if (modifier_)

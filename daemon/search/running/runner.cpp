@@ -36,10 +36,11 @@ std::size_t count_allowed(const Batch& batch, std::size_t first, const SearchSet
 
 }  // namespace
 
-Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor, Judge::Start start_diagnoser)
+Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
+               const Judge::Start& start_diagnoser)
     : campaign_(campaign),
       executor_(std::move(executor)),
-      faults_(campaign, *executor_, observer_, auditor_, std::move(start_diagnoser)),
+      faults_(campaign, *executor_, observer_, auditor_, start_diagnoser),
       usable_outcome_(campaign.settings().explore_crashes ? Outcome::crash : Outcome::ok),
       is_deterministic_(campaign.settings().deterministic) {
   if (!is_deterministic_) limits_.batch_time = tuning::most_batch_time;

@@ -35,7 +35,8 @@ struct RunOptions {
 class Runner {
  public:
   // Throws TargetChanged if the campaign's other executors run another build.
-  Runner(Campaign& campaign, std::unique_ptr<Executor> executor, Judge::Start start_diagnoser);
+  Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
+         const Judge::Start& start_diagnoser);
 
   // From now on, chosen inputs run on that build too.
   void add_twin(std::unique_ptr<Executor> executor, const Judge::Start& start_diagnoser) {

@@ -10,6 +10,7 @@
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
+#include <set>
 #include <utility>
 
 #include "pass/branches/include_places.h"

@@ -54,7 +54,7 @@ std::string Draft::add_value(Role role, Value* value, std::optional<Name> name,
     if (bits < member.bits && !is_real) member.kind = member.kind == 's' ? 'u' : member.kind;
     member.bits = is_real ? bits : std::min(member.bits, bits);
   }
-  const std::string text = name ? name->text : stand_in;
+  std::string text = name ? name->text : stand_in;
   member.formula = field_formula(member.kind, 0, member.bits);
   if (!bind({text, std::to_string(table_.layout_of(member)), "0", "64", "0"}, value, false))
     return {};
