@@ -8,8 +8,8 @@
 #endif
 
 // Says that this machine cannot run the rest of a case. run_cases.py then counts it as skipped.
-#define NOT_RUN(reason)          \
-  do {                           \
-    WARN("Not run: " << reason); \
-    SUCCEED();                   \
+#define NOT_RUN(reason)            \
+  do {                             \
+    WARN("Not run: " << (reason)); \
+    SUCCEED();                     \
   } while (false)

@@ -14,7 +14,7 @@
 _Static_assert(sizeof(struct ijon_server) <= sizeof ijon_segment->server, "it must fit");
 
 static inline struct ijon_server* ijon_server(void) {
-  return (struct ijon_server*)(void*)ijon_segment->server;
+  return (struct ijon_server*)ijon_segment->server;
 }
 
 static inline _Noreturn void ijon_sleep_for_good(void) {
