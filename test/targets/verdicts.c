@@ -86,7 +86,7 @@ static void commit_fault(void) {
   if (is("FAULT", "wild_call")) ((void (*)(void))(intptr_t)(zero + 64))();
   if (is("FAULT", "double_free")) block = malloc(8), free(block), free(block);
   if (is("FAULT", "truncated_file"))
-    sink = *(volatile char*)mmap(NULL, PAGE, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
+    sink = *(volatile int*)mmap(NULL, PAGE, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
   if (is("FAULT", "protected_page")) {
     block = mmap(NULL, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *(volatile char*)block = 1;

@@ -85,7 +85,7 @@ int __libc_start_main(main_function* main, int argument_count, char** arguments,
                       void* fini, void* loader_fini, void* stack_end) {
   __typeof__(__libc_start_main)* start = dlsym(RTLD_NEXT, "__libc_start_main");
   /* ijond starts its supervisor, with the server's path and command. The baseline does without. */
-  if (strcmp(program_invocation_short_name, "ijon-supervisor") == 0) {
+  if (strstr(arguments[0], "ijon-supervisor")) {
     setenv("IJON_INPUT", "input", 1);
     return execv(arguments[1], arguments + 2);
   }
