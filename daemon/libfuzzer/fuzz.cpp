@@ -141,7 +141,7 @@ class Fuzzing final : private CampaignHost {
     figures.corpus_inputs = checkpoint.summary.queue;
     for (const QueueFind& find : checkpoint.queue) figures.corpus_bytes += find.bytes->size();
     figures.added_inputs = corpus_.added();
-    figures.slowest_input = campaign.lock()->timeouts.slowest_kept_input();
+    figures.slowest_input = campaign.lock()->timeouts().slowest_kept_input();
     lines_.measure_memory();
     if (fault_status_) return;
     if (!has_run_seeds_) {

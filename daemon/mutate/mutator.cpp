@@ -71,6 +71,7 @@ Recipe Mutator::choose(const Parent& parent, Random& random) const {
                 draw(placements_), draw(tails_),  draw(tail_edits_)};
   // The two bits that are left say, one time in four, to mutate where this entry last paid.
   if (luck >> 14 == 0) recipe.placement = static_cast<std::uint8_t>(parent.focus.placement);
+  recipe.shape = static_cast<std::uint32_t>(random.next());
   if (recipe.depth == rewound) recipe.tail = 0;
   if (recipe.depth == 0 && recipe.tail == 0) recipe.tail = recipe.scale + 1;
   recipe.strategy =
@@ -80,8 +81,9 @@ Recipe Mutator::choose(const Parent& parent, Random& random) const {
 
 void Mutator::mutate(const Recipe& recipe, const Parent& parent, Material& material, Random& random,
                      Batch& batch) const {
-  const std::size_t length = draw_length(recipe.scale, random);
-  std::size_t tail = recipe.tail != 0 ? draw_length(recipe.tail - 1U, random) : 0;
+  Random shape(recipe.shape);
+  const std::size_t length = draw_length(recipe.scale, shape);
+  std::size_t tail = recipe.tail != 0 ? draw_length(recipe.tail - 1U, shape) : 0;
   std::size_t lost = 0;
   if (recipe.depth == rewound) {
     const std::uint64_t reach =
@@ -100,9 +102,9 @@ void Mutator::mutate(const Recipe& recipe, const Parent& parent, Material& mater
   const std::span<const Edit> edits = all_edits();
   const auto placement = static_cast<Placement>(recipe.placement);
   for (unsigned count = recipe.edit_count(), done = 0; done < count; done++) {
-    const std::size_t edit = done == 0 ? recipe.edit : edits_.draw(random.next() & 0xffU);
+    const std::size_t edit = done == 0 ? recipe.edit : edits_.draw(shape.next() & 0xffU);
     edits[edit].apply(draft, draw_position(placement, parent, draft.size, random),
-                      done == 0 ? length : 1 + random.mostly_small(length), material, random);
+                      done == 0 ? length : 1 + shape.mostly_small(length), material, random);
   }
   // An entry was trimmed to end where its progress ends. If a change gets the program further, the
   // program needs more bytes to show it.

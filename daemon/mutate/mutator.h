@@ -26,6 +26,9 @@ struct Recipe {
 
   bool is_by_record = false;            // or the RecordMutator's
   Strategy strategy = Strategy::other;  // the edit that is charged for the mutant
+  // The seed of havoc's lengths and further edits. The mutants of one recipe differ only in places
+  // and contents, so the processor can foresee most branches in making and running them.
+  std::uint32_t shape = 0;
 
   static constexpr std::uint8_t rewound = 5;  // a depth: no edit, but a new ending
 

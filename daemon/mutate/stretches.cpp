@@ -32,9 +32,7 @@ bool is_word_byte(std::uint8_t byte) {
 }
 
 bool looks_like_text(ByteView bytes) {
-  const auto printable = std::ranges::count_if(bytes, [](std::uint8_t byte) {
-    return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r');
-  });
+  const auto printable = std::ranges::count_if(bytes, is_ascii_text);
   return static_cast<double>(printable) >=
          tuning::printable_part_of_text * static_cast<double>(bytes.size());
 }

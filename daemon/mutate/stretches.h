@@ -23,6 +23,10 @@ struct ByteRange {
 
 [[nodiscard]] bool is_word_byte(std::uint8_t byte);
 
+// Printable ASCII, or white space.
+[[nodiscard]] constexpr bool is_ascii_text(std::uint8_t byte) {
+  return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r');
+}
 // Whether most of the bytes are printable.
 [[nodiscard]] bool looks_like_text(ByteView bytes);
 

@@ -49,6 +49,9 @@ class Scheduler {
 
   Entry& entry(const EntryId& id) { return entry(id.member, id.is_slot); }
 
+  [[nodiscard]] const Entry& entry(const EntryId& id) const {
+    return id.is_slot ? max_[id.member] : coverage_.queue()[id.member];
+  }
   [[nodiscard]] const Shares& shares() const { return shares_; }
   // Ids in the coverage corpus or, for a goal, slots in the max corpus.
   [[nodiscard]] const std::vector<std::uint32_t>& members(SiteIndex site) const {

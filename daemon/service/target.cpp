@@ -295,7 +295,7 @@ double Target::prepare_for_change(Campaign& campaign) {
     }
     try {
       const BaseBuild trial(campaign.settings(), base);
-      campaign.lock()->faults.set_base(base);
+      campaign.lock()->faults().set_base(base);
     } catch (const typed::HasTests&) {
       throw Failure{"--base has typed tests, and the target has none"};
     } catch (const Failure& failure) {
@@ -309,7 +309,7 @@ double Target::prepare_for_change(Campaign& campaign) {
   const Directions directions =
       find_directions(campaign.settings(), services_.diff->files, &give_up_start_);
   for (const std::string& remark : directions.remarks) say(remark);
-  if (directions.distances) campaign.lock()->scheduler.steer(directions.distances);
+  if (directions.distances) campaign.lock()->steer(directions.distances);
   store_diff(folder_, services_.diff->text);
   return plan_.settings.weight * (directions.is_unaffected ? weight_when_unaffected : 1);
 }

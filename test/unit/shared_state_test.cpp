@@ -1,8 +1,7 @@
 // What a campaign keeps, and whose turn it is, with no target.
-#include "search/state/reporting.h"
 
+#include "search/state/shared_state.h"
 #include <set>
-#include "search/state/resume.h"
 #include "test/support/catch.h"
 
 namespace ijon {
@@ -31,7 +30,7 @@ struct EmptyState {
   std::set<std::string> fuzzed() {
     std::set<std::string> inputs;
     for (int count = 0; count < 200; count++) {
-      inputs.emplace(as_text(*state.scheduler.begin_turn(Cost{1e4}, random).entry.bytes));
+      inputs.emplace(as_text(*state.begin_turn(Cost{1e4}, random).entry.bytes));
     }
     return inputs;
   }
@@ -49,29 +48,30 @@ TEST_CASE_METHOD(EmptyState, "an input is kept for a new key or count, or for be
   CHECK(state.keep(find_of("old"), edge(1)) == 0);
   state.keep(find_of("seed", Origin::seed), edge(1));
   state.keep(find_of("seed", Origin::seed), edge(1));
-  const Checkpoint checkpoint = take_checkpoint(state);
+  const Checkpoint checkpoint = state.take_checkpoint();
   REQUIRE(checkpoint.queue.size() == 3);
   CHECK((checkpoint.queue[2].id == 2 && as_text(*checkpoint.queue[2].bytes) == "seed"));
   CHECK(checkpoint.summary.edges == 1);
-  CHECK(take_checkpoint(state).queue.empty());
+  CHECK(state.take_checkpoint().queue.empty());
 }
 
-TEST_CASE_METHOD(EmptyState,
-                 "a site's keys count as memory, and so do its inputs until they get files") {
-  const SiteIndex site = state.add_site({2, "src/game.c", 9, IJON_KIND_SET});
-  state.sites[site].holds_entries = true;
+TEST_CASE("a site's keys count as memory, and so do its inputs until they get files") {
+  SiteRegistry sites;
+  CoverageCorpus corpus(sites, {});
+  const SiteIndex site = sites.add({2, "src/game.c", 9, IJON_KIND_SET});
+  sites[site].holds_entries = true;
   for (const std::uint64_t key : {1, 2}) {
-    state.keep(find_of(std::string(1000, static_cast<char>(key))),
+    corpus.add(find_of(std::string(1000, static_cast<char>(key))),
                {{{.key = key, .site = site, .bucket = 1}}});
   }
-  const std::size_t of_both = state.coverage.held_bytes(site);
+  const std::size_t of_both = corpus.held_bytes(site);
   CHECK((of_both >= 2000 && of_both < 4000));
-  CHECK(state.coverage.release(site, 1) == 1);
-  CHECK(state.coverage.held_bytes(site) < of_both - 1000);
-  CHECK(state.coverage.release(site, 1) == 1);
-  CHECK((state.coverage.held_bytes(site) > 0 && state.coverage.held_bytes(site) < 1000));
-  state.coverage.forget(site);
-  CHECK(state.coverage.held_bytes(site) == 0);
+  CHECK(corpus.release(site, 1) == 1);
+  CHECK(corpus.held_bytes(site) < of_both - 1000);
+  CHECK(corpus.release(site, 1) == 1);
+  CHECK((corpus.held_bytes(site) > 0 && corpus.held_bytes(site) < 1000));
+  corpus.forget(site);
+  CHECK(corpus.held_bytes(site) == 0);
 }
 
 TEST_CASE_METHOD(EmptyState, "fuzzing goes on from a slot's best input until its limit or a mute") {
@@ -81,23 +81,20 @@ TEST_CASE_METHOD(EmptyState, "fuzzing goes on from a slot's best input until its
   offer("worse", 1);
   CHECK(fuzzed() == std::set<std::string>{"entry", "higher"});
   offer("tie", 2);
-  const Checkpoint checkpoint = take_checkpoint(state);
+  const Checkpoint checkpoint = state.take_checkpoint();
   REQUIRE(checkpoint.best.size() == 1);
   CHECK(as_text(*checkpoint.best[0].bytes) == "tie");
 
   SECTION("limit") { offer("top", 3, true); }
-  SECTION("mute") {
-    state.sites.set_mutes({{"game.c", 7}});
-    state.apply_mutes();
-  }
+  SECTION("mute") { state.set_mutes({{"game.c", 7}}); }
   CHECK(fuzzed() == std::set<std::string>{"entry"});
 }
 
 TEST_CASE("a stored best input whose site is gone moves to the queue") {
   const SearchSettings settings;
   SharedState state(settings, {.best = {{"old slot", share(to_bytes("best"))}}});
-  finish_resuming(state);
-  const Checkpoint checkpoint = take_checkpoint(state);
+  state.finish_import(state.take_imports().at(0));
+  const Checkpoint checkpoint = state.take_checkpoint();
   CHECK(as_text(*checkpoint.queue.at(0).bytes) == "best");
   CHECK(checkpoint.retired_best == std::vector<std::string>{"old slot"});
 }

@@ -2,7 +2,7 @@
 #include "execute/snapshot_table.h"
 #include "search/snapshots/cut_planner.h"
 #include "search/snapshots/snapshot_gauge.h"
-#include "search/state/reporting.h"
+#include "search/state/shared_state.h"
 #include "test/support/catch.h"
 
 namespace ijon {
@@ -101,39 +101,43 @@ struct VerifiedSlot {
 };
 
 TEST_CASE_METHOD(VerifiedSlot, "a best from a snapshot is saved only once a whole run has it") {
-  CHECK_FALSE(state.max.next_unverified());
+  CHECK_FALSE(state.next_unverified());
   offer(claimed, 9, false);
-  CHECK(state.max.best_input(0) == claimed);
-  CHECK(take_checkpoint(state).best.at(0).bytes == verified);
-  REQUIRE(state.max.next_unverified() == 0U);
+  CHECK(state.max().best_input(0) == claimed);
+  CHECK(state.take_checkpoint().best.at(0).bytes == verified);
+  REQUIRE(state.next_unverified() == 0U);
 
   const bool holds = GENERATE(true, false);
   offer(claimed, holds ? 9 : 3, true);
   CHECK(state.settle_verification(0, claimed) == holds);
-  CHECK(state.max.best_input(0) == (holds ? claimed : verified));
-  CHECK(state.max.map().slots()[0].value == (holds ? 9U : 5U));
-  CHECK(take_checkpoint(state).best.size() == (holds ? 1U : 0U));
-  CHECK_FALSE(state.max.next_unverified());
+  CHECK(state.max().best_input(0) == (holds ? claimed : verified));
+  CHECK(state.max().map().slots()[0].value == (holds ? 9U : 5U));
+  CHECK(state.take_checkpoint().best.size() == (holds ? 1U : 0U));
+  CHECK_FALSE(state.next_unverified());
 }
 
-TEST_CASE_METHOD(VerifiedSlot, "a stop rescues an unverified best, but not a trial's") {
-  offer(claimed, 9, false);
-  CHECK(state.max.unverified_inputs() == std::vector{claimed});
-  state.sites[state.max.map().slots()[0].site].holds_entries = true;
-  CHECK(state.max.unverified_inputs().empty());
+TEST_CASE("a stop rescues an unverified best, but not a trial's") {
+  SiteRegistry sites;
+  MaxCorpus max(sites, 1, {});
+  const SiteIndex goal = sites.add({1, "game.c", 7, IJON_KIND_MAX});
+  const SharedBytes claimed = share(to_bytes("claimed"));
+  std::vector<std::uint32_t> improved;
+  max.offer({claimed, {}, Cost{100}, 100, Shortcut::snapshot},
+            std::vector<Score>{{goal, false, 0, 9}}, improved);
+  CHECK(max.unverified_inputs() == std::vector{claimed});
+  sites[goal].holds_entries = true;
+  CHECK(max.unverified_inputs().empty());
 }
 
 TEST_CASE_METHOD(VerifiedSlot,
                  "the verification of a muted site's best waits until it is heard again") {
   offer(claimed, 9, false);
-  state.sites.set_mutes({{"game.c", 7}});
-  state.apply_mutes();
-  CHECK_FALSE(state.max.next_unverified());
+  state.set_mutes({{"game.c", 7}});
+  CHECK_FALSE(state.next_unverified());
   CHECK(state.settle_verification(0, claimed));
-  state.sites.set_mutes({});
-  state.apply_mutes();
-  CHECK(state.max.next_unverified() == 0U);
-  CHECK(state.max.best_input(0) == claimed);
+  state.set_mutes({});
+  CHECK(state.next_unverified() == 0U);
+  CHECK(state.max().best_input(0) == claimed);
 }
 
 TEST_CASE_METHOD(VerifiedSlot, "a snapshot's false best does not cost the verified one its place") {
@@ -141,27 +145,27 @@ TEST_CASE_METHOD(VerifiedSlot, "a snapshot's false best does not cost the verifi
   state.doubt_best(0, 1);
   offer(share(to_bytes("worse")), 2, true);
   CHECK_FALSE(state.settle_verification(0, claimed));
-  CHECK(state.max.map().slots()[0].value == 5);
-  CHECK(take_checkpoint(state).best.at(0).bytes == verified);
+  CHECK(state.max().map().slots()[0].value == 5);
+  CHECK(state.take_checkpoint().best.at(0).bytes == verified);
 }
 
 TEST_CASE_METHOD(VerifiedSlot, "one low run does not take back a value that two runs had") {
   offer(claimed, 9, true);
   offer(claimed, 9, true);
   state.doubt_best(0, 0);
-  CHECK(state.max.verified_value(0) == 9U);
-  CHECK(state.max.map().slots()[0].value == 9);
+  CHECK(state.max().verified_value(0) == 9U);
+  CHECK(state.max().map().slots()[0].value == 9);
 }
 
 TEST_CASE_METHOD(VerifiedSlot, "a goal stays at its limit when a snapshot shortens its input") {
   offer(claimed, limit, true);
-  CHECK_FALSE(state.max.map().slots()[0].at_limit);
+  CHECK_FALSE(state.max().map().slots()[0].at_limit);
   offer(claimed, limit, true);
   const SharedBytes shorter = share(to_bytes("short"));
   offer(shorter, limit, false);
-  CHECK(state.max.map().slots()[0].at_limit);
+  CHECK(state.max().map().slots()[0].at_limit);
   CHECK_FALSE(state.settle_verification(0, shorter));
-  CHECK(state.max.map().slots()[0].at_limit);
+  CHECK(state.max().map().slots()[0].at_limit);
 }
 
 }  // namespace

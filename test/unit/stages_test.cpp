@@ -40,10 +40,10 @@ Checkpoint work_through(FakeCampaign& fake, std::unique_ptr<Stage> (*make)(Worke
     } else {
       state->keep(find, {{{.key = ijon_simple_hash(1), .bucket = 1}}});
     }
-    turn = state->scheduler.begin_turn(Cost{1}, fake.worker.random);
-    Entry& entry = state->scheduler.entry(*turn.id);
+    turn = state->begin_turn(Cost{1}, fake.worker.random);
+    Entry entry = turn.entry;
     entry.mutants = entry.misses = 1000;
-    entry_stage.consider(turn, entry, site);
+    REQUIRE(entry_stage.consider(turn, entry, site) != 0);
   }
   do {
     entry_stage.earn_time(Cost::milliseconds(1000), {});

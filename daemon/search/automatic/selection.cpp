@@ -21,7 +21,7 @@ std::string identity_of(const PlacedAnnotation& annotation) {
 }  // namespace
 
 Cost Selection::cost_of_an_execution() const {
-  return age() / static_cast<double>(state_.budget.used() + 1);
+  return age() / static_cast<double>(state_.budget().used() + 1);
 }
 
 Cost Selection::unit() const {
@@ -36,12 +36,12 @@ double Selection::promise_of(const Trial& trial) const {
 
 // The user may remove an automatic annotation, and a restart brings back those that were kept.
 void Selection::follow_placements() {
-  const std::map<SiteIndex, ActiveAnnotation>& placed = state_.placements.placed;
+  const std::map<SiteIndex, ActiveAnnotation>& placed = state_.placements().placed;
   std::erase_if(trials_, [&](const auto& trial) { return !placed.contains(trial.first); });
   if (period_ && !trials_.contains(period_->site)) period_.reset();
   for (const auto& [site, placement] : placed) {
     if (!placement.annotation.is_automatic || trials_.contains(site)) continue;
-    const std::size_t files = state_.scheduler.members(site).size();
+    const std::size_t files = state_.scheduler().members(site).size();
     trials_[site] = {.site = site, .files = files, .due = now_};
     files_ += files;
     tries_[identity_of(placement.annotation)]++;
@@ -49,7 +49,7 @@ void Selection::follow_placements() {
 }
 
 bool Selection::advance() {
-  if (state_.resuming) return false;
+  if (state_.is_resuming()) return false;
   follow_placements();
   const Cost cost = std::max(age() - last_age_, Cost{});
   last_age_ += cost;
@@ -59,7 +59,7 @@ bool Selection::advance() {
   } else if (!continues_period(cost)) {
     end_period();
   }
-  ordinary_finds_ = state_.placements.ordinary_finds;
+  ordinary_finds_ = state_.placements().ordinary_finds;
   const bool is_dry = dry_ >= std::max(tuning::least_dry_spell,
                                        tuning::executions_in_a_dry_spell * cost_of_an_execution());
   if (period_ || is_surveying_ || !is_dry || credit_ <= Cost{}) return false;
@@ -74,7 +74,7 @@ void Selection::wind_up() {
 }
 
 void Selection::note_plain_work(Cost cost) {
-  const std::uint64_t finds = state_.placements.ordinary_finds - ordinary_finds_;
+  const std::uint64_t finds = state_.placements().ordinary_finds - ordinary_finds_;
   if (finds > 0) dry_ = {};
   const double fade = std::exp(-(cost / std::max(age(), Cost{1})) / tuning::recent_part_of_age);
   recent_finds_ = recent_finds_ * fade + static_cast<double>(finds);
@@ -102,18 +102,18 @@ bool Selection::has_earned_its_place(const Trial& trial, const Period& period) c
   const auto edge_finds = static_cast<double>(placement_of(trial).edge_finds);
   // A crash in a campaign that has had none is new for certain.
   const bool has_crashed =
-      period.crashing_runs == 0 && state_.statistics.counters().crashing_runs > 0;
+      period.crashing_runs == 0 && state_.statistics().counters().crashing_runs > 0;
   return has_crashed || edge_finds > std::round(tuning::edge_advantage * by_chance) ||
          (edge_finds > 0 && trial.periods >= tuning::steady_periods &&
-          promise_of(trial) >= tuning::steady_promise && !state_.sites[trial.site].is_full &&
+          promise_of(trial) >= tuning::steady_promise && !state_.sites()[trial.site].is_full &&
           files_ < tuning::most_automatic_files);
 }
 
 void Selection::end_period() {
   const Period period = *std::exchange(period_, std::nullopt);
   Trial& trial = trials_.at(period.site);
-  ActiveAnnotation& placement = placement_of(trial);
-  set_asleep(state_, trial.site, true);
+  const ActiveAnnotation& placement = placement_of(trial);
+  state_.set_asleep(trial.site, true);
   trial.periods++;
   if (placement.is_kept || has_earned_its_place(trial, period)) keep(trial);
 
@@ -135,7 +135,7 @@ void Selection::end_period() {
 // An annotation whose values never run out would fill the memory with inputs. The one that holds
 // the most for its promise goes first.
 void Selection::bound_memory() {
-  const auto held_by = [&](const auto& trial) { return state_.coverage.held_bytes(trial.first); };
+  const auto held_by = [&](const auto& trial) { return state_.coverage().held_bytes(trial.first); };
   std::size_t held = 0;
   for (const auto& trial : trials_) held += held_by(trial);
   while (held > tuning::most_held_bytes) {
@@ -148,14 +148,8 @@ void Selection::bound_memory() {
 }
 
 void Selection::keep(Trial& trial) {
-  placement_of(trial).is_kept = true;
-  SiteState& site = state_.sites[trial.site];
-  if (site.site.is_goal()) {
-    if (std::exchange(site.holds_entries, false)) state_.max.release(trial.site);
-    return;
-  }
   const auto room = [](std::size_t most, std::size_t used) { return most - std::min(most, used); };
-  const std::size_t files = state_.coverage.release(
+  const std::size_t files = state_.keep_placement(
       trial.site, std::min({tuning::most_files_of_a_period,
                             room(tuning::most_files_of_an_annotation, trial.files),
                             room(tuning::most_automatic_files, files_)}));
@@ -164,7 +158,7 @@ void Selection::keep(Trial& trial) {
 }
 
 void Selection::retire(SiteIndex site) {
-  remove_placement(state_, site);
+  state_.remove_placement(site);
   trials_.erase(site);
 }
 
@@ -175,7 +169,7 @@ bool Selection::begin_next() {
   if (next == trials_.end() || newcomers_due_ <= next->second.due) {
     // New edges bring new roadblocks.
     const bool is_stale =
-        trials_until_survey_ == 0 || state_.coverage.distinct_keys(edge_site) > edges_surveyed_;
+        trials_until_survey_ == 0 || state_.coverage().distinct_keys(edge_site) > edges_surveyed_;
     if (is_stale && cost_until_survey_ <= Cost{}) return false;
     now_ = newcomers_due_;
     if (make_room() && begin_trial()) return true;
@@ -197,8 +191,8 @@ bool Selection::begin_next() {
 void Selection::begin_period(Trial& trial) {
   period_ = Period{.site = trial.site,
                    .edge_finds = placement_of(trial).edge_finds,
-                   .crashing_runs = state_.statistics.counters().crashing_runs};
-  set_asleep(state_, trial.site, false);
+                   .crashing_runs = state_.statistics().counters().crashing_runs};
+  state_.set_asleep(trial.site, false);
 }
 
 bool Selection::make_room() {
@@ -217,14 +211,14 @@ bool Selection::make_room() {
 double Selection::merit_of(const Proposal& proposal) const {
   const std::string text = identity_of(proposal.annotation);
   const auto tries = tries_.find(text);
-  const std::optional<Steering>& steering = state_.scheduler.steering();
+  const std::optional<Steering>& steering = state_.scheduler().steering();
   const std::string& function = proposal.annotation.function;
   const bool is_near = steering && steering->distances().near_functions.contains(
                                        function.substr(0, function.find('<')));
   const double merit = (is_near ? tuning::merit_near_a_change : 1) * proposal.merit /
                        (1 + tries_of_forms_.at(static_cast<std::size_t>(proposal.form)));
   if (tries == tries_.end()) return merit;
-  const bool is_open = std::ranges::any_of(state_.placements.placed, [&](const auto& placed) {
+  const bool is_open = std::ranges::any_of(state_.placements().placed, [&](const auto& placed) {
     const PlacedAnnotation& other = placed.second.annotation;
     return identity_of(other) == text && other.function == proposal.annotation.function;
   });
@@ -239,13 +233,12 @@ bool Selection::begin_trial() {
   tries_of_forms_.at(static_cast<std::size_t>(best->form))++;
   SiteIndex site = edge_site;
   try {
-    site = place(state_, best->annotation);
+    site = state_.place(best->annotation, best->examples);
   } catch (const std::runtime_error&) {
     // No one copy of the probe has all its variables, or the campaign can have no more sites.
     proposals_.erase(best);
     return false;
   }
-  std::ranges::copy(best->examples, std::back_inserter(state_.placements.examples));
   trials_until_survey_ -= std::min(trials_until_survey_, 1U);
   is_newcomer_ = true;
   const double patience = 1U << std::min(earlier_tries, tuning::most_period_doublings);
@@ -263,11 +256,11 @@ SurveyInputs Selection::inputs_to_survey(Random& random) {
   std::vector<SharedBytes> unseen;
   std::array<std::vector<SharedBytes>, 2> pools;
   Cost least_cost = Cost::infinite();
-  for (const Entry& entry : state_.coverage.queue().entries()) {
+  for (const Entry& entry : state_.coverage().queue().entries()) {
     if (entry.price > 0) least_cost = std::min(least_cost, own_cost(entry));
   }
   const Cost most_cost = tuning::surveyed_cost_factor * least_cost + tuning::surveyed_cost_base;
-  for (const Entry& entry : state_.coverage.queue().entries()) {
+  for (const Entry& entry : state_.coverage().queue().entries()) {
     if (!entry.bytes || own_cost(entry) > most_cost) continue;
     pools.at(entry.has_file() ? 0 : 1).push_back(entry.bytes);
     // The favoured entries take every edge between them.
@@ -275,17 +268,17 @@ SurveyInputs Selection::inputs_to_survey(Random& random) {
         entry.has_file() && entry.is_favoured() && entry.file >= files_surveyed_;
     if (takes_edges && unseen.size() < tuning::most_unseen_inputs) unseen.push_back(entry.bytes);
   }
-  files_surveyed_ = state_.coverage.queue().size();
-  edges_surveyed_ = state_.coverage.distinct_keys(edge_site);
-  for (std::uint32_t slot = 0; slot < state_.max.size(); slot++) {
-    if (state_.max.best_input(slot)) pools[1].push_back(state_.max.best_input(slot));
+  files_surveyed_ = state_.coverage().queue().size();
+  edges_surveyed_ = state_.coverage().distinct_keys(edge_site);
+  for (std::uint32_t slot = 0; slot < state_.max().size(); slot++) {
+    if (state_.max().best_input(slot)) pools[1].push_back(state_.max().best_input(slot));
   }
   std::vector<SharedBytes> inputs;
-  if (const std::optional<Steering>& steering = state_.scheduler.steering()) {
+  if (const std::optional<Steering>& steering = state_.scheduler().steering()) {
     const std::span<const std::uint32_t> nearest = steering->nearest_entries();
     for (const std::uint32_t id :
          nearest.last(std::min(nearest.size(), tuning::surveyed_inputs / 2))) {
-      inputs.push_back(state_.coverage.queue().entries()[id].bytes);
+      inputs.push_back(state_.coverage().queue().entries()[id].bytes);
     }
   }
   for (std::size_t turn = 0; inputs.size() < tuning::surveyed_inputs; turn++) {

@@ -67,13 +67,13 @@ class Selection {
   void retire(SiteIndex site);
   void bound_memory();
 
-  [[nodiscard]] Cost age() const { return state_.scheduler.shares().spent(); }
+  [[nodiscard]] Cost age() const { return state_.scheduler().shares().spent(); }
   [[nodiscard]] Cost cost_of_an_execution() const;
   [[nodiscard]] Cost unit() const;
   [[nodiscard]] double promise_of(const Trial& trial) const;
   [[nodiscard]] double merit_of(const Proposal& proposal) const;
-  [[nodiscard]] ActiveAnnotation& placement_of(const Trial& trial) const {
-    return state_.placements.placed.at(trial.site);
+  [[nodiscard]] const ActiveAnnotation& placement_of(const Trial& trial) const {
+    return state_.placements().placed.at(trial.site);
   }
 
   SharedState& state_;

@@ -9,8 +9,7 @@ namespace {
 
 std::uint8_t to_ascii(std::uint8_t byte) {
   const std::uint8_t low = byte & 0x7fU;
-  const bool is_allowed = (low >= ' ' && low <= '~') || (low >= '\t' && low <= '\r');
-  return is_allowed ? low : ' ';
+  return is_ascii_text(low) ? low : ' ';
 }
 
 // Converts the inputs from `first` to the end of the batch.

@@ -27,7 +27,8 @@ Mutator& ByteFormat::mutator_for(const std::optional<EntryId>& parent) {
 const Mutator& ByteFormat::mutator_for(const Turn& turn) {
   if (turn.id && !mutators_.contains(turn.id->site)) {
     const Campaign::Access state = context_.campaign.lock();
-    std::erase_if(mutators_, [&](const auto& each) { return state->sites[each.first].is_removed; });
+    std::erase_if(mutators_,
+                  [&](const auto& each) { return state->sites()[each.first].is_removed; });
   }
   return mutator_for(turn.id);
 }
@@ -113,7 +114,9 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
     const Recipe recipe = by_record    ? *by_record
                           : recombines ? recombiner_.choose(random)
                                        : mutator.choose(parent, random);
-    for (const std::size_t end = std::min(count + repeats, turn.mutants); count < end; count++) {
+    const std::size_t times =
+        recombines ? (repeats - 1) / tuning::havoc_mutants_per_recombined + 1 : repeats;
+    for (const std::size_t end = std::min(count + times, turn.mutants); count < end; count++) {
       material.partner = *turn.partners[count % turn.partners.size()];
       if (by_record) {
         batch.add(context_.records.join(mutate_records(recipe, count)));
@@ -127,7 +130,7 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
       batch.remove_last();
       break;
     }
-    mutants.recipes.resize(batch.size(), recipe);
+    mutants.end_stretch(recipe);
   }
 }
 

@@ -19,7 +19,7 @@ class CustomMutatorFormat final : public ByteFormat {
     if (!has_mutator()) return ByteFormat::mutate(turn, mutants);
     // Its mutator has declined. Something must run, or a budget of executions would never end.
     mutants.batch.add(turn.id ? ByteView(*turn.entry.bytes) : ByteView());
-    mutants.recipes.emplace_back();
+    mutants.end_stretch();
   }
 
   // A harness with its own mutator may rely on getting only what that mutator makes.
@@ -77,7 +77,7 @@ class CustomMutatorFormat final : public ByteFormat {
         !limits.interrupted()) {
       context_.campaign.lock()->warn_once("mutator", "the harness's own mutator crashed or hung");
     }
-    mutants.recipes.resize(mutants.batch.size());
+    mutants.end_stretch();
     return mutants.batch.size() > before;
   }
 };

@@ -21,8 +21,21 @@ namespace ijon {
 
 // The batch that havoc is building.
 struct Mutants {
+  // Mutants of one turn that were made in the same way.
+  struct Stretch {
+    std::size_t end = 0;  // in the batch
+    std::optional<Recipe> recipe;
+
+    [[nodiscard]] Strategy strategy() const { return recipe ? recipe->strategy : Strategy::other; }
+  };
+
+  // Says how the mutants since the last call were made. Every mutant needs that.
+  void end_stretch(std::optional<Recipe> recipe = {}) {
+    stretches.push_back({batch.size(), recipe});
+  }
+
   Batch batch;
-  std::vector<std::optional<Recipe>> recipes;  // by mutant
+  std::vector<Stretch> stretches;
   CutPlanner cuts;
 };
 

@@ -82,9 +82,9 @@ class SessionFormat final : public ByteFormat {
         recipe =
             change(turn, messages, some_messages_of(*turn.partners[count % turn.partners.size()]));
       }
-      mutants.recipes.push_back(recipe);
       messages.resize(std::min(messages.size(), std::max(original.size(), tuning::most_messages)));
       const ByteView mutant = mutants.batch.add(session_of(messages, max_length()));
+      mutants.end_stretch(recipe);
       if (!model) continue;
       mutants.cuts.place(mutants.batch.size() - 1,
                          cut_between_messages(mutant, Difference(parent, mutant).start, *model));

@@ -18,6 +18,9 @@ constexpr std::size_t most_mutant_bytes = limits::mebibyte;
 constexpr CompactCost cost_of_a_recipe{Cost::microseconds(2)};
 constexpr float most_recipe_repeats = 16;
 constexpr std::size_t least_recipes_in_a_turn = 16;
+// A recombined mutant takes as long to make as this many of havoc's, so its recipe is repeated
+// less.
+constexpr std::size_t havoc_mutants_per_recombined = 4;
 
 // A typed test edits the mutants of one turn in so many itself. Such a mutant runs for longer than
 // its parent, and so counts for several. One in so many of them has no parent at all.

@@ -33,7 +33,7 @@ class TypedFormat final : public ByteFormat {
          made++) {
       add_ordered(parent, mutants.batch);
     }
-    mutants.recipes.resize(mutants.batch.size());
+    mutants.end_stretch();
   }
 
  private:

@@ -23,7 +23,7 @@ class CampaignJudge {
             nullptr,
             [&campaign, start](std::size_t build) {
               std::unique_ptr<Executor> executor = start(build);
-              if (build == 0 && executor->facts().program_stamp != campaign.lock()->program_stamp)
+              if (build == 0 && !campaign.lock()->accepts_build(executor->facts().program_stamp))
                 throw TargetChanged{"the target was rebuilt"};
               return executor;
             }) {}
@@ -33,7 +33,7 @@ class CampaignJudge {
   // after which everything runs again.
   template <class Question>
   bool ask(bool is_saved_anyway, Question question) {
-    judge_.set_timeout(campaign_.lock()->timeouts.patient());
+    judge_.set_timeout(campaign_.lock()->timeouts().patient());
     try {
       question(judge_);
       return true;
@@ -54,7 +54,7 @@ class CampaignJudge {
   void save(Fault fault) {
     const Blame blame = blame_for(fault);
     std::vector<Bytes> others;
-    if (fault.diagnosis && !campaign_.lock()->faults.knows(*fault.diagnosis, blame)) {
+    if (fault.diagnosis && !campaign_.lock()->faults().knows(*fault.diagnosis, blame)) {
       try {
         Fault shrunk = fault;
         others = typed::shrink(judge_, shrunk, campaign_.settings().deterministic);
@@ -68,7 +68,7 @@ class CampaignJudge {
     }
     const Campaign::Access state = campaign_.lock();
     state->save_fault(std::move(fault.find), fault.diagnosis, blame);
-    for (Bytes& input : others) state->imports.add({share(std::move(input)), Origin::mutation, ""});
+    for (Bytes& input : others) state->add_import({share(std::move(input)), Origin::mutation, ""});
   }
 
   Blame blame_for(const Fault& fault) {
@@ -78,7 +78,7 @@ class CampaignJudge {
   // A base that cannot run fails the target, since no verdict could be trusted.
   Blame blame_for(std::span<const Bytes> earlier, ByteView input, const Diagnosis& diagnosis) {
     if (base() == nullptr) return Blame::not_asked;
-    const auto timeout = campaign_.lock()->timeouts.patient();
+    const auto timeout = campaign_.lock()->timeouts().patient();
     return base()->fails_alike(earlier, input, diagnosis, timeout) ? Blame::base : Blame::change;
   }
 
@@ -93,7 +93,7 @@ class CampaignJudge {
  private:
   Campaign& campaign_;
   Judge judge_;
-  std::vector<std::filesystem::path> base_programs_ = campaign_.lock()->faults.base();
+  std::vector<std::filesystem::path> base_programs_ = campaign_.lock()->faults().base();
   std::unique_ptr<BaseBuild> base_;
 };
 

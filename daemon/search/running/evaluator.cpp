@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "search/state/sampling.h"
+#include "search/state/shared_state.h"
 
 namespace ijon {
 
 bool Evaluator::offer_scores(SharedState& state, const Find& find, const Observation& observation) {
   improved_.clear();
   state.offer_scores(find, observation.scores, improved_);
-  const MaxMap& max_map = state.max.map();
+  const MaxMap& max_map = state.max().map();
   for (const Score& score : observation.scores) {
     const std::optional<std::uint32_t> slot = max_map.find(score);
     if (!slot) continue;
@@ -31,10 +31,10 @@ bool Evaluator::examine(const Run& run, ByteView input, Provenance provenance) {
   Candidate candidate{find_of(run, input, std::move(provenance))};
   const Campaign::Access state = campaign_.lock();
   for (const Feature& feature : observation_.features) {
-    if (observer.remembers(feature) || state->sites[feature.site].is_ignored()) continue;
+    if (observer.remembers(feature) || state->sites()[feature.site].is_ignored()) continue;
     // Remembered at once, so that the rest of the batch does not claim it too.
     observer.remember(feature);
-    if (state->coverage.map().novelty(feature) != Novelty::none)
+    if (state->coverage().map().novelty(feature) != Novelty::none)
       candidate.claims.push_back(feature);
   }
   const bool has_improved = offer_scores(*state, candidate.find, observation_);
@@ -49,14 +49,12 @@ void Evaluator::sample(const Run& run, ByteView input, const Provenance& provena
   if (!runner_.is_usable(run)) return;
   runner_.observer().observe(run, observation_);
   const Campaign::Access state = campaign_.lock();
-  if (provenance.recipe && !provenance.recipe->has_tail() && provenance.parent_id) {
-    state->coverage.try_shorter_input(*provenance.parent_id, input, observation_);
-  }
-  const std::optional<SiteIndex> flooding = take_sample(*state, observation_, weight);
+  const std::optional<SiteIndex> flooding =
+      state->take_sample(input, provenance, observation_, weight);
   if (!flooding) return;
   Candidate candidate{find_of(run, input, provenance)};
   for (const Feature& feature : observation_.features) {
-    if (feature.site == flooding && state->coverage.map().novelty(feature) != Novelty::none) {
+    if (feature.site == flooding && state->coverage().map().novelty(feature) != Novelty::none) {
       candidate.claims.assign(1, feature);
     }
   }

@@ -12,7 +12,7 @@ FaultChecker::~FaultChecker() {
   const Campaign::Access state = campaign_.lock();
   for (const Candidate& candidate : candidates_) {
     if (is_cut_short(candidate.run.outcome)) {
-      state->imports.add({candidate.input, Origin::mutation, "", true});
+      state->add_import({candidate.input, Origin::mutation, "", true});
       continue;
     }
     FaultFind find = fault_find_of(candidate.run, candidate.input);
@@ -56,7 +56,7 @@ bool FaultChecker::is_worth_a_history(SharedState& state, const Run& run) const 
   // A busy machine makes many runs look like hangs, and a history can take seconds to replay.
   if (is_hang(run.outcome)) return Clock::now() >= next_hang_history_;
   if (is_cut_short(run.outcome)) return campaign_.settings().command.has_strict_limits;
-  return state.faults.dependent_endings().is_new(marks_of_end(run));
+  return state.faults().dependent_endings().is_new(marks_of_end(run));
 }
 
 // A hang can take the same path as an input that is only slow, so such runs are still tried again,
@@ -74,17 +74,17 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
   observer_.observe(run, observation_);
   FaultMarks marks = marks_of_path(run, observation_);
   const Campaign::Access state = campaign_.lock();
-  FaultMap& known = state->faults.paths_of(run.outcome);
+  FaultMap& known = state->faults().paths_of(run.outcome);
   if (is_saved) {
     known.merge(marks);
     return;
   }
-  if (!is_hang(run.outcome)) state->statistics.counters().crashing_runs++;
+  if (!is_hang(run.outcome)) state->statistics().counters().crashing_runs++;
   if (is_probably_slow(run, marks)) return;
   // A hang costs the base a whole timeout, so only one that has taken as long here is tried there.
   const bool is_full_hang =
       is_hang(run.outcome) && campaign_.settings().stop_on_hang &&
-      std::chrono::duration<float, std::nano>{run.nanoseconds} >= state->timeouts.patient() / 2;
+      std::chrono::duration<float, std::nano>{run.nanoseconds} >= state->timeouts().patient() / 2;
   if (judge_.has_base() && (is_full_hang || !is_cut_short(run.outcome)) && !known.is_new(marks)) {
     familiar_.push_back({share(to_bytes(input)), run.without_lists()});
   }
@@ -114,7 +114,7 @@ void FaultChecker::check_on_base(const Candidate& candidate) {
   if (!fault || !fault->diagnosis) return;
   const Diagnosis diagnosis = *fault->diagnosis;
   save(std::move(*fault));
-  if (campaign_.lock()->faults.knows(diagnosis, Blame::change))
+  if (campaign_.lock()->faults().knows(diagnosis, Blame::change))
     stacks_of_the_change_.insert(run.fault);
 }
 
@@ -123,10 +123,10 @@ void FaultChecker::save_alone(const Candidate& candidate, const Run& again) {
   const FaultMarks marks = marks_of_path(again, observation_);
   {
     const Campaign::Access state = campaign_.lock();
-    const bool is_new = state->faults.paths_of(again.outcome).merge(marks);
+    const bool is_new = state->faults().paths_of(again.outcome).merge(marks);
     // The first run may have had a shorter timeout, or no unwinder yet. Its marks are remembered
     // too, or the same fault would be a candidate again and again.
-    state->faults.paths_of(candidate.run.outcome).merge(candidate.marks);
+    state->faults().paths_of(candidate.run.outcome).merge(candidate.marks);
     if (!is_new || campaign_.settings().faults.ignores(again.outcome)) return;
   }
   Fault fault{fault_find_of(again, candidate.input)};
@@ -159,7 +159,7 @@ void FaultChecker::clear(const Candidate& candidate) {
                                             "so it is not saved; a busy machine can cause that");
   }
   // It is only slow, perhaps because it gets further, so it is evaluated with more patience.
-  state->imports.add({candidate.input, Origin::mutation, ""});
+  state->add_import({candidate.input, Origin::mutation, ""});
 }
 
 void FaultChecker::settle_unrepeated(const Candidate& candidate) {
@@ -167,7 +167,7 @@ void FaultChecker::settle_unrepeated(const Candidate& candidate) {
   const bool is_limit = is_cut_short(run.outcome);
   // Of the crashes that end in the same way, one is enough.
   if (!is_limit && (!candidate.earlier ||
-                    !campaign_.lock()->faults.dependent_endings().is_new(marks_of_end(run))))
+                    !campaign_.lock()->faults().dependent_endings().is_new(marks_of_end(run))))
     return;
   const std::vector<Bytes> earlier = candidate.earlier.value_or(std::vector<Bytes>{});
   const Clock::time_point start = Clock::now();
@@ -183,14 +183,15 @@ void FaultChecker::settle_unrepeated(const Candidate& candidate) {
     next_hang_history_ = start + (Clock::now() - start) * tuning::hang_history_rest;
   }
   if (!fault) return clear(candidate);
-  if (is_hang(run.outcome)) campaign_.lock()->faults.paths_of(Outcome::hang).merge(candidate.marks);
-  if (is_limit || campaign_.lock()->faults.dependent_endings().merge(marks_of_end(run)))
+  if (is_hang(run.outcome))
+    campaign_.lock()->faults().paths_of(Outcome::hang).merge(candidate.marks);
+  if (is_limit || campaign_.lock()->faults().dependent_endings().merge(marks_of_end(run)))
     save(std::move(*fault));
 }
 
 void FaultChecker::settle(const Candidate& candidate, const RunAgain& run_again) {
   const Outcome outcome = candidate.run.outcome;
-  if (!campaign_.lock()->faults.paths_of(outcome).is_new(candidate.marks)) return;
+  if (!campaign_.lock()->faults().paths_of(outcome).is_new(candidate.marks)) return;
   if (is_probably_slow(candidate.run, candidate.marks)) return;
   const Clock::time_point start = Clock::now();
   // A crash is settled even while the daemon stops, so that it is not lost.
@@ -218,7 +219,7 @@ void FaultChecker::confirm(const RunAgain& run_again, Cost spent) {
 
 void FaultChecker::recheck(const SavedFault& saved, const Run& run) {
   if (saved.is_hang && !campaign_.settings().stop_on_hang) {
-    campaign_.lock()->faults.remember_input(Outcome::hang, *saved.bytes);
+    campaign_.lock()->faults().remember_input(Outcome::hang, *saved.bytes);
     return;
   }
   std::optional<Diagnosis> now;
@@ -230,7 +231,7 @@ void FaultChecker::recheck(const SavedFault& saved, const Run& run) {
   // A crash can depend on the heap's layout, which differs in the judge's process.
   if (!now && run.outcome == Outcome::crash) now = diagnosis_of_ending(run.outcome, run.signal);
   const Blame blame = now ? judge_.blame_for(saved.earlier, *saved.bytes, *now) : Blame::not_asked;
-  campaign_.lock()->faults.recheck(saved, now, blame);
+  campaign_.lock()->faults().recheck(saved, now, blame);
 }
 
 }  // namespace ijon

@@ -9,7 +9,7 @@ namespace ijon {
 LeakChecker::~LeakChecker() {
   if (modifier_) picked_.push_back(modifier_);
   const Campaign::Access state = campaign_.lock();
-  for (const SharedBytes& input : picked_) state->imports.add({input, Origin::mutation, "", true});
+  for (const SharedBytes& input : picked_) state->add_import({input, Origin::mutation, "", true});
 }
 
 bool LeakChecker::takes_new_path(const Run& run, const Observer& observer) {
@@ -51,8 +51,8 @@ void LeakChecker::check() {
   const auto is_known = [&](const Diagnosis& fault) {
     const Campaign::Access state = campaign_.lock();
     // The base may leak a block only for other inputs, so its leaks excuse none unseen.
-    return judge_.has_base() ? state->faults.knows(fault, Blame::change)
-                             : state->faults.knows(fault);
+    return judge_.has_base() ? state->faults().knows(fault, Blame::change)
+                             : state->faults().knows(fault);
   };
   judge_.ask(false, [&](Judge& judge) {
     if (modifier_)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "execute/errors.h"
+#include "mutate/stretches.h"
 #include "search/running/tuning.h"
 #include "search/state/shared_state.h"
 #include "typed/listing.h"
@@ -15,12 +16,6 @@ namespace {
 // them, it does not run, and counts as one that the harness has rejected.
 constexpr Run refused{.rejected = true};
 
-bool is_ascii_text(ByteView input) {
-  return std::ranges::all_of(input, [](std::uint8_t byte) {
-    return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r');
-  });
-}
-
 // How many of the inputs from `first` on can run together. Seeds and stored inputs run as they are.
 std::size_t count_allowed(const Batch& batch, std::size_t first, const SearchSettings& settings,
                           const RunOptions& options) {
@@ -29,7 +24,9 @@ std::size_t count_allowed(const Batch& batch, std::size_t first, const SearchSet
   if (options.is_replay || (batch.bytes() <= settings.max_length && !needs_ascii)) return most;
   for (std::size_t count = 0; count < most; count++) {
     const ByteView input = batch[first + count];
-    if (input.size() > settings.max_length || (needs_ascii && !is_ascii_text(input))) return count;
+    if (input.size() > settings.max_length ||
+        (needs_ascii && !std::ranges::all_of(input, is_ascii_text)))
+      return count;
   }
   return most;
 }
@@ -44,14 +41,9 @@ Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
       usable_outcome_(campaign.settings().explore_crashes ? Outcome::crash : Outcome::ok),
       is_deterministic_(campaign.settings().deterministic) {
   if (!is_deterministic_) limits_.batch_time = tuning::most_batch_time;
-  const std::uint64_t stamp = executor_->facts().program_stamp;
-  if (const Campaign::Access state = campaign.lock();
-      state->program_stamp.value_or(stamp) == stamp) {
-    state->program_stamp = stamp;
-  } else {
+  if (!campaign.lock()->accepts_build(executor_->facts().program_stamp))
     throw TargetChanged{campaign.settings().command.arguments.front() + " was rebuilt"};
-  }
-  const bool is_table_awaited = take_probe_tables(*campaign.lock(), executor_->probe_tables());
+  const bool is_table_awaited = campaign.lock()->take_probe_tables(executor_->probe_tables());
   if (is_table_awaited) read_probe_table(campaign);
 }
 
@@ -60,29 +52,29 @@ Runner::Runner(Campaign& campaign, std::unique_ptr<Executor> executor,
 void Runner::update_observer(SharedState& state) {
   if (std::exchange(generation_, executor_->generation()) != executor_->generation()) {
     observer_ = {};
-    revision_ = state.revision - 1;
+    revision_ = state.revision() - 1;
   }
   if (observer_.module_count() != executor_->modules().size()) {
     observer_.set_modules(executor_->modules());
-    state.total_edges = std::max(state.total_edges, count_edges(executor_->modules()));
+    state.note_total_edges(count_edges(executor_->modules()));
   }
-  if (observer_.site_count() == executor_->sites().size() && revision_ == state.revision) return;
+  if (observer_.site_count() == executor_->sites().size() && revision_ == state.revision()) return;
   std::vector<Observer::SiteView> views;
   for (const Site& site : executor_->sites()) {
     const SiteIndex index = state.add_site(site);
-    executor_->mute(views.size(), state.sites[index].is_silenced());
-    views.push_back({index, site.is_goal(), site.counts_hits(), state.sites[index].is_ignored()});
+    executor_->mute(views.size(), state.sites()[index].is_silenced());
+    views.push_back({index, site.is_goal(), site.counts_hits(), state.sites()[index].is_ignored()});
   }
   observer_.set_sites(std::move(views));
   std::vector<Observer::SiteView> all;
-  for (std::size_t index = 0; index < state.sites.size(); index++) {
-    const SiteState& known = state.sites[index];
+  for (std::size_t index = 0; index < state.sites().size(); index++) {
+    const SiteState& known = state.sites()[index];
     all.push_back({static_cast<SiteIndex>(index), known.site.is_goal(), known.site.counts_hits(),
                    known.is_ignored()});
   }
   observer_.set_probe_sites(std::move(all));
   observer_.forget_scores();
-  revision_ = state.revision;
+  revision_ = state.revision();
 }
 
 Cost Runner::counted_cost_of(const Run& run, std::size_t size) const {
@@ -97,23 +89,19 @@ Cost Runner::counted_cost_of(const Run& run, std::size_t size) const {
   return Cost{static_cast<double>(work)} + (has_own_process ? tuning::counted_process : Cost{});
 }
 
-// Returns how many inputs may run.
-std::size_t Runner::prepare(std::size_t wanted, const RunOptions& options) {
+SharedState::Allowance Runner::prepare(std::size_t wanted, const RunOptions& options) {
   const Campaign::Access state = campaign_.lock();
-  // The seeds all run even if they outnumber the budget. Those beyond it are not counted.
-  const bool is_counted =
-      !options.is_replay && !(state->budget.is_spent() && state->imports.owed() > 0);
-  reserved_ = is_counted ? state->budget.reserve(wanted) : 0;
-  if (is_counted && reserved_ == 0) return 0;
-  limits_.timeout = options.is_patient ? state->timeouts.patient()
-                                       : state->timeouts.ordinary(options.parent_nanoseconds);
+  const SharedState::Allowance allowance = state->allow_runs(wanted, options.is_replay);
+  if (allowance.runs == 0) return allowance;
+  limits_.timeout = options.is_patient ? state->timeouts().patient()
+                                       : state->timeouts().ordinary(options.parent_nanoseconds);
   update_observer(*state);
-  executor_->set_probe_orders(options.watch ? options.watch : state->placements.orders);
-  return is_counted ? reserved_ : wanted;
+  executor_->set_probe_orders(options.watch ? options.watch : state->placements().orders);
+  return allowance;
 }
 
 void Runner::take_kept(SharedState& state) {
-  for (const SharedBytes& input : std::exchange(state.newly_kept, {})) {
+  for (const SharedBytes& input : state.take_newly_kept()) {
     faults_.note_kept(input);
     if (twins_) twins_->note_kept(input);
   }
@@ -137,8 +125,8 @@ void Runner::report(SharedState& state) {
                                  " that fit, so the rest do nothing");
   }
   for (const std::string& text : executor_->take_warnings()) state.warn_once(text, text);
-  typed::take_step_counts(*executor_, state.statistics.counters().steps);
-  Behaviour& behaviour = state.statistics.behaviour();
+  typed::take_step_counts(*executor_, state.statistics().counters().steps);
+  Behaviour& behaviour = state.statistics().behaviour();
   behaviour.peak_bytes = std::max<std::uint64_t>(behaviour.peak_bytes, facts.peak_bytes);
   behaviour.is_persistent = facts.is_persistent;
   behaviour.takes_input_in_memory = facts.takes_input_in_memory;
@@ -162,8 +150,13 @@ std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
 
 std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const RunOptions& options) {
   const std::size_t allowed = count_allowed(batch, first, campaign_.settings(), options);
-  if (allowed == 0) return {&refused, 1};
-  limits_.most_inputs = prepare(allowed, options);
+  costs_.clear();
+  if (allowed == 0) {
+    costs_.push_back(cost_of(refused, batch[first].size()));
+    return {&refused, 1};
+  }
+  const SharedState::Allowance allowance = prepare(allowed, options);
+  limits_.most_inputs = allowance.runs;
   if (limits_.most_inputs == 0) return {};
   executor_->watch(options.watched_place);
   limits_.fresh = faults_.wants_new_process();
@@ -172,25 +165,25 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
   try {
     runs = execute(batch, first, options);
   } catch (...) {
-    campaign_.lock()->budget.settle(reserved_, 0);
+    campaign_.lock()->count_runs(allowance, 0);
     throw;
   }
   if (runs.back().outcome == Outcome::lost) runs = runs.first(runs.size() - 1);
+  costs_.resize(runs.size());
+  Cost spent;
   for (std::size_t index = 0; index < runs.size(); index++) {
     const ByteView input = batch[first + index];
-    const Cost cost = cost_of(runs[index], input.size());
-    spent_ += cost;
-    run_count_++;
-    auditor_.note(input, runs[index], cost);
+    spent += costs_[index] = cost_of(runs[index], input.size());
+    auditor_.note(input, runs[index], costs_[index]);
   }
+  spent_ += spent;
+  run_count_ += runs.size();
   bool is_table_awaited = false;
   {
     const Campaign::Access state = campaign_.lock();
-    is_table_awaited = take_probe_tables(*state, executor_->probe_tables());
+    is_table_awaited = state->take_probe_tables(executor_->probe_tables());
     report(*state);
-    const std::size_t counted = std::min(runs.size(), reserved_);
-    state->budget.settle(reserved_, counted);
-    state->statistics.counters().executions += counted;
+    state->count_runs(allowance, runs.size());
   }
   if (is_table_awaited) read_probe_table(campaign_);
   faults_.note(batch, first, runs, options.is_known_fault);
@@ -208,8 +201,8 @@ const Run& Runner::run_again(ByteView input, Shortcut shortcut, bool may_interru
                    .may_reuse = shortcut == Shortcut::reuse};
   {
     const Campaign::Access state = campaign_.lock();
-    limits.timeout = state->timeouts.patient();
-    executor_->set_probe_orders(state->placements.orders);
+    limits.timeout = state->timeouts().patient();
+    executor_->set_probe_orders(state->placements().orders);
   }
   Batch batch;
   batch.add(input);

@@ -14,6 +14,7 @@
 #include "search/running/twins.h"
 #include "search/snapshots/auditor.h"
 #include "search/state/campaign.h"
+#include "search/state/shared_state.h"
 #include "support/task.h"
 
 namespace ijon {
@@ -84,6 +85,8 @@ class Runner {
   [[nodiscard]] Cost cost_of(const Run& run, std::size_t size) const {
     return is_deterministic_ ? counted_cost_of(run, size) : Cost{run.nanoseconds};
   }
+  // Of each run of the last round trip.
+  [[nodiscard]] std::span<const Cost> costs() const { return costs_; }
   // Of all that has run here.
   [[nodiscard]] Cost spent() const { return spent_; }
   [[nodiscard]] std::uint64_t run_count() const { return run_count_; }
@@ -96,7 +99,7 @@ class Runner {
  private:
   [[nodiscard]] Cost counted_cost_of(const Run& run, std::size_t size) const;
   void update_observer(SharedState& state);
-  std::size_t prepare(std::size_t wanted, const RunOptions& options);
+  SharedState::Allowance prepare(std::size_t wanted, const RunOptions& options);
   void report(SharedState& state);
   void take_kept(SharedState& state);
   std::span<const Run> execute(const Batch& batch, std::size_t first, const RunOptions& options);
@@ -114,7 +117,7 @@ class Runner {
   bool is_deterministic_;
   std::uint32_t generation_ = 0;  // of the executor, as the observer knows it
   std::uint32_t revision_ = 0;    // of the shared state, likewise
-  std::size_t reserved_ = 0;      // of the budget, for the present round trip
+  std::vector<Cost> costs_;
   Cost spent_;
   std::uint64_t run_count_ = 0;
 };

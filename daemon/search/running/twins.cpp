@@ -9,7 +9,7 @@ namespace ijon {
 Twins::~Twins() {
   const Campaign::Access state = campaign_.lock();
   for (std::size_t index = 0; index < chosen_.size(); index++) {
-    state->imports.add({share(to_bytes(chosen_[index])), Origin::mutation, "", true});
+    state->add_import({share(to_bytes(chosen_[index])), Origin::mutation, "", true});
   }
 }
 
@@ -60,13 +60,13 @@ bool Twins::Twin::run_all(const Batch& batch, RunLimits limits) {
 
 void Twins::check(const RunLimits& limits) {
   if (chosen_.empty()) return;
-  const RunLimits own{.timeout = timeout_for(1, campaign_.lock()->timeouts.patient()),
+  const RunLimits own{.timeout = timeout_for(1, campaign_.lock()->timeouts().patient()),
                       .interrupt = limits.interrupt,
                       .cpu = limits.cpu};
   for (Twin& twin : twins_) {
     if (!twin.run_all(chosen_, own)) return;
   }
-  campaign_.lock()->statistics.counters().sanitized_runs += chosen_.size() * twins_.size();
+  campaign_.lock()->statistics().counters().sanitized_runs += chosen_.size() * twins_.size();
   chosen_.clear();
 }
 

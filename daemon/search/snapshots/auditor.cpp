@@ -79,32 +79,34 @@ void Auditor::note_resumed(ByteView input, const Run& run, Cost cost) {
 }
 
 void Auditor::follow_snapshots(SharedState& state) {
-  state.snapshots.forbid(refusal_);
-  may_snapshot_ = !state.snapshots.is_forbidden();
-  if (unreported_.resumed_runs > 0) state.snapshot_gain = 1 + lately_saved_ / lately_spent_;
+  ShortcutTrust& trust = state.trust(Shortcut::snapshot);
+  trust.forbid(refusal_);
+  may_snapshot_ = !trust.is_forbidden();
+  if (unreported_.resumed_runs > 0) trust.set_gain(1 + lately_saved_ / lately_spent_);
   if (may_snapshot_ && !snapshots_.is_resting()) return;
   executor_.snapshots()->drop_all();
-  state.snapshot_gain = 0;
+  trust.set_gain(0);
   times_ = {};
   if (sample_ && sample_->shortcut == Shortcut::snapshot) sample_.reset();
 }
 
 void Auditor::follow(SharedState& state) {
   if (executor_.facts().has_own_main) {
-    if (!campaign_.settings().reuse) state.reuse.forbid("--always-fork");
-    state.reuse.forbid(executor_.facts().reuse_obstacle);
-    may_reuse_ = !state.reuse.is_forbidden();
-    if (unreported_.reused_runs > 0) state.is_reusing = wants_reuse();
-    is_reusing_ = may_reuse_ && state.is_reusing;
+    ShortcutTrust& trust = state.trust(Shortcut::reuse);
+    if (!campaign_.settings().reuse) trust.forbid("--always-fork");
+    trust.forbid(executor_.facts().reuse_obstacle);
+    may_reuse_ = !trust.is_forbidden();
+    if (unreported_.reused_runs > 0) trust.set_gain(wants_reuse() ? 1 : 0);
+    is_reusing_ = trust.gain() > 0;
     if (!may_reuse_ && sample_ && sample_->shortcut == Shortcut::reuse) sample_.reset();
   }
   if (std::exchange(has_snapshot_news_, false)) follow_snapshots(state);
-  Counters& counters = state.statistics.counters();
+  Counters& counters = state.statistics().counters();
   counters.reused_runs += std::exchange(unreported_.reused_runs, 0);
   counters.resumed_runs += std::exchange(unreported_.resumed_runs, 0);
   counters.seconds_saved += std::exchange(unreported_.seconds_saved, 0);
-  revision_ = state.revision;
-  orders_ = state.placements.orders;
+  revision_ = state.revision();
+  orders_ = state.placements().orders;
 }
 
 void Auditor::weigh_snapshot(const Sample& sample, const CostedRun& whole) {
@@ -137,7 +139,8 @@ void Auditor::audit(const RunWhole& run_whole) {
   const bool differs = digest != sample.digest && digest == digest_of(run_whole(sample.input).run);
   const Campaign::Access state = campaign_.lock();
   // A site that was muted, or an annotation that was placed, makes any two runs differ.
-  if (differs && sample.revision == state->revision && sample.orders == state->placements.orders) {
+  if (differs && sample.revision == state->revision() &&
+      sample.orders == state->placements().orders) {
     state->trust(sample.shortcut)
         .forbid("the program behaves differently " + manner_of(sample.shortcut));
   }

@@ -30,11 +30,6 @@ std::optional<CostModel> SnapshotGauge::cost_model_for(std::size_t size, Cost co
   return CostModel{least_cost_, byte};
 }
 
-void SnapshotGauge::note_whole(Cost cost) {
-  least_cost_ = std::min(least_cost_, cost);
-  rest_ -= cost;
-}
-
 void SnapshotGauge::note_reused(Cost cost) {
   least_reused_cost_ = std::min(least_reused_cost_, cost);
   rest_ -= cost;

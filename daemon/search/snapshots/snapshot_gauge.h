@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -41,7 +42,10 @@ class SnapshotGauge {
   // For an input of that size whose mutants cost `cost`; none if it should run whole.
   [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
 
-  void note_whole(Cost cost);
+  void note_whole(Cost cost) {
+    least_cost_ = std::min(least_cost_, cost);
+    rest_ -= cost;
+  }
   void note_reused(Cost cost);
   // Whether a snapshot has to beat a reused process, and not only a fork.
   void set_reusing(bool is_reusing) { is_reusing_ = is_reusing; }

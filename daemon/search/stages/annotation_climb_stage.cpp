@@ -56,8 +56,8 @@ class AnnotationClimbStage final : public EntryStage {
 
   Slope slope_of(const EntryId& id) {
     const Campaign::Access state = worker_.campaign.lock();
-    Slope slope{id.site, state->sites[id.site].site.kind};
-    if (id.is_slot) slope.slot = state->max.map().slots()[id.member].key;
+    Slope slope{id.site, state->sites()[id.site].site.kind};
+    if (id.is_slot) slope.slot = state->max().map().slots()[id.member].key;
     return slope;
   }
 

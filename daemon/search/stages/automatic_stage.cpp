@@ -15,7 +15,7 @@ class AutomaticStage final : public Stage {
 
   // Another worker is to make the survey that this one leaves unfinished.
   ~AutomaticStage() override {
-    if (is_surveying_) worker_.campaign.lock()->placements.selection->abandon_survey();
+    if (is_surveying_) worker_.campaign.lock()->selection()->abandon_survey();
   }
 
   bool step() override {
@@ -26,7 +26,7 @@ class AutomaticStage final : public Stage {
 
   void wind_up() override {
     const Campaign::Access state = worker_.campaign.lock();
-    if (state->placements.selection) state->placements.selection->wind_up();
+    if (state->selection() != nullptr) state->selection()->wind_up();
   }
 
  private:
@@ -37,9 +37,8 @@ class AutomaticStage final : public Stage {
     }
     next_look_ = worker_.spent() + tuning::selection_gap;
     const Campaign::Access state = worker_.campaign.lock();
-    Placements& placements = state->placements;
-    if (!placements.tables) {
-      if (state->coverage.queue().size() == 0 || worker_.spent() < tuning::least_dry_spell)
+    if (!state->placements().tables) {
+      if (state->coverage().queue().size() == 0 || worker_.spent() < tuning::least_dry_spell)
         return false;
       state->warn_once(
           "probes",
@@ -47,11 +46,11 @@ class AutomaticStage final : public Stage {
               std::string(no_probes_advice));
       return false;
     }
-    if (!placements.selection) placements.selection = std::make_shared<Selection>(*state);
-    is_surveying_ = placements.selection->advance();
+    if (state->selection() == nullptr) state->set_selection(std::make_shared<Selection>(*state));
+    Selection& selection = *state->selection();
+    is_surveying_ = selection.advance();
     if (!is_surveying_) return false;
-    task_ = survey(placements.selection->inputs_to_survey(worker_.random),
-                   placements.selection->history());
+    task_ = survey(selection.inputs_to_survey(worker_.random), selection.history());
     return true;
   }
 
@@ -61,7 +60,7 @@ class AutomaticStage final : public Stage {
     co_await survey.run(worker_.runner, worker_.random);
     std::vector<Proposal> proposals = propose(survey.places());
     const Cost cost = (worker_.runner.spent() - before) * tuning::survey_cost_factor;
-    worker_.campaign.lock()->placements.selection->end_survey(std::move(proposals), cost);
+    worker_.campaign.lock()->selection()->end_survey(std::move(proposals), cost);
     is_surveying_ = false;
   }
 

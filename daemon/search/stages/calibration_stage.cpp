@@ -5,7 +5,6 @@
 #include "search/stages/stage.h"
 #include "search/stages/trimmer.h"
 #include "search/state/shared_state.h"
-#include "search/state/stability.h"
 #include "typed/transcript.h"
 
 namespace ijon {
@@ -70,7 +69,7 @@ class Calibrator {
     }
     const Cost cost = worker_.runner.spent() - spent;
     worker_.counts.count_runs(Strategy::trimming, worker_.runner.run_count() - runs, cost);
-    worker_.campaign.lock()->scheduler.charge(payer_, cost);
+    worker_.campaign.lock()->charge(payer_, cost);
   }
 
  private:
@@ -84,7 +83,7 @@ class Calibrator {
     const Campaign::Access state = worker_.campaign.lock();
     for (std::size_t index = 0; index < met.size(); index++) {
       const Feature& claim = claimed.features()[index];
-      const Novelty novelty = state->coverage.map().novelty(claim);
+      const Novelty novelty = state->coverage().map().novelty(claim);
       if (novelty == Novelty::none) continue;
       payer_ = claim.site;
       if (met[index]) {
@@ -119,7 +118,7 @@ class Calibrator {
     std::optional<Trimmer> trimmer;
     const auto repeats = [&](const Observation& again) {
       has_varied =
-          note_variable_edges(*worker_.campaign.lock(), candidate_.first_run, again.features);
+          worker_.campaign.lock()->note_variable_edges(candidate_.first_run, again.features);
       claims = stable_claims(again);
       if (!claims.has_keys()) {
         trimmer->hurry();
@@ -144,10 +143,10 @@ class Calibrator {
       worker_.evaluator.offer_scores(*state, candidate_.find, observation);
     }
     for (const Feature& claim : candidate_.claims) {
-      if (state->coverage.map().novelty(claim) != Novelty::none)
+      if (state->coverage().map().novelty(claim) != Novelty::none)
         worker_.runner.observer().forget(claim);
     }
-    if (worth > 0 && has_varied) state->statistics.behaviour().variable_entries++;
+    if (worth > 0 && has_varied) state->statistics().behaviour().variable_entries++;
     if (worth > 0) worker_.format->reward(candidate_.find, worth);
   }
 
@@ -155,11 +154,11 @@ class Calibrator {
   bool has_value_again(const Observation& again) {
     const Campaign::Access state = worker_.campaign.lock();
     const std::uint32_t slot = *candidate_.slot;
-    const MaxMap::Slot& best = state->max.map().slots()[slot];
+    const MaxMap::Slot& best = state->max().map().slots()[slot];
     payer_ = best.site;
     std::optional<Score> found;
     for (const Score& score : again.scores) {
-      if (state->max.map().find(score) != slot) continue;
+      if (state->max().map().find(score) != slot) continue;
       if (!found || score.value > found->value) found = score;
     }
     goal_ = found.value_or(Score{});
@@ -176,8 +175,8 @@ class Calibrator {
 
   bool is_behind_its_site() {
     const Campaign::Access state = worker_.campaign.lock();
-    const SiteIndex site = state->max.map().slots()[*candidate_.slot].site;
-    return candidate_.value < state->max.best_value(site);
+    const SiteIndex site = state->max().map().slots()[*candidate_.slot].site;
+    return candidate_.value < state->max().best_value(site);
   }
 
   Task calibrate_best() {

@@ -300,7 +300,7 @@ Task ComparisonStage::work_on(Turn turn) {
   co_await worker_.start_cmplog();
   turn_ = std::move(turn);
   if (const Campaign::Access state = worker_.campaign.lock(); turn_.steered) {
-    distances_ = &state->scheduler.steering()->distances();
+    distances_ = &state->scheduler().steering()->distances();
   } else {
     distances_ = nullptr;
   }
@@ -311,7 +311,7 @@ Task ComparisonStage::work_on(Turn turn) {
     co_await solve_part();
   }
   const Campaign::Access state = worker_.campaign.lock();
-  std::uint64_t& tokens = state->statistics.behaviour().learnt_tokens;
+  std::uint64_t& tokens = state->statistics().behaviour().learnt_tokens;
   tokens = std::max<std::uint64_t>(tokens, worker_.operands.all().size());
 }
 

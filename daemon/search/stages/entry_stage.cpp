@@ -16,14 +16,14 @@ EntryStage::EntryStage(Worker& worker, Strategy strategy)
   worker.entry_stages.push_back(this);
 }
 
-void EntryStage::consider(const Turn& turn, Entry& entry, const Site& site) {
+std::uint16_t EntryStage::consider(const Turn& turn, const Entry& entry, const Site& site) {
   if (!is_on_ || (entry.stages_done & bit_) != 0 || !task_.done() || credit_ < Cost{} ||
       !wants(entry, site)) {
-    return;
+    return 0;
   }
-  entry.stages_done |= bit_;
   site_ = turn.id->site;
   task_ = worker_.apply(strategy_, work_on(turn));
+  return bit_;
 }
 
 void EntryStage::earn_time(Cost havoc_cost, Cost havoc_cost_since_find) {
@@ -44,7 +44,7 @@ bool EntryStage::step() {
   cost_since_find_ = worker_.evaluator.has_candidates()
                          ? cost_since_find_ * tuning::dry_spell_kept_by_a_find
                          : cost_since_find_ + cost;
-  worker_.campaign.lock()->scheduler.charge(site_, cost);
+  worker_.campaign.lock()->charge(site_, cost);
   return true;
 }
 

@@ -41,8 +41,9 @@ class EntryStage : public Stage {
   bool step() final;
 
   // Havoc calls these two. The first is for each turn, with the campaign locked; `entry` is the
-  // corpus's own. The second is for each of havoc's steps.
-  void consider(const Turn& turn, Entry& entry, const Site& site);
+  // corpus's own. It returns the stage's bit in Entry::stages_done if it takes the entry, and else
+  // 0. The second is for each of havoc's steps.
+  [[nodiscard]] std::uint16_t consider(const Turn& turn, const Entry& entry, const Site& site);
   void earn_time(Cost havoc_cost, Cost havoc_cost_since_find);
 
  protected:

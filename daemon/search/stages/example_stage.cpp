@@ -21,12 +21,11 @@ class ExampleStage final : public Stage {
 
  private:
   bool take_examples() {
-    const Campaign::Access state = worker_.campaign.lock();
-    std::deque<SharedBytes>& examples = state->placements.examples;
+    if (!worker_.campaign.has_examples()) return false;
     batch_.clear();
-    for (; !examples.empty() && batch_.size() < tuning::examples_in_a_batch; examples.pop_front()) {
-      batch_.add(*examples.front());
-    }
+    const std::vector<SharedBytes> examples =
+        worker_.campaign.lock()->take_examples(tuning::examples_in_a_batch);
+    for (const SharedBytes& example : examples) batch_.add(*example);
     return !batch_.empty();
   }
 

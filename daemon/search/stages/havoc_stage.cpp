@@ -30,7 +30,9 @@ class HavocStage final : public Stage {
     return true;
   }
 
-  void wind_up() override { worker_.campaign.lock()->statistics.strategies().take(worker_.counts); }
+  void wind_up() override {
+    worker_.campaign.lock()->statistics().strategies().take(worker_.counts);
+  }
 
  private:
   // What one turn's mutants came to.
@@ -55,7 +57,9 @@ class HavocStage final : public Stage {
     const Cost limit = runner.spent() + tuning::abandoned_batch_cost;
     const RunOptions options{.cuts = mutants_.cuts.all(), .parent_nanoseconds = slowest_parent()};
     for (std::size_t done = 0; done < batch.size() && runner.spent() < limit;) {
-      for (const Run& run : runner.run(batch, done, options)) see(done++, run);
+      const std::span<const Run> runs = runner.run(batch, done, options);
+      see_all(done, runs, runner.costs());
+      done += runs.size();
       co_await Task::Pause{};
     }
     end_turns();
@@ -91,16 +95,15 @@ class HavocStage final : public Stage {
     Cost left = is_persistent ? batch_cost_ : tuning::forking_batch_factor * batch_cost_;
     while (left > Cost{} && mutants < tuning::most_havoc_mutants &&
            bytes < tuning::havoc_batch_bytes) {
-      const Turn& turn = turns_.emplace_back(state->scheduler.begin_turn(left, worker_.random));
+      const Turn& turn = turns_.emplace_back(state->begin_turn(left, worker_.random));
       left -= turn.estimated_cost();
       mutants += turn.mutants;
       bytes += turn.mutants * turn.entry.bytes->size();
       if (!turn.id) continue;
-      Counters& counters = state->statistics.counters();
-      (turn.id->is_slot ? counters.max_picks : counters.coverage_picks)++;
-      for (EntryStage* stage : worker_.entry_stages) {
-        stage->consider(turn, state->scheduler.entry(*turn.id), state->sites[turn.id->site].site);
-      }
+      const Entry& entry = state->scheduler().entry(*turn.id);
+      for (EntryStage* stage : worker_.entry_stages)
+        state->note_stages(*turn.id,
+                           stage->consider(turn, entry, state->sites()[turn.id->site].site));
       if (!needs_own_batch(turn)) continue;
       if (turns_.size() > 1) {
         held_turn_ = turn;
@@ -112,67 +115,82 @@ class HavocStage final : public Stage {
 
   void make_mutants() {
     mutants_.batch.clear();
-    mutants_.recipes.clear();
+    mutants_.stretches.clear();
     mutants_.cuts.begin_batch();
     tallies_.clear();
     for (const Turn& turn : turns_) {
       worker_.format->mutate(turn, mutants_);
       tallies_.push_back({.end = mutants_.batch.size()});
     }
-    turn_ = 0;
+    turn_ = stretch_ = 0;
   }
 
-  void see(std::size_t index, const Run& run) {
-    while (index >= tallies_[turn_].end) turn_++;
-    const ByteView input = mutants_.batch[index];
-    const Cost cost = worker_.runner.cost_of(run, input.size());
-    tallies_[turn_].runs++;
-    tallies_[turn_].cost += cost;
-    const std::optional<Recipe>& recipe = mutants_.recipes[index];
-    const Strategy strategy = recipe ? recipe->strategy : Strategy::other;
-    worker_.counts.count_runs(strategy, 1, cost);
-    const auto provenance = [&] {
-      Provenance made = turns_[turn_].provenance();
-      made.recipe = recipe;
-      made.strategy = strategy;
-      return made;
-    };
+  // Goes stretch by stretch, so that a run adds to no sum in memory. `first` is its first run's
+  // place in the batch.
+  void see_all(std::size_t first, std::span<const Run> runs, std::span<const Cost> costs) {
+    for (std::size_t done = 0; done < runs.size();) {
+      while (first + done >= tallies_[turn_].end) turn_++;
+      while (first + done >= mutants_.stretches[stretch_].end) stretch_++;
+      const Mutants::Stretch& stretch = mutants_.stretches[stretch_];
+      const std::size_t count = std::min(stretch.end - first, runs.size()) - done;
+      Cost cost;
+      for (const std::size_t end = done + count; done < end; done++) {
+        see(first + done, runs[done], costs[done]);
+        cost += costs[done];
+      }
+      tallies_[turn_].runs += count;
+      tallies_[turn_].cost += cost;
+      cost_of_finished_ += cost;
+      worker_.counts.count_runs(stretch.strategy(), count, cost);
+    }
+  }
+
+  // Of the mutant whose result is being read.
+  [[nodiscard]] Provenance provenance() const {
+    Provenance made = turns_[turn_].provenance();
+    made.recipe = mutants_.stretches[stretch_].recipe;
+    made.strategy = mutants_.stretches[stretch_].strategy();
+    return made;
+  }
+
+  void sample(const Run& run, ByteView input, Cost cost) {
+    const auto features = static_cast<double>(run.edges.size() + run.records.size());
+    until_sample_ = tuning::least_sample_gap + tuning::sample_gap_per_feature * features;
+    // A run that lasts many gaps stands for as many samples, or slow code would always look rare.
+    const auto weight = static_cast<std::uint32_t>(std::max(cost / until_sample_, 1.0));
+    worker_.evaluator.sample(run, input, provenance(), weight);
+  }
+
+  void note_fault(const Run& run, ByteView input, Cost cost) {
     if (run.outcome == Outcome::hang) {
       timeouts_++;
+      cost_of_finished_ -= cost;
       worker_.format->penalise(provenance(), input);
-    } else {
-      cost_of_finished_ += cost;
     }
+    worker_.campaign.lock()->statistics().count_fault(provenance().lineage, run.outcome, run.fault);
+  }
+
+  void see(std::size_t index, const Run& run, Cost cost) {
+    const ByteView input = mutants_.batch[index];
+    if (is_fault(run.outcome)) note_fault(run, input, cost);
     // The parent's cost counts here, not the run's own, or slow runs would be sampled more often.
     until_sample_ -= turns_[turn_].entry.cost.value();
-    if (until_sample_ <= Cost{}) {
-      const auto features = static_cast<double>(run.edges.size() + run.records.size());
-      const Cost gap = tuning::least_sample_gap + tuning::sample_gap_per_feature * features;
-      // A run that lasts many gaps stands for as many samples, or slow code would always look rare.
-      const auto weight = static_cast<std::uint32_t>(std::max(cost / gap, 1.0));
-      until_sample_ = gap;
-      worker_.evaluator.sample(run, input, provenance(), weight);
-    }
-    const bool is_new = worker_.evaluator.consider(run, input, provenance);
-    mutants_.cuts.note(index, cost, is_new);
+    if (until_sample_ <= Cost{}) sample(run, input, cost);
+    const bool is_new = worker_.evaluator.consider(run, input, [this] { return provenance(); });
+    if (!mutants_.cuts.all().empty()) mutants_.cuts.note(index, cost, is_new);
     if (is_new) {
       has_found_ = true;
       until_sample_ -= tuning::sample_gap_saved_by_a_find;
-    }
-    if (is_fault(run.outcome)) {
-      worker_.campaign.lock()->statistics.count_fault(provenance().lineage, run.outcome, run.fault);
     }
     health_.note(run);
   }
 
   void end_turns() {
     const Campaign::Access state = worker_.campaign.lock();
-    state->statistics.strategies().take(worker_.counts);
-    state->timeouts.note_mutants(std::exchange(cost_of_finished_, {}), std::exchange(timeouts_, 0));
+    state->statistics().strategies().take(worker_.counts);
+    state->note_mutants(std::exchange(cost_of_finished_, {}), std::exchange(timeouts_, 0));
     for (std::size_t turn = 0; turn < turns_.size(); turn++) {
-      state->scheduler.end_turn(turns_[turn], tallies_[turn].runs, tallies_[turn].cost);
-      if (turns_[turn].id)
-        state->statistics.count_mutants(turns_[turn].id->site, tallies_[turn].runs);
+      state->end_turn(turns_[turn], tallies_[turn].runs, tallies_[turn].cost);
     }
   }
 
@@ -187,6 +205,7 @@ class HavocStage final : public Stage {
   std::vector<Turn> turns_;
   std::vector<Tally> tallies_;  // by turn
   std::size_t turn_ = 0;        // whose results are being read
+  std::size_t stretch_ = 0;     // likewise
   Mutants mutants_;
   bool has_found_ = false;
   std::size_t timeouts_ = 0;

@@ -22,7 +22,7 @@ void warn_of_unread_input(const Worker& worker) {
 void HealthCheck::check() {
   if (is_checked_ || runs_ < tuning::runs_before_health_check) return;
   is_checked_ = true;
-  const std::size_t kept = worker_.campaign.lock()->coverage.queue().size();
+  const std::size_t kept = worker_.campaign.lock()->coverage().queue().size();
   if (kept > (has_returned_ ? 1 : 0) || worker_.settings.explore_crashes) return;
   if (rejects_all_) {
     worker_.campaign.lock()->warn_once(
@@ -40,14 +40,14 @@ void HealthCheck::check() {
 void HealthCheck::check_that_input_is_read() {
   if (worker_.runner.executor().facts().takes_input_in_memory) return;
   const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")(0);
-  const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
+  const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts().patient()};
   executor->run_alone(to_bytes(first_input), limits);
   if (executor->left_input_unread()) warn_of_unread_input(worker_);
 }
 
 void HealthCheck::check_failing_target() {
   const std::unique_ptr<Executor> executor = worker_.diagnoser("-health")(0);
-  const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts.patient()};
+  const RunLimits limits{.timeout = worker_.campaign.lock()->timeouts().patient()};
   const Run run = executor->run_alone(to_bytes(first_input), limits);
   const std::string errors = quote_errors(executor->take_details().errors);
   const std::string& name = worker_.settings.command.arguments.front();

@@ -6,7 +6,7 @@
 #include "execute/errors.h"
 #include "model/command.h"
 #include "search/stages/stage.h"
-#include "search/state/resume.h"
+#include "search/state/shared_state.h"
 #include "session/messages.h"
 #include "typed/listing.h"
 #include "typed/transcript.h"
@@ -35,7 +35,7 @@ class ImportStage final : public Stage {
   // What has not run goes back, for another worker.
   ~ImportStage() override {
     const Campaign::Access state = worker_.campaign.lock();
-    for (; inputs_.size() > done_; inputs_.pop_back()) state->imports.give_back(inputs_.back());
+    for (; inputs_.size() > done_; inputs_.pop_back()) state->give_back(inputs_.back());
   }
 
   bool step() override {
@@ -63,27 +63,27 @@ class ImportStage final : public Stage {
   // Returns true if mutation cannot begin yet, since the first inputs have not all run.
   bool take_inputs() {
     const Campaign::Access state = worker_.campaign.lock();
-    if (!has_started_ && state->imports.unfinished() == 0) start(*state);
-    inputs_ = state->imports.take();
+    if (!has_started_ && state->imports().unfinished() == 0) start(*state);
+    inputs_ = state->take_imports();
     done_ = 0;
     return !has_started_ &&
-           (state->imports.replay_left() > 0 || state->coverage.queue().size() == 0);
+           (state->imports().replay_left() > 0 || state->coverage().queue().size() == 0);
   }
 
   // Once all first inputs have run. If none was kept, "a" is tried before mutation begins.
   void start(SharedState& state) {
-    const bool is_empty = state.coverage.queue().size() == 0;
+    const bool is_empty = state.coverage().queue().size() == 0;
     if (is_empty && worker_.settings.explore_crashes) {
       throw TargetUnusable{
           "--explore-crashes needs a seed that crashes the target; name its folder with -i"};
     }
     // A harness with its own mutator may rely on a format, which "a" does not have.
     const bool has_mutator = worker_.runner.executor().facts().has_mutator;
-    if (is_empty && !has_mutator && !std::exchange(state.has_imported_first_input, true)) {
+    if (is_empty && !has_mutator && state.claim_first_input()) {
       const ByteView bytes = as_bytes(first_input);
       const Bytes input =
           is_server(worker_.settings.command) ? session_of({&bytes, 1}) : to_bytes(bytes);
-      state.imports.add({share(input), Origin::seed, "the first input, \"a\","});
+      state.add_import({share(input), Origin::seed, "the first input, \"a\","});
     } else {
       has_started_ = true;
     }
@@ -124,7 +124,7 @@ class ImportStage final : public Stage {
     // An import counts as finished only now. During the last pause, its find was kept and its fault
     // was confirmed.
     const Campaign::Access state = worker_.campaign.lock();
-    for (; done_ < inputs_.size(); done_++) state->imports.finish(inputs_[done_]);
+    for (; done_ < inputs_.size(); done_++) state->finish_import(inputs_[done_]);
   }
 
   Find observe(const Import& input, const Run& run) {
@@ -154,11 +154,10 @@ class ImportStage final : public Stage {
     if (pending.fault) worker_.runner.recheck(*pending.fault, run);
     const Campaign::Access state = worker_.campaign.lock();
     if (!pending.fault && worker_.runner.is_usable(run)) {
-      restore_input(*state, pending, observe(pending.input, run), observation_);
+      state->restore_input(pending, observe(pending.input, run), observation_);
     }
     done_++;
-    state->imports.finish(pending);
-    if (state->imports.replay_left() == 0) finish_resuming(*state);
+    state->finish_import(pending);
   }
 
   Worker& worker_;

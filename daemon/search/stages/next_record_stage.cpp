@@ -53,7 +53,7 @@ class NextRecordStage final : public EntryStage {
         content_hash(verb_of(sequence_.records[1], syntax_),
                      content_hash(syntax_.is_text ? sequence_.records[0].bytes
                                                   : verb_of(sequence_.records[0], syntax_)));
-    worker_.campaign.lock()->scheduler.note_state(turn_.id->member, state);
+    worker_.campaign.lock()->note_state(turn_.id->member, state);
   }
 
   std::string random_word(char first_letter) {

@@ -25,13 +25,13 @@ class VerificationStage final : public Stage {
   void wind_up() override {
     const Clock::time_point end = Clock::now() + tuning::last_verification_time;
     // Values that differ at every run could keep taking each other's slots.
-    std::size_t runs_left = 2 * worker_.campaign.lock()->max.size();
+    std::size_t runs_left = 2 * worker_.campaign.lock()->max().size();
     while (runs_left-- > 0 && (worker_.settings.deterministic || Clock::now() < end) &&
            verify_next()) {
       worker_.runner.follow_up();
     }
     const Campaign::Access state = worker_.campaign.lock();
-    if (!state->max.next_unverified()) return;
+    if (!state->next_unverified()) return;
     state->warn(
         "some best inputs had no time for a second run, so they are saved in queue/, and max/ "
         "keeps earlier ones for their slots");
@@ -45,9 +45,9 @@ class VerificationStage final : public Stage {
     SharedBytes input;
     {
       const Campaign::Access state = worker_.campaign.lock();
-      slot = state->max.next_unverified();
+      slot = state->next_unverified();
       if (!slot) return false;
-      input = state->max.best_input(*slot);
+      input = state->max().best_input(*slot);
     }
     Batch batch;
     batch.add(*input);
@@ -60,7 +60,7 @@ class VerificationStage final : public Stage {
     runner.observe(run, observation);
     const Campaign::Access state = worker_.campaign.lock();
     const Find find{input, {}, runner.cost_of(run, input->size()), run.nanoseconds};
-    const Shortcut shortcut = state->max.shortcut_of(*slot);
+    const Shortcut shortcut = state->max().shortcut_of(*slot);
     worker_.evaluator.offer_scores(*state, find, observation);
     const bool has_held = state->settle_verification(*slot, input);
     if (shortcut != Shortcut::none) state->trust(shortcut).note_verification(has_held);

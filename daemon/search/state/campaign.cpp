@@ -1,7 +1,6 @@
 #include "search/state/campaign.h"
 
 #include "model/command.h"
-#include "search/state/reporting.h"
 #include "search/state/shared_state.h"
 #include "session/messages.h"
 #include "support/text.h"
@@ -20,15 +19,16 @@ Campaign::~Campaign() = default;
 
 Campaign::Access::~Access() {
   SharedState& state = **this;
-  campaign_.owed_.store(state.imports.owed(), std::memory_order_relaxed);
-  campaign_.waiting_.store(state.imports.unfinished(), std::memory_order_relaxed);
-  campaign_.finds_.store(state.statistics.finds(), std::memory_order_relaxed);
-  if ((state.budget.is_spent() && state.imports.owed() == 0) ||
-      (state.faults.must_stop() && state.imports.replay_left() == 0)) {
+  campaign_.owed_.store(state.imports().owed(), std::memory_order_relaxed);
+  campaign_.waiting_.store(state.imports().unfinished(), std::memory_order_relaxed);
+  campaign_.finds_.store(state.statistics().finds(), std::memory_order_relaxed);
+  campaign_.has_examples_.store(!state.placements().examples.empty(), std::memory_order_relaxed);
+  if ((state.budget().is_spent() && state.imports().owed() == 0) ||
+      (state.faults().must_stop() && state.imports().replay_left() == 0)) {
     campaign_.finished_ = true;
   }
-  const std::vector<std::string> warnings = std::exchange(state.warnings, {});
-  const bool has_fault = state.faults.take_news();
+  const std::vector<std::string> warnings = state.take_warnings();
+  const bool has_fault = state.faults().take_news();
   lock_.unlock();
   const Listeners& listeners = campaign_.listeners_;
   for (const std::string& warning : warnings) {
@@ -49,30 +49,20 @@ void Campaign::offer(Import input) {
                      input.label + " is longer than " + settings_.flag_names.max_length +
                          ", so only its first " + byte_size(settings_.max_length) + " are used");
   }
-  if (!state->coverage.queue().contains(*input.bytes)) state->imports.add(std::move(input));
+  if (!state->coverage().queue().contains(*input.bytes)) state->add_import(std::move(input));
 }
 
 std::string Campaign::unjudged() {
   const Access state = lock();
-  if (state->faults.must_stop()) return "";
-  if (state->imports.owed() == 0) return state->unjudged;
-  return std::to_string(state->imports.owed()) + " of the seeds and stored inputs did not run";
+  if (state->faults().must_stop()) return "";
+  if (state->imports().owed() == 0) return state->unjudged();
+  return std::to_string(state->imports().owed()) + " of the seeds and stored inputs did not run";
 }
 
-Checkpoint Campaign::take_checkpoint() { return ijon::take_checkpoint(*lock()); }
+Checkpoint Campaign::take_checkpoint() { return lock()->take_checkpoint(); }
 
-void Campaign::keep_unverified_bests() {
-  const Access state = lock();
-  for (const SharedBytes& input : state->max.unverified_inputs()) {
-    if (state->coverage.queue().contains(*input)) continue;
-    state->announce(state->coverage.adopt(input, Origin::best), {});
-  }
-}
+void Campaign::keep_unverified_bests() { lock()->keep_unverified_bests(); }
 
-void Campaign::set_mutes(std::vector<Mute> mutes) {
-  const Access state = lock();
-  state->sites.set_mutes(std::move(mutes));
-  state->apply_mutes();
-}
+void Campaign::set_mutes(std::vector<Mute> mutes) { lock()->set_mutes(std::move(mutes)); }
 
 }  // namespace ijon

@@ -15,7 +15,7 @@
 namespace ijon {
 
 // What a campaign's lock guards. See shared_state.h.
-struct SharedState;
+class SharedState;
 
 // The search of one target, in memory only. Fuzzers do the work. It is thread-safe.
 class Campaign {
@@ -49,6 +49,9 @@ class Campaign {
   // where the next start will meet them.
   void keep_unverified_bests();
   void set_mutes(std::vector<Mute> mutes);
+
+  // Some old inputs wait to run for an annotation that was put on probes.
+  [[nodiscard]] bool has_examples() const { return has_examples_; }
 
   // Its executions are used up and it owes no input, or it has the fault that it was to stop on.
   [[nodiscard]] bool finished() const { return finished_; }
@@ -84,6 +87,7 @@ class Campaign {
   std::atomic<std::size_t> waiting_ = 0;
   std::atomic<std::size_t> owed_ = 0;
   std::atomic<std::uint64_t> finds_ = 0;
+  std::atomic<bool> has_examples_ = false;
   std::atomic<bool> finished_ = false;
 };
 

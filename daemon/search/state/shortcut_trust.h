@@ -20,6 +20,11 @@ class ShortcutTrust {
     if (obstacle_.empty()) obstacle_ = reason;
   }
 
+  // How many times as fast it makes a run, or 1 if that is not measured. It is 0 while the shortcut
+  // is forbidden, or rests because it did not pay.
+  [[nodiscard]] double gain() const { return is_forbidden() ? 0 : gain_; }
+  void set_gain(double gain) { gain_ = gain; }
+
   // Whether a whole run repeated what the shortcut found.
   void note_verification(bool has_held) {
     (has_held ? verified_ : failures_)++;
@@ -31,6 +36,7 @@ class ShortcutTrust {
 
  private:
   std::string obstacle_;
+  double gain_ = 0;
   std::uint64_t verified_ = 0;
   std::uint64_t failures_ = 0;
 };

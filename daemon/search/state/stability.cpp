@@ -1,4 +1,3 @@
-#include "search/state/stability.h"
 
 #include <algorithm>
 #include <iterator>
@@ -20,8 +19,8 @@ std::vector<Feature> sorted(std::span<const Feature> features) {
 
 }  // namespace
 
-bool note_variable_edges(SharedState& state, std::span<const Feature> first,
-                         std::span<const Feature> second) {
+bool SharedState::note_variable_edges(std::span<const Feature> first,
+                                      std::span<const Feature> second) {
   if (first.empty() || second.empty()) return false;
   // Runs that do the same list their features in the same order, so most need no sorting.
   if (std::ranges::equal(first, second, {}, identity, identity)) return false;
@@ -29,10 +28,10 @@ bool note_variable_edges(SharedState& state, std::span<const Feature> first,
   std::ranges::set_symmetric_difference(sorted(first), sorted(second),
                                         std::back_inserter(differing), {}, identity, identity);
   std::erase_if(differing, [&](const Feature& feature) {
-    const SiteState& site = state.sites[feature.site];
+    const SiteState& site = sites_[feature.site];
     return !site.site.has_edges() || site.is_ignored();
   });
-  for (const Feature& feature : differing) state.statistics.note_variable_edge(feature.key);
+  for (const Feature& feature : differing) statistics_.note_variable_edge(feature.key);
   return !differing.empty();
 }
 

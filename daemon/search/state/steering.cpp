@@ -22,13 +22,13 @@ std::string annotate(Campaign& campaign, const std::string& place, const std::st
   const Campaign::Access state = campaign.lock();
   const std::string where =
       place_of(found) + (found.line == wanted.line ? "" : ", the nearest probe with its variables");
-  for (const auto& [site, placement] : state->placements.placed) {
+  for (const auto& [site, placement] : state->placements().placed) {
     const PlacedAnnotation& other = placement.annotation;
     if (!other.is_automatic && other.text == found.text && place_of(other) == place_of(found)) {
       return found.text + " is already at " + where;
     }
   }
-  ijon::place(*state, wanted);
+  state->place(wanted);
   return found.text + " is now at " + where;
 }
 
@@ -44,13 +44,7 @@ std::string unannotate(Campaign& campaign, const std::string& place) {
     if (!is_there && !annotation.is_automatic) others.push_back(place_of(annotation));
     return is_there;
   };
-  const Campaign::Access state = campaign.lock();
-  std::erase_if(state->placements.waiting, matches);
-  std::vector<SiteIndex> sites;
-  for (const auto& [site, placement] : state->placements.placed) {
-    if (matches(placement.annotation)) sites.push_back(site);
-  }
-  for (const SiteIndex site : sites) remove_placement(*state, site);
+  campaign.lock()->remove_placements_if(matches);
   if (!removed.empty()) return "removed " + join(removed, " and ");
   throw Failure{"nothing was put at " + place + " by `ijonctl annotate`" +
                 (others.empty() ? "; `ijonctl mute` switches off an annotation in the source"

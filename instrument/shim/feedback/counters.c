@@ -10,6 +10,7 @@
 #include "shim/base/segment.h"
 #include "shim/feedback/exports.h"
 #include "shim/feedback/fence.h"
+#include "shim/feedback/hints.h"
 #include "shim/feedback/scan.h"
 #include "shim/feedback/state.h"
 
@@ -170,7 +171,13 @@ void ijon_collect_counters(void) {
   const uint32_t* last_start = &ijon_segment->edges[control->edge_capacity - STRETCH];
   for (uint32_t index = 0; index < control->module_count; index++) {
     const struct ijon_module* module = &ijon_segment->modules[index];
-    if (folds && module->kind != IJON_MODULE_HINTS) continue;
+    if (module->kind == IJON_MODULE_HINTS) {
+      uint8_t* has_any = &ijon_segment->counters[module->first_edge + IJON_ANY_HINT];
+      if (!*has_any) continue;
+      *has_any = 0;
+    } else if (folds) {
+      continue;
+    }
     const uint32_t end = module->first_edge + module->edge_count;
     for (uint32_t first = module->first_edge; first < end; first += STRETCH) {
       if (list > last_start) {

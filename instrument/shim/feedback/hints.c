@@ -25,6 +25,7 @@ enum {
 extern _Thread_local uintptr_t __sancov_lowest_stack __attribute__((tls_model("initial-exec")));
 
 static uint8_t* counters; /* those of the depths, and then those of the calls */
+static bool has_harness;  /* otherwise those are not used */
 static uint32_t call_mask;
 static uint8_t* outcomes;
 static uint32_t outcome_mask;
@@ -49,15 +50,17 @@ void ijon_prepare_hints(bool is_harness) {
       2 * calls < LEAST_OUTCOME_COUNTERS ? LEAST_OUTCOME_COUNTERS : 2 * calls;
   const struct ijon_module* module = ijon_enter_module((uintptr_t)&counters, IJON_MODULE_HINTS,
                                                        DEPTH_COUNTERS + calls + outcome_count);
-  uint8_t* first = &ijon_segment->counters[module->first_edge];
+  counters = &ijon_segment->counters[module->first_edge];
+  has_harness = is_harness;
   call_mask = calls - 1;
   outcome_mask = outcome_count - 1;
-  if (is_harness) counters = first;
-  outcomes = first + DEPTH_COUNTERS + calls;
+  outcomes = counters + DEPTH_COUNTERS + calls;
 }
 
+static void set_hint(uint8_t* counter) { *counter = counters[IJON_ANY_HINT] = 1; }
+
 void ijon_shim_hit_outcome(uint32_t number) {
-  if (outcomes) outcomes[number & outcome_mask] = 1;
+  if (outcomes) set_hint(&outcomes[number & outcome_mask]);
 }
 
 /* A text in the program's file is a keyword, and its offset there names it. Any other may come from
@@ -71,21 +74,21 @@ void ijon_shim_hit_match(uintptr_t a, uintptr_t b, uint32_t outcome) {
 }
 
 void ijon_shim_hit_call(const void* place, uintptr_t callee) {
-  if (!counters) return;
+  if (!has_harness) return;
   /* Only an address's offset in its page is the same wherever its module is loaded. */
   const uint32_t pair = (uint32_t)((uintptr_t)place & 0xfff) << 12 | (uint32_t)(callee & 0xfff);
-  counters[DEPTH_COUNTERS + (pair * 0x9e3779b1U >> 16 & call_mask)] = 1;
+  set_hint(&counters[DEPTH_COUNTERS + (pair * 0x9e3779b1U >> 16 & call_mask)]);
 }
 
 void ijon_watch_depth(void) { __sancov_lowest_stack = UINTPTR_MAX; }
 
 void ijon_record_depth(void) {
   const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-  if (!counters || __sancov_lowest_stack > here - (1U << LEAST_DEPTH_BITS)) return;
+  if (!has_harness || __sancov_lowest_stack > here - (1U << LEAST_DEPTH_BITS)) return;
   const uint64_t depth = here - __sancov_lowest_stack;
   const int bits = 63 - __builtin_clzll(depth);
   const uint64_t step = depth >> (bits - STEP_BITS) & ((1U << STEP_BITS) - 1);
   const uint64_t index = (uint64_t)(bits - LEAST_DEPTH_BITS) << STEP_BITS | step;
   /* Anything deeper is another stack, such as a coroutine's. */
-  if (index < DEPTH_COUNTERS) counters[index] = 1;
+  if (index < DEPTH_COUNTERS) set_hint(&counters[index]);
 }

@@ -8,6 +8,10 @@
 
 #pragma GCC visibility push(hidden)
 
+/* The module's first counter is no hint. It is set with any other, so that a run with no hint needs
+ * no scan of them. */
+enum { IJON_ANY_HINT = 0 };
+
 /* Adds the module, unless the program has no counters. Until then nothing is recorded. */
 void ijon_prepare_hints(bool is_harness);
 
