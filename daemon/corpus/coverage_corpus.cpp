@@ -78,6 +78,7 @@ CorpusChange CoverageCorpus::assign_to_sites(std::uint32_t id, const Gains& gain
   Entry& entry = queue_[id];
   entry.earned = gains.earned;
   entry.is_major = !gains.of_keys.empty();
+  entry.has_new_edge = std::ranges::count(gains.of_keys, edge_site) != 0;
   compete(id, gains, observation);
   if (!entry.is_major) {
     change.events.push_back({Kind::joined_for_count, gains.of_counts.value_or(edge_site), id});

@@ -28,7 +28,8 @@ struct Entry {
   SiteIndex lineage = edge_site;        // the latest annotation that it or an ancestor was kept for
   std::uint16_t stages_done = 0;        // a bit for each EntryStage that has taken it
   std::uint8_t stage_rounds = 0;        // how often those bits have been cleared
-  bool is_major = false;                // it brought more than a new count
+  bool is_major : 1 = false;            // it brought more than a new count
+  bool has_new_edge : 1 = false;        // or a new outcome of a comparison
 
   [[nodiscard]] const SharedBytes& fuzzed() const { return shorter ? shorter : bytes; }
   [[nodiscard]] bool has_file() const { return file != no_file; }

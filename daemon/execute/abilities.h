@@ -58,7 +58,7 @@ class HarnessMutators {
 
 // What the last batch left, in an executor that was started with `diagnose`.
 struct RunDetails {
-  std::string errors;                // the end of its stderr
+  std::string errors;                // the end of its stderr; with `comparisons`, of its stdout
   std::vector<Stack> stacks;         // of its crash, or the samples of its hang
   std::vector<std::string> example;  // what a typed test drew, a line for each step or value
 };

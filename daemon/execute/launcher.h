@@ -32,6 +32,9 @@ class Launcher {
   // how the next process starts.
   bool respect(const CompiledInOptions& compiled_in);
 
+  // The stdout of the processes that start from now on goes where their stderr does.
+  void keep_output() { launch_.output = errors_.get(); }
+
   // Throws TargetChanged if the program is not the file that it was at construction.
   // `changes` are to the environment of this process alone.
   std::unique_ptr<Process> start(const std::string& segment_path, bool keep_errors,

@@ -16,6 +16,8 @@ struct Vocabulary {
   Tokens words{tuning::most_program_strings};
   Tokens phrases{tuning::most_program_strings};   // whole strings
   Tokens keywords{tuning::most_program_strings};  // those that are one word
+  Tokens printed{
+      tuning::most_program_strings};  // words from its output, which `read` does not fill
 };
 
 }  // namespace ijon

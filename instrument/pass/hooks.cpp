@@ -12,12 +12,12 @@ using namespace llvm;
 
 constexpr const char* hook_mark = "ijon-hook";
 
-Function* declare(Module& module, const char* name, ArrayRef<Value*> arguments) {
+Function* declare(Module& module, const char* name, ArrayRef<Value*> arguments, Type* result) {
+  if (Function* known = module.getFunction(name)) return known;
   SmallVector<Type*> types;
   for (const Value* argument : arguments) types.push_back(argument->getType());
-  Function* hook = Function::createWithDefaultAttr(
-      FunctionType::get(Type::getVoidTy(module.getContext()), types, false),
-      GlobalValue::ExternalLinkage, 0, name, &module);
+  Function* hook = Function::createWithDefaultAttr(FunctionType::get(result, types, false),
+                                                   GlobalValue::ExternalLinkage, 0, name, &module);
   hook->addFnAttr(hook_mark);
   hook->setVisibility(GlobalValue::HiddenVisibility);
   hook->setDoesNotThrow();
@@ -38,15 +38,24 @@ void call_hook(IRBuilder<>& builder, const char* name, ArrayRef<Value*> argument
       scope != nullptr && !builder.getCurrentDebugLocation()) {
     builder.SetCurrentDebugLocation(DILocation::get(scope->getContext(), 0, 0, scope));
   }
-  Module& module = *function.getParent();
-  Function* hook = module.getFunction(name);
-  builder.CreateCall(hook != nullptr ? hook : declare(module, name, arguments), arguments);
+  builder.CreateCall(declare(*function.getParent(), name, arguments, builder.getVoidTy()),
+                     arguments);
+}
+
+void pass_through_hook(Instruction& result, const char* name) {
+  IRBuilder<> builder(result.getNextNode());
+  builder.SetCurrentDebugLocation(result.getDebugLoc());
+  Value* const argument = &result;
+  CallInst* call =
+      builder.CreateCall(declare(*result.getModule(), name, argument, result.getType()), argument);
+  result.replaceAllUsesWith(call);
+  call->setArgOperand(0, argument);
 }
 
 void remove_hook_calls(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<CallInst>(&instruction);
-    if (call != nullptr && call->hasFnAttr(hook_mark)) call->eraseFromParent();
+    if (call != nullptr && call->hasFnAttr(hook_mark) && call->use_empty()) call->eraseFromParent();
   }
 }
 
@@ -54,7 +63,8 @@ void define_hooks(Module& module) {
   for (Function& hook : module) {
     if (!hook.hasFnAttribute(hook_mark) || !hook.isDeclaration()) continue;
     hook.setLinkage(GlobalValue::WeakAnyLinkage);
-    IRBuilder<>(BasicBlock::Create(module.getContext(), "", &hook)).CreateRetVoid();
+    IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &hook));
+    hook.getReturnType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(hook.getArg(0));
   }
 }
 

@@ -21,6 +21,7 @@ pass_sources = files(
   'probes/limits.cpp',
   'probes/placement.cpp',
   'probes/variables.cpp',
+  'seeds.cpp',
   'table.cpp',
 )
 

@@ -23,6 +23,7 @@
 #include "pass/outcomes.h"
 #include "pass/probes/emission.h"
 #include "pass/probes/placement.h"
+#include "pass/seeds.h"
 
 namespace ijon::pass {
 namespace {
@@ -96,6 +97,7 @@ void add_passes(PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([unit, &builder](ModulePassManager& first, auto...) {
     first.addPass(SeparateFailuresPass{});
     first.addPass(FeedbackPass<hook_calls>{});
+    first.addPass(FeedbackPass<hook_seeds>{});
     builder.registerOptimizerLastEPCallback([unit](ModulePassManager& passes, auto...) {
       passes.addPass(FeedbackPass<complete_feedback>{});
       passes.addPass(EmissionPass{{}, unit});

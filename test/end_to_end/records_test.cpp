@@ -32,6 +32,34 @@ TEST_CASE("records: dialogues and sequences of operations are solved") {
   CHECK_FALSE(solves("provider", {"--max-execs", "50000", "--without", "records"}));
 }
 
+TEST_CASE("records: a word that the program prints is said back to it") {
+  const TemporaryFolder folder;
+  // The word is in no string of the program, and only its hash is compared.
+  const Path program = compile_text(folder, R"(#include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    static unsigned hash(const char* text) {
+      unsigned sum = 0;
+      while (*text) sum = (sum ^ (unsigned char)*text++) * 16777619U >> 1;
+      return sum;
+    }
+    int main(void) {
+      static volatile int step = 7;
+      char word[9] = "", line[64];
+      for (int index = 0; index < 8; index++) word[index] = (char)('a' + index * step % 26);
+      while (fgets(line, sizeof line, stdin)) {
+        line[strcspn(line, "\n")] = 0;
+        if (!strcmp(line, "look")) printf("A voice says %s to you.\n", word);
+        if (hash(line) == hash(word)) abort();
+      }
+    })");
+  write_file(folder / "seeds/walk", "north\nsouth\n");
+  const Words options{"-i", folder / "seeds", "--stop-on-crash", "--max-execs", "30000"};
+  CHECK(fuzz(folder / "with", options, {program}).outcome.status == crash_saved);
+  CHECK(fuzz(folder / "without", options + Words{"--without", "next-line"}, {program})
+            .outcome.status == 0);
+}
+
 TEST_CASE("records: an unknown strategy is refused, with the nearest name") {
   const Outcome outcome = run({"ijond", "--without", "record", "--", "true"});
   CHECK(outcome.status == 2);

@@ -114,6 +114,17 @@ TEST_CASE("reuse: a run that cannot be undone has a fork, and so have all after 
   }
 }
 
+TEST_CASE("reuse: dropping a privilege that the program does not have is no obstacle") {
+  const TemporaryFolder folder;
+  Probe probe({compile_text(folder,
+                            "#include <unistd.h>\nint main(void) { return setregid(getgid(), "
+                            "getgid()) + setuid(getuid()); }")});
+  Batch batch;
+  for (const char* input : {"a", "b", "c"}) batch.add(as_bytes(input));
+  CHECK(run_all(probe, batch, true).after_another == 2);
+  CHECK(probe.executor().facts().reuse_obstacle.empty());
+}
+
 struct Reusing {
   Campaign start(const Path& program, const std::string& way, const Words& options = {}) {
     output = folder / std::to_string(campaigns++);

@@ -476,8 +476,10 @@ TEST_CASE("servers: the sample is solved from no seed, and every command takes i
   const std::string port = Listeners(folder / "local").port;
   const Words socket{"--socket", "tcp:" + port};
   const Words ijonctl{"ijonctl", "-o", folder / "out"};
+  // The port is one of the search's tokens, so each port gives another campaign. The budget is for
+  // the unluckiest.
   const Campaign campaign = fuzz(
-      folder / "out", socket + Words{"--stop-on-crash", "--max-execs", "5000"}, {program, port});
+      folder / "out", socket + Words{"--stop-on-crash", "--max-execs", "60000"}, {program, port});
   REQUIRE(campaign.outcome.status == crash_saved);
 
   const auto crashes =

@@ -1,6 +1,7 @@
 // A target that misbehaves costs its own run at most. The inputs are words of targets/unruly.c.
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include "test/end_to_end/probe.h"
@@ -67,7 +68,9 @@ TEST_CASE("unruly: a campaign goes on past seeds that overwrite the segment") {
   CHECK(campaign.outcome.status == 0);
   CHECK(!campaign.inputs("crashes").empty());
   CHECK(campaign.number("execs_done") == 1000);
-  CHECK(campaign.inputs("max").at(0).size() == 11);
+  // The search may reach the other goals too, and their order depends on the source's path.
+  CHECK(std::ranges::any_of(campaign.inputs("max"),
+                            [](const auto& input) { return input.size() == 11; }));
 }
 
 TEST_CASE("unruly: a target that floods its output or closes its descriptors") {

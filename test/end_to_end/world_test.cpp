@@ -53,6 +53,21 @@ TEST_CASE(
   CHECK(by_hand({{"IJON_WORLD", "1"}}) == by_hand({{"IJON_WORLD", "1"}}));
 }
 
+TEST_CASE("world: a process id is fixed where it is only a seed, and real elsewhere") {
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder, headers + R"(int main(void) {
+    srand(getpid() ^ time(0));
+    char own[16] = "";
+    if (readlink("/proc/self", own, sizeof own - 1) < 0 || atoi(own) != getpid()) abort();
+    printf("%d\n", rand());
+  })");
+  const auto number = [&](const Environment& environment) {
+    return run_checked({program}, {.environment = environment}).output;
+  };
+  CHECK(number({{"IJON_WORLD", "1"}}) == number({{"IJON_WORLD", "1"}}));
+  CHECK(number({}) != number({{"IJON_WORLD", "1"}}));
+}
+
 TEST_CASE("world: sleeps take no time, but count toward the timeout") {
   const TemporaryFolder folder;
   const auto ending = [&](const std::string& body, const std::string& timeout) {

@@ -44,7 +44,10 @@ ProcessExecutor::ProcessExecutor(ExecutorOptions options, const std::atomic<bool
                      : std::min(options_.memory_limit, tuning::most_snapshot_bytes)) {
   if (!launcher_.confinement().warning().empty())
     warnings_.push_back(launcher_.confinement().warning());
-  if (options_.comparisons) modes_ |= IJON_MODE_COMPARE;
+  if (options_.comparisons) {
+    modes_ |= IJON_MODE_COMPARE;
+    launcher_.keep_output();
+  }
   if (options_.diagnose) modes_ |= IJON_MODE_DIAGNOSE;
   try {
     start(interrupt);

@@ -57,7 +57,7 @@ ByteView FieldEditor::any_number() {
 
 ByteView FieldEditor::any_word() {
   const std::array lists{material_.dictionary, material_.operands, material_.keywords,
-                         material_.keywords};
+                         material_.keywords, material_.printed};
   const std::size_t choice = random_.below(lists.size() + 3);
   if (choice < lists.size() && !lists[choice].empty())
     return lists[choice][random_.below(lists[choice].size())];

@@ -16,6 +16,7 @@ struct RecordMaterial {
   std::span<const Bytes> dictionary;
   std::span<const Bytes> operands;  // from comparisons
   std::span<const Bytes> keywords;  // the program's strings that are one word
+  std::span<const Bytes> printed;   // the words of its output
   bool are_messages = false;        // the program gets each record in a read of its own
 };
 

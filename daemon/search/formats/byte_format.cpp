@@ -60,8 +60,7 @@ void ByteFormat::prepare_records(const Turn& turn) {
   const bool is_worth_reading = turn.entry.is_major || !reader.format().terminator;
   parent_records_ = is_worth_reading ? reader.ask_for(input) : reader.records_of(*input);
   if (parent_records_ && turn.entry.is_major) reader.add_to_pool(*input, *parent_records_);
-  if (!parent_records_) parent_records_ = reader.lines_of(*input);
-  if (parent_records_ && parent_records_->sequence().records.empty()) parent_records_.reset();
+  parent_records_ = reader.records_or_lines_of(*input);
   if (!parent_records_) return;
   syntax_ = reader.syntax_of(parent_records_->sequence());
   for (std::size_t index = 0; index < partner_records_.size(); index++)
@@ -89,6 +88,7 @@ const RecordSequence& ByteFormat::mutate_records(const Recipe& recipe, std::size
       .dictionary = context_.campaign.settings().dictionary,
       .operands = context_.operands.all(),
       .keywords = context_.vocabulary.keywords.all(),
+      .printed = context_.vocabulary.printed.all(),
       .are_messages = context_.records.format().are_messages};
   return record_mutator_.mutate(recipe, parent_records_->sequence(), material, context_.random);
 }

@@ -122,6 +122,12 @@ SharedRecords RecordReader::lines_of(ByteView input) const {
   return records;
 }
 
+SharedRecords RecordReader::records_or_lines_of(ByteView input) {
+  SharedRecords records = records_of(input);
+  if (!records) records = lines_of(input);
+  return records && !records->sequence().records.empty() ? records : nullptr;
+}
+
 SharedRecords RecordReader::ask_for(const SharedBytes& input) {
   SharedRecords records = records_of(*input);
   if (records || !format_.has_records()) return records;

@@ -26,9 +26,9 @@ class RecordReader {
   SharedRecords records_of(ByteView input);
   // The same, but an input whose records are unknown joins those that wait to be read.
   SharedRecords ask_for(const SharedBytes& input);
-  // Each line as a record, for text whose records are not known yet. Null if the input is no such
-  // text.
-  [[nodiscard]] SharedRecords lines_of(ByteView input) const;
+  // The same, but in text whose records are not known yet, each line stands in for one. Null if
+  // there are no records.
+  SharedRecords records_or_lines_of(ByteView input);
   // Null if none waits.
   SharedBytes take_waiting();
   // Whether reading has had less than its part of all that the worker has spent.
@@ -44,6 +44,7 @@ class RecordReader {
   [[nodiscard]] const RecordPool& pool() const { return pool_; }
 
  private:
+  [[nodiscard]] SharedRecords lines_of(ByteView input) const;
   Task learn_draws(Runner& cmplog, Random& random);
   Bytes made_up_input(ByteView entry, Random& random) const;
   SharedRecords remember(ByteView input, SharedRecords records);

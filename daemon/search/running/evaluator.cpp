@@ -34,8 +34,9 @@ bool Evaluator::examine(const Run& run, ByteView input, Provenance provenance) {
     if (observer.remembers(feature) || state->sites()[feature.site].is_ignored()) continue;
     // Remembered at once, so that the rest of the batch does not claim it too.
     observer.remember(feature);
-    if (state->coverage().map().novelty(feature) != Novelty::none)
-      candidate.claims.push_back(feature);
+    const Novelty novelty = state->coverage().map().novelty(feature);
+    if (novelty != Novelty::none) candidate.claims.push_back(feature);
+    candidate.is_major |= novelty == Novelty::new_key;
   }
   const bool has_improved = offer_scores(*state, candidate.find, observation_);
   if (candidate.claims.empty()) return has_improved;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -17,6 +18,7 @@ struct Candidate {
   std::optional<std::uint32_t> slot;  // or the slot of which it is now the best
   std::uint64_t value = 0;            // and its value there
   std::vector<Feature> first_run;     // with claims: all its features, to hold against the second
+  bool is_major = slot.has_value();   // it has more than a new count
 };
 
 // Decides whether a run is interesting. Nearly every run is dismissed by the observer's cache. The
@@ -36,6 +38,10 @@ class Evaluator {
   void sample(const Run& run, ByteView input, const Provenance& provenance, std::uint32_t weight);
 
   [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
+  // Some candidate has more than a new count.
+  [[nodiscard]] bool has_major_candidates() const {
+    return std::ranges::any_of(candidates_, &Candidate::is_major);
+  }
   Candidate take_candidate();
 
   [[nodiscard]] Find find_of(const Run& run, ByteView input, Provenance provenance) const {

@@ -57,6 +57,7 @@ class Calibrator {
 
   Task calibrate(Candidate candidate) {
     candidate_ = std::move(candidate);
+    worker_.calibrations++;
     candidate_.find.bytes =
         typed::without_order(worker_.runner.executor(), candidate_.find.bytes,
                              worker_.runner.limits(), worker_.settings.max_length);

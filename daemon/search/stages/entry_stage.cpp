@@ -6,6 +6,16 @@
 #include "search/state/shared_state.h"
 
 namespace ijon {
+namespace {
+
+double even_share_of(Strategy strategy) {
+  const bool works_on_records = strategy == Strategy::records ||
+                                strategy == Strategy::next_record ||
+                                strategy == Strategy::next_line;
+  return tuning::even_stage_share * (works_on_records ? tuning::record_stage_eagerness : 1);
+}
+
+}  // namespace
 
 EntryStage::EntryStage(Worker& worker, Strategy strategy)
     : worker_(worker),
@@ -17,31 +27,46 @@ EntryStage::EntryStage(Worker& worker, Strategy strategy)
 }
 
 std::uint16_t EntryStage::consider(const Turn& turn, const Entry& entry, const Site& site) {
-  if (!is_on_ || (entry.stages_done & bit_) != 0 || !task_.done() || credit_ < Cost{} ||
-      !wants(entry, site)) {
+  // An entry with a new edge is where the search is. It must not wait for another turn among all
+  // the rest.
+  const bool is_new =
+      entry.turns == 1 && entry.has_new_edge && waiting_.size() < tuning::most_waiting_entries;
+  const bool is_free = task_.done() && waiting_.empty() && credit_ >= Cost{};
+  if (!is_on_ || (entry.stages_done & bit_) != 0 || !(is_free || is_new) || !wants(entry, site))
     return 0;
+  if (is_free) {
+    begin(turn);
+  } else {
+    waiting_.push_back(turn);
   }
-  site_ = turn.id->site;
-  task_ = worker_.apply(strategy_, work_on(turn));
   return bit_;
+}
+
+void EntryStage::begin(Turn turn) {
+  site_ = turn.id->site;
+  task_ = worker_.apply(strategy_, work_on(std::move(turn)));
 }
 
 void EntryStage::earn_time(Cost havoc_cost, Cost havoc_cost_since_find) {
   const double advantage =
       (havoc_cost_since_find + tuning::least_stage_evidence) /
       (tuning::stage_handicap * cost_since_find_ + tuning::least_stage_evidence);
-  const double share = std::clamp(advantage * tuning::even_stage_share, tuning::least_stage_share,
+  const double share = std::clamp(advantage * even_share_of(strategy_), tuning::least_stage_share,
                                   tuning::most_stage_share);
   credit_ = std::min(credit_ + havoc_cost * share, tuning::most_stage_credit);
 }
 
 bool EntryStage::step() {
+  if (task_.done() && !waiting_.empty()) {
+    begin(std::move(waiting_.back()));
+    waiting_.pop_back();
+  }
   if (task_.done() || credit_ < Cost{}) return false;
   const Cost before = worker_.spent();
   task_.step();
   const Cost cost = worker_.spent() - before;
   credit_ -= cost;
-  cost_since_find_ = worker_.evaluator.has_candidates()
+  cost_since_find_ = worker_.evaluator.has_major_candidates()
                          ? cost_since_find_ * tuning::dry_spell_kept_by_a_find
                          : cost_since_find_ + cost;
   worker_.campaign.lock()->charge(site_, cost);
@@ -54,6 +79,15 @@ std::vector<InputPart> EntryStage::editable_parts(const Turn& turn) const {
     parts.emplace_back(*worker_.format, turn.entry.bytes, range);
   }
   return parts;
+}
+
+Task EntryStage::run_and_evaluate(Batch& inputs, const Turn& turn) {
+  worker_.format->restrict(inputs);
+  const auto see = [&](std::size_t index, const Run& run) {
+    worker_.consider(run, inputs[index], turn);
+  };
+  co_await worker_.runner.run_all(inputs, see);
+  inputs.clear();
 }
 
 Task EntryStage::run_and_evaluate(InputPart& part, const Batch& variants, const Turn& turn) {

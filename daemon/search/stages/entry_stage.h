@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "search/formats/input_part.h"
@@ -60,13 +61,19 @@ class EntryStage : public Stage {
   // turn's entry.
   Task run_and_evaluate(InputPart& part, const Batch& variants, const Turn& turn);
 
+  // The same for whole inputs, which it first makes fit to run. It leaves the batch empty.
+  Task run_and_evaluate(Batch& inputs, const Turn& turn);
+
   Worker& worker_;
 
  private:
+  void begin(Turn turn);
+
   Strategy strategy_;
   bool is_on_;
   std::uint16_t bit_;  // in Entry::stages_done
   Task task_;
+  std::deque<Turn> waiting_;    // new entries that came while it was busy
   SiteIndex site_ = edge_site;  // whose entry it works on, and who is charged for the time
   Cost credit_;                 // what it may still spend
   Cost cost_since_find_;

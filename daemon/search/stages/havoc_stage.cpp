@@ -23,7 +23,7 @@ class HavocStage final : public Stage {
       task_.step();
     }
     const Cost cost = worker_.runner.spent() - before;
-    cost_since_find_ = worker_.evaluator.has_candidates()
+    cost_since_find_ = worker_.evaluator.has_major_candidates()
                            ? cost_since_find_ * tuning::dry_spell_kept_by_a_find
                            : cost_since_find_ + cost;
     for (EntryStage* stage : worker_.entry_stages) stage->earn_time(cost, cost_since_find_);

@@ -9,6 +9,7 @@ stage_names = [
   'automatic',
   'annotation_climb',
   'record_learning',
+  'next_line',
   'next_record',
   'variation',
   'comparison',

@@ -101,8 +101,11 @@ constexpr int block_rounds = 4;
 // time that it will get.
 constexpr double most_record_trials = 512;
 constexpr double record_trial_share = 0.25;
-// For finds with no new edge, all such trials together get this part of a worker's time.
-constexpr double record_trimming_share = 0.08;
+// A find with a new edge gets this many, however slow it is.
+constexpr double least_record_trials = 16;
+// The parts of that time for cutting off ends, and for removing blocks.
+constexpr double end_trial_share = 0.25;
+constexpr double block_trial_share = 0.125;
 // With no more records than this, each is tried alone from the start.
 constexpr std::size_t few_records = 8;
 // A round of blocks tries up to this many times the greatest width, of which one in so many starts
@@ -168,6 +171,13 @@ constexpr std::size_t most_next_verbs = 64;
 constexpr std::size_t most_revisiting_verbs = 10;
 constexpr std::size_t keywords_for_an_entry = 128;
 constexpr std::size_t tries_of_a_keyword = 4;
+// The end of a run's output whose words are tried. That is about a screen.
+constexpr std::size_t last_printed_bytes = 1024;
+// A dialogue goes one record deeper with each find, so the stages that add records get this many
+// times another stage's share.
+constexpr double record_stage_eagerness = 16;
+// The entries with a new edge that may wait for a busy stage.
+constexpr std::size_t most_waiting_entries = 32;
 
 // ---- Outlining ----
 

@@ -96,7 +96,7 @@ struct Worker {
       choose_format({campaign, runner, random, operands, outlines, records, vocabulary});
   // The part of an input that the trimmer has lately removed for each block that it tried.
   double block_yield = tuning::least_block_yield;
-  Cost record_trimming;  // what it has spent on removing records from finds with no new edge
+  std::uint64_t calibrations = 0;         // the candidates that it has taken
   std::vector<EntryStage*> entry_stages;  // havoc shows them its turns, and shares its time
   StrategyCounts counts;                  // since they were last added to the campaign's
 

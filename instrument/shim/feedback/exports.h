@@ -38,6 +38,10 @@ IJON_EXPORT void ijon_shim_hit_match(uintptr_t a, uintptr_t b, uint32_t outcome)
 IJON_EXPORT void ijon_shim_draw(uint32_t name, const uintptr_t* unread, const void* place,
                                 const void* hook);
 
+/* For an id that only seeds random numbers. If the world is fixed, it becomes the same in every
+ * run. */
+IJON_EXPORT void ijon_shim_fix_process_id(int32_t* id);
+
 /* For a program that knows its records, such as the steps of a typed test. It calls this for each,
  * in order, with the offsets in the input at which the record starts and ends. Declare it weak. It
  * does nothing unless ijond has asked for the records of this run. */

@@ -101,6 +101,11 @@ HOOK void ijon_trace_match(uintptr_t a, uintptr_t b, uint32_t outcome) {
   FORWARD(ijon_shim_hit_match, a, b, outcome);
 }
 
+HOOK int32_t ijon_seed_from_process(int32_t id) {
+  FORWARD(ijon_shim_fix_process_id, &id);
+  return id;
+}
+
 HOOK void ijon_trace_outcome(uint32_t number) { FORWARD(ijon_shim_hit_outcome, number); }
 
 HOOK void ijon_trace_draw(uint32_t name, uintptr_t address_before, uintptr_t count_before,

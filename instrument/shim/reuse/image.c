@@ -55,6 +55,31 @@ static enum ijon_obstacle obstacle_of_clone(uint64_t flags) {
   return flags & CLONE_THREAD ? IJON_OBSTACLE_THREADS : IJON_OBSTACLE_PROCESSES;
 }
 
+/* A program that may be installed with a privilege drops it first, and mostly has none to drop.
+ * `reading` is the call that gets the real, effective and saved ids. */
+static bool keeps_ids(const struct ijon_call* call, int count, long reading) {
+  uint32_t ids[3] = {0};
+  IJON_CALL(reading, (long)&ids[0], (long)&ids[1], (long)&ids[2]);
+  for (int index = 0; index < count; index++) {
+    const uint32_t wanted = (uint32_t)call->arguments[index];
+    if (wanted != ids[0] && wanted != UINT32_MAX) return false;
+  }
+  return ids[0] == ids[1] && ids[1] == ids[2];
+}
+
+static bool changes_nothing(const struct ijon_call* call) {
+  switch (call->number) {
+    case SYS_prlimit64: return !call->arguments[2];
+    case SYS_setuid: return keeps_ids(call, 1, SYS_getresuid);
+    case SYS_setreuid: return keeps_ids(call, 2, SYS_getresuid);
+    case SYS_setresuid: return keeps_ids(call, 3, SYS_getresuid);
+    case SYS_setgid: return keeps_ids(call, 1, SYS_getresgid);
+    case SYS_setregid: return keeps_ids(call, 2, SYS_getresgid);
+    case SYS_setresgid: return keeps_ids(call, 3, SYS_getresgid);
+    default: return false;
+  }
+}
+
 static enum ijon_obstacle make_call(struct ijon_image* image, const struct ijon_call* call,
                                     ucontext_t* context, long* result) {
   switch (call->number) {
@@ -89,10 +114,6 @@ static enum ijon_obstacle make_call(struct ijon_image* image, const struct ijon_
       if (!image->has_set_umask) image->umask = *result;
       image->has_set_umask = true;
       return IJON_OBSTACLE_NONE;
-    case SYS_prlimit64:
-      if (call->arguments[2]) return IJON_OBSTACLE_CALL;
-      *result = ijon_make_call(call);
-      return IJON_OBSTACLE_NONE;
     case SYS_clone: return obstacle_of_clone((uint64_t)call->arguments[0]);
     case SYS_clone3:
       return obstacle_of_clone(call->arguments[0] ? *(const uint64_t*)call->arguments[0] : 0);
@@ -100,7 +121,10 @@ static enum ijon_obstacle make_call(struct ijon_image* image, const struct ijon_
     case SYS_vfork:
     case SYS_execve:
     case SYS_execveat: return IJON_OBSTACLE_PROCESSES;
-    default: return IJON_OBSTACLE_CALL;
+    default:
+      if (!changes_nothing(call)) return IJON_OBSTACLE_CALL;
+      *result = ijon_make_call(call);
+      return IJON_OBSTACLE_NONE;
   }
 }
 

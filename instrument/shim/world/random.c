@@ -14,6 +14,7 @@
 #include "shim/base/segment.h"
 #include "shim/base/stand_ins.h"
 #include "shim/faults/msan.h"
+#include "shim/feedback/exports.h"
 
 enum {
   MOST_ENTROPY_BYTES = 256,
@@ -33,6 +34,12 @@ static uint64_t position;
 static uint8_t devices[MOST_FILES / 8];
 
 void ijon_rewind_random(void) { position = FIRST_OF_A_RUN; }
+
+void ijon_shim_fix_process_id(int32_t* id) {
+  enum { PROCESS_IDS = 1 << 15 };
+  /* A child seeds itself to differ from its parent, and `position` does that. */
+  if (is_fixed) *id = 2 + (int32_t)(ijon_simple_hash(position + 1) % PROCESS_IDS);
+}
 
 /* Each child of the program draws from a place of its own. */
 static void count_fork(void) {

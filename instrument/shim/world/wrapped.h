@@ -16,7 +16,15 @@
 #define IJON_IS_VARIED(variation) \
   __builtin_expect(&ijon_shim_varied&& ijon_shim_varied >> (variation) & 1, 0)
 
+/* Keeps a literal out of .rodata, where the search would take it for a word of the program. */
+#define IJON_OWN_TEXT(literal)                                                  \
+  __extension__({                                                               \
+    __attribute__((section(".ijon_words"))) static const char text[] = literal; \
+    text;                                                                       \
+  })
+
 #define IJON_CALL_FAILS(variation, function) \
-  (IJON_IS_VARIED(variation) && ijon_shim_fails(variation, function, __builtin_return_address(0)))
+  (IJON_IS_VARIED(variation) &&              \
+   ijon_shim_fails(variation, IJON_OWN_TEXT(function), __builtin_return_address(0)))
 
 #endif

@@ -58,15 +58,15 @@ FAILING(IJON_VARY_IO, size_t, fwrite, "fwrite",
         (const void* data, size_t size, size_t count, FILE* stream), (data, size, count, stream),
         size > 0 && count > 0, ENOSPC, fail_stream(stream))
 
-#define TRANSFER(name, words, is_write, parameters, arguments)                              \
-  IJON_WRAP(ssize_t, name, parameters) {                                                    \
-    if (!IJON_IS_VARIED(IJON_VARY_IO) || size == 0) return __real_##name arguments;         \
-    const int way =                                                                         \
-        ijon_shim_vary_transfer(words, __builtin_return_address(0), file, size, is_write);  \
-    if (way == IJON_COMES_UP_SHORT) size = (is_write) ? size / 2 : 1;                       \
-    if (way == IJON_COMES_UP_SHORT || way == IJON_UNVARIED) return __real_##name arguments; \
-    errno = way == IJON_IS_INTERRUPTED ? EINTR : (is_write) ? ENOSPC : EIO;                 \
-    return -1;                                                                              \
+#define TRANSFER(name, words, is_write, parameters, arguments)                                 \
+  IJON_WRAP(ssize_t, name, parameters) {                                                       \
+    if (!IJON_IS_VARIED(IJON_VARY_IO) || size == 0) return __real_##name arguments;            \
+    const int way = ijon_shim_vary_transfer(IJON_OWN_TEXT(words), __builtin_return_address(0), \
+                                            file, size, is_write);                             \
+    if (way == IJON_COMES_UP_SHORT) size = (is_write) ? size / 2 : 1;                          \
+    if (way == IJON_COMES_UP_SHORT || way == IJON_UNVARIED) return __real_##name arguments;    \
+    errno = way == IJON_IS_INTERRUPTED ? EINTR : (is_write) ? ENOSPC : EIO;                    \
+    return -1;                                                                                 \
   }
 
 TRANSFER(read, "read", false, (int file, void* data, size_t size), (file, data, size))
