@@ -56,7 +56,7 @@ TEST_CASE("records: a word that the program prints is said back to it") {
   write_file(folder / "seeds/walk", "north\nsouth\n");
   const Words options{"-i", folder / "seeds", "--stop-on-crash", "--max-execs", "30000"};
   CHECK(fuzz(folder / "with", options, {program}).outcome.status == crash_saved);
-  CHECK(fuzz(folder / "without", options + Words{"--without", "next-line"}, {program})
+  CHECK(fuzz(folder / "without", options + Words{"--without", "next-record"}, {program})
             .outcome.status == 0);
 }
 

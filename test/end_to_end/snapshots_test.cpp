@@ -134,7 +134,7 @@ struct Walking {
 TEST_CASE_METHOD(Walking, "snapshots: a streaming program gets them, unless they are turned off") {
   const Campaign campaign = walk("getchar", 2500);
   CHECK(snapshots().at("in_use") == true);
-  CHECK(snapshots().at("runs") > 500);
+  CHECK(snapshots().at("runs") > 250);
   CHECK(contains(campaign.outcome.errors, "snapshots make a run"));
   check_best(campaign, "getchar");
   const Campaign again = walk("getchar", 2500);

@@ -12,8 +12,6 @@ Trimmer::Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixSco
       known_(known),
       width_(static_cast<std::size_t>(
           std::clamp(tuning::round_trip_cost / find.cost, 1.0, tuning::most_trim_width))),
-      time_to_gain_(std::min(tuning::time_of_an_entry,
-                             worker.spent() / static_cast<double>(worker.calibrations))),
       block_rounds_(known == nullptr && find.provenance.parent ? tuning::block_rounds : 0) {
   // A prefix that the parent shares cannot have brought anything new.
   if (find.provenance.parent) least_ = Difference(*find.provenance.parent, *find.bytes).start + 1;
@@ -33,17 +31,13 @@ void Trimmer::allow_slack() {
 
 void Trimmer::hurry() {
   slack_ = find_.bytes->size() / tuning::hurried_slack_divisor / width_;
-  time_to_gain_ = time_to_gain_ * tuning::minor_power;
+  time_to_gain_ = tuning::time_of_an_entry * tuning::minor_power;
 }
 
 // Lists ends to remove, evenly spread, the longest first. This is a bisection, but one that tries
 // as many lengths at once as a round trip is worth.
 void Trimmer::list_ends(std::size_t size, bool is_first) {
-  // Where a run is slow, only a new edge is worth a bisection to the byte.
-  const bool is_rationed = width_ == 1 && known_ == nullptr && !is_insistent_ && !is_first;
-  if (least_ + slack_ >= size ||
-      (is_rationed && ++end_trials_ > tuning::end_trial_share * (time_to_gain_ / find_.cost)))
-    return;
+  if (least_ + slack_ >= size) return;
   const std::size_t open = size - least_;
   const std::size_t count = std::min(width_, open);
   for (std::size_t index = 1; index <= count; index++) {
@@ -59,9 +53,8 @@ void Trimmer::list_ends(std::size_t size, bool is_first) {
 void Trimmer::list_blocks(ByteView whole) {
   const double yield = std::max(worker_.block_yield, tuning::least_block_yield);
   const double worth = std::min(yield * (time_to_gain_ / find_.cost), 1.0);
-  const auto trials = static_cast<std::size_t>(
-      std::min(worth * tuning::block_trials_per_width * tuning::most_trim_width,
-               tuning::block_trial_share * (time_to_gain_ / find_.cost)));
+  const auto trials =
+      static_cast<std::size_t>(worth * tuning::block_trials_per_width * tuning::most_trim_width);
   const std::size_t most = removals_.size() + trials;
   for (std::size_t length = 1;
        length <= trials / tuning::trials_per_head_trial && length < whole.size(); length++) {
@@ -222,8 +215,11 @@ Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length, dou
 }
 
 Task Trimmer::remove_records() {
+  // A dialogue has many finds, and each gets only its part of the time.
+  const Cost time_of_a_find = worker_.spent() / static_cast<double>(worker_.calibrations);
+  const Cost time = time_to_gain_ * std::min(time_of_a_find / tuning::time_of_an_entry, 1.0);
   double trials_left =
-      std::clamp(tuning::record_trial_share * (time_to_gain_ / find_.cost),
+      std::clamp(tuning::record_trial_share * (time / find_.cost),
                  is_insistent_ ? tuning::least_record_trials : 0.0, tuning::most_record_trials);
   if (trials_left < 1) co_return;
   const SharedBytes input = find_.bytes;

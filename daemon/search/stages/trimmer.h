@@ -69,8 +69,7 @@ class Trimmer {
   std::size_t width_;      // runs that are worth one round trip to the target
   std::size_t least_ = 1;  // no shorter prefix will do
   std::size_t slack_ = 0;
-  int end_trials_ = 0;
-  Cost time_to_gain_;  // that the find and its descendants are likely to get
+  Cost time_to_gain_ = tuning::time_of_an_entry;
   bool is_trimmable_ = true;
   bool is_insistent_ = false;
   int block_rounds_;  // that are left

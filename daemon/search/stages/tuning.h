@@ -103,9 +103,6 @@ constexpr double most_record_trials = 512;
 constexpr double record_trial_share = 0.25;
 // A find with a new edge gets this many, however slow it is.
 constexpr double least_record_trials = 16;
-// The parts of that time for cutting off ends, and for removing blocks.
-constexpr double end_trial_share = 0.25;
-constexpr double block_trial_share = 0.125;
 // With no more records than this, each is tried alone from the start.
 constexpr std::size_t few_records = 8;
 // A round of blocks tries up to this many times the greatest width, of which one in so many starts
