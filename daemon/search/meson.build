@@ -4,6 +4,7 @@ subdir('formats')
 subdir('running')
 subdir('snapshots')
 subdir('stages')
+subdir('techniques')
 subdir('state')
 search_sources += files(
   'fuzzer.cpp',

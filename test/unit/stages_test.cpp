@@ -1,9 +1,9 @@
 // The comparison solver, the climb, the trimmer and the checking of faults, each on a fake target.
 #include <algorithm>
 
-#include "search/stages/climb.h"
 #include "search/stages/entry_stage.h"
-#include "search/stages/trimmer.h"
+#include "search/techniques/climb.h"
+#include "search/techniques/trimmer.h"
 #include "test/support/catch.h"
 #include "test/unit/fake_executor.h"
 

@@ -2,9 +2,9 @@
 // kin measure.
 #include <algorithm>
 
-#include "search/stages/climb.h"
 #include "search/stages/entry_stage.h"
 #include "search/state/shared_state.h"
+#include "search/techniques/climb.h"
 
 namespace ijon {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "search/stages/stage.h"
-#include "search/stages/trimmer.h"
 #include "search/state/shared_state.h"
+#include "search/techniques/trimmer.h"
 #include "typed/transcript.h"
 
 namespace ijon {

@@ -8,10 +8,10 @@
 #include "mutate/numbers.h"
 #include "mutate/replacements.h"
 #include "mutate/tuning.h"
-#include "search/stages/comparison_solver.h"
 #include "search/stages/entry_stage.h"
-#include "search/stages/guard_repair.h"
 #include "search/state/shared_state.h"
+#include "search/techniques/comparison_solver.h"
+#include "search/techniques/guard_repair.h"
 #include "support/key_map.h"
 
 namespace ijon {

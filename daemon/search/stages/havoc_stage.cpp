@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "search/stages/entry_stage.h"
-#include "search/stages/health_check.h"
 #include "search/state/shared_state.h"
+#include "search/techniques/health_check.h"
 
 namespace ijon {
 namespace {

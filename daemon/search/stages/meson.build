@@ -27,12 +27,4 @@ endforeach
 configure_file(output: 'stage_list.h',
   configuration: {'IJON_EACH_STAGE(apply)': ' '.join(stage_list)})
 
-search_sources += files(
-  'climb.cpp',
-  'comparison_solver.cpp',
-  'entry_stage.cpp',
-  'guard_repair.cpp',
-  'health_check.cpp',
-  'trimmer.cpp',
-  'worker.cpp',
-)
+search_sources += files('entry_stage.cpp')

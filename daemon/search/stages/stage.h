@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "search/stages/stage_list.h"
-#include "search/stages/worker.h"
+#include "search/techniques/worker.h"
 
 namespace ijon {
 

@@ -1,4 +1,4 @@
-#include "search/stages/guard_repair.h"
+#include "search/techniques/guard_repair.h"
 
 #include <algorithm>
 #include <bit>

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "search/stages/comparison_solver.h"
+#include "search/techniques/comparison_solver.h"
 #include "support/key_map.h"
 
 namespace ijon {

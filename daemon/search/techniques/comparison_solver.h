@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "mutate/comparison.h"
-#include "search/stages/climb.h"
-#include "search/stages/worker.h"
+#include "search/techniques/climb.h"
+#include "search/techniques/worker.h"
 
 namespace ijon {
 

@@ -10,8 +10,8 @@
 #include "search/formats/input_format.h"
 #include "search/running/evaluator.h"
 #include "search/running/runner.h"
-#include "search/stages/tuning.h"
 #include "search/state/strategy_counts.h"
+#include "search/techniques/tuning.h"
 #include "support/random.h"
 
 namespace ijon {

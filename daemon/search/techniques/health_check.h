@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "search/stages/worker.h"
+#include "search/techniques/worker.h"
 
 namespace ijon {
 

@@ -1,4 +1,4 @@
-#include "search/stages/health_check.h"
+#include "search/techniques/health_check.h"
 
 #include <sys/wait.h>
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "search/stages/worker.h"
+#include "search/techniques/worker.h"
 #include "support/task.h"
 
 namespace ijon {

@@ -1,11 +1,11 @@
-#include "search/stages/climb.h"
+#include "search/techniques/climb.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "mutate/numbers.h"
-#include "search/stages/tuning.h"
+#include "search/techniques/tuning.h"
 
 namespace ijon {
 namespace {

@@ -1,4 +1,4 @@
-#include "search/stages/trimmer.h"
+#include "search/techniques/trimmer.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "search/stages/worker.h"
+#include "search/techniques/worker.h"
 
 namespace ijon {
 

@@ -1,4 +1,4 @@
-#include "search/stages/comparison_solver.h"
+#include "search/techniques/comparison_solver.h"
 
 #include <algorithm>
 #include <bitset>

@@ -1,0 +1,8 @@
+search_sources += files(
+  'climb.cpp',
+  'comparison_solver.cpp',
+  'guard_repair.cpp',
+  'health_check.cpp',
+  'trimmer.cpp',
+  'worker.cpp',
+)
