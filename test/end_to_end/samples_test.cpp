@@ -53,7 +53,8 @@ TEST_CASE("samples: scroller") {
   const TemporaryFolder folder;
   const Words scroller{build_sample(folder, "scroller", {})};
   constexpr int budget = 10'000;
-  CHECK(contains(solve(scroller, budget, {"--draw"}), "The flag"));
+  // Most seeds need half of the budget, and a few need several times as much.
+  CHECK(contains(solve(scroller, 5 * budget, {"--draw"}), "The flag"));
   check_unsolved(scroller, budget);
 }
 

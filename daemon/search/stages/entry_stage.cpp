@@ -8,7 +8,8 @@
 namespace ijon {
 namespace {
 
-double even_share_of(Strategy strategy) {
+double even_share_of(Strategy strategy, const RecordFormat& format) {
+  if (!format.has_records()) return tuning::even_stage_share;
   const bool works_on_records = strategy == Strategy::records ||
                                 strategy == Strategy::next_record ||
                                 strategy == Strategy::next_line;
@@ -51,8 +52,8 @@ void EntryStage::earn_time(Cost havoc_cost, Cost havoc_cost_since_find) {
   const double advantage =
       (havoc_cost_since_find + tuning::least_stage_evidence) /
       (tuning::stage_handicap * cost_since_find_ + tuning::least_stage_evidence);
-  const double share = std::clamp(advantage * even_share_of(strategy_), tuning::least_stage_share,
-                                  tuning::most_stage_share);
+  const double share = std::clamp(advantage * even_share_of(strategy_, worker_.records.format()),
+                                  tuning::least_stage_share, tuning::most_stage_share);
   credit_ = std::min(credit_ + havoc_cost * share, tuning::most_stage_credit);
 }
 
