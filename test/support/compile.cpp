@@ -6,7 +6,10 @@ namespace ijon::test {
 
 Path compile(const TemporaryFolder& folder, const Path& source, const Build& build) {
   Path target = folder / build.name;
-  Words command{build.compiler, source, "-o", target};
+  // The search takes words from a program's strings, and `__FILE__` is one. With the folder in it,
+  // a seeded campaign would go another way in each checkout.
+  Words command{build.compiler, source, "-o", target,
+                "-fmacro-prefix-map=" + source.parent_path().string() + "/="};
   if (!build.compiler.starts_with("ijon-"))
     command = command + Words{"-I", source_root() / "include"};
   run_checked(command + build.flags,
