@@ -105,7 +105,7 @@ class Fuzzing final : private CampaignHost {
     return has_stop_file || invocation_.signals.arrived();
   }
 
-  bool save(Campaign& campaign, Phase /*phase*/, const std::string& /*failure*/) override {
+  bool save(Campaign& campaign, Phase phase, const std::string& /*failure*/) override {
     const Checkpoint checkpoint = campaign.take_checkpoint();
     // A corpus that cannot be written ends the run, but only after the faults have been told of.
     std::exception_ptr trouble;
@@ -117,9 +117,28 @@ class Fuzzing final : private CampaignHost {
     for (const QueueFind& find : checkpoint.queue) queue_.push_back(find.bytes);
     for (const BestInput& best : checkpoint.best) best_[best.name] = best.bytes;
     show_progress(campaign, checkpoint);
-    for (const FaultFind& fault : checkpoint.faults) take_fault(fault);
+    take_faults(checkpoint, phase != Phase::running);
     if (trouble && !fault_status_) std::rethrow_exception(trouble);
     return true;
+  }
+
+  // An artifact is named after its content, so a typed test's waits for its shrunk input.
+  void take_faults(const Checkpoint& checkpoint, bool is_last) {
+    std::ranges::copy(checkpoint.faults, std::back_inserter(waiting_faults_));
+    for (FaultFind& fault : std::exchange(waiting_faults_, {})) {
+      const auto shrunk =
+          std::ranges::find(checkpoint.shrunk_faults, fault.bytes, &ShrunkFault::before);
+      if (shrunk != checkpoint.shrunk_faults.end()) {
+        fault.bytes = shrunk->after;
+        fault.example = shrunk->example;
+        fault.is_unshrunk = false;
+      }
+      if (fault.is_unshrunk && !is_last) {
+        waiting_faults_.push_back(std::move(fault));
+      } else {
+        take_fault(fault);
+      }
+    }
   }
 
   void take_fault(const FaultFind& fault) {
@@ -173,6 +192,7 @@ class Fuzzing final : private CampaignHost {
   const std::vector<Import>& seeds_;
   CampaignLoop* loop_ = nullptr;  // while it runs
   CorpusFolder corpus_;
+  std::vector<FaultFind> waiting_faults_;
   ProgressLines lines_;
   std::vector<SharedBytes> queue_;
   std::map<std::string, SharedBytes> best_;  // by slot

@@ -58,6 +58,15 @@ struct FaultFind {
   std::string summaries;             // see SavedFault::last_seen
   bool is_repeated = true;           // it failed again, alone or after `earlier`
   std::vector<std::string> example;  // as in Diagnosis
+  bool is_unshrunk = false;          // it is a typed test's, and a ShrunkFault will follow
+};
+
+// A simpler input for a fault that was saved unshrunk. It takes the place of that one.
+struct ShrunkFault {
+  SharedBytes before;  // the very pointer of the FaultFind or SavedFault
+  SharedBytes after;
+  std::vector<std::string> example;
+  bool is_finished = true;  // or else the campaign's end has cut the shrinking short
 };
 
 // A file of crashes/ or hangs/.
@@ -73,6 +82,7 @@ struct SavedFault {
   std::string last_seen;
   bool is_accepted =
       false;  // by `ijonctl accept`, so it stops no campaign while it fails in that way
+  bool is_unshrunk = false;  // its shrinking was cut short
 };
 
 // A saved fault does something else in this build than in the last, or it stops the campaign.
@@ -100,6 +110,7 @@ struct SavedCampaign {
 struct Checkpoint {
   std::vector<FaultFind> faults;
   std::vector<FaultUpdate> fault_updates;
+  std::vector<ShrunkFault> shrunk_faults;
   std::vector<QueueFind> queue;
   std::vector<BestInput> best;            // each replaces the file of its name
   std::vector<std::string> retired_best;  // files to remove; their inputs are kept elsewhere

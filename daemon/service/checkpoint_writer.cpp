@@ -46,6 +46,7 @@ void merge(Checkpoint& unwritten, Checkpoint later) {
   std::erase_if(unwritten.retired_best, is_replaced);
   append(unwritten.faults, later.faults);
   append(unwritten.fault_updates, later.fault_updates);
+  append(unwritten.shrunk_faults, later.shrunk_faults);
   append(unwritten.queue, later.queue);
   append(unwritten.best, later.best);
   append(unwritten.retired_best, later.retired_best);
@@ -138,8 +139,8 @@ void CheckpointWriter::write_inputs() {
   }
   drain(unwritten_.faults, [this](const FaultFind& fault) {
     listeners_.fault_saved({fault.is_new ? Kind::first : Kind::known, fault.kind,
-                            writer_.write(fault), fault.summaries, fault.is_repeated,
-                            fault.example});
+                            writer_.write(fault), fault.summaries, fault.is_repeated, fault.example,
+                            fault.is_unshrunk});
     if (printed_faults_ > 0) printed_faults_--;
   });
   drain(unwritten_.fault_updates, [this](const FaultUpdate& update) {
@@ -147,6 +148,9 @@ void CheckpointWriter::write_inputs() {
     if (!update.is_new_again && !update.stops) return;
     listeners_.fault_saved(
         {update.is_new_again ? Kind::back : Kind::still, update.kind, file, update.last_seen});
+  });
+  drain(unwritten_.shrunk_faults, [this](const ShrunkFault& shrunk) {
+    listeners_.fault_shrunk(writer_.write(shrunk), shrunk);
   });
   const bool had_packed = writer_.packed_size() > 0;
   drain(unwritten_.queue, [this](const QueueFind& find) { writer_.write(find); });

@@ -27,11 +27,13 @@ class CheckpointWriter {
     std::string summaries;  // see SavedFault::last_seen
     bool is_repeated = true;
     std::vector<std::string> example;
+    bool is_unshrunk = false;
   };
 
   struct Listeners {
     std::function<void(const std::string&)> warn;
     std::function<void(const FaultNews&)> fault_saved;
+    std::function<void(const std::filesystem::path&, const ShrunkFault&)> fault_shrunk;
   };
 
   // What goes into the record besides the campaign's own figures.

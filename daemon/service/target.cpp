@@ -219,7 +219,9 @@ void Target::announce(const CheckpointWriter::FaultNews& news) {
   for (std::string line; std::getline(summaries, line);) {
     say((is_known ? "it is a known " : "it is a new ") + line.substr(0, line.find('\t')));
   }
-  for (const std::string& line : news.example) say("    " + line);
+  if (!news.is_unshrunk) {
+    for (const std::string& line : news.example) say("    " + line);
+  }
   if (!news.is_repeated) say("it did not happen again when its input was run once more");
   if (news.kind != Kind::known) {
     if (has_base) say("the base does not fail in that way, so it is the change's");
@@ -229,7 +231,23 @@ void Target::announce(const CheckpointWriter::FaultNews& news) {
   if (news.kind == Kind::still && !has_base)
     say("mend it, or go on without that after `ijonctl accept " + plan_.name + "`");
   has_fault_to_stop_on_ |= news.kind != Kind::known && plan_.settings.search.stops_on(news.outcome);
-  if (!is_hang(news.outcome) && services_.crash_saved) services_.crash_saved(plan_.name, news.file);
+  if (!news.is_unshrunk) pass_to_triage(news.file);
+}
+
+void Target::announce(const std::filesystem::path& file, const ShrunkFault& shrunk) {
+  const std::string name = file.filename();
+  if (!shrunk.is_finished) {
+    say(name + " is not fully shrunk; the next start or `ijonctl examples` does the rest");
+  } else if (!shrunk.example.empty()) {
+    say(name + " is shrunk to:");
+    for (const std::string& line : shrunk.example) say("    " + line);
+  }
+  pass_to_triage(file);
+}
+
+void Target::pass_to_triage(const std::filesystem::path& fault) const {
+  if (fault.parent_path() == folder_.path(Subfolder::crashes) && services_.crash_saved)
+    services_.crash_saved(plan_.name, fault);
 }
 
 void Target::supervise() {
@@ -237,10 +255,10 @@ void Target::supervise() {
   bool all_saved = true;
   typed::Listing listing;
   try {
-    const auto fault_saved = [this](const CheckpointWriter::FaultNews& news) { announce(news); };
+    const auto tell = [this](const auto&... news) { announce(news...); };
     const CheckpointWriter& checkpoint_writer = checkpoint_writer_.emplace(
         folder_, record(), group_,
-        CheckpointWriter::Listeners{[this](const std::string& text) { say(text); }, fault_saved});
+        CheckpointWriter::Listeners{[this](const std::string& text) { say(text); }, tell, tell});
     const auto executions = [&] { return checkpoint_writer.record().summary.counters.executions; };
     const std::uint64_t executions_before = executions();
     CampaignLoop::Ending ending = fuzz_one_build(plan_.settings.search, false);
@@ -300,8 +318,7 @@ double Target::prepare_for_change(Campaign& campaign) {
       throw Failure{"--base has typed tests, and the target has none"};
     } catch (const Failure& failure) {
       const std::string reason = std::string("--base: ") + failure.what();
-      if (!campaign.settings().command.environment.contains(IJON_TEST_VARIABLE))
-        throw Failure{reason};
+      if (!typed::test_of(campaign.settings().command)) throw Failure{reason};
       say(reason + "; the test is taken to be new, and so is each of its faults");
     }
   }
@@ -318,8 +335,7 @@ double Target::prepare_for_change(Campaign& campaign) {
 CampaignLoop::Ending Target::fuzz_one_build(SearchSettings settings, bool has_worked) {
   sites_before_replay_ = checkpoint_writer_->record().summary.sites;
   taken_.mutes.clear();
-  settings.command.is_split_into_tests =
-      !has_worked && !settings.command.environment.contains(IJON_TEST_VARIABLE);
+  settings.command.is_split_into_tests = !has_worked && !typed::test_of(settings.command);
   Campaign campaign{std::move(settings), checkpoint_writer_->restore(), loop_.listeners()};
   feeder_.emplace(campaign, plan_, folder_, group_, checkpoint_writer_->record().fleet_cursor,
                   loop_.listeners().warn);
@@ -349,7 +365,9 @@ CampaignHost::Wish Target::tend(Campaign& campaign) {
   }
   if (taken_.mutes != mutes) campaign.set_mutes(taken_.mutes);
   feeder_->offer(std::move(taken_.added));
-  if (taken_.stop || (has_fault_to_stop_on_ && campaign.owed_inputs() == 0)) return Wish::stop;
+  if (taken_.stop ||
+      (has_fault_to_stop_on_ && campaign.owed_inputs() == 0 && !campaign.is_shrinking()))
+    return Wish::stop;
   if (taken_.paused) return Wish::pause;
   if (!loop_.is_time_up()) feeder_->feed();
   return Wish::run;

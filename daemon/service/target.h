@@ -113,6 +113,8 @@ class Target final : private CampaignHost {
   // Returns the target's weight.
   double prepare_for_change(Campaign& campaign);
   void announce(const CheckpointWriter::FaultNews& news);
+  void announce(const std::filesystem::path& file, const ShrunkFault& shrunk);
+  void pass_to_triage(const std::filesystem::path& fault) const;
   CampaignLoop::Ending fuzz_one_build(SearchSettings settings, bool has_worked);
   Wish tend(Campaign& campaign) override;
   bool save(Campaign& campaign, Phase phase, const std::string& failure) override;

@@ -102,6 +102,10 @@ bool TargetFolder::is_accepted(const std::string& fault) const {
   return fs::exists(path_ / accepted_folder / fault);
 }
 
+bool TargetFolder::is_unshrunk(const std::string& fault) const {
+  return fs::exists(path_ / unshrunk_folder / fault);
+}
+
 std::string TargetFolder::last_seen(const std::string& fault) const {
   const fs::path file = path_ / last_seen_folder / fault;
   if (!fs::exists(file)) return {};

@@ -32,6 +32,7 @@ class TargetFolder {
   static constexpr const char* earlier_folder = "earlier";
   static constexpr const char* last_seen_folder = "last_seen";
   static constexpr const char* accepted_folder = "accepted";
+  static constexpr const char* unshrunk_folder = "unshrunk";
   static constexpr const char* scratch_folder = ".scratch";
 
   explicit TargetFolder(std::filesystem::path path) : path_(std::move(path)) {}
@@ -65,6 +66,9 @@ class TargetFolder {
   // See SavedFault::is_accepted. A daemon reads the mark at the target's next start.
   void accept(const std::string& fault) const;
   [[nodiscard]] bool is_accepted(const std::string& fault) const;
+
+  // See SavedFault::is_unshrunk.
+  [[nodiscard]] bool is_unshrunk(const std::string& fault) const;
 
   // As SavedFault::last_seen, for the crash or hang of this file name.
   [[nodiscard]] std::string last_seen(const std::string& fault) const;

@@ -155,7 +155,7 @@ void TargetWriter::restore_packed_queue(const std::function<void(const std::stri
 }
 
 void TargetWriter::restore_faults(Subfolder subfolder, Tally& tally,
-                                  std::vector<SavedFault>& faults) const {
+                                  std::vector<SavedFault>& faults) {
   tally.count = 0;
   for (StoredInput& input : folder_.inputs(subfolder)) {
     const auto id = id_in(input.name);
@@ -164,7 +164,8 @@ void TargetWriter::restore_faults(Subfolder subfolder, Tally& tally,
     ++tally.count;
     faults.push_back({input.name, std::move(input.bytes), folder_.earlier_inputs(input.name),
                       subfolder == Subfolder::hangs, folder_.last_seen(input.name),
-                      folder_.is_accepted(input.name)});
+                      folder_.is_accepted(input.name), folder_.is_unshrunk(input.name)});
+    if (faults.back().is_unshrunk) unshrunk_[faults.back().bytes] = {subfolder, input.name};
   }
 }
 
@@ -180,6 +181,12 @@ void TargetWriter::put_beside(const std::string& folder, const std::string& name
   put(folder + "/" + name, bytes, durability);
 }
 
+void TargetWriter::put_fault(Subfolder subfolder, const std::string& name, ByteView bytes) {
+  make_folder(folder_.path(subfolder));  // people clear it out while the daemon runs
+  put(name_of(subfolder) + "/" + name, store_choices(folder_.path(subfolder) / name, bytes),
+      subfolder == Subfolder::hangs ? Durability::cached : Durability::synced);
+}
+
 fs::path TargetWriter::write(const FaultFind& fault) {
   const bool is_hang = fault_kind(fault.kind).is_hang;
   const Subfolder subfolder = is_hang ? Subfolder::hangs : Subfolder::crashes;
@@ -189,9 +196,9 @@ fs::path TargetWriter::write(const FaultFind& fault) {
   put_beside(TargetFolder::earlier_folder, name, pack_inputs(fault.earlier), durability);
   put_beside(TargetFolder::last_seen_folder, name, as_bytes(fault.summaries));
   put_beside(TargetFolder::accepted_folder, name, {});
-  make_folder(folder_.path(subfolder));  // people clear it out while the daemon runs
-  put(name_of(subfolder) + "/" + name, store_choices(folder_.path(subfolder) / name, *fault.bytes),
-      durability);
+  put_beside(TargetFolder::unshrunk_folder, name, as_bytes(fault.is_unshrunk ? "\n" : ""));
+  put_fault(subfolder, name, *fault.bytes);
+  if (fault.is_unshrunk) unshrunk_[fault.bytes] = {subfolder, name};
   ++tally.count;
   ++tally.next_id;
   return folder_.path(subfolder) / name;
@@ -203,6 +210,13 @@ fs::path TargetWriter::write(const FaultUpdate& update) {
   if (update.is_new_again) put_beside(TargetFolder::accepted_folder, update.name, {});
   put_beside(TargetFolder::last_seen_folder, update.name, as_bytes(update.last_seen));
   return folder_.path(update.is_hang ? Subfolder::hangs : Subfolder::crashes) / update.name;
+}
+
+fs::path TargetWriter::write(const ShrunkFault& shrunk) {
+  const auto [subfolder, name] = unshrunk_.at(shrunk.before);
+  put_fault(subfolder, name, *shrunk.after);
+  if (shrunk.is_finished) put_beside(TargetFolder::unshrunk_folder, name, {});
+  return folder_.path(subfolder) / name;
 }
 
 void TargetWriter::write(const QueueFind& find) {

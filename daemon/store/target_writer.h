@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,8 @@ class TargetWriter {
   // Returns the file's path. A crash has reached the disk by then.
   std::filesystem::path write(const FaultFind& fault);
   std::filesystem::path write(const FaultUpdate& update);
+  // The fault must have been written or restored as unshrunk.
+  std::filesystem::path write(const ShrunkFault& shrunk);
   // Once queue/ is large, an entry that `may_be_packed` goes to the packed queue instead.
   void write(const QueueFind& find);
   void write(const BestInput& best);
@@ -68,7 +71,8 @@ class TargetWriter {
   void restore_packed_queue(const std::function<void(const std::string&)>& warn);
   [[nodiscard]] std::vector<SharedBytes> restore_queue(
       const std::function<void(const std::string&)>& warn);
-  void restore_faults(Subfolder subfolder, Tally& tally, std::vector<SavedFault>& faults) const;
+  void restore_faults(Subfolder subfolder, Tally& tally, std::vector<SavedFault>& faults);
+  void put_fault(Subfolder subfolder, const std::string& name, ByteView bytes);
   void put_beside(const std::string& folder, const std::string& name, ByteView bytes,
                   Durability durability = Durability::cached);
   void put(const std::string& name, ByteView bytes, Durability durability = Durability::cached);
@@ -84,6 +88,7 @@ class TargetWriter {
   bool has_unexported_bests_ = true;
   Tally crashes_;
   Tally hangs_;
+  std::map<SharedBytes, std::pair<Subfolder, std::string>> unshrunk_;  // the file of each
 };
 
 }  // namespace ijon

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <array>
 #include <sstream>
 
 #include "execute/process.h"
@@ -69,6 +70,15 @@ std::string_view without_clone_suffix(std::string_view function) {
   return function;
 }
 
+// A framework's files may be anywhere, so its namespace tells. A template's name begins with the
+// type that it returns.
+bool is_of_test_framework(std::string_view function) {
+  if (function.starts_with("void ") || function.starts_with("bool ")) function.remove_prefix(5);
+  return std::ranges::any_of(
+      std::array{"Catch::", "doctest::", "testing::internal::", "testing::UnitTest::"},
+      [&](const char* prefix) { return function.starts_with(prefix); });
+}
+
 // An answer is a function and a position for each level of inlining, and then an empty line.
 std::vector<Place> take_answer(std::string_view& text) {
   const auto take_line = [&text] {
@@ -93,7 +103,8 @@ bool Place::is_library() const {
   const auto has = [this](const char* part) { return file.find(part) != std::string::npos; };
   return has("/include/c++/") || has("-gnu/c++/") || has("-gnu/bits/") ||
          has("/instrument/shim/") || has("/compiler-rt/") || has("/libsanitizer/") ||
-         file.ends_with("/ijon.h") || file.ends_with("/ijon/test.h");
+         file.ends_with("/ijon.h") || file.ends_with("/ijon/test.h") ||
+         is_of_test_framework(function);
 }
 
 bool Place::is_address() const { return line == 0 && file.find("+0x") != std::string::npos; }

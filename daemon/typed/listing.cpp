@@ -22,6 +22,12 @@ std::vector<std::string> lines_in(std::span<const char> field) {
 
 }  // namespace
 
+std::optional<std::string> test_of(const Command& command) {
+  const auto setting = command.environment.find(IJON_TEST_VARIABLE);
+  if (setting == command.environment.end() || setting->second.empty()) return std::nullopt;
+  return setting->second;
+}
+
 void ask_for_listing(Executor& executor) {
   const ijon_tests* const tests = executor.typed_tests();
   if (tests != nullptr && tests->is_present == testing::has_header && !executor.facts().has_shim)

@@ -1,7 +1,9 @@
 // What a program that includes ijon/test.h tells about its tests.
 #pragma once
 
+#include <optional>
 #include "execute/executor.h"
+#include "model/command.h"
 #include "model/summary.h"
 
 namespace ijon::typed {
@@ -16,6 +18,10 @@ struct Listing {
 struct HasTests {
   Listing listing;
 };
+
+// The one test that the command is to run. Unset for any other target, and for a program of tests
+// that is not yet split into them.
+[[nodiscard]] std::optional<std::string> test_of(const Command& command);
 
 // Without the shim, a program lists its tests only once it runs. This gives such a one a run.
 void ask_for_listing(Executor& executor);

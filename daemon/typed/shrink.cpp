@@ -9,20 +9,32 @@
 namespace ijon::typed {
 namespace {
 
-// A trial that passes costs 1. One that fails ends its process, and a timeout takes far longer yet.
+// An attempt that passes costs 1. One that fails ends its process, and a timeout takes far longer
+// yet.
 constexpr std::uint64_t budget = 120'000;
 constexpr std::uint64_t cost_of_a_process = 20;
 constexpr std::uint64_t cost_of_a_leak_check = 400;
 constexpr std::uint64_t cost_of_a_timeout = budget / 30;
 constexpr std::chrono::seconds most_time{20};
+constexpr double search_seconds = 0.3;  // for each pass that relies on chance
 constexpr std::size_t most_other_faults = 16;
+
+// The result replaces a saved input, and so must have every leak that this has.
+std::set<std::string> identities_of(const Diagnosis& diagnosis) {
+  std::set<std::string> identities;
+  for (const Diagnosis& fault : diagnosis.each_fault()) identities.insert(fault.identity());
+  return identities;
+}
 
 class FaultShrinker final : public testing::Shrinker {
  public:
-  FaultShrinker(Judge& judge, const Diagnosis& fault, bool must_repeat)
+  FaultShrinker(Judge& judge, const Diagnosis& fault, const ShrinkLimits& limits)
       : judge_(judge),
         fault_(fault),
-        deadline_(must_repeat ? Clock::time_point::max() : Clock::now() + most_time) {}
+        limits_(limits),
+        deadline_(limits.must_repeat ? Clock::time_point::max() : Clock::now() + most_time) {}
+
+  [[nodiscard]] bool must_end() const { return limits_.must_end && limits_.must_end(); }
 
   // Unset unless the input has the fault, and a transcript.
   std::optional<std::string> shrink_input(const std::string& input) {
@@ -30,7 +42,8 @@ class FaultShrinker final : public testing::Shrinker {
     if (first == nullptr) return std::nullopt;
     const testing::Case failing(*first);
     check_ = check_in(*first);
-    return failing.is_whole ? std::optional(shrink(failing).bytes) : std::nullopt;
+    if (!failing.is_whole) return std::nullopt;
+    return shrink(failing, limits_.must_repeat ? 0 : search_seconds).bytes;
   }
 
   std::vector<Bytes> take_others() { return std::move(others_); }
@@ -51,7 +64,7 @@ class FaultShrinker final : public testing::Shrinker {
                                                 : cost_of_a_process;
     const std::optional<Diagnosis> found =
         judge_.diagnose({}, as_bytes(input), is_hang(fault_.outcome));
-    if (found && found->identity() == fault_.identity()) return transcript();
+    if (found && identities_of(*found) == identities_of(fault_)) return transcript();
     if (found) note_other(found->identity(), input);
     return nullptr;
   }
@@ -61,7 +74,7 @@ class FaultShrinker final : public testing::Shrinker {
       others_.push_back(to_bytes(input));
   }
 
-  // Most trials pass, or fail in a check that names itself. Neither needs a diagnosis.
+  // Most attempts pass, or fail in a check that names itself. Neither needs a diagnosis.
   const ijon_transcript* run(const std::string& input) override {
     batch_.clear();
     batch_.add(as_bytes(input));
@@ -83,11 +96,12 @@ class FaultShrinker final : public testing::Shrinker {
   }
 
   [[nodiscard]] bool is_spent() const override {
-    return spent_ > budget || Clock::now() > deadline_;
+    return spent_ > budget || Clock::now() > deadline_ || must_end();
   }
 
   Judge& judge_;
   const Diagnosis& fault_;
+  const ShrinkLimits& limits_;
   std::size_t build_ = judge_.build_with(fault_);
   Clock::time_point deadline_;
   std::string check_;  // that fails, if the fault is one
@@ -99,20 +113,28 @@ class FaultShrinker final : public testing::Shrinker {
 
 }  // namespace
 
-std::vector<Bytes> shrink(Judge& judge, Fault& fault, bool must_repeat) {
-  if (!fault.diagnosis || !fault.find.alone ||
-      !runs_one_test(judge.executor(judge.build_with(*fault.diagnosis))))
-    return {};
-  FaultShrinker shrinker(judge, *fault.diagnosis, must_repeat);
-  if (const auto input = shrinker.shrink_input(std::string(as_text(*fault.find.bytes)))) {
-    // The trials shared a process, and the result must also fail in one of its own.
-    std::optional<Diagnosis> found = judge.diagnose({}, as_bytes(*input), is_hang(fault.find.kind));
-    if (found && found->identity() == fault.diagnosis->identity()) {
-      fault.find.bytes = share(to_bytes(*input));
-      fault.diagnosis = std::move(found);
-    }
+bool can_shrink(const Fault& fault, const SearchSettings& settings) {
+  return fault.diagnosis && fault.find.alone &&
+         (!fault.diagnosis->example.empty() || test_of(settings.command));
+}
+
+Shrunk shrink(Judge& judge, const Fault& fault, const ShrinkLimits& limits) {
+  Shrunk result{.fault = fault};
+  FaultShrinker shrinker(judge, *fault.diagnosis, limits);
+  if (shrinker.must_end()) return result;
+  std::optional<std::string> input;
+  if (runs_one_test(judge.executor(judge.build_with(*fault.diagnosis))))
+    input = shrinker.shrink_input(std::string(as_text(*fault.find.bytes)));
+  result.is_finished = !shrinker.must_end();
+  result.others = shrinker.take_others();
+  if (!input) return result;
+  // The attempts shared a process, and the result must also fail in one of its own.
+  std::optional<Diagnosis> found = judge.diagnose({}, as_bytes(*input), is_hang(fault.find.kind));
+  if (found && identities_of(*found) == identities_of(*fault.diagnosis)) {
+    result.fault.find.bytes = share(to_bytes(*input));
+    result.fault.diagnosis = std::move(found);
   }
-  return shrinker.take_others();
+  return result;
 }
 
 }  // namespace ijon::typed

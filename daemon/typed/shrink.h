@@ -1,14 +1,28 @@
 // Shrinks a fault of a typed test, with the passes of ijon/test.h.
 #pragma once
 
+#include <functional>
+
 #include "replay/judge.h"
 
 namespace ijon::typed {
 
-// Gives the fault the simplest input that the judge finds to have the same identity, and that
-// input's diagnosis. It does nothing to a fault of another kind of target, to one that has no
-// diagnosis, or to one that needs earlier inputs. Returns a few inputs that failed in other ways
-// meanwhile. The work is bounded by a count of runs and, unless it `must_repeat`, by the clock.
-std::vector<Bytes> shrink(Judge& judge, Fault& fault, bool must_repeat);
+// It is a typed test's, has a diagnosis, and needs no earlier inputs.
+[[nodiscard]] bool can_shrink(const Fault& fault, const SearchSettings& settings);
+
+// The work is bounded by a count of runs and, unless it `must_repeat`, by the clock.
+struct ShrinkLimits {
+  bool must_repeat = false;
+  std::function<bool()> must_end;  // is asked between runs, if it is set
+};
+
+struct Shrunk {
+  Fault fault;  // with the simplest input that the judge finds to fail in the same way
+  std::vector<Bytes> others;  // a few inputs that failed in other ways meanwhile
+  bool is_finished = false;   // `must_end` has not cut it short
+};
+
+// The fault must have a diagnosis. Throws what the judge throws.
+[[nodiscard]] Shrunk shrink(Judge& judge, const Fault& fault, const ShrinkLimits& limits);
 
 }  // namespace ijon::typed

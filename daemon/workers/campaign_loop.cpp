@@ -19,6 +19,9 @@ constexpr Seconds closing_interval{0.005};
 // left.
 constexpr Seconds time_for_owed_inputs{2};
 
+// Most faults are shrunk in less. The next start goes on with any other.
+constexpr Seconds time_for_shrinking{1};
+
 class MemoryHost final : public CampaignHost {
  public:
   explicit MemoryHost(const std::function<void(const Checkpoint&)>& see) : see_(see) {}
@@ -105,6 +108,8 @@ CampaignLoop::Ending CampaignLoop::run(Campaign& campaign, const Options& option
     const bool owes_inputs = campaign.owed_inputs() > 0 && !is_paused;
     if (wish == Wish::stop) stop_time = std::min(stop_time, after(now, time_for_owed_inputs));
     const bool is_closing = wish == Wish::stop || (now >= deadline && !owes_inputs);
+    if (wish == Wish::stop || now >= deadline)
+      campaign.end_shrinking_at(after(now, time_for_shrinking));
     const bool must_stop = wish == Wish::stop
                                ? !owes_inputs || now >= stop_time
                                : is_closing && (!registration || registration->retire());
@@ -121,7 +126,7 @@ CampaignLoop::Ending CampaignLoop::run(Campaign& campaign, const Options& option
       if (host_.save(campaign, Phase::rebuilt, "")) return {status.condition, status.failure};
     } else if (is_over) {
       return finish(campaign, pool);
-    } else if (!is_closing && (status.has_worked || !registration)) {
+    } else if (!is_closing && (status.has_worked || !registration || campaign.is_shrinking())) {
       // A save fails when the disk is full, and so does writing the `@@` file. Such failures must
       // not make the pool give up on the target, or its unsaved finds would be lost.
       if (!host_.save(campaign, registration ? Phase::running : Phase::paused, ""))

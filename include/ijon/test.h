@@ -206,6 +206,7 @@ struct ijon_tests {
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <string>
 #include <vector>
 
@@ -256,8 +257,14 @@ struct Case {
   bool is_whole = false;
 };
 
-IJON_COLD_ inline std::string with_order(std::string input, ijon_test_edit edit, uint32_t seed) {
-  const ijon_test_order order{seed, edit, IJON_TEST_ORDER_MAGIC};
+// An order's `edit` has the ijon_test_edit in these low bits. The others may limit the run's steps.
+constexpr unsigned edit_bits = 8;
+
+// `most_steps` is 0 for no limit.
+IJON_COLD_ inline std::string with_order(std::string input, ijon_test_edit edit, uint32_t seed,
+                                         size_t most_steps = 0) {
+  const ijon_test_order order{seed, static_cast<uint32_t>(most_steps << edit_bits) | edit,
+                              IJON_TEST_ORDER_MAGIC};
   input.append(reinterpret_cast<const char*>(&order), sizeof order);
   return input;
 }
@@ -266,10 +273,13 @@ class Shrinker {
  public:
   virtual ~Shrinker() = default;
 
-  // The costly passes come last, and only when the others are stuck.
-  IJON_COLD_ Case shrink(const Case& failing) {
+  // The costly passes come last, and only when the others are stuck. Those that rely on chance give
+  // up after a count of runs, and after `search_seconds` unless that is 0.
+  IJON_COLD_ Case shrink(const Case& failing, double search_seconds = 0) {
     best_ = failing;
-    searches_left_ = 30000;
+    search_seconds_ = search_seconds;
+    searches_left_ = searches;
+    steps_at_vain_search_ = ~size_t{0};
     for (size_t before = ~gains_; before != gains_ && !is_spent();) {
       before = gains_;
       drop_items();
@@ -301,6 +311,7 @@ class Shrinker {
   static constexpr size_t most_content_bytes = 48;
   static constexpr size_t long_case = 24;  // steps
   static constexpr uint32_t regenerations = 1500;
+  static constexpr uint32_t searches = 15000;  // in all; one pass takes at most half of those left
 
   [[nodiscard]] IJON_COLD_ static uint64_t number_in(const Case& in, const ijon_test_span& span) {
     const unsigned bits = 8 * (span.end - span.start);
@@ -381,7 +392,6 @@ class Shrinker {
   IJON_COLD_ bool attempt(const std::string& input) {
     const ijon_transcript* transcript = is_spent() || input == best_.bytes ? nullptr : run(input);
     if (transcript == nullptr) return false;
-    failures_++;
     const Case trial(*transcript);
     if (!trial.is_whole || !is_simpler(trial)) return false;
     best_ = trial;
@@ -654,24 +664,37 @@ class Shrinker {
     }
   }
 
+  [[nodiscard]] IJON_COLD_ static double seconds_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+  }
+
+  [[nodiscard]] IJON_COLD_ bool may_search(double start) const {
+    return !is_spent() && (search_seconds_ == 0 || seconds_now() < start + search_seconds_);
+  }
+
   // A long case may fail by a chain of accidents, from which nothing can be dropped. A new case, or
-  // a new end for its start, often fails sooner.
+  // a new end for its start, often fails sooner. A trial ends once it is too long to be a gain.
   IJON_COLD_ void search_anew() {
-    const size_t before = gains_;
-    while (searches_left_ > 0 && gains_ == before && !is_spent()) {
-      const size_t kept = searches_left_ % 2 == 0 ? 0 : best_.bytes.size() / 4;
-      const size_t failures = failures_;
-      attempt(with_order(best_.bytes.substr(0, kept), IJON_EDIT_EXTEND,
-                         static_cast<uint32_t>(searches_left_)));
-      // A trial that fails takes far longer than one that passes.
-      searches_left_ -= failures == failures_ ? 1 : 99;
+    if (best_.step_count > steps_at_vain_search_ - steps_at_vain_search_ / 4) return;
+    const double start = seconds_now();
+    for (const uint32_t spared = searches_left_ / 2;
+         searches_left_ > spared && may_search(start);) {
+      const size_t kept = --searches_left_ % 2 == 0 ? 0 : best_.bytes.size() / 4;
+      if (attempt(with_order(best_.bytes.substr(0, kept), IJON_EDIT_EXTEND, searches_left_,
+                             best_.step_count - 1)))
+        return;
     }
+    steps_at_vain_search_ = best_.step_count;
   }
 
   // The last resort is chance: drop a few items, and let the test change or add something.
   IJON_COLD_ void drop_and_regenerate() {
     const size_t before = gains_;
-    for (uint32_t tries = 0; tries < regenerations && gains_ == before && !is_spent(); tries++) {
+    const double start = seconds_now();
+    for (uint32_t tries = 0; tries < regenerations && gains_ == before && may_search(start);
+         tries++) {
       std::string input = best_.bytes;
       size_t index = best_.spans.size();
       for (uint32_t left = 1 + tries % 3; left > 0 && index > 0; left--) {
@@ -684,15 +707,16 @@ class Shrinker {
       }
       if (input.size() == best_.bytes.size()) continue;
       const auto edit = static_cast<ijon_test_edit>(tries / 3 % IJON_EDIT_COUNT);
-      attempt(with_order(input, edit, static_cast<uint32_t>(random_ >> 32)));
+      attempt(with_order(input, edit, static_cast<uint32_t>(random_ >> 32), best_.step_count));
     }
   }
 
   Case best_;
   size_t gains_ = 0;
   uint64_t random_ = 1;
-  size_t failures_ = 0;
-  int searches_left_ = 0;
+  double search_seconds_ = 0;
+  uint32_t searches_left_ = 0;
+  size_t steps_at_vain_search_ = 0;
 };
 
 }  // namespace ijon::testing
@@ -1372,10 +1396,12 @@ class Source {
   bool is_running = false;
   // There is nobody else to show the example when a check fails.
   bool shows_example = false;
+  const char* example_file = "example";  // for messages
 
   IJON_UNCOVERED_ void start(const char* test, const uint8_t* input, size_t size) {
     start_ = at_ = input, end_ = input + size;
     depth_ = inserting_depth_ = label_count_ = noted_end_ = 0;
+    steps_left_ = no_limit;
     is_running = true;
     is_ordered_ = is_in_steps_ = has_had_steps_ = false;
     is_transcribed_ = shared->wants_transcript != 0;
@@ -1533,6 +1559,8 @@ class Source {
     is_in_steps_ = has_had_steps_ = true;
     if (is_ordered_ && edit_ == IJON_EDIT_EXTEND) {
       items_left_ = generator_.count(generator_.one_in(16) ? 11 : 8);
+      // A short limit is used up, though some steps may be refused.
+      if (steps_left_ < short_limit) items_left_ = 4 * steps_left_;
     }
   }
 
@@ -1560,6 +1588,7 @@ class Source {
 
   IJON_ENTRY_ void admit_step(const StepName& step) {
     step.count->ran++;
+    steps_left_--;
     label_count_ += step.is_kept ? 1 : 0;
   }
 
@@ -1598,6 +1627,7 @@ class Source {
 
  private:
   static constexpr unsigned label_size = 2;
+  static constexpr uint32_t no_limit = ~uint32_t{0}, short_limit = 32;  // of a run's steps
 
   // ---- Bytes and the generator ----
 
@@ -1625,7 +1655,8 @@ class Source {
     end_ -= sizeof order;
     generator_.start(order.seed);
     is_ordered_ = true;
-    edit_ = order.edit;
+    edit_ = order.edit % (1U << edit_bits);
+    if (order.edit >> edit_bits != 0) steps_left_ = order.edit >> edit_bits;
     const auto size = static_cast<size_t>(end_ - start_);
     edit_at_ = start_ + generator_.below(size + 1);
     items_left_ = generator_.count(edit_ == IJON_EDIT_INSERT && generator_.one_in(4) ? 7 : 2);
@@ -1731,6 +1762,7 @@ class Source {
   }
 
   IJON_UNCOVERED_ unsigned next_step(const StepName* steps, unsigned count) {
+    if (steps_left_ == 0) return count;
     unsigned index = 0;
     const bool is_inserted = is_ordered_ && inserts_item(true);
     if (!is_inserted && at_ < end_) {
@@ -1852,7 +1884,7 @@ class Source {
   IJON_COLD_ void close_step_in_text(const StepName& step, bool has_run) {
     const bool is_skipped = is_example_ && !has_run;
     if (is_skipped && reader_.fits()) {
-      std::fprintf(stderr, "ijon: line %u of the example is skipped, since %s is refused there\n",
+      std::fprintf(stderr, "%s:%u: this line is skipped, since %s is refused there\n", example_file,
                    reader_.line(), step.name);
     }
     if (is_skipped) reader_.skip_line(), is_example_ = false;
@@ -2056,6 +2088,7 @@ class Source {
   uint32_t items_left_ = 0;       // that the edit will generate or change
   unsigned inserting_depth_ = 0;  // of the list that is getting generated items, or 0
 
+  uint32_t steps_left_ = 0;
   bool is_in_steps_ = false;
   bool has_had_steps_ = false;
   bool has_run_out_ = false;  // of bytes, in this step
@@ -2480,6 +2513,14 @@ IJON_COLD_ inline void print_example(const std::string& text) {
   }
 }
 
+// Tells whoever runs the test which check has failed.
+IJON_COLD_ inline void note_check(const char* file, int line, const char* condition) {
+  if (source.shared == nullptr) return;
+  ijon_transcript& transcript = source.shared->transcript;
+  std::snprintf(transcript.check, sizeof transcript.check, "%d:%s:%s", line, file, condition);
+  if (source.shows_example) print_example(Case(transcript).text);
+}
+
 IJON_COLD_ inline void report_check(const char* file, int line, const char* condition,
                                     const std::string& left, const char* relation,
                                     const std::string& right) {
@@ -2491,10 +2532,7 @@ IJON_COLD_ inline void report_check(const char* file, int line, const char* cond
                  int{most_shown}, right.empty() ? "?" : right.c_str(),
                  right.size() > most_shown ? "..." : "");
   }
-  if (source.shared == nullptr) return;
-  ijon_transcript& transcript = source.shared->transcript;
-  std::snprintf(transcript.check, sizeof transcript.check, "%d:%s:%s", line, file, condition);
-  if (source.shows_example) print_example(Case(transcript).text);
+  note_check(file, line, condition);
 }
 
 template <class Left, class Right>
@@ -3169,12 +3207,215 @@ void steps(Parts... parts) {
 
 }  // namespace ijon
 
+// ---- Test frameworks ----------------------------------------------------------------------------
+// A framework only notes a failed CHECK or EXPECT, in a process whose notes nobody would read. So
+// while a typed test runs, each failed assertion ends it as a failed IJON_CHECK does. One file that
+// includes both headers sets this up for the whole program.
+#ifdef GTEST_NAME_
+#define IJON_HAS_GOOGLETEST_
+#endif
+#if defined(DOCTEST_VERSION_MAJOR) && !defined(DOCTEST_CONFIG_DISABLE)
+#define IJON_HAS_DOCTEST_
+#endif
+#if defined(INTERNAL_CATCH_TRY) && defined(TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED)
+#define IJON_HAS_CATCH_2_
+#elif defined(INTERNAL_CATCH_TRY)
+#define IJON_HAS_CATCH_3_
+#ifndef CATCH_AMALGAMATED_HPP_INCLUDED
+#include <catch2/catch_assertion_result.hpp>
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
+#endif
+#endif
+
+// The text of one macro of each framework. It changes when a framework's header is included.
+#define IJON_QUOTE_(...) IJON_QUOTE_NOW_(__VA_ARGS__)
+#define IJON_QUOTE_NOW_(...) #__VA_ARGS__
+#define IJON_FRAMEWORKS_ IJON_QUOTE_(GTEST_NAME_ DOCTEST_VERSION_MAJOR INTERNAL_CATCH_TRY)
+
+namespace ijon::testing {
+
+constexpr std::string_view frameworks_seen = IJON_FRAMEWORKS_;
+
+// The program calls ijon::run_tests somewhere.
+__attribute__((visibility("default"))) inline bool has_own_call = false;
+// It has come to its typed tests, in any way.
+__attribute__((visibility("default"))) inline bool has_started = false;
+// Is called with true before each run, and with false after it.
+__attribute__((visibility("default"))) inline void (*divert_assertions)(bool) = nullptr;
+
+#if defined(IJON_HAS_GOOGLETEST_) || defined(IJON_HAS_DOCTEST_) || defined(IJON_HAS_CATCH_2_) || \
+    defined(IJON_HAS_CATCH_3_)
+#define IJON_HAS_FRAMEWORK_
+
+// `condition` is as in the source, and is empty if the framework does not tell it.
+IJON_COLD_ inline void fail_assertion(const char* file, size_t line, const std::string& condition,
+                                      const std::string& details) {
+  if (!source.is_running) return;
+  file = file != nullptr ? file : "?";
+  std::fflush(stdout);
+  std::fprintf(stderr, "%s:%zu: %s%s failed\n", file, line,
+               condition.empty() ? "an assertion" : "Assertion ", condition.c_str());
+  if (!details.empty()) print_example(details);
+  note_check(file, static_cast<int>(line), condition.c_str());
+  std::abort();
+}
+#endif
+
+#ifdef IJON_HAS_GOOGLETEST_
+struct GoogleTestListener : ::testing::EmptyTestEventListener {
+  IJON_COLD_ void OnTestPartResult(const ::testing::TestPartResult& result) override {
+    if (!result.failed()) return;
+    fail_assertion(result.file_name(), static_cast<size_t>(result.line_number()), "",
+                   result.summary());
+  }
+};
+
+inline const bool hears_googletest =
+    (::testing::UnitTest::GetInstance()->listeners().Append(new GoogleTestListener), true);
+#endif
+
+#ifdef IJON_HAS_DOCTEST_
+struct DoctestListener : doctest::IReporter {
+  explicit DoctestListener(const doctest::ContextOptions&) {}
+
+  IJON_UNCOVERED_ void log_assert(const doctest::AssertData& data) override {
+    if (!data.m_failed || (data.m_at & doctest::assertType::is_warn) != 0) return;
+    fail_assertion(data.m_file, static_cast<size_t>(data.m_line),
+                   std::string(doctest::assertString(data.m_at)) + "(" + data.m_expr + ")",
+                   (data.m_threw ? data.m_exception : data.m_decomp).c_str());
+  }
+
+  IJON_COLD_ void log_message(const doctest::MessageData& data) override {
+    if ((data.m_severity & doctest::assertType::is_warn) != 0) return;
+    fail_assertion(data.m_file, static_cast<size_t>(data.m_line), "", data.m_string.c_str());
+  }
+
+  void report_query(const doctest::QueryData&) override {}
+  void test_run_start() override {}
+  void test_run_end(const doctest::TestRunStats&) override {}
+  void test_case_start(const doctest::TestCaseData&) override {}
+  void test_case_reenter(const doctest::TestCaseData&) override {}
+  void test_case_end(const doctest::CurrentTestCaseStats&) override {}
+  void test_case_exception(const doctest::TestCaseException&) override {}
+  void test_case_skipped(const doctest::TestCaseData&) override {}
+  void subcase_start(const doctest::SubcaseSignature&) override {}
+  void subcase_end() override {}
+};
+
+inline const int hears_doctest = doctest::registerReporter<DoctestListener>("ijon", 0, false);
+#endif
+
+#ifdef IJON_HAS_CATCH_3_
+struct CatchListener : Catch::EventListenerBase {
+  using EventListenerBase::EventListenerBase;
+
+  IJON_COLD_ void assertionEnded(const Catch::AssertionStats& stats) override {
+    const Catch::AssertionResult& result = stats.assertionResult;
+    if (result.isOk()) return;
+    fail_assertion(
+        result.getSourceInfo().file, result.getSourceInfo().line, result.getExpressionInMacro(),
+        result.hasMessage() ? std::string(result.getMessage()) : result.getExpandedExpression());
+  }
+};
+
+inline const Catch::ListenerRegistrar<CatchListener> hears_catch("ijon");
+#endif
+
+#ifdef IJON_HAS_CATCH_2_
+// Version 2 declares its listeners only in the file that has its `main`. So this takes the place of
+// the part that its assertions report to.
+class CatchCapture : public Catch::IResultCapture {
+  using Info = const Catch::AssertionInfo&;
+  using Reaction = Catch::AssertionReaction&;
+  using Result = Catch::ResultWas::OfType;
+
+ public:
+  IJON_UNCOVERED_ static void divert(bool is_starting) {
+    static CatchCapture ours;
+    static Catch::IResultCapture* theirs = nullptr;
+    Catch::IMutableContext& context = Catch::getCurrentMutableContext();
+    if (is_starting) theirs = context.getResultCapture();
+    context.setResultCapture(is_starting ? &ours : theirs);
+  }
+
+  IJON_UNCOVERED_ void handleExpr(Info info, const Catch::ITransientExpression& expression,
+                                  Reaction) override {
+    has_passed_ = expression.getResult() != Catch::isFalseTest(info.resultDisposition);
+    if (has_passed_) return;
+    Catch::ReusableStringStream values;
+    expression.streamReconstructedExpression(values.get());
+    fail(info, values.str());
+  }
+
+  IJON_UNCOVERED_ void handleMessage(Info info, Result result, const Catch::StringRef& message,
+                                     Reaction) override {
+    if (!(has_passed_ = Catch::isOk(result))) fail(info, static_cast<std::string>(message));
+  }
+
+  void handleNonExpr(Info info, Result result, Reaction reaction) override {
+    handleMessage(info, result, "", reaction);
+  }
+  void handleUnexpectedExceptionNotThrown(Info info, Reaction) override {
+    fail(info, "nothing was thrown");
+  }
+  void handleUnexpectedInflightException(Info info, const std::string& message, Reaction) override {
+    fail(info, "an exception was thrown: " + message);
+  }
+  void handleIncomplete(Info info) override { fail(info, "an exception was thrown"); }
+  void handleFatalErrorCondition(Catch::StringRef) override { std::abort(); }
+  bool lastAssertionPassed() override { return has_passed_; }
+  void assertionPassed() override { has_passed_ = true; }
+
+  bool sectionStarted(const Catch::SectionInfo&, Catch::Counts&) override {
+    refuse_use("SECTION", "does not work in an IJON_TEST; use ijon::choose");
+  }
+  Catch::IGeneratorTracker& acquireGeneratorTracker(Catch::StringRef,
+                                                    const Catch::SourceLineInfo&) override {
+    refuse_use("GENERATE", "does not work in an IJON_TEST; use ijon::choose");
+  }
+
+  void sectionEnded(const Catch::SectionEndInfo&) override {}
+  void sectionEndedEarly(const Catch::SectionEndInfo&) override {}
+  void pushScopedMessage(const Catch::MessageInfo&) override {}
+  void popScopedMessage(const Catch::MessageInfo&) override {}
+  void emplaceUnscopedMessage(const Catch::MessageBuilder&) override {}
+  void exceptionEarlyReported() override {}
+  std::string getCurrentTestName() const override { return ""; }
+  const Catch::AssertionResult* getLastResult() const override { return nullptr; }
+#ifdef CATCH_CONFIG_ENABLE_BENCHMARKING
+  void benchmarkPreparing(const std::string&) override {}
+  void benchmarkStarting(const Catch::BenchmarkInfo&) override {}
+  void benchmarkEnded(const Catch::BenchmarkStats<>&) override {}
+  void benchmarkFailed(const std::string&) override {}
+#endif
+
+ private:
+  IJON_COLD_ void fail(Info info, const std::string& details) {
+    has_passed_ = false;
+    if (Catch::shouldSuppressFailure(info.resultDisposition)) return;
+    fail_assertion(info.lineInfo.file, info.lineInfo.line,
+                   static_cast<std::string>(info.macroName) + "(" +
+                       static_cast<std::string>(info.capturedExpression) + ")",
+                   details);
+  }
+
+  bool has_passed_ = true;
+};
+
+inline const bool hears_catch = (divert_assertions = CatchCapture::divert, true);
+#endif
+
+}  // namespace ijon::testing
+
 // ---- Tests --------------------------------------------------------------------------------------
 
 // IJON_TEST(name) or IJON_TEST(name, parameters...), and then the body. Each test gets a last
 // parameter of ours, because a variadic macro must have an argument before C++20.
 #define IJON_TEST(...) IJON_DEFINE_TEST_(#__VA_ARGS__, __VA_ARGS__, ::ijon::testing::Last)
 #define IJON_DEFINE_TEST_(text, name, ...)                                                  \
+  static_assert(::ijon::testing::frameworks_seen == IJON_FRAMEWORKS_,                       \
+                "include the test framework's header before ijon/test.h");                  \
   static void ijon_test_##name(__VA_ARGS__);                                                \
   static ::ijon::testing::Test ijon_entry_##name(#name, text,                               \
                                                  ::ijon::testing::call<ijon_test_##name>,   \
@@ -3188,6 +3429,9 @@ struct Last {};
 
 // In the order of their names.
 __attribute__((visibility("default"))) inline Test* first_test = nullptr;
+
+// UBSan goes on after a report unless it was built not to.
+__attribute__((visibility("default"))) inline bool has_undefined_behaviour = false;
 
 struct Test {
   static constexpr size_t most_parameters = 32;
@@ -3209,7 +3453,11 @@ struct Test {
   // test framework would catch it.
   IJON_UNCOVERED_ bool run(const uint8_t* input, size_t size) const noexcept {
     source.start(name, input, size);
+    has_undefined_behaviour = false;
+    if (divert_assertions != nullptr) divert_assertions(true);
     body(*this);
+    if (divert_assertions != nullptr) divert_assertions(false);
+    if (has_undefined_behaviour) refuse_use(name, "has undefined behaviour");
     return source.finish();
   }
 
@@ -3266,15 +3514,7 @@ __attribute__((always_inline)) inline void call_with(const Test& test, TypeList<
 
 template <auto function>
 void call(const Test& test) {
-#ifdef GTEST_TEST
-  // A failed EXPECT only leaves a note, which nobody would read in this process.
-  const bool had_failed = ::testing::Test::HasFailure();
-#endif
   call_with<function>(test, typename Signature<decltype(function)>::Parameters());
-#ifdef GTEST_TEST
-  if (!had_failed && ::testing::Test::HasFailure())
-    refuse_use(test.name, "has failed an assertion of GoogleTest");
-#endif
 }
 
 IJON_COLD_ inline Test* find_test(const std::string& name) {
@@ -3521,7 +3761,22 @@ class UnitRunner final : Shrinker {
 
   IJON_COLD_ void try_random_cases(const Test& test) {
     test_ = &test;
+    for (ijon_step_count& step : source.shared->steps) step.ran = step.refused = 0;
+    const int failures = failures_;
     try_and_shrink(nullptr);
+    if (failures == failures_ && options_.cases >= Options().cases) report_idle_steps();
+  }
+
+  // Random cases may not get as far as some step. But a test in which none runs has tested nothing.
+  IJON_COLD_ void report_idle_steps() {
+    bool has_run = false, has_idle = false;
+    for (const ijon_step_count& step : source.shared->steps) {
+      has_run |= step.ran > 0;
+      if (step.ran > 0 || step.refused == 0) continue;
+      std::fprintf(stderr, "%s: the step %.63s was always refused\n", test_->name, step.name);
+      has_idle = true;
+    }
+    if (has_idle && !has_run) refuse(test_->name, "none of its steps has run");
   }
 
   IJON_COLD_ void refuse(const std::string& place, const std::string& reason) {
@@ -3562,7 +3817,9 @@ class UnitRunner final : Shrinker {
     }
     if (!test_->is_chosen) return;
     replayed_++;
+    source.example_file = path.c_str();
     fault_ = run_child(&content, false);
+    source.example_file = "example";
     if (transcript.misfit[0] != 0) {
       std::fprintf(stderr, "%s:%s\n", path.c_str(), transcript.misfit);
       failures_++;
@@ -3614,8 +3871,6 @@ namespace ijon::testing {
 
 inline Choice choice;
 
-// The program calls ijon::run_tests somewhere.
-__attribute__((visibility("default"))) inline bool has_own_call = false;
 template <class>
 inline const bool notes_own_call = has_own_call = true;
 
@@ -3656,6 +3911,7 @@ IJON_COLD_ __attribute__((constructor(101))) static void announce_tests() {
 
 // Returns whether ijond shares it.
 IJON_COLD_ inline bool find_shared_memory() {
+  has_started = true;
   if (ijon_tests* const tests = find_segment()) return source.shared = tests, true;
   if (source.shared != nullptr) return false;
   void* memory =
@@ -3708,8 +3964,6 @@ IJON_COLD_ inline bool read_word(const std::string& word, Options& options) {
 IJON_COLD_ inline bool choose_tests(bool has_named_tests) {
   const char* name = std::getenv(IJON_TEST_VARIABLE);
 #ifdef IJON_ONLY_TEST
-#define IJON_QUOTE_(name) IJON_QUOTE_NOW_(name)
-#define IJON_QUOTE_NOW_(name) #name
   if (name == nullptr || *name == 0) name = IJON_QUOTE_(IJON_ONLY_TEST);
 #endif
   const bool has_name = name != nullptr && *name != 0;
@@ -3802,6 +4056,16 @@ IJON_COLD_ inline int run_as_main(int count, char** words) {
   return 2;
 }
 
+#ifdef IJON_HAS_FRAMEWORK_
+// A framework's `main` knows nothing of typed tests, and would pass without having run one.
+IJON_COLD_ __attribute__((destructor)) static void require_own_call() {
+  if (first_test == nullptr || has_own_call || has_started) return;
+  complain("nothing runs this program's IJON_TESTs; call ijon::run_tests in a test or in `main`");
+  std::fflush(nullptr);
+  _exit(2);
+}
+#endif
+
 IJON_ENTRY_ inline int run_for_libfuzzer(const uint8_t* input, size_t size) {
   if (choice.count == 0) {
     find_shared_memory();
@@ -3830,18 +4094,34 @@ IJON_UNCOVERED_ __attribute__((used)) int own_harness(const uint8_t* input, unsi
   return run_for_libfuzzer(input, size);
 }
 
+template <class>
+IJON_UNCOVERED_ __attribute__((used)) void own_report_hook() {
+  has_undefined_behaviour = true;
+}
+
+// clang links UBSan's own weak hook before ours.
+#define IJON_HOOK_BINDING_ ".weak "
+#ifdef __clang__
+#if __has_feature(undefined_behavior_sanitizer)
+#undef IJON_HOOK_BINDING_
+#define IJON_HOOK_BINDING_ ".globl "
+#endif
+#endif
+
 // C++ cannot define a function on condition that the same file does not, but the assembler can.
 // This template is instantiated, and so assembled, after all of the file's own functions.
-#define IJON_UNLESS_DEFINED_(name, function, symbol) \
-  __asm__(".ifndef " name "\n.weak " name "\n.set " name ", " symbol "\n.endif" ::"X"(function))
+#define IJON_UNLESS_DEFINED_(binding, name, function, symbol) \
+  __asm__(".ifndef " name "\n" binding name "\n.set " name ", " symbol "\n.endif" ::"X"(function))
 
 template <class Unused>
 IJON_ENTRY_ void define_entries() {
 #ifndef IJON_NO_MAIN
-  IJON_UNLESS_DEFINED_("main", own_main<Unused>, "_ZN4ijon7testing8own_mainIvEEiiPPc");
+  IJON_UNLESS_DEFINED_(".weak ", "main", own_main<Unused>, "_ZN4ijon7testing8own_mainIvEEiiPPc");
 #endif
 #ifndef IJON_COMPILER
-  IJON_UNLESS_DEFINED_("LLVMFuzzerTestOneInput", own_harness<Unused>,
+  IJON_UNLESS_DEFINED_(IJON_HOOK_BINDING_, "__ubsan_on_report", own_report_hook<Unused>,
+                       "_ZN4ijon7testing15own_report_hookIvEEvv");
+  IJON_UNLESS_DEFINED_(".weak ", "LLVMFuzzerTestOneInput", own_harness<Unused>,
                        "_ZN4ijon7testing11own_harnessIvEEiPKhm");
 #endif
 }

@@ -1,4 +1,5 @@
 // Typed tests: in a plain build, under ijond and libFuzzer, and in other people's build systems.
+#include <csignal>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -172,17 +173,79 @@ TEST_CASE("typed: a program's own main runs the tests through one call") {
   const Outcome campaign = fuzz_tests(folder, {"--max-execs", "300", "--stop-on-crash"}, {tests});
   CHECK(campaign.status == crash_saved);
   CHECK(contains(campaign.errors, "small: crash saved"));
+}
 
-  build_text(folder,
-             "#include <gtest/gtest.h>\n" + test +
-                 "TEST(Typed, All) { EXPECT_EQ(ijon::run_tests(), 0); }\n",
-             "ijon-c++", {"-lgtest_main", "-lgtest"});
+TEST_CASE("typed: each assertion of a test framework is a fault of its own") {
+  const TemporaryFolder folder;
+  const Words googletest{"-DGOOGLETEST", "-lgtest_main", "-lgtest"};
+#if __has_include(<catch2/catch_test_macros.hpp>)
+  const Words catch2{"-lCatch2Main", "-lCatch2"};
+#else
+  const Words catch2{"-lCatch2WithMain"};
+#endif
+  const Words flags = std::vector{googletest, catch2, Words{"-DDOCTEST"}}.at(GENERATE(0, 1, 2));
+  CAPTURE(flags);
+  const Path source = target_source("typed/frameworks.cpp");
+  const Path tests = build(folder, source, "ijon-c++", Words{"-O0"} + flags);
   const Outcome alone = run({tests});
   CHECK(alone.status == 1);
-  CHECK(contains(alone.output, "[  FAILED  ] Typed.All"));
-  CHECK(contains(
-      fuzz_tests(folder, {"-o", "again", "--max-execs", "3000", "--stop-on-crash"}, {tests}).errors,
-      "n = 9\n"));
+  CHECK(contains(alone.errors, "    test fails\n    number = "));
+  CHECK(contains(alone.errors, " 1 failure(s)"));
+
+  fuzz_tests(folder, {"--max-execs", "3000"}, {tests});
+  std::set<Words> examples;
+  for (const Json& crash : Json(ask(folder, {"crashes", "fails"})["crashes"]))
+    examples.insert(crash["example"].get<Words>());
+  CHECK(examples == std::set<Words>{{"number = 9"}, {"number = 200"}});
+  CHECK(ask(folder, {"crashes", "passes"})["crashes"].empty());
+
+  if (flags != googletest) return;
+  const Outcome unrun = run({build(folder, source, "g++", flags + Words{"-DWITHOUT_CALL"})});
+  CHECK(unrun.status == 2);
+  CHECK(contains(unrun.errors, "call ijon::run_tests"));
+}
+
+TEST_CASE("typed: UBSan's report fails a test, and so do steps that never run") {
+  const TemporaryFolder folder;
+  const Path tests = build_text(folder, R"(#include <ijon/test.h>
+    IJON_TEST(idle) { ijon::steps(ijon::step("never", [] {}).when([] { return false; })); }
+    IJON_TEST(shifts, unsigned char bits) { IJON_CHECK((1U << bits) != 3); })",
+                                "g++", {"-fsanitize=undefined"});
+  const Outcome outcome = run({tests});
+  CHECK(contains(outcome.errors, shown("shifts", {"bits = 32"})));
+  CHECK(contains(outcome.errors, "idle: none of its steps has run"));
+  CHECK(contains(outcome.errors, " 2 failure(s)"));
+}
+
+TEST_CASE("typed: a fault is saved before it is shrunk, and a stop only puts that off") {
+  const TemporaryFolder folder;
+  const Path tests = build_text(folder, R"(#include <ijon/test.h>
+    IJON_TEST(slow, int number) {
+      if (number != 123456 && access(std::getenv("BRAKE"), F_OK) == 0) usleep(500000);
+      IJON_CHECK(number < 1000);
+    })",
+                                "ijon-c++");
+  const Path brake = write_file(folder / "brake", "");
+  const Path output = folder / "ijon-out";
+  const Surroundings here{.environment = {{"BRAKE", brake}}, .directory = folder.path()};
+  const Path seed = write_file(folder / "seed.txt", "test slow\nnumber = 123456\n");
+  {
+    RunningDaemon daemon(
+        output, {"--real-world", "--timeout", "5000", "--stop-on-crash", "--", tests, seed}, here);
+    REQUIRE(eventually([&] { return daemon.number("crashes", "slow") == 1; }));
+    CHECK(daemon.state("slow") == "running");
+    daemon.stop(GENERATE(SIGINT, SIGKILL));
+  }
+  CHECK(list_folder(output / "slow/unshrunk").size() == 1);
+
+  std::filesystem::remove(brake);
+  run_checked({"ijonctl", "examples", "slow", "examples"}, here);
+  CHECK(contains(read_file(list_folder(folder / "examples").at(0)), "\nnumber = 1000\n"));
+  const Outcome resumed = run({"ijond", "--real-world", "--stop-on-crash", "--", tests}, here);
+  CHECK(resumed.status == crash_saved);
+  CHECK(contains(resumed.errors, "slow:     number = 1000\n"));
+  CHECK(list_folder(output / "slow/crashes").size() == 1);
+  CHECK(list_folder(output / "slow/unshrunk").empty());
 }
 
 TEST_CASE("typed: libFuzzer finds a fault, of which a plain build gives the example") {

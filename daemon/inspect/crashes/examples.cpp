@@ -9,6 +9,7 @@
 #include "support/hash.h"
 #include "support/text.h"
 #include "typed/listing.h"
+#include "typed/shrink.h"
 #include "typed/transcript.h"
 
 namespace ijon {
@@ -33,9 +34,8 @@ ExampleFile write_example(const fs::path& folder, const std::string& test, const
 
 std::vector<ExampleFile> write_examples(const StoredTarget& target, const fs::path& folder,
                                         Progress& progress) {
-  const auto& environment = target.settings.command.environment;
-  const auto test = environment.find(IJON_TEST_VARIABLE);
-  if (test == environment.end()) throw Failure{target.record.name + " is no typed test"};
+  const std::optional<std::string> test = typed::test_of(target.settings.command);
+  if (!test) throw Failure{target.record.name + " is no typed test"};
 
   const auto warn = [&](const std::string& text) { progress.warn(text); };
   Triage triage(target, warn);
@@ -58,8 +58,14 @@ std::vector<ExampleFile> write_examples(const StoredTarget& target, const fs::pa
       progress.show("running faults again", &input - inputs.data(), inputs.size());
       Diagnosis fault = subfolder == Subfolder::hangs ? diagnosis_of_ending(Outcome::hang, 0)
                                                       : triage.examine(input).diagnosis;
+      if (target.folder.is_unshrunk(input.path.filename())) {
+        if (const auto now = judge.diagnose({}, *input.bytes, subfolder == Subfolder::hangs)) {
+          const Fault saved{{.kind = now->outcome, .bytes = input.bytes}, now};
+          fault = typed::shrink(judge, saved, {}).fault.best_diagnosis();
+        }
+      }
       if (fault.example.empty()) fault.example = transcribe(input);
-      ExampleFile file = write_example(folder, test->second, fault.summary(), fault.example);
+      ExampleFile file = write_example(folder, *test, fault.summary(), fault.example);
       if (std::ranges::count(files, file.path, &ExampleFile::path) == 0)
         files.push_back(std::move(file));
     }

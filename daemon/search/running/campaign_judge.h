@@ -9,7 +9,6 @@
 #include "replay/judge.h"
 #include "search/state/campaign.h"
 #include "search/state/shared_state.h"
-#include "typed/shrink.h"
 
 namespace ijon {
 
@@ -50,26 +49,10 @@ class CampaignJudge {
   }
 
   // Saves a fault, as the change's or the base's if there is a base build. A new one of a typed
-  // test is shrunk first.
-  void save(Fault fault) {
-    const Blame blame = blame_for(fault);
-    std::vector<Bytes> others;
-    if (fault.diagnosis && !campaign_.lock()->faults().knows(*fault.diagnosis, blame)) {
-      try {
-        Fault shrunk = fault;
-        others = typed::shrink(judge_, shrunk, campaign_.settings().deterministic);
-        // Shrinking may slide from a new bug to an old one that trips the same check.
-        if (shrunk.find.bytes == fault.find.bytes || blame_for(shrunk) == blame)
-          fault = std::move(shrunk);
-      } catch (const Failure& failure) {
-        campaign_.lock()->warn_once("shrink",
-                                    std::string("a fault could not be shrunk: ") + failure.what());
-      }
-    }
-    const Campaign::Access state = campaign_.lock();
-    state->save_fault(std::move(fault.find), fault.diagnosis, blame);
-    for (Bytes& input : others) state->add_import({share(std::move(input)), Origin::mutation, ""});
-  }
+  // test is then shrunk.
+  void save(Fault fault);
+  // Takes in what a saved fault does in this build, and goes on with shrinking it if need be.
+  void recheck(const SavedFault& saved, const std::optional<Diagnosis>& now);
 
   Blame blame_for(const Fault& fault) {
     return blame_for(fault.find.earlier, *fault.find.bytes, fault.best_diagnosis());
@@ -91,6 +74,7 @@ class CampaignJudge {
   }
 
  private:
+  void shrink(const Campaign::Shrinking& shrinking, const Fault& saved, Blame blame);
   Campaign& campaign_;
   Judge judge_;
   std::vector<std::filesystem::path> base_programs_ = campaign_.lock()->faults().base();

@@ -230,8 +230,7 @@ void FaultChecker::recheck(const SavedFault& saved, const Run& run) {
   if (!judge_.ask(false, try_it)) return;
   // A crash can depend on the heap's layout, which differs in the judge's process.
   if (!now && run.outcome == Outcome::crash) now = diagnosis_of_ending(run.outcome, run.signal);
-  const Blame blame = now ? judge_.blame_for(saved.earlier, *saved.bytes, *now) : Blame::not_asked;
-  campaign_.lock()->faults().recheck(saved, now, blame);
+  judge_.recheck(saved, now);
 }
 
 }  // namespace ijon

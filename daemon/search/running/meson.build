@@ -1,4 +1,5 @@
 search_sources += files(
+  'campaign_judge.cpp',
   'evaluator.cpp',
   'fault_checker.cpp',
   'leak_checker.cpp',

@@ -23,10 +23,9 @@ Campaign::Access::~Access() {
   campaign_.waiting_.store(state.imports().unfinished(), std::memory_order_relaxed);
   campaign_.finds_.store(state.statistics().finds(), std::memory_order_relaxed);
   campaign_.has_examples_.store(!state.placements().examples.empty(), std::memory_order_relaxed);
-  if ((state.budget().is_spent() && state.imports().owed() == 0) ||
-      (state.faults().must_stop() && state.imports().replay_left() == 0)) {
-    campaign_.finished_ = true;
-  }
+  const bool is_done = (state.budget().is_spent() && state.imports().owed() == 0) ||
+                       (state.faults().must_stop() && state.imports().replay_left() == 0);
+  if (is_done && !campaign_.is_shrinking()) campaign_.finished_ = true;
   const std::vector<std::string> warnings = state.take_warnings();
   const bool has_fault = state.faults().take_news();
   lock_.unlock();
@@ -35,6 +34,11 @@ Campaign::Access::~Access() {
     if (listeners.warn) listeners.warn(warning);
   }
   if (has_fault && listeners.fault_found) listeners.fault_found();
+}
+
+Campaign::Shrinking::~Shrinking() {
+  const Access state = campaign_.lock();
+  campaign_.shrinking_--;
 }
 
 void Campaign::offer(Import input) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +12,7 @@
 
 #include "model/checkpoint.h"
 #include "model/search_settings.h"
+#include "support/time.h"
 
 namespace ijon {
 
@@ -55,6 +57,10 @@ class Campaign {
 
   // Its executions are used up and it owes no input, or it has the fault that it was to stop on.
   [[nodiscard]] bool finished() const { return finished_; }
+  // A saved fault is being shrunk. The campaign does not finish before that is done.
+  [[nodiscard]] bool is_shrinking() const { return shrinking_ > 0; }
+  // For a campaign that must end. Shrinking stops at the earliest time that is given.
+  void end_shrinking_at(Instant time) { shrinking_end_ = std::min(time, shrinking_end_.load()); }
   // Rises with progress.
   [[nodiscard]] std::uint64_t finds() const { return finds_; }
 
@@ -76,6 +82,20 @@ class Campaign {
     std::unique_lock<std::mutex> lock_;
   };
 
+  // Make it before the fault is saved, and let it go while no lock is held.
+  class Shrinking {
+   public:
+    explicit Shrinking(Campaign& campaign) : campaign_(campaign) { campaign_.shrinking_++; }
+    Shrinking(const Shrinking&) = delete;
+    Shrinking& operator=(const Shrinking&) = delete;
+    ~Shrinking();
+
+    [[nodiscard]] bool must_end() const { return right_now() >= campaign_.shrinking_end_.load(); }
+
+   private:
+    Campaign& campaign_;
+  };
+
   [[nodiscard]] Access lock() { return Access(*this); }
   [[nodiscard]] const SearchSettings& settings() const { return settings_; }
 
@@ -89,6 +109,8 @@ class Campaign {
   std::atomic<std::uint64_t> finds_ = 0;
   std::atomic<bool> has_examples_ = false;
   std::atomic<bool> finished_ = false;
+  std::atomic<unsigned> shrinking_ = 0;
+  std::atomic<Instant> shrinking_end_ = Instant::max();
 };
 
 }  // namespace ijon

@@ -102,7 +102,14 @@ void FaultLog::recheck(const SavedFault& saved, const std::optional<Diagnosis>& 
   has_news_ = true;
 }
 
+void FaultLog::replace(Outcome kind, ShrunkFault shrunk) {
+  remember_input(kind, *shrunk.after);
+  shrunk_.push_back(std::move(shrunk));
+  has_news_ = true;
+}
+
 void FaultLog::move_unsaved_to(Checkpoint& checkpoint) {
+  checkpoint.shrunk_faults = std::exchange(shrunk_, {});
   checkpoint.faults = std::exchange(unsaved_, {});
   checkpoint.fault_updates = std::exchange(updates_, {});
 }

@@ -16,10 +16,10 @@
 
 namespace ijon {
 
-// A campaign's faults: which of them this build is known to have, and what waits to be saved.
 // Whose a fault is, by what its input does in the base build.
 enum class Blame : std::uint8_t { not_asked, base, change };
 
+// A campaign's faults: which of them this build is known to have, and what waits to be saved.
 class FaultLog {
  public:
   explicit FaultLog(const SearchSettings& settings) : settings_(settings) {}
@@ -50,6 +50,7 @@ class FaultLog {
   // stops the campaign as a new one does. Pass the accepted ones first, and the mended ones last.
   void recheck(const SavedFault& saved, const std::optional<Diagnosis>& now,
                Blame blame = Blame::not_asked);
+  void replace(Outcome kind, ShrunkFault shrunk);
   // For a saved fault that is not diagnosed: only keeps its input from being saved twice.
   void remember_input(Outcome kind, ByteView input);
 
@@ -73,6 +74,7 @@ class FaultLog {
   KeyMap<bool> inputs_;
   std::vector<FaultFind> unsaved_;
   std::vector<FaultUpdate> updates_;
+  std::vector<ShrunkFault> shrunk_;
   bool must_stop_ = false;
   bool has_news_ = false;
 };

@@ -109,13 +109,14 @@ void SharedState::keep_unverified_bests() {
   for (const SharedBytes& input : max_.unverified_inputs()) move_to_queue(input);
 }
 
-void SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis,
+bool SharedState::save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis,
                              Blame blame) {
   Counters& counters = statistics_.counters();
   const bool is_crash = !is_hang(find.kind);
-  if (!faults_.add(std::move(find), diagnosis, blame)) return;
+  if (!faults_.add(std::move(find), diagnosis, blame)) return false;
   (is_crash ? counters.last_crash : counters.last_hang) = std::time(nullptr);
   if (is_crash) counters.executions_at_crash = counters.executions;
+  return true;
 }
 
 void SharedState::note_unstable(const Feature& feature) {

@@ -110,7 +110,7 @@ class SharedState {
   std::vector<SharedBytes> take_newly_kept() { return std::exchange(newly_kept_, {}); }
 
   // As FaultLog::add, and notes the time of a new fault.
-  void save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis,
+  bool save_fault(FaultFind find, const std::optional<Diagnosis>& diagnosis,
                   Blame blame = Blame::not_asked);
 
   // A feature did not come back when its input ran again.

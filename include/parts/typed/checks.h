@@ -131,6 +131,14 @@ IJON_COLD_ inline void print_example(const std::string& text) {
   }
 }
 
+// Tells whoever runs the test which check has failed.
+IJON_COLD_ inline void note_check(const char* file, int line, const char* condition) {
+  if (source.shared == nullptr) return;
+  ijon_transcript& transcript = source.shared->transcript;
+  std::snprintf(transcript.check, sizeof transcript.check, "%d:%s:%s", line, file, condition);
+  if (source.shows_example) print_example(Case(transcript).text);
+}
+
 IJON_COLD_ inline void report_check(const char* file, int line, const char* condition,
                                     const std::string& left, const char* relation,
                                     const std::string& right) {
@@ -142,10 +150,7 @@ IJON_COLD_ inline void report_check(const char* file, int line, const char* cond
                  int{most_shown}, right.empty() ? "?" : right.c_str(),
                  right.size() > most_shown ? "..." : "");
   }
-  if (source.shared == nullptr) return;
-  ijon_transcript& transcript = source.shared->transcript;
-  std::snprintf(transcript.check, sizeof transcript.check, "%d:%s:%s", line, file, condition);
-  if (source.shows_example) print_example(Case(transcript).text);
+  note_check(file, line, condition);
 }
 
 template <class Left, class Right>

@@ -9,8 +9,6 @@ namespace ijon::testing {
 
 inline Choice choice;
 
-// The program calls ijon::run_tests somewhere.
-__attribute__((visibility("default"))) inline bool has_own_call = false;
 template <class>
 inline const bool notes_own_call = has_own_call = true;
 
@@ -51,6 +49,7 @@ IJON_COLD_ __attribute__((constructor(101))) static void announce_tests() {
 
 // Returns whether ijond shares it.
 IJON_COLD_ inline bool find_shared_memory() {
+  has_started = true;
   if (ijon_tests* const tests = find_segment()) return source.shared = tests, true;
   if (source.shared != nullptr) return false;
   void* memory =
@@ -103,8 +102,6 @@ IJON_COLD_ inline bool read_word(const std::string& word, Options& options) {
 IJON_COLD_ inline bool choose_tests(bool has_named_tests) {
   const char* name = std::getenv(IJON_TEST_VARIABLE);
 #ifdef IJON_ONLY_TEST
-#define IJON_QUOTE_(name) IJON_QUOTE_NOW_(name)
-#define IJON_QUOTE_NOW_(name) #name
   if (name == nullptr || *name == 0) name = IJON_QUOTE_(IJON_ONLY_TEST);
 #endif
   const bool has_name = name != nullptr && *name != 0;
@@ -197,6 +194,16 @@ IJON_COLD_ inline int run_as_main(int count, char** words) {
   return 2;
 }
 
+#ifdef IJON_HAS_FRAMEWORK_
+// A framework's `main` knows nothing of typed tests, and would pass without having run one.
+IJON_COLD_ __attribute__((destructor)) static void require_own_call() {
+  if (first_test == nullptr || has_own_call || has_started) return;
+  complain("nothing runs this program's IJON_TESTs; call ijon::run_tests in a test or in `main`");
+  std::fflush(nullptr);
+  _exit(2);
+}
+#endif
+
 IJON_ENTRY_ inline int run_for_libfuzzer(const uint8_t* input, size_t size) {
   if (choice.count == 0) {
     find_shared_memory();
@@ -225,18 +232,34 @@ IJON_UNCOVERED_ __attribute__((used)) int own_harness(const uint8_t* input, unsi
   return run_for_libfuzzer(input, size);
 }
 
+template <class>
+IJON_UNCOVERED_ __attribute__((used)) void own_report_hook() {
+  has_undefined_behaviour = true;
+}
+
+// clang links UBSan's own weak hook before ours.
+#define IJON_HOOK_BINDING_ ".weak "
+#ifdef __clang__
+#if __has_feature(undefined_behavior_sanitizer)
+#undef IJON_HOOK_BINDING_
+#define IJON_HOOK_BINDING_ ".globl "
+#endif
+#endif
+
 // C++ cannot define a function on condition that the same file does not, but the assembler can.
 // This template is instantiated, and so assembled, after all of the file's own functions.
-#define IJON_UNLESS_DEFINED_(name, function, symbol) \
-  __asm__(".ifndef " name "\n.weak " name "\n.set " name ", " symbol "\n.endif" ::"X"(function))
+#define IJON_UNLESS_DEFINED_(binding, name, function, symbol) \
+  __asm__(".ifndef " name "\n" binding name "\n.set " name ", " symbol "\n.endif" ::"X"(function))
 
 template <class Unused>
 IJON_ENTRY_ void define_entries() {
 #ifndef IJON_NO_MAIN
-  IJON_UNLESS_DEFINED_("main", own_main<Unused>, "_ZN4ijon7testing8own_mainIvEEiiPPc");
+  IJON_UNLESS_DEFINED_(".weak ", "main", own_main<Unused>, "_ZN4ijon7testing8own_mainIvEEiiPPc");
 #endif
 #ifndef IJON_COMPILER
-  IJON_UNLESS_DEFINED_("LLVMFuzzerTestOneInput", own_harness<Unused>,
+  IJON_UNLESS_DEFINED_(IJON_HOOK_BINDING_, "__ubsan_on_report", own_report_hook<Unused>,
+                       "_ZN4ijon7testing15own_report_hookIvEEvv");
+  IJON_UNLESS_DEFINED_(".weak ", "LLVMFuzzerTestOneInput", own_harness<Unused>,
                        "_ZN4ijon7testing11own_harnessIvEEiPKhm");
 #endif
 }

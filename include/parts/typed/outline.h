@@ -118,6 +118,8 @@
 
 #include "steps.h"
 
+#include "frameworks.h"
+
 #include "registry.h"
 
 #include "unit_runner.h"

@@ -4,6 +4,8 @@
 // parameter of ours, because a variadic macro must have an argument before C++20.
 #define IJON_TEST(...) IJON_DEFINE_TEST_(#__VA_ARGS__, __VA_ARGS__, ::ijon::testing::Last)
 #define IJON_DEFINE_TEST_(text, name, ...)                                                  \
+  static_assert(::ijon::testing::frameworks_seen == IJON_FRAMEWORKS_,                       \
+                "include the test framework's header before ijon/test.h");                  \
   static void ijon_test_##name(__VA_ARGS__);                                                \
   static ::ijon::testing::Test ijon_entry_##name(#name, text,                               \
                                                  ::ijon::testing::call<ijon_test_##name>,   \
@@ -17,6 +19,9 @@ struct Last {};
 
 // In the order of their names.
 __attribute__((visibility("default"))) inline Test* first_test = nullptr;
+
+// UBSan goes on after a report unless it was built not to.
+__attribute__((visibility("default"))) inline bool has_undefined_behaviour = false;
 
 struct Test {
   static constexpr size_t most_parameters = 32;
@@ -38,7 +43,11 @@ struct Test {
   // test framework would catch it.
   IJON_UNCOVERED_ bool run(const uint8_t* input, size_t size) const noexcept {
     source.start(name, input, size);
+    has_undefined_behaviour = false;
+    if (divert_assertions != nullptr) divert_assertions(true);
     body(*this);
+    if (divert_assertions != nullptr) divert_assertions(false);
+    if (has_undefined_behaviour) refuse_use(name, "has undefined behaviour");
     return source.finish();
   }
 
@@ -95,15 +104,7 @@ __attribute__((always_inline)) inline void call_with(const Test& test, TypeList<
 
 template <auto function>
 void call(const Test& test) {
-#ifdef GTEST_TEST
-  // A failed EXPECT only leaves a note, which nobody would read in this process.
-  const bool had_failed = ::testing::Test::HasFailure();
-#endif
   call_with<function>(test, typename Signature<decltype(function)>::Parameters());
-#ifdef GTEST_TEST
-  if (!had_failed && ::testing::Test::HasFailure())
-    refuse_use(test.name, "has failed an assertion of GoogleTest");
-#endif
 }
 
 IJON_COLD_ inline Test* find_test(const std::string& name) {

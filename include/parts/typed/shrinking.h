@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <string>
 #include <vector>
 
@@ -58,8 +59,14 @@ struct Case {
   bool is_whole = false;
 };
 
-IJON_COLD_ inline std::string with_order(std::string input, ijon_test_edit edit, uint32_t seed) {
-  const ijon_test_order order{seed, edit, IJON_TEST_ORDER_MAGIC};
+// An order's `edit` has the ijon_test_edit in these low bits. The others may limit the run's steps.
+constexpr unsigned edit_bits = 8;
+
+// `most_steps` is 0 for no limit.
+IJON_COLD_ inline std::string with_order(std::string input, ijon_test_edit edit, uint32_t seed,
+                                         size_t most_steps = 0) {
+  const ijon_test_order order{seed, static_cast<uint32_t>(most_steps << edit_bits) | edit,
+                              IJON_TEST_ORDER_MAGIC};
   input.append(reinterpret_cast<const char*>(&order), sizeof order);
   return input;
 }
@@ -68,10 +75,13 @@ class Shrinker {
  public:
   virtual ~Shrinker() = default;
 
-  // The costly passes come last, and only when the others are stuck.
-  IJON_COLD_ Case shrink(const Case& failing) {
+  // The costly passes come last, and only when the others are stuck. Those that rely on chance give
+  // up after a count of runs, and after `search_seconds` unless that is 0.
+  IJON_COLD_ Case shrink(const Case& failing, double search_seconds = 0) {
     best_ = failing;
-    searches_left_ = 30000;
+    search_seconds_ = search_seconds;
+    searches_left_ = searches;
+    steps_at_vain_search_ = ~size_t{0};
     for (size_t before = ~gains_; before != gains_ && !is_spent();) {
       before = gains_;
       drop_items();
@@ -103,6 +113,7 @@ class Shrinker {
   static constexpr size_t most_content_bytes = 48;
   static constexpr size_t long_case = 24;  // steps
   static constexpr uint32_t regenerations = 1500;
+  static constexpr uint32_t searches = 15000;  // in all; one pass takes at most half of those left
 
   [[nodiscard]] IJON_COLD_ static uint64_t number_in(const Case& in, const ijon_test_span& span) {
     const unsigned bits = 8 * (span.end - span.start);
@@ -183,7 +194,6 @@ class Shrinker {
   IJON_COLD_ bool attempt(const std::string& input) {
     const ijon_transcript* transcript = is_spent() || input == best_.bytes ? nullptr : run(input);
     if (transcript == nullptr) return false;
-    failures_++;
     const Case trial(*transcript);
     if (!trial.is_whole || !is_simpler(trial)) return false;
     best_ = trial;
@@ -456,24 +466,37 @@ class Shrinker {
     }
   }
 
+  [[nodiscard]] IJON_COLD_ static double seconds_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+  }
+
+  [[nodiscard]] IJON_COLD_ bool may_search(double start) const {
+    return !is_spent() && (search_seconds_ == 0 || seconds_now() < start + search_seconds_);
+  }
+
   // A long case may fail by a chain of accidents, from which nothing can be dropped. A new case, or
-  // a new end for its start, often fails sooner.
+  // a new end for its start, often fails sooner. A trial ends once it is too long to be a gain.
   IJON_COLD_ void search_anew() {
-    const size_t before = gains_;
-    while (searches_left_ > 0 && gains_ == before && !is_spent()) {
-      const size_t kept = searches_left_ % 2 == 0 ? 0 : best_.bytes.size() / 4;
-      const size_t failures = failures_;
-      attempt(with_order(best_.bytes.substr(0, kept), IJON_EDIT_EXTEND,
-                         static_cast<uint32_t>(searches_left_)));
-      // A trial that fails takes far longer than one that passes.
-      searches_left_ -= failures == failures_ ? 1 : 99;
+    if (best_.step_count > steps_at_vain_search_ - steps_at_vain_search_ / 4) return;
+    const double start = seconds_now();
+    for (const uint32_t spared = searches_left_ / 2;
+         searches_left_ > spared && may_search(start);) {
+      const size_t kept = --searches_left_ % 2 == 0 ? 0 : best_.bytes.size() / 4;
+      if (attempt(with_order(best_.bytes.substr(0, kept), IJON_EDIT_EXTEND, searches_left_,
+                             best_.step_count - 1)))
+        return;
     }
+    steps_at_vain_search_ = best_.step_count;
   }
 
   // The last resort is chance: drop a few items, and let the test change or add something.
   IJON_COLD_ void drop_and_regenerate() {
     const size_t before = gains_;
-    for (uint32_t tries = 0; tries < regenerations && gains_ == before && !is_spent(); tries++) {
+    const double start = seconds_now();
+    for (uint32_t tries = 0; tries < regenerations && gains_ == before && may_search(start);
+         tries++) {
       std::string input = best_.bytes;
       size_t index = best_.spans.size();
       for (uint32_t left = 1 + tries % 3; left > 0 && index > 0; left--) {
@@ -486,15 +509,16 @@ class Shrinker {
       }
       if (input.size() == best_.bytes.size()) continue;
       const auto edit = static_cast<ijon_test_edit>(tries / 3 % IJON_EDIT_COUNT);
-      attempt(with_order(input, edit, static_cast<uint32_t>(random_ >> 32)));
+      attempt(with_order(input, edit, static_cast<uint32_t>(random_ >> 32), best_.step_count));
     }
   }
 
   Case best_;
   size_t gains_ = 0;
   uint64_t random_ = 1;
-  size_t failures_ = 0;
-  int searches_left_ = 0;
+  double search_seconds_ = 0;
+  uint32_t searches_left_ = 0;
+  size_t steps_at_vain_search_ = 0;
 };
 
 }  // namespace ijon::testing

@@ -22,10 +22,12 @@ class Source {
   bool is_running = false;
   // There is nobody else to show the example when a check fails.
   bool shows_example = false;
+  const char* example_file = "example";  // for messages
 
   IJON_UNCOVERED_ void start(const char* test, const uint8_t* input, size_t size) {
     start_ = at_ = input, end_ = input + size;
     depth_ = inserting_depth_ = label_count_ = noted_end_ = 0;
+    steps_left_ = no_limit;
     is_running = true;
     is_ordered_ = is_in_steps_ = has_had_steps_ = false;
     is_transcribed_ = shared->wants_transcript != 0;
@@ -183,6 +185,8 @@ class Source {
     is_in_steps_ = has_had_steps_ = true;
     if (is_ordered_ && edit_ == IJON_EDIT_EXTEND) {
       items_left_ = generator_.count(generator_.one_in(16) ? 11 : 8);
+      // A short limit is used up, though some steps may be refused.
+      if (steps_left_ < short_limit) items_left_ = 4 * steps_left_;
     }
   }
 
@@ -210,6 +214,7 @@ class Source {
 
   IJON_ENTRY_ void admit_step(const StepName& step) {
     step.count->ran++;
+    steps_left_--;
     label_count_ += step.is_kept ? 1 : 0;
   }
 
@@ -248,6 +253,7 @@ class Source {
 
  private:
   static constexpr unsigned label_size = 2;
+  static constexpr uint32_t no_limit = ~uint32_t{0}, short_limit = 32;  // of a run's steps
 
   // ---- Bytes and the generator ----
 
@@ -275,7 +281,8 @@ class Source {
     end_ -= sizeof order;
     generator_.start(order.seed);
     is_ordered_ = true;
-    edit_ = order.edit;
+    edit_ = order.edit % (1U << edit_bits);
+    if (order.edit >> edit_bits != 0) steps_left_ = order.edit >> edit_bits;
     const auto size = static_cast<size_t>(end_ - start_);
     edit_at_ = start_ + generator_.below(size + 1);
     items_left_ = generator_.count(edit_ == IJON_EDIT_INSERT && generator_.one_in(4) ? 7 : 2);
@@ -381,6 +388,7 @@ class Source {
   }
 
   IJON_UNCOVERED_ unsigned next_step(const StepName* steps, unsigned count) {
+    if (steps_left_ == 0) return count;
     unsigned index = 0;
     const bool is_inserted = is_ordered_ && inserts_item(true);
     if (!is_inserted && at_ < end_) {
@@ -502,7 +510,7 @@ class Source {
   IJON_COLD_ void close_step_in_text(const StepName& step, bool has_run) {
     const bool is_skipped = is_example_ && !has_run;
     if (is_skipped && reader_.fits()) {
-      std::fprintf(stderr, "ijon: line %u of the example is skipped, since %s is refused there\n",
+      std::fprintf(stderr, "%s:%u: this line is skipped, since %s is refused there\n", example_file,
                    reader_.line(), step.name);
     }
     if (is_skipped) reader_.skip_line(), is_example_ = false;
@@ -706,6 +714,7 @@ class Source {
   uint32_t items_left_ = 0;       // that the edit will generate or change
   unsigned inserting_depth_ = 0;  // of the list that is getting generated items, or 0
 
+  uint32_t steps_left_ = 0;
   bool is_in_steps_ = false;
   bool has_had_steps_ = false;
   bool has_run_out_ = false;  // of bytes, in this step

@@ -215,7 +215,22 @@ class UnitRunner final : Shrinker {
 
   IJON_COLD_ void try_random_cases(const Test& test) {
     test_ = &test;
+    for (ijon_step_count& step : source.shared->steps) step.ran = step.refused = 0;
+    const int failures = failures_;
     try_and_shrink(nullptr);
+    if (failures == failures_ && options_.cases >= Options().cases) report_idle_steps();
+  }
+
+  // Random cases may not get as far as some step. But a test in which none runs has tested nothing.
+  IJON_COLD_ void report_idle_steps() {
+    bool has_run = false, has_idle = false;
+    for (const ijon_step_count& step : source.shared->steps) {
+      has_run |= step.ran > 0;
+      if (step.ran > 0 || step.refused == 0) continue;
+      std::fprintf(stderr, "%s: the step %.63s was always refused\n", test_->name, step.name);
+      has_idle = true;
+    }
+    if (has_idle && !has_run) refuse(test_->name, "none of its steps has run");
   }
 
   IJON_COLD_ void refuse(const std::string& place, const std::string& reason) {
@@ -256,7 +271,9 @@ class UnitRunner final : Shrinker {
     }
     if (!test_->is_chosen) return;
     replayed_++;
+    source.example_file = path.c_str();
     fault_ = run_child(&content, false);
+    source.example_file = "example";
     if (transcript.misfit[0] != 0) {
       std::fprintf(stderr, "%s:%s\n", path.c_str(), transcript.misfit);
       failures_++;
