@@ -28,8 +28,13 @@ struct RecordSequence {
 // How records are written.
 struct RecordSyntax {
   bool is_text = false;
-  Bytes ending;  // of a line
+  Bytes ending;                // of a line
+  bool splits_at_spaces = false;  // only white space ends a word
 };
+
+[[nodiscard]] constexpr bool is_white_space(std::uint8_t byte) {
+  return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
 
 // Writes the input, or as much of it as `max_length` allows.
 void join_records(const RecordSequence& sequence, std::size_t max_length, Bytes& input);

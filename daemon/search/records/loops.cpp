@@ -55,14 +55,20 @@ std::vector<Division> list_divisions(const std::vector<Counter>& counters) {
   std::vector<Division> divisions;
   for (const auto& [key, steps] : counters) {
     if (steps.size() < tuning::least_sampled_records) continue;
-    std::vector<std::size_t> starts = steps;
-    for (std::size_t& start : starts) start--;
+    const auto add_with_lag = [&](std::size_t lag) {
+      std::vector<std::size_t> starts = steps;
+      for (std::size_t& start : starts) start -= lag;
+      divisions.push_back({{key, lag, starts[0] > 0}, steps.size(), starts});
+    };
     std::vector<std::size_t> ends = steps;
     ends.insert(ends.begin(), 0);
-    divisions.push_back({{key, true, starts[0] > 0}, steps.size(), starts});
-    divisions.push_back({{key, false, false}, steps.size(), ends});
+    add_with_lag(1);
+    divisions.push_back({{key, 0, false}, steps.size(), ends});
+    // The loop may take a fixed start, such as a verb and a name, and some verbs then take more.
+    if (steps[0] > 1 && steps[0] <= tuning::most_lag && steps.back() > steps[0] * steps.size())
+      add_with_lag(steps[0]);
     // The first record cannot be told from a head before it, and so joins that.
-    divisions.push_back({{key, false, true}, steps.size(), steps});
+    divisions.push_back({{key, 0, true}, steps.size(), steps});
   }
   std::ranges::stable_sort(divisions, std::greater{}, &Division::steps);
   divisions.resize(std::min(divisions.size(), tuning::most_tested_divisions));

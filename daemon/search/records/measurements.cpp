@@ -28,23 +28,20 @@ class RecordMeasurer::Reading {
   Task divide(std::vector<std::size_t>& bounds) {
     std::size_t start = 0;
     if (loop_.has_head) co_await find_step(0, start);
-    if (start > 0 && loop_.counts_first_unit) start--;
+    start -= std::min(start, loop_.lag);
     bounds.assign(1, start);
     co_await walk(bounds, true);
     if (!has_guessed_) co_return;
     // Wrong lengths, or a loop that has ended early, show in the number of records.
-    const std::size_t last = bounds.back() + lag();
-    co_await measure(start + lag(), 1);
+    const std::size_t last = bounds.back() + loop_.lag;
+    co_await measure(start + loop_.lag, 1);
     co_await measure(last, 1);
-    if (*counts_[last] - *counts_[start + lag()] == std::ssize(bounds) - 1) co_return;
+    if (*counts_[last] - *counts_[start + loop_.lag] == std::ssize(bounds) - 1) co_return;
     bounds.resize(1);
     co_await walk(bounds, false);
   }
 
  private:
-  // The units of a record that must be there for it to be counted, beyond its predecessor's end.
-  [[nodiscard]] std::size_t lag() const { return loop_.counts_first_unit ? 1 : 0; }
-
   Task measure(std::size_t first, std::size_t count) {
     Batch batch;
     std::vector<std::size_t> sizes;
@@ -82,15 +79,15 @@ class RecordMeasurer::Reading {
          (start = bounds.back()) < units_.own_count() && runs_ < tuning::most_runs_of_a_reading;) {
       const std::uint64_t verb = content_hash(verb_of(units_.record(start, start + 1), syntax_));
       const std::size_t known = may_guess ? known_length(verb) : 0;
-      if (known > 0 && start + known < units_.count()) {
+      if (known > 0 && start + known + std::max<std::size_t>(loop_.lag, 1) <= units_.count()) {
         has_guessed_ = true;
         bounds.push_back(start + known);
         continue;
       }
       std::size_t step = 0;
-      co_await find_step(start + lag(), step);
+      co_await find_step(start + loop_.lag, step);
       if (step == 0) break;
-      const std::size_t end = bounds.emplace_back(step - lag());
+      const std::size_t end = bounds.emplace_back(step - loop_.lag);
       const std::uint64_t content = content_hash(units_.record(start, end).bytes);
       lengths_.by_verb_[verb].note(end - start, content);
       lengths_.of_all_.note(end - start, content);
@@ -107,11 +104,12 @@ class RecordMeasurer::Reading {
   bool has_guessed_ = false;
 };
 
-Task RecordMeasurer::read(Runner& cmplog, const Units& units, RecordLoop loop,
-                          const RecordSyntax& syntax, StoredRecords& records) {
+Task RecordMeasurer::read(Runner& cmplog, Units& units, RecordLoop loop, const RecordSyntax& syntax,
+                          StoredRecords& records) {
   Reading reading(*this, cmplog, units, loop, syntax);
   std::vector<std::size_t> bounds;
   co_await reading.divide(bounds);
+  for (const std::size_t bound : bounds) units.end_line_at(bound);
   records.set_head(units.record(0, bounds[0]));
   for (std::size_t index = 1; index < bounds.size(); index++)
     records.add(units.record(bounds[index - 1], bounds[index]));

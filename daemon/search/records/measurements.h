@@ -11,7 +11,7 @@ namespace ijon {
 // It remembers the length of each verb's records, so that most inputs need only one or two runs.
 class RecordMeasurer {
  public:
-  Task read(Runner& cmplog, const Units& units, RecordLoop loop, const RecordSyntax& syntax,
+  Task read(Runner& cmplog, Units& units, RecordLoop loop, const RecordSyntax& syntax,
             StoredRecords& records);
 
  private:

@@ -71,12 +71,12 @@ Task RecordReader::learn(Runner& cmplog, ByteView input, Random& random) {
   // counts.
   if (!format_.terminator && !format_.is_from_end &&
       (is_first || (!format_.is_measured() && looks_like_text(input)))) {
-    std::optional<std::uint8_t> terminator;
+    RecordFormat found;
     co_await find_terminator(
         cmplog, input.first(is_first ? 0 : std::min(input.size(), tuning::most_sampled_units)),
-        terminator);
-    if (terminator && (is_first || terminator == '\n')) {
-      format_ = {.terminator = terminator};
+        found);
+    if (found.terminator && (is_first || found.terminator == '\n')) {
+      format_ = found;
       loops_ = {};
       start_anew();
     }
@@ -116,7 +116,7 @@ SharedRecords RecordReader::records_of(ByteView input) {
 SharedRecords RecordReader::lines_of(ByteView input) const {
   if (!format_.terminator) return nullptr;
   const auto records = std::make_shared<StoredRecords>();
-  const Units lines(input, format_, false);
+  const Units lines(input, {.terminator = format_.terminator}, false);
   for (std::size_t line = 0; line < lines.count(); line++)
     records->add(lines.record(line, line + 1));
   return records;
@@ -155,7 +155,7 @@ Task RecordReader::read(Runner& cmplog, ByteView input) {
   if (format_.are_drawn) {
     co_await draws_.read(cmplog, input, *records);
   } else {
-    const Units units(input, format_, true);
+    Units units(input, format_, true);
     const RecordSyntax syntax = syntax_of({});
     co_await measurer_.read(cmplog, units, *format_.loop, syntax, *records);
   }
@@ -180,7 +180,8 @@ ByteView RecordReader::join(const RecordSequence& sequence) {
 }
 
 RecordSyntax RecordReader::syntax_of(const RecordSequence& sequence) const {
-  if (format_.terminator) return {true, {*format_.terminator}};
+  if (format_.terminator)
+    return {true, {*format_.terminator}, format_.reads_words && format_.is_measured()};
   const auto sent = std::find_if(sequence.records.rbegin(), sequence.records.rend(),
                                  [](const Record& record) { return !is_directive(record.bytes); });
   if (!format_.are_messages || sent == sequence.records.rend()) return {};

@@ -66,7 +66,7 @@ std::optional<std::uint8_t> choose_terminator(const std::vector<HitCounts>& coun
 
 }  // namespace
 
-Task find_terminator(Runner& cmplog, ByteView start, std::optional<std::uint8_t>& terminator) {
+Task find_terminator(Runner& cmplog, ByteView start, RecordFormat& format) {
   Batch inputs;
   for (std::size_t byte = 0; byte < byte_values; byte++) {
     Bytes input = to_bytes(start);
@@ -78,7 +78,8 @@ Task find_terminator(Runner& cmplog, ByteView start, std::optional<std::uint8_t>
   }
   std::vector<HitCounts> counts;
   co_await count_hits(cmplog, inputs, counts);
-  terminator = choose_terminator(counts);
+  format.terminator = choose_terminator(counts);
+  format.reads_words = format.terminator == '\n' && counts[' '].items() == counts['\n'].items();
 }
 
 }  // namespace ijon

@@ -21,7 +21,9 @@ constexpr std::size_t least_ordinary_bytes = 128;
 // It must go round at least so often there. So many ways to divide the input are tested.
 constexpr std::size_t most_sampled_units = 96;
 constexpr std::size_t least_sampled_records = 4;
-constexpr std::size_t most_tested_divisions = 36;
+constexpr std::size_t most_tested_divisions = 44;
+// The units of the start that all records have, where the loop goes round once that is read.
+constexpr std::size_t most_lag = 4;
 // The finest division is taken whose test doubles this part of the counts that the best one's does.
 constexpr double least_part_of_best_score = 0.55;
 // With more records than this for each unit, the units themselves are the records.
@@ -33,7 +35,7 @@ constexpr std::size_t first_lessons = 4;
 
 // Bytes and lines that are added to an input, so that its last record is whole.
 constexpr std::size_t padding_bytes = 40;
-constexpr std::size_t padding_lines = 5;
+constexpr std::size_t padding_lines = 8;
 // Prefixes that run together, and the most units of a record. What follows a longer one stays
 // undivided.
 constexpr std::size_t prefixes_in_a_batch = 8;
