@@ -53,8 +53,8 @@ void Trimmer::list_ends(std::size_t size, bool is_first) {
 void Trimmer::list_blocks(ByteView whole) {
   const double yield = std::max(worker_.block_yield, tuning::least_block_yield);
   const double worth = std::min(yield * (time_to_gain_ / find_.cost), 1.0);
-  const auto trials =
-      static_cast<std::size_t>(worth * tuning::block_trials_per_width * tuning::most_trim_width);
+  const auto trials = static_cast<std::size_t>(std::clamp(
+      trials_left_, 0.0, worth * tuning::block_trials_per_width * tuning::most_trim_width));
   const std::size_t most = removals_.size() + trials;
   for (std::size_t length = 1;
        length <= trials / tuning::trials_per_head_trial && length < whole.size(); length++) {
@@ -136,9 +136,23 @@ bool Trimmer::recall() {
 }
 
 Task Trimmer::run() {
+  // Whole records go first, since a trial then removes more and spoils less.
+  const bool has_records = worker_.records.format().has_records();
+  const int later_rounds = has_records ? std::exchange(block_rounds_, 0) : 0;
+  co_await remove_bytes(!recall());
+  if (!has_repeated_ || known_ != nullptr || !find_.provenance.parent || !is_trimmable_) co_return;
+  if (has_records) {
+    co_await remove_records();
+    block_rounds_ = later_rounds;
+    co_await remove_bytes(false);
+  }
+  co_await remove_inner_parts();
+}
+
+Task Trimmer::remove_bytes(bool is_first) {
   const std::optional<CostModel> model =
       worker_.runner.auditor().cost_model_for(find_.bytes->size(), find_.cost);
-  for (bool is_first = !recall(), has_shrunk = true; is_first || has_repeated_; is_first = false) {
+  for (bool has_shrunk = true; is_first || has_repeated_; is_first = false) {
     const SharedBytes whole = find_.bytes;
     // The first input of all is the find itself, with nothing removed.
     removals_.assign(is_first ? 1 : 0, {});
@@ -162,20 +176,18 @@ Task Trimmer::run() {
     co_await worker_.runner.run_all(batch_, see_run, options);
     has_shrunk |= find_.bytes != whole;
     if (const std::size_t trials = removals_.size() - prefix_end; trials > 0) {
+      trials_left_ -= static_cast<double>(trials);
       const double removed =
           1 - static_cast<double>(find_.bytes->size()) / static_cast<double>(whole->size());
       worker_.block_yield += (removed / static_cast<double>(trials) - worker_.block_yield) /
                              tuning::rounds_in_block_yield;
     }
   }
-  if (!has_repeated_ || known_ != nullptr || !find_.provenance.parent || !is_trimmable_) co_return;
-  if (worker_.uses(Strategy::records)) co_await remove_records();
-  co_await remove_inner_parts();
 }
 
 // Tries each stretch of that length alone, and then all that could go, or ever fewer of them,
 // together.
-Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length, double& trials_left) {
+Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length) {
   const auto without = [&](std::span<const std::size_t> starts) {
     RecordSequence shorter = sequence;
     for (const std::size_t start : starts) {
@@ -187,7 +199,7 @@ Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length, dou
   const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
   std::vector<std::size_t> starts;  // the last first, so that one's removal does not move the next
   batch_.clear();
-  for (std::size_t end = sequence.records.size(); end >= length && trials_left-- > 0;
+  for (std::size_t end = sequence.records.size(); end >= length && trials_left_-- > 0;
        end -= length) {
     batch_.add(worker_.records.join(without({&starts.emplace_back(end - length), 1})));
   }
@@ -218,20 +230,20 @@ Task Trimmer::remove_records() {
   // A dialogue has many finds, and each gets only its part of the time.
   const Cost time_of_a_find = worker_.spent() / static_cast<double>(worker_.calibrations);
   const Cost time = time_to_gain_ * std::min(time_of_a_find / tuning::time_of_an_entry, 1.0);
-  double trials_left =
+  trials_left_ =
       std::clamp(tuning::record_trial_share * (time / find_.cost),
                  is_insistent_ ? tuning::least_record_trials : 0.0, tuning::most_record_trials);
-  if (trials_left < 1) co_return;
+  if (trials_left_ < 1 || !worker_.uses(Strategy::records)) co_return;
   const SharedBytes input = find_.bytes;
   if (is_insistent_ || !worker_.records.format().terminator) co_await worker_.read_records(*input);
   const SharedRecords records = worker_.records.records_or_lines_of(*input);
   if (!records) co_return;
   RecordSequence sequence = records->sequence();
   for (std::size_t length = sequence.records.size();
-       sequence.records.size() > 1 && trials_left > 0;) {
+       sequence.records.size() > 1 && trials_left_ > 0;) {
     const std::size_t before = sequence.records.size();
     length = before <= tuning::few_records ? 1 : std::clamp<std::size_t>(length / 2, 1, before / 2);
-    co_await remove_stretches(sequence, length, trials_left);
+    co_await remove_stretches(sequence, length);
     if (length == 1 && sequence.records.size() == before) break;
   }
 }

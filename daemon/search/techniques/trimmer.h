@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <limits>
 
 #include "search/techniques/worker.h"
 #include "support/task.h"
@@ -48,8 +49,9 @@ class Trimmer {
   [[nodiscard]] const Observation& observation() const { return observation_; }
 
  private:
+  Task remove_bytes(bool is_first);
   Task remove_records();
-  Task remove_stretches(RecordSequence& sequence, std::size_t length, double& trials_left);
+  Task remove_stretches(RecordSequence& sequence, std::size_t length);
   Task remove_inner_parts();
   void list_ends(std::size_t size, bool is_first);
   void list_blocks(ByteView whole);
@@ -73,6 +75,8 @@ class Trimmer {
   bool is_trimmable_ = true;
   bool is_insistent_ = false;
   int block_rounds_;  // that are left
+  // For the records and blocks of an input that has records.
+  double trials_left_ = std::numeric_limits<double>::infinity();
   bool has_repeated_ = false;
   std::vector<ByteRange> removals_;  // by input of the batch
   Batch batch_;

@@ -97,12 +97,12 @@ constexpr Cost round_trip_cost = Cost::microseconds(30);
 constexpr double most_trim_width = 16;
 // The rounds in which it tries to remove blocks from inside an input.
 constexpr int block_rounds = 4;
-// The removals of records that are tried on one find, if they cost no more than this part of the
-// time that it will get.
+// The removals of records, and then of blocks, that are tried on one find, if they cost no more
+// than this part of the time that it will get.
 constexpr double most_record_trials = 512;
 constexpr double record_trial_share = 0.25;
 // A find with a new edge gets this many, however slow it is.
-constexpr double least_record_trials = 16;
+constexpr double least_record_trials = 24;
 // With no more records than this, each is tried alone from the start.
 constexpr std::size_t few_records = 8;
 // A round of blocks tries up to this many times the greatest width, of which one in so many starts
