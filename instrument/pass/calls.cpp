@@ -63,6 +63,12 @@ bool only_reads_bytes(const Function& function) {
   return reads_bytes;
 }
 
+// Whether its result goes into a variable or a sum, and so may never have a branch of its own.
+bool is_only_stored(const CallBase& call) {
+  return none_of(call.users(),
+                 [](const User* user) { return isa<CmpInst, BranchInst, ReturnInst>(user); });
+}
+
 // Where the code after a call starts. Null if other code leads there too.
 Instruction* after(CallBase& call) {
   auto* invoke = dyn_cast<InvokeInst>(&call);
@@ -222,7 +228,8 @@ class CallHooks {
 
     // A loop over a table of words takes the same edges whichever word matches.
     Instruction* next = after(call);
-    if (next == nullptr || is_literal(b.address) || is_standard(callee)) return;
+    if (next == nullptr || (is_literal(b.address) && !is_only_stored(call)) || is_standard(callee))
+      return;
     builder.SetInsertPoint(next);
     call_hook(
         builder, "ijon_trace_match",

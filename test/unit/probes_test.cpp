@@ -29,7 +29,7 @@ std::string tables_of(std::string_view text) {
 
 Profile profile_of(const std::vector<std::vector<std::uint64_t>>& runs, const Bytes& input = {}) {
   Profile profile(IJON_TYPE_SIGNED);
-  for (const auto& values : runs) profile.add({values, values.size()}, input);
+  for (const auto& values : runs) profile.add({values, values.size()}, Profile::Input(input));
   return profile;
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "mutate/records/records.h"
 #include "program/watch.h"
 #include "search/automatic/tuning.h"
 
@@ -24,13 +25,25 @@ bool occurs_in(ByteView input, std::uint64_t word) {
 
 }  // namespace
 
+Profile::Input::Input(ByteView whole) : bytes(whole) {
+  for (auto start = whole.begin(); start != whole.end();) {
+    const auto end = std::find_if(start, whole.end(), is_white_space);
+    word_lengths.set(std::min<std::size_t>(end - start, UINT8_MAX));
+    start = std::find_if_not(end, whole.end(), is_white_space);
+  }
+}
+
+bool Profile::Input::shows(std::uint64_t number) const {
+  return (number < UINT8_MAX && word_lengths[number]) || occurs_in(bytes, number);
+}
+
 std::uint64_t Profile::Course::fingerprint() const {
   std::uint64_t sum = 0;
   for (const std::uint64_t value : values) sum += ijon_simple_hash(~value);
   return sum;
 }
 
-void Profile::note_value(std::uint64_t word, ByteView input) {
+void Profile::note_value(std::uint64_t word, const Input& input) {
   const long double number = number_of(word, type_);
   if (!std::isfinite(number)) return;
   least_ = seen_ == 0 ? number : std::min(least_, number);
@@ -44,7 +57,7 @@ void Profile::note_value(std::uint64_t word, ByteView input) {
   if (is_jump && word != 0) {
     sought_++;
     const bool is_signed_byte = number < 0 && number >= INT8_MIN;
-    found_ += occurs_in(input, is_signed_byte ? word & UINT8_MAX : word) ? 1 : 0;
+    found_ += input.shows(is_signed_byte ? word & UINT8_MAX : word) ? 1 : 0;
   }
   const auto place = std::ranges::lower_bound(values_, word);
   if ((place == values_.end() || *place != word) && values_.size() < tuning::most_distinct_values) {
@@ -79,13 +92,13 @@ void Profile::note_course(const Course& course, std::size_t input_size) {
   progressions_ += is_even && values.size() == course.hits ? 1 : 0;
 }
 
-void Profile::add(const Course& course, ByteView input) {
+void Profile::add(const Course& course, const Input& input) {
   runs_++;
   hits_ += course.hits;
   changing_runs_ += course.values.size() > 1 ? 1 : 0;
   fingerprint_ = ijon_simple_hash(fingerprint_ + course.fingerprint());
   for (const std::uint64_t word : course.values) note_value(word, input);
-  note_course(course, input.size());
+  note_course(course, input.bytes.size());
 }
 
 bool Profile::is_like_a_hash() const {

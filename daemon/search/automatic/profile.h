@@ -1,6 +1,7 @@
 // What one variable at one probe did over a number of runs.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -21,9 +22,19 @@ class Profile {
     [[nodiscard]] std::uint64_t fingerprint() const;
   };
 
+  // The input of a run.
+  struct Input {
+    explicit Input(ByteView whole);
+    // Whether the number stands in it, or is the length of one of its words.
+    [[nodiscard]] bool shows(std::uint64_t number) const;
+
+    ByteView bytes;
+    std::bitset<UINT8_MAX + 1> word_lengths;
+  };
+
   explicit Profile(ijon_type type) : type_(type) {}
 
-  void add(const Course& course, ByteView input);
+  void add(const Course& course, const Input& input);
 
   // Up to a limit.
   [[nodiscard]] std::size_t distinct() const { return values_.size(); }
@@ -54,7 +65,7 @@ class Profile {
   static double part(std::uint64_t some, std::uint64_t all) {
     return all == 0 ? 0 : static_cast<double>(some) / static_cast<double>(all);
   }
-  void note_value(std::uint64_t word, ByteView input);
+  void note_value(std::uint64_t word, const Input& input);
   void note_course(const Course& course, std::size_t input_size);
 
   ijon_type type_;

@@ -97,13 +97,11 @@ bool Selection::continues_period(Cost cost) {
          period_->spent < length * (2U << std::min(trial.periods, tuning::most_period_doublings));
 }
 
-bool Selection::has_earned_its_place(const Trial& trial, const Period& period) const {
+bool Selection::has_earned_its_place(const Trial& trial) const {
   const double by_chance = recent_finds_ * (trial.spent / std::max(recent_cost_, Cost{1}));
   const auto edge_finds = static_cast<double>(placement_of(trial).edge_finds);
-  // A crash in a campaign that has had none is new for certain.
-  const bool has_crashed =
-      period.crashing_runs == 0 && state_.statistics().counters().crashing_runs > 0;
-  return has_crashed || edge_finds > std::round(tuning::edge_advantage * by_chance) ||
+  return state_.statistics().of(trial.site).faults > 0 ||
+         edge_finds > std::round(tuning::edge_advantage * by_chance) ||
          (edge_finds > 0 && trial.periods >= tuning::steady_periods &&
           promise_of(trial) >= tuning::steady_promise && !state_.sites()[trial.site].is_full &&
           files_ < tuning::most_automatic_files);
@@ -115,7 +113,7 @@ void Selection::end_period() {
   const ActiveAnnotation& placement = placement_of(trial);
   state_.set_asleep(trial.site, true);
   trial.periods++;
-  if (placement.is_kept || has_earned_its_place(trial, period)) keep(trial);
+  if (placement.is_kept || has_earned_its_place(trial)) keep(trial);
 
   // A period that found new edges faster than plain fuzzing does has paid for itself.
   const double by_chance = recent_finds_ * (period.spent / std::max(recent_cost_, Cost{1}));
@@ -189,9 +187,7 @@ bool Selection::begin_next() {
 }
 
 void Selection::begin_period(Trial& trial) {
-  period_ = Period{.site = trial.site,
-                   .edge_finds = placement_of(trial).edge_finds,
-                   .crashing_runs = state_.statistics().counters().crashing_runs};
+  period_ = Period{.site = trial.site, .edge_finds = placement_of(trial).edge_finds};
   state_.set_asleep(trial.site, false);
 }
 

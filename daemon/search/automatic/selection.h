@@ -50,8 +50,7 @@ class Selection {
     SiteIndex site = edge_site;
     Cost spent;
     Cost dry;
-    std::uint64_t edge_finds = 0;  // of its annotation, and the campaign's crashes, at the start
-    std::uint64_t crashing_runs = 0;
+    std::uint64_t edge_finds = 0;  // of its annotation, at the start
   };
 
   void follow_placements();
@@ -62,7 +61,7 @@ class Selection {
   void begin_period(Trial& trial);
   bool make_room();
   bool begin_trial();
-  [[nodiscard]] bool has_earned_its_place(const Trial& trial, const Period& period) const;
+  [[nodiscard]] bool has_earned_its_place(const Trial& trial) const;
   void keep(Trial& trial);
   void retire(SiteIndex site);
   void bound_memory();

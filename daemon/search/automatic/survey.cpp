@@ -189,13 +189,14 @@ void Survey::see(const Watch& watch, const Run& run, std::size_t index) {
     course.values.push_back(value);
     course.hits += count;
   });
+  const Profile::Input input(*inputs_[index % inputs_.size()]);
   for (Watched* watched : reached) {
     Profile::Course& course = watched->course;
     if (index >= inputs_.size()) {
       watched->imbalance -= course.fingerprint();
     } else {
       if (index < tuning::repeated_inputs) watched->imbalance += course.fingerprint();
-      watched->observed->profile.add(course, *inputs_[index]);
+      watched->observed->profile.add(course, input);
     }
     course.values.clear();
     course.hits = 0;

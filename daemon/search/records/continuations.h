@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "execute/batch.h"
+#include "mutate/records/fields.h"
 #include "search/records/record_reader.h"
 #include "support/hash.h"
 #include "support/key_map.h"
@@ -20,6 +21,8 @@ class Continuations {
 
   [[nodiscard]] const RecordSequence& sequence() const { return sequence_; }
   [[nodiscard]] const RecordSyntax& syntax() const { return syntax_; }
+  [[nodiscard]] const RecordMaterial& material() const { return material_; }
+
   // Whether the new records take the last one's place, from now on.
   void replace_last(bool replaces) {
     sequence_ = records_->sequence();
@@ -47,6 +50,7 @@ class Continuations {
   SharedRecords records_;
   RecordSequence sequence_ = records_->sequence();
   RecordSyntax syntax_ = reader_.syntax_of(sequence_);
+  RecordMaterial material_{syntax_, reader_.pool()};
   KeyMap<bool> is_tried_;
 };
 

@@ -6,17 +6,6 @@
 #include "search/state/shared_state.h"
 
 namespace ijon {
-namespace {
-
-double even_share_of(Strategy strategy, const RecordFormat& format) {
-  if (!format.has_records()) return tuning::even_stage_share;
-  const bool works_on_records = strategy == Strategy::records ||
-                                strategy == Strategy::next_record ||
-                                strategy == Strategy::next_line;
-  return tuning::even_stage_share * (works_on_records ? tuning::record_stage_eagerness : 1);
-}
-
-}  // namespace
 
 EntryStage::EntryStage(Worker& worker, Strategy strategy)
     : worker_(worker),
@@ -52,7 +41,7 @@ void EntryStage::earn_time(Cost havoc_cost, Cost havoc_cost_since_find) {
   const double advantage =
       (havoc_cost_since_find + tuning::least_stage_evidence) /
       (tuning::stage_handicap * cost_since_find_ + tuning::least_stage_evidence);
-  const double share = std::clamp(advantage * even_share_of(strategy_, worker_.records.format()),
+  const double share = std::clamp(advantage * tuning::even_stage_share * eagerness(),
                                   tuning::least_stage_share, tuning::most_stage_share);
   credit_ = std::min(credit_ + havoc_cost * share, tuning::most_stage_credit);
 }
@@ -67,9 +56,7 @@ bool EntryStage::step() {
   task_.step();
   const Cost cost = worker_.spent() - before;
   credit_ -= cost;
-  cost_since_find_ = worker_.evaluator.has_major_candidates()
-                         ? cost_since_find_ * tuning::dry_spell_kept_by_a_find
-                         : cost_since_find_ + cost;
+  cost_since_find_ = worker_.dry_spell_after(cost_since_find_, cost);
   worker_.campaign.lock()->charge(site_, cost);
   return true;
 }

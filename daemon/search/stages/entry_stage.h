@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <vector>
 
 #include "search/formats/input_part.h"
@@ -55,6 +54,9 @@ class EntryStage : public Stage {
   // one is destroyed after the stage's own members, so no destructor in it may use them.
   virtual Task work_on(Turn turn) = 0;
 
+  // How many times the usual share of the time it gets.
+  [[nodiscard]] virtual double eagerness() const { return 1; }
+
   // The stretches of the turn's input that may be changed as plain bytes. Most inputs have one.
   [[nodiscard]] std::vector<InputPart> editable_parts(const Turn& turn) const;
   // Runs variants of the part. Those that are new go on to be trimmed and kept, as children of the
@@ -73,7 +75,7 @@ class EntryStage : public Stage {
   bool is_on_;
   std::uint16_t bit_;  // in Entry::stages_done
   Task task_;
-  std::deque<Turn> waiting_;    // new entries that came while it was busy
+  std::vector<Turn> waiting_;   // new entries that came while it was busy
   SiteIndex site_ = edge_site;  // whose entry it works on, and who is charged for the time
   Cost credit_;                 // what it may still spend
   Cost cost_since_find_;

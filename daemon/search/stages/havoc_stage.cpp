@@ -23,9 +23,7 @@ class HavocStage final : public Stage {
       task_.step();
     }
     const Cost cost = worker_.runner.spent() - before;
-    cost_since_find_ = worker_.evaluator.has_major_candidates()
-                           ? cost_since_find_ * tuning::dry_spell_kept_by_a_find
-                           : cost_since_find_ + cost;
+    cost_since_find_ = worker_.dry_spell_after(cost_since_find_, cost);
     for (EntryStage* stage : worker_.entry_stages) stage->earn_time(cost, cost_since_find_);
     return true;
   }
@@ -101,9 +99,10 @@ class HavocStage final : public Stage {
       bytes += turn.mutants * turn.entry.bytes->size();
       if (!turn.id) continue;
       const Entry& entry = state->scheduler().entry(*turn.id);
+      std::uint16_t taken = 0;
       for (EntryStage* stage : worker_.entry_stages)
-        state->note_stages(*turn.id,
-                           stage->consider(turn, entry, state->sites()[turn.id->site].site));
+        taken |= stage->consider(turn, entry, state->sites()[turn.id->site].site);
+      state->note_stages(*turn.id, taken);
       if (!needs_own_batch(turn)) continue;
       if (turns_.size() > 1) {
         held_turn_ = turn;

@@ -2,14 +2,13 @@
 // tries whatever the program compares those with. That is the cheapest part of the comparison
 // stage's work, so it keeps up with a dialogue that grows by a line at each find.
 #include "mutate/replacements.h"
-#include "search/records/continuations.h"
-#include "search/stages/entry_stage.h"
+#include "search/stages/record_stage.h"
 
 namespace ijon {
 namespace {
 
-class NextLineStage final : public EntryStage {
-  using EntryStage::EntryStage;
+class NextLineStage final : public RecordStage {
+  using RecordStage::RecordStage;
 
   bool wants(const Entry& entry, const Site& /*site*/) override {
     const RecordFormat& format = worker_.records.format();
@@ -17,12 +16,10 @@ class NextLineStage final : public EntryStage {
   }
 
   Task work_on(Turn turn) override {
-    co_await worker_.start_cmplog();
-    co_await worker_.read_records(*turn.entry.bytes);
-    const SharedRecords own = worker_.records.records_or_lines_of(*turn.entry.bytes);
-    if (!own) co_return;
-    Continuations next(worker_.records, own);
-    if (!next.syntax().is_text) co_return;
+    std::optional<Continuations> found;
+    co_await continue_entry(turn, found);
+    if (!found || !found->syntax().is_text) co_return;
+    Continuations& next = *found;
     // Many programs change a command to capitals, or to small letters.
     co_await solve(next, random_word('A') + " " + random_word('A'), turn);
     co_await solve(next, random_word('a') + random_word('a'), turn);

@@ -3,24 +3,23 @@
 #include <bit>
 
 #include "mutate/records/fields.h"
-#include "search/records/continuations.h"
-#include "search/stages/entry_stage.h"
+#include "search/stages/record_stage.h"
 
 namespace ijon {
 namespace {
 
-class NextRecordStage final : public EntryStage {
-  using EntryStage::EntryStage;
+class NextRecordStage final : public RecordStage {
+  using RecordStage::RecordStage;
 
   bool wants(const Entry& entry, const Site& /*site*/) override {
     return entry.is_major && worker_.cmplog && worker_.records.format().has_records();
   }
 
   Task work_on(Turn turn) override {
-    co_await worker_.read_records(*turn.entry.bytes);
-    const SharedRecords own = worker_.records.records_or_lines_of(*turn.entry.bytes);
-    if (!own) co_return;
-    Continuations next(worker_.records, own);
+    std::optional<Continuations> found;
+    co_await continue_entry(turn, found);
+    if (!found) co_return;
+    Continuations& next = *found;
     note_state(*turn.id, next);
     if (next.syntax().is_text) {
       std::string output;
@@ -90,11 +89,10 @@ class NextRecordStage final : public EntryStage {
   // Each as it is known, with the arguments of the last record, and with those of any.
   void add_known_verbs(Continuations& next) {
     const RecordPool& pool = worker_.records.pool();
-    const RecordMaterial material{next.syntax(), pool};
     const std::size_t first = worker_.random.below(pool.verb_count());
     for (std::size_t done = 0; done < std::min(pool.verb_count(), tuning::most_next_verbs);
          done++) {
-      FieldEditor fields(material, room_, worker_.random);
+      FieldEditor fields(next.material(), room_, worker_.random);
       const Record record = pool.example_of((first + done) % pool.verb_count(), worker_.random);
       next.add(record);
       next.add(fields.with_arguments(record, next.sequence().records.back()));
@@ -105,12 +103,11 @@ class NextRecordStage final : public EntryStage {
   // The last record may do something else once another has worked on the same object.
   void add_before_last(Continuations& next) {
     const RecordPool& pool = worker_.records.pool();
-    const RecordMaterial material{next.syntax(), pool};
     const RecordSequence& sequence = next.sequence();
     if (sequence.records.size() < 2) return;
     for (std::size_t left = 2 * std::min(pool.verb_count(), tuning::most_next_verbs); left > 0;
          left--) {
-      FieldEditor fields(material, room_, worker_.random);
+      FieldEditor fields(next.material(), room_, worker_.random);
       RecordSequence longer = sequence;
       longer.records.insert(longer.records.end() - 1,
                             fields.reuse(pool.draw(worker_.random), sequence.records));
@@ -121,7 +118,6 @@ class NextRecordStage final : public EntryStage {
   // One verb goes over all that a long sequence has made, and another then looks at what is left.
   void add_revisits(Continuations& next) {
     const RecordPool& pool = worker_.records.pool();
-    const RecordMaterial material{next.syntax(), pool};
     const RecordSequence& sequence = next.sequence();
     if (sequence.records.size() <= tuning::few_records) return;
     const std::size_t verbs = std::min(pool.verb_count(), tuning::most_revisiting_verbs);
@@ -131,7 +127,7 @@ class NextRecordStage final : public EntryStage {
     };
     for (std::size_t first = 0; first < verbs && next.inputs.bytes() < tuning::havoc_batch_bytes;
          first++) {
-      FieldEditor fields(material, room_, worker_.random);
+      FieldEditor fields(next.material(), room_, worker_.random);
       RecordSequence longer = sequence;
       const Record model = nth_verb(first);
       for (const Record& record : sequence.records)

@@ -1,12 +1,12 @@
+#include "search/stages/record_stage.h"
 // Learns whether the program reads a sequence of records, and how. It takes ever fewer of the
 // entries, so a program with no records costs little.
-#include "search/stages/entry_stage.h"
 
 namespace ijon {
 namespace {
 
-class RecordLearningStage final : public EntryStage {
-  using EntryStage::EntryStage;
+class RecordLearningStage final : public RecordStage {
+  using RecordStage::RecordStage;
 
   bool wants(const Entry& entry, const Site& site) override {
     // An annotation that is making progress needs no help.

@@ -13,8 +13,8 @@
 
 namespace ijon {
 
-// The figures of a campaign that no replay can rebuild. They only inform the user: no decision of
-// the search depends on them.
+// The figures of a campaign that no replay can rebuild. They inform the user. The search reads only
+// a site's faults, to keep an automatic annotation.
 class Statistics {
  public:
   // The fields are those of SiteSummary.

@@ -26,11 +26,17 @@ Task Worker::apply(Strategy strategy, Task task) {
 }
 
 void Worker::consider(const Run& run, ByteView input, const Turn& turn) {
+  if (is_fault(run.outcome))
+    campaign.lock()->statistics().count_fault(turn.entry.lineage, run.outcome, run.fault);
   evaluator.consider(run, input, [&] {
     Provenance provenance = turn.provenance();
     provenance.strategy = strategy_;
     return provenance;
   });
+}
+
+Cost Worker::dry_spell_after(Cost spell, Cost work) const {
+  return evaluator.has_major_candidates() ? spell * tuning::dry_spell_kept_by_a_find : spell + work;
 }
 
 Task Worker::read_records(ByteView input) {
