@@ -23,7 +23,8 @@ TEST_CASE("records: dialogues and sequences of operations are solved") {
   };
   // The runs that a seed needs have a long tail, so a few seeds get a small budget each.
   const Words seeds{"2", "3", "5", "7"};
-  for (const char* dialogue : {"spells", "names", "menu", "stream", "provider", "settings"}) {
+  for (const char* dialogue :
+       {"spells", "names", "menu", "stream", "provider", "settings", "login", "lengths"}) {
     CAPTURE(dialogue);
     CHECK(std::ranges::any_of(seeds, [&](const std::string& seed) {
       return solves(dialogue, {"--max-execs", "150000", "--seed", seed});

@@ -50,6 +50,39 @@ void names(std::string_view input) {
   }
 }
 
+[[gnu::noinline]] int is_word(const char* text, std::size_t size, const char* word) {
+  std::size_t at = 0;
+  while (at < size && word[at] != 0 && text[at] == word[at]) at++;
+  return at == size && word[at] == 0 ? 1 : 0;
+}
+
+// A colon comes before the argument, and the password's test has no branch of its own.
+void login(std::string_view input) {
+  std::istringstream lines{std::string(input)};
+  int rank = 0;
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t size = std::min(line.find(':'), line.size());
+    const std::string argument = line.substr(std::min(size + 1, line.size()));
+    if (is_word(line.data(), size, "login") != 0)
+      rank = 3 * is_word(argument.data(), argument.size(), "swordfish");
+    if (is_word(line.data(), size, "raise") != 0) rank *= rank;
+    if (rank > 100) std::abort();
+  }
+}
+
+// Each record has a type and a length. Ten names of any size are added, and all are removed.
+void lengths(std::string_view input) {
+  std::set<std::string_view> names;
+  bool has_grown = false;
+  while (input.size() >= 2 && input.size() - 2 >= static_cast<std::uint8_t>(input[1])) {
+    const std::string_view name = input.substr(2, static_cast<std::uint8_t>(input[1]));
+    if (input[0] == 'A' && name.size() > 2) names.insert(name);
+    has_grown |= names.size() >= 10;
+    if (input[0] == 'R' && names.erase(name) != 0 && names.empty() && has_grown) std::abort();
+    input.remove_prefix(2 + name.size());
+  }
+}
+
 // A choice and its answers are lines of their own. Forty accounts are opened, and all closed.
 void menu(std::string_view input) {
   std::istringstream lines{std::string(input)};
@@ -146,8 +179,8 @@ void (*dialogue)(std::string_view);
 
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
   const std::map<std::string, void (*)(std::string_view)> dialogues = {
-      {"spells", spells}, {"names", names},       {"menu", menu},
-      {"stream", stream}, {"provider", provider}, {"settings", settings}};
+      {"spells", spells},     {"names", names},       {"menu", menu},   {"stream", stream},
+      {"provider", provider}, {"settings", settings}, {"login", login}, {"lengths", lengths}};
   dialogue = dialogues.at(std::getenv("DIALOGUE"));
   return 0;
 }

@@ -9,9 +9,8 @@ constexpr std::size_t letters = 'z' - 'a' + 1;
 // The longest word that is made up. Buffers for a name mostly hold up to 256 bytes.
 constexpr std::size_t most_word_bytes = 300;
 
-std::size_t argument_bytes(const Record& record) {
-  return record.bytes.size() - std::min<std::size_t>(record.bytes.size(), record.verb_size);
-}
+// A length is sought among this many bytes after the verb.
+constexpr std::size_t length_field_reach = 4;
 
 Record with_bytes(const Record& record, ByteView bytes) {
   if (bytes.empty()) return record;
@@ -29,6 +28,37 @@ std::span<std::uint8_t> FieldEditor::write(std::initializer_list<ByteView> parts
   for (const ByteView part : parts) next = std::ranges::copy(part, next).out;
   room_ = room_.subspan(size);
   return written;
+}
+
+std::optional<FieldEditor::LengthField> FieldEditor::length_field_of(const Record& record) const {
+  if (!syntax_.has_lengths || record.from_end > 0) return std::nullopt;
+  const ByteView bytes = record.bytes;
+  for (std::size_t at = record.verb_size;
+       at < std::min(bytes.size(), record.verb_size + length_field_reach); at++) {
+    // If the field is little-endian, zeros follow its low byte.
+    for (std::size_t end = at + 1;
+         end <= std::min(at + 4, bytes.size()) && (end == at + 1 || bytes[end - 1] == 0); end++) {
+      if (bytes[at] == bytes.size() - end) return LengthField{at, end};
+    }
+  }
+  return std::nullopt;
+}
+
+std::size_t FieldEditor::argument_bytes(const Record& record) const {
+  const std::optional<LengthField> length = length_field_of(record);
+  return record.bytes.size() -
+         std::min<std::size_t>(record.bytes.size(), length ? length->end : record.verb_size);
+}
+
+Record FieldEditor::resize(const Record& record, LengthField field) {
+  const std::size_t size = random_.mostly_small(UINT8_MAX + 1);
+  if (field.end + size > room_.size()) return record;
+  const std::span<std::uint8_t> bytes = room_.first(field.end + size);
+  room_ = room_.subspan(bytes.size());
+  for (std::size_t at = 0; at < bytes.size(); at++)
+    bytes[at] = at < record.bytes.size() ? record.bytes[at] : 'a' + random_.below(letters);
+  bytes[field.low_byte] = size;
+  return with_bytes(record, bytes);
 }
 
 Record FieldEditor::replace(const Record& record, ByteView part, ByteView replacement) {
@@ -110,14 +140,14 @@ Record FieldEditor::new_line() {
   const ByteView verb = any_word();
   const Record line{write({verb, syntax_.ending})};
   if (random_.one_in(2)) return line;
-  return with_bytes(line, write({verb, as_bytes(" "), any_word(), syntax_.ending}));
+  return with_bytes(line, write({verb, separator(), any_word(), syntax_.ending}));
 }
 
 Record FieldEditor::vary_text(const Record& record) {
   const Words words(record.bytes, syntax_);
   const ByteView content = without_ending(record.bytes, syntax_);
   if (words.size() == 0 || random_.one_in(words.size() == 1 ? 2 : 5)) {
-    return replace(record, content.last(0), write({as_bytes(" "), any_word()}));
+    return replace(record, content.last(0), write({separator(), any_word()}));
   }
   const std::size_t index =
       words.size() == 1 || random_.one_in(8) ? 0 : 1 + random_.below(words.size() - 1);
@@ -129,6 +159,9 @@ Record FieldEditor::vary_text(const Record& record) {
 }
 
 Record FieldEditor::vary_bytes(const Record& record) {
+  if (const std::optional<LengthField> length = length_field_of(record);
+      length && random_.one_in(4))
+    return resize(record, *length);
   const std::span<std::uint8_t> bytes = write({record.bytes});
   if (bytes.empty()) return record;
   const std::size_t arguments = argument_bytes(record);
@@ -204,6 +237,10 @@ Record FieldEditor::with_arguments(const Record& record, const Record& source) {
           given[index]);
     }
     return changed;
+  }
+  if (length_field_of(source) && length_field_of(record)) {
+    return replace(record, record.bytes.subspan(record.verb_size),
+                   source.bytes.subspan(source.verb_size));
   }
   const ByteView own = record.bytes.last(argument_bytes(record));
   const ByteView given = source.bytes.last(argument_bytes(source));

@@ -41,6 +41,17 @@ class FieldEditor {
   Record new_line();
 
  private:
+  // Where a field near the start gives the size of the rest.
+  struct LengthField {
+    std::size_t low_byte = 0;
+    std::size_t end = 0;
+  };
+
+  [[nodiscard]] std::optional<LengthField> length_field_of(const Record& record) const;
+  // Those after the verb and any length.
+  [[nodiscard]] std::size_t argument_bytes(const Record& record) const;
+  [[nodiscard]] ByteView separator() const { return as_bytes({&syntax_.separator, 1}); }
+  Record resize(const Record& record, LengthField field);
   Record vary_text(const Record& record);
   Record vary_bytes(const Record& record);
   Record reuse_bytes(const Record& record, const Record& source);

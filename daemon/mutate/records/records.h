@@ -28,8 +28,10 @@ struct RecordSequence {
 // How records are written.
 struct RecordSyntax {
   bool is_text = false;
-  Bytes ending;                // of a line
+  Bytes ending;                   // of a line
   bool splits_at_spaces = false;  // only white space ends a word
+  char separator = ' ';           // between a line's verb and its arguments
+  bool has_lengths = false;       // records of one verb differ in size, so a field may give that
 };
 
 [[nodiscard]] constexpr bool is_white_space(std::uint8_t byte) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "mutate/records/records.h"
+#include "mutate/stretches.h"
 #include "program/watch.h"
 #include "search/automatic/tuning.h"
 
@@ -26,11 +27,15 @@ bool occurs_in(ByteView input, std::uint64_t word) {
 }  // namespace
 
 Profile::Input::Input(ByteView whole) : bytes(whole) {
-  for (auto start = whole.begin(); start != whole.end();) {
-    const auto end = std::find_if(start, whole.end(), is_white_space);
-    word_lengths.set(std::min<std::size_t>(end - start, UINT8_MAX));
-    start = std::find_if_not(end, whole.end(), is_white_space);
-  }
+  const auto measure = [&](auto is_in_word) {
+    for (auto start = whole.begin();
+         (start = std::find_if(start, whole.end(), is_in_word)) != whole.end();) {
+      const auto end = std::find_if_not(start, whole.end(), is_in_word);
+      word_lengths.set(std::min<std::size_t>(end - std::exchange(start, end), UINT8_MAX));
+    }
+  };
+  measure(std::not_fn(is_white_space));
+  measure(is_word_byte);
 }
 
 bool Profile::Input::shows(std::uint64_t number) const {

@@ -43,6 +43,12 @@ class Continuations {
     return add({as_bytes(ended)});
   }
 
+  // Writes the words as the program divides them.
+  [[nodiscard]] std::string line_of(std::string words) const {
+    std::ranges::replace(words, ' ', syntax_.separator);
+    return words;
+  }
+
   Batch inputs;
 
  private:

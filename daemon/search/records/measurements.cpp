@@ -90,6 +90,7 @@ class RecordMeasurer::Reading {
       const std::size_t end = bounds.emplace_back(step - loop_.lag);
       const std::uint64_t content = content_hash(units_.record(start, end).bytes);
       lengths_.by_verb_[verb].note(end - start, content);
+      lengths_.has_seen_lengths_vary_ |= lengths_.by_verb_[verb].varies;
       lengths_.of_all_.note(end - start, content);
     }
   }

@@ -14,6 +14,9 @@ class RecordMeasurer {
   Task read(Runner& cmplog, Units& units, RecordLoop loop, const RecordSyntax& syntax,
             StoredRecords& records);
 
+  // Whether records of one verb have differed in size.
+  [[nodiscard]] bool has_seen_lengths_vary() const { return has_seen_lengths_vary_; }
+
  private:
   struct Length {
     std::size_t units = 0;
@@ -27,6 +30,7 @@ class RecordMeasurer {
 
   KeyMap<Length> by_verb_;
   Length of_all_;
+  bool has_seen_lengths_vary_ = false;
 };
 
 }  // namespace ijon

@@ -71,11 +71,12 @@ Task RecordReader::learn(Runner& cmplog, ByteView input, Random& random) {
   // counts.
   if (!format_.terminator && !format_.is_from_end &&
       (is_first || (!format_.is_measured() && looks_like_text(input)))) {
+    const ByteView start =
+        input.first(is_first ? 0 : std::min(input.size(), tuning::most_sampled_units));
     RecordFormat found;
-    co_await find_terminator(
-        cmplog, input.first(is_first ? 0 : std::min(input.size(), tuning::most_sampled_units)),
-        found);
+    co_await find_terminator(cmplog, start, found);
     if (found.terminator && (is_first || found.terminator == '\n')) {
+      co_await find_separator(cmplog, start, found);
       format_ = found;
       loops_ = {};
       start_anew();
@@ -181,10 +182,14 @@ ByteView RecordReader::join(const RecordSequence& sequence) {
 
 RecordSyntax RecordReader::syntax_of(const RecordSequence& sequence) const {
   if (format_.terminator)
-    return {true, {*format_.terminator}, format_.reads_words && format_.is_measured()};
+    return {true,
+            {*format_.terminator},
+            format_.reads_words && format_.is_measured(),
+            format_.separator};
   const auto sent = std::find_if(sequence.records.rbegin(), sequence.records.rend(),
                                  [](const Record& record) { return !is_directive(record.bytes); });
-  if (!format_.are_messages || sent == sequence.records.rend()) return {};
+  if (!format_.are_messages || sent == sequence.records.rend())
+    return {.has_lengths = measurer_.has_seen_lengths_vary()};
   const ByteView last = sent->bytes;
   return {!line_ending_of(last).empty() || looks_like_text(last), to_bytes(line_ending_of(last))};
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "mutate/comparison.h"
 #include "mutate/stretches.h"
 #include "search/records/hit_counts.h"
 #include "search/records/tuning.h"
@@ -80,6 +81,31 @@ Task find_terminator(Runner& cmplog, ByteView start, RecordFormat& format) {
   co_await count_hits(cmplog, inputs, counts);
   format.terminator = choose_terminator(counts);
   format.reads_words = format.terminator == '\n' && counts[' '].items() == counts['\n'].items();
+}
+
+Task find_separator(Runner& cmplog, ByteView start, RecordFormat& format) {
+  constexpr std::string_view marks = " \t,:=|;/.#&+-";
+  // With the zero that ends it as an operand.
+  constexpr std::string_view word{"qzjx", sizeof "qzjx"};
+  Batch inputs;
+  for (const char mark : marks) {
+    const std::string line = std::string(word.substr(0, word.size() - 1)) + mark + "xqzj" +
+                             static_cast<char>(format.terminator.value_or('\n'));
+    inputs.add(as_bytes(std::string(as_text(start)) + line));
+  }
+  const auto has_word = [&](const ijon_comparison& record) {
+    const Comparison comparison(record);
+    return as_text(comparison.a()) == word || as_text(comparison.b()) == word;
+  };
+  bool is_found = false;
+  const auto see = [&](std::size_t index, const Run& run) {
+    if (is_found || marks[index] == format.terminator ||
+        std::ranges::none_of(run.comparisons, has_word))
+      return;
+    format.separator = marks[index];
+    is_found = true;
+  };
+  co_await cmplog.run_all(inputs, see);
 }
 
 }  // namespace ijon

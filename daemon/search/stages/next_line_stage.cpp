@@ -21,7 +21,7 @@ class NextLineStage final : public RecordStage {
     if (!found || !found->syntax().is_text) co_return;
     Continuations& next = *found;
     // Many programs change a command to capitals, or to small letters.
-    co_await solve(next, random_word('A') + " " + random_word('A'), turn);
+    co_await solve(next, random_word('A') + next.syntax().separator + random_word('A'), turn);
     co_await solve(next, random_word('a') + random_word('a'), turn);
     // The last line may itself have come of random words, or may have lost its argument to
     // trimming.
@@ -29,7 +29,7 @@ class NextLineStage final : public RecordStage {
         as_text(without_ending(next.sequence().records.back().bytes, next.syntax())));
     next.replace_last(true);
     co_await solve(next, last, turn);
-    co_await solve(next, last + " " + random_word('a'), turn);
+    co_await solve(next, last + next.syntax().separator + random_word('a'), turn);
   }
 
   std::string random_word(char first_letter) {
@@ -80,7 +80,7 @@ class NextLineStage final : public RecordStage {
     if (std::exchange(has_had_forms_[content_hash(verb)], true)) return;
     for (const char* arguments : {"", " 1", " 1 1", " 1 1 1", " alpha", " alpha 1", " alpha bravo",
                                   " alpha 1 1", " alpha bravo 1", " 1 alpha"}) {
-      next.add_line(std::string(as_text(verb)) + arguments);
+      next.add_line(std::string(as_text(verb)) + next.line_of(arguments));
     }
   }
 

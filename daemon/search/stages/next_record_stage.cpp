@@ -70,7 +70,7 @@ class NextRecordStage final : public RecordStage {
       next.add_line(as_text(word));
       if (pool.verb_count() == 0) continue;
       const std::string verb(as_text(verb_of(pool.draw(worker_.random), next.syntax())));
-      next.add_line(verb + " " + std::string(as_text(word)));
+      next.add_line(verb + next.syntax().separator + std::string(as_text(word)));
     }
   }
 
