@@ -20,7 +20,7 @@ class RecordStage : public EntryStage {
   // Leaves `next` empty if the turn's entry has no records.
   Task continue_entry(const Turn& turn, std::optional<Continuations>& next) {
     co_await worker_.start_cmplog();
-    co_await worker_.read_records(*turn.entry.bytes);
+    co_await worker_.read_records(*turn.entry.bytes, turn.entry.has_new_edge);
     if (const SharedRecords own = worker_.records.records_or_lines_of(*turn.entry.bytes))
       next.emplace(worker_.records, own);
   }

@@ -235,7 +235,8 @@ Task Trimmer::remove_records() {
                  is_insistent_ ? tuning::least_record_trials : 0.0, tuning::most_record_trials);
   if (trials_left_ < 1 || !worker_.uses(Strategy::records)) co_return;
   const SharedBytes input = find_.bytes;
-  if (is_insistent_ || !worker_.records.format().terminator) co_await worker_.read_records(*input);
+  if (is_insistent_ || !worker_.records.format().terminator)
+    co_await worker_.read_records(*input, is_insistent_);
   const SharedRecords records = worker_.records.records_or_lines_of(*input);
   if (!records) co_return;
   RecordSequence sequence = records->sequence();

@@ -173,6 +173,8 @@ constexpr std::size_t last_printed_bytes = 1024;
 // A dialogue goes one record deeper with each find, so the stages that add records get this many
 // times another stage's share.
 constexpr double record_stage_eagerness = 16;
+// The records of an entry with a new edge are read until reading has had this many times its share.
+constexpr double reading_for_a_new_edge = 2;
 // The entries with a new edge that may wait for a busy stage.
 constexpr std::size_t most_waiting_entries = 32;
 

@@ -80,7 +80,8 @@ struct Worker {
   // Starts the CmpLog process, unless it runs already.
   Task start_cmplog();
   // Finds the input's records, unless they are known or reading has used up its time.
-  Task read_records(ByteView input);
+  // An input with a new edge may go beyond that.
+  Task read_records(ByteView input, bool has_new_edge = false);
 
   Campaign& campaign;
   const SearchSettings& settings;
