@@ -9,9 +9,6 @@ constexpr std::size_t letters = 'z' - 'a' + 1;
 // The longest word that is made up. Buffers for a name mostly hold up to 256 bytes.
 constexpr std::size_t most_word_bytes = 300;
 
-// A length is sought among this many bytes after the verb.
-constexpr std::size_t length_field_reach = 4;
-
 Record with_bytes(const Record& record, ByteView bytes) {
   if (bytes.empty()) return record;
   return {bytes, std::min<std::uint32_t>(record.from_end, bytes.size()), record.verb_size};
@@ -30,18 +27,8 @@ std::span<std::uint8_t> FieldEditor::write(std::initializer_list<ByteView> parts
   return written;
 }
 
-std::optional<FieldEditor::LengthField> FieldEditor::length_field_of(const Record& record) const {
-  if (!syntax_.has_lengths || record.from_end > 0) return std::nullopt;
-  const ByteView bytes = record.bytes;
-  for (std::size_t at = record.verb_size;
-       at < std::min(bytes.size(), record.verb_size + length_field_reach); at++) {
-    // If the field is little-endian, zeros follow its low byte.
-    for (std::size_t end = at + 1;
-         end <= std::min(at + 4, bytes.size()) && (end == at + 1 || bytes[end - 1] == 0); end++) {
-      if (bytes[at] == bytes.size() - end) return LengthField{at, end};
-    }
-  }
-  return std::nullopt;
+std::optional<LengthField> FieldEditor::length_field_of(const Record& record) const {
+  return syntax_.length && syntax_.length->fits(record) ? syntax_.length : std::nullopt;
 }
 
 std::size_t FieldEditor::argument_bytes(const Record& record) const {
@@ -238,9 +225,8 @@ Record FieldEditor::with_arguments(const Record& record, const Record& source) {
     }
     return changed;
   }
-  if (length_field_of(source) && length_field_of(record)) {
-    return replace(record, record.bytes.subspan(record.verb_size),
-                   source.bytes.subspan(source.verb_size));
+  if (length_field_of(source) && length_field_of(record) && syntax_.length->low_byte > 0) {
+    return replace(record, record.bytes.subspan(1), source.bytes.subspan(1));
   }
   const ByteView own = record.bytes.last(argument_bytes(record));
   const ByteView given = source.bytes.last(argument_bytes(source));

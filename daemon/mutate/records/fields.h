@@ -41,12 +41,6 @@ class FieldEditor {
   Record new_line();
 
  private:
-  // Where a field near the start gives the size of the rest.
-  struct LengthField {
-    std::size_t low_byte = 0;
-    std::size_t end = 0;
-  };
-
   [[nodiscard]] std::optional<LengthField> length_field_of(const Record& record) const;
   // Those after the verb and any length.
   [[nodiscard]] std::size_t argument_bytes(const Record& record) const;

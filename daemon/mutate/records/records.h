@@ -25,13 +25,25 @@ struct RecordSequence {
   std::vector<Record> records;
 };
 
+// A field near a record's start that gives the size of the rest. If it is little-endian, zeros lie
+// between its low byte and its end.
+struct LengthField {
+  std::size_t low_byte = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] bool fits(const Record& record) const {
+    const ByteView bytes = record.bytes;
+    return record.from_end == 0 && end <= bytes.size() && bytes[low_byte] == bytes.size() - end;
+  }
+};
+
 // How records are written.
 struct RecordSyntax {
   bool is_text = false;
   Bytes ending;                   // of a line
   bool splits_at_spaces = false;  // only white space ends a word
   char separator = ' ';           // between a line's verb and its arguments
-  bool has_lengths = false;       // records of one verb differ in size, so a field may give that
+  std::optional<LengthField> length;
 };
 
 [[nodiscard]] constexpr bool is_white_space(std::uint8_t byte) {

@@ -13,6 +13,22 @@ void RecordMeasurer::Length::note(std::size_t measured, std::uint64_t content) {
   if (std::exchange(last_content, content) != content || measured == 1) agreements++;
 }
 
+void RecordMeasurer::note_size(const Record& record) {
+  sizes_.insert(record.bytes.size());
+  for (std::size_t index = 0; index < fitting_sizes_.size(); index++) {
+    if (tuning::length_fields.at(index).fits(record))
+      fitting_sizes_.at(index).insert(record.bytes.size());
+  }
+}
+
+std::optional<LengthField> RecordMeasurer::length_field() const {
+  const auto* const best =
+      std::ranges::max_element(fitting_sizes_, {}, &std::set<std::size_t>::size);
+  if (best->size() < tuning::least_sizes_of_a_length || 2 * best->size() < sizes_.size())
+    return std::nullopt;
+  return tuning::length_fields.at(best - fitting_sizes_.begin());
+}
+
 class RecordMeasurer::Reading {
  public:
   Reading(RecordMeasurer& lengths, Runner& cmplog, const Units& units, RecordLoop loop,
@@ -90,7 +106,7 @@ class RecordMeasurer::Reading {
       const std::size_t end = bounds.emplace_back(step - loop_.lag);
       const std::uint64_t content = content_hash(units_.record(start, end).bytes);
       lengths_.by_verb_[verb].note(end - start, content);
-      lengths_.has_seen_lengths_vary_ |= lengths_.by_verb_[verb].varies;
+      lengths_.note_size(units_.record(start, end));
       lengths_.of_all_.note(end - start, content);
     }
   }

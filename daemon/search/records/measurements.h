@@ -1,8 +1,10 @@
 // Finds an input's records by running its prefixes, and watching the count of the program's loop.
 #pragma once
 
+#include <set>
 #include "search/records/record_format.h"
 #include "search/records/stored_records.h"
+#include "search/records/tuning.h"
 #include "search/running/runner.h"
 #include "support/key_map.h"
 
@@ -14,8 +16,8 @@ class RecordMeasurer {
   Task read(Runner& cmplog, Units& units, RecordLoop loop, const RecordSyntax& syntax,
             StoredRecords& records);
 
-  // Whether records of one verb have differed in size.
-  [[nodiscard]] bool has_seen_lengths_vary() const { return has_seen_lengths_vary_; }
+  // The field that has given the size of most records that were measured, if there is one.
+  [[nodiscard]] std::optional<LengthField> length_field() const;
 
  private:
   struct Length {
@@ -28,9 +30,12 @@ class RecordMeasurer {
   };
   class Reading;
 
+  void note_size(const Record& record);
+
   KeyMap<Length> by_verb_;
   Length of_all_;
-  bool has_seen_lengths_vary_ = false;
+  std::set<std::size_t> sizes_;                                                    // in bytes
+  std::array<std::set<std::size_t>, tuning::length_fields.size()> fitting_sizes_;  // for each field
 };
 
 }  // namespace ijon

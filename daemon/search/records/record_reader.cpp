@@ -189,7 +189,7 @@ RecordSyntax RecordReader::syntax_of(const RecordSequence& sequence) const {
   const auto sent = std::find_if(sequence.records.rbegin(), sequence.records.rend(),
                                  [](const Record& record) { return !is_directive(record.bytes); });
   if (!format_.are_messages || sent == sequence.records.rend())
-    return {.has_lengths = measurer_.has_seen_lengths_vary()};
+    return {.length = measurer_.length_field()};
   const ByteView last = sent->bytes;
   return {!line_ending_of(last).empty() || looks_like_text(last), to_bytes(line_ending_of(last))};
 }

@@ -1,9 +1,11 @@
 // The numbers that steer how an input's records are found.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "model/cost.h"
+#include "mutate/records/records.h"
 #include "support/limits.h"
 
 namespace ijon::tuning {
@@ -46,6 +48,21 @@ constexpr std::size_t most_runs_of_a_reading = 768;
 constexpr unsigned agreements_on_a_verb = 2;
 constexpr unsigned agreements_on_all_verbs = 24;
 
+// Where a record may give its own length: in one, two or four bytes, after up to two others. Such a
+// field is believed once it has fitted records of this many sizes.
+constexpr auto length_fields = std::to_array<LengthField>({{0, 1},
+                                                           {1, 2},
+                                                           {2, 3},
+                                                           {3, 4},
+                                                           {4, 5},
+                                                           {5, 6},
+                                                           {0, 2},
+                                                           {1, 3},
+                                                           {2, 4},
+                                                           {0, 4},
+                                                           {1, 5},
+                                                           {2, 6}});
+constexpr std::size_t least_sizes_of_a_length = 5;
 // Reading gets this part of a worker's time, after a first allowance.
 constexpr double reading_share = 0.1;
 constexpr Cost reading_allowance = Cost::milliseconds(20);

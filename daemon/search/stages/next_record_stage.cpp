@@ -120,10 +120,10 @@ class NextRecordStage final : public RecordStage {
     const RecordPool& pool = worker_.records.pool();
     const RecordSequence& sequence = next.sequence();
     if (sequence.records.size() <= tuning::few_records) return;
-    const std::size_t verbs = std::min(pool.verb_count(), tuning::most_revisiting_verbs);
+    const std::size_t verbs = std::min(pool.verb_count(), tuning::most_next_verbs);
+    const std::size_t start = worker_.random.below(pool.verb_count());
     const auto nth_verb = [&](std::size_t index) {
-      return verbs == pool.verb_count() ? pool.example_of(index, worker_.random)
-                                        : pool.draw(worker_.random);
+      return pool.example_of((start + index) % pool.verb_count(), worker_.random);
     };
     for (std::size_t first = 0; first < verbs && next.inputs.bytes() < tuning::havoc_batch_bytes;
          first++) {
@@ -132,9 +132,12 @@ class NextRecordStage final : public RecordStage {
       const Record model = nth_verb(first);
       for (const Record& record : sequence.records)
         longer.records.push_back(fields.with_arguments(model, record));
-      longer.records.emplace_back();
-      for (std::size_t second = 0; second < verbs; second++) {
-        longer.records.back() = nth_verb(second);
+      // The last record has shown one state already, and so may well show the next.
+      longer.records.push_back(sequence.records.back());
+      next.inputs.add(worker_.records.join(longer));
+      for (std::size_t second = 0; second < std::min(verbs, tuning::most_revisits / verbs);
+           second++) {
+        longer.records.back() = nth_verb(first + second);
         next.inputs.add(worker_.records.join(longer));
       }
     }

@@ -21,6 +21,8 @@ class RecordStage : public EntryStage {
   Task continue_entry(const Turn& turn, std::optional<Continuations>& next) {
     co_await worker_.start_cmplog();
     co_await worker_.read_records(*turn.entry.bytes, turn.entry.has_new_edge);
+    if (const SharedRecords read = worker_.records.records_of(*turn.entry.bytes))
+      worker_.records.add_to_pool(*turn.entry.bytes, *read);
     if (const SharedRecords own = worker_.records.records_or_lines_of(*turn.entry.bytes))
       next.emplace(worker_.records, own);
   }

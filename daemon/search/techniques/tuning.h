@@ -165,9 +165,10 @@ constexpr std::size_t most_next_records = 512;
 constexpr std::size_t most_lines_from_numbers = 32;
 // The known verbs and the program's words that are tried after one entry.
 constexpr std::size_t most_next_verbs = 64;
-constexpr std::size_t most_revisiting_verbs = 10;
 constexpr std::size_t keywords_for_an_entry = 128;
 constexpr std::size_t tries_of_a_keyword = 4;
+// The pairs of verbs that are tried after a long entry, where the first goes over all its records.
+constexpr std::size_t most_revisits = 100;
 // The end of a run's output whose words are tried. That is about a screen.
 constexpr std::size_t last_printed_bytes = 1024;
 // A dialogue goes one record deeper with each find, so the stages that add records get this many
