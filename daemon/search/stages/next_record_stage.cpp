@@ -30,7 +30,8 @@ class NextRecordStage final : public RecordStage {
     add_known_verbs(next);
     co_await run_and_evaluate(next.inputs, turn);
     add_before_last(next);
-    if (turn.id->site == edge_site) add_revisits(next);
+    if (turn.id->site == edge_site || worker_.random.one_in(tuning::one_revisited_entry_in))
+      add_revisits(next);
     co_await run_and_evaluate(next.inputs, turn);
   }
 

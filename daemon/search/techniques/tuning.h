@@ -169,6 +169,8 @@ constexpr std::size_t keywords_for_an_entry = 128;
 constexpr std::size_t tries_of_a_keyword = 4;
 // The pairs of verbs that are tried after a long entry, where the first goes over all its records.
 constexpr std::size_t most_revisits = 100;
+// An annotation has many more entries than edges do, so only one in this many gets those pairs.
+constexpr std::size_t one_revisited_entry_in = 4;
 // The end of a run's output whose words are tried. That is about a screen.
 constexpr std::size_t last_printed_bytes = 1024;
 // A dialogue goes one record deeper with each find, so the stages that add records get this many
