@@ -12,7 +12,8 @@ struct earlier {
   Type* value;
 };
 
-// The same, but the value is destroyed after the step, and no later step gets it.
+// The same, but the value is destroyed after the step. No later step gets it, and nor does another
+// parameter of this one.
 template <class Type>
 struct taken : earlier<Type> {};
 
@@ -41,6 +42,7 @@ class Results {
 
   // Values that were picked to be taken are destroyed if the step has run, and otherwise stay.
   IJON_ENTRY_ void settle(bool has_run) {
+    step_++;
     for (Result** place = &first_; taken_count_ > 0;) {
       if (std::exchange((*place)->is_taken, false) && (taken_count_--, has_run)) {
         remove(place);
@@ -57,6 +59,7 @@ class Results {
     const char* type;
     void (*destroy)(Result*);
     uint32_t label, serial;
+    uint32_t last_step;  // that has picked it
     bool is_taken;
   };
 
@@ -69,7 +72,7 @@ class Results {
   static inline char identity = 0;
 
   IJON_ENTRY_ void link(Result* result, void* address, const char* type, void (*destroy)(Result*)) {
-    *result = {first_, address, type, destroy, source.label(), source.serial(), false};
+    *result = {first_, address, type, destroy, source.label(), source.serial(), 0, false};
     first_ = result;
   }
 
@@ -79,27 +82,33 @@ class Results {
     old->destroy(old);
   }
 
+  IJON_UNCOVERED_ bool is_free(const Result& result, const char* type, bool takes) const {
+    return result.type == type && !result.is_taken && !(takes && result.last_step == step_);
+  }
+
   IJON_ENTRY_ void* pick(const char* type, bool takes) {
     uint32_t count = 0, fallback = 0;
     for (Result* result = first_; result != nullptr; result = result->next) {
-      count += result->type == type && !result->is_taken ? 1 : 0;
+      count += is_free(*result, type, takes) ? 1 : 0;
     }
     const uint32_t label = source.wanted_label(count, fallback);
     Result* picked = nullptr;
     for (Result* result = first_; result != nullptr; result = result->next) {
-      if (result->type != type || result->is_taken) continue;
+      if (!is_free(*result, type, takes)) continue;
       if (fallback-- == 0 || result->label == label) picked = result;
       if (result->label == label) break;
     }
     source.settle_label(picked == nullptr ? 0 : picked->serial);
     if (picked == nullptr) return nullptr;
     picked->is_taken = takes;
+    picked->last_step = step_;
     taken_count_ += takes ? 1 : 0;
     return picked->address;
   }
 
   Result* first_ = nullptr;
   unsigned taken_count_ = 0;
+  uint32_t step_ = 1;
 };
 
 template <class Type>

@@ -72,6 +72,13 @@ IJON_TEST(draws) {
   IJON_CHECK(mode != "small");
 }
 
+IJON_TEST(passes_with_handles) {
+  ijon::steps(ijon::step("make", [] { return 1; }),
+              ijon::step("merge", [](ijon::earlier<int> into, ijon::taken<int> from) {
+                IJON_CHECK(&*into != &*from);
+              }));
+}
+
 IJON_TEST(passes, const ijon::sized<std::unordered_map<int, Shape>, 0, 3>& shapes,
           std::optional<std::optional<Colour>> colour) {
   IJON_CHECK(shapes.size() <= 3);
