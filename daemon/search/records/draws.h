@@ -19,10 +19,9 @@ class DrawReader {
   [[nodiscard]] bool reports_records() const { return followers_.contains(IJON_DRAW_OF_RECORD); }
 
  private:
-  Task trace(Runner& cmplog, ByteView input);
-  [[nodiscard]] std::optional<std::uint32_t> name_of_verb() const;
-
-  std::vector<ijon_draw> draws_;
+  // The draws are the caller's, since another stage may use this reader while the task is paused.
+  Task trace(Runner& cmplog, ByteView input, std::vector<ijon_draw>& draws);
+  [[nodiscard]] std::optional<std::uint32_t> name_of_verb(std::span<const ijon_draw> draws) const;
   std::map<std::uint32_t, std::set<std::uint32_t>>
       followers_;                     // the names that came next after each
   std::set<std::uint32_t> repeated_;  // the names that some run had twice
