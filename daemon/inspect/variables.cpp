@@ -107,6 +107,7 @@ VariableListing list_variables(const StoredTarget& target, const std::string& pl
       other_lines.insert(probe->line);
     }
   }
+  watch.leave_out_unwritten(*table);
   replayer.executor().set_probe_orders(watch.orders());
   replayer.run_each(inputs, [&](std::size_t index, const Run& run) {
     progress.show("reading variables", index, inputs.size());

@@ -97,21 +97,36 @@ constexpr std::array<Operator, 18> operators = {{
 }};
 
 struct Cast {
-  std::string_view text;
-  ijon_type type;
-  std::uint8_t bits;
+  ijon_type type = IJON_TYPE_SIGNED;
+  std::uint8_t bits = 32;  // 1 for bool
 };
 
-constexpr std::array<Cast, 8> casts = {{
-    {"(int)", IJON_TYPE_SIGNED, 32},
-    {"(long)", IJON_TYPE_SIGNED, 64},
-    {"(unsigned)", IJON_TYPE_UNSIGNED, 32},
-    {"(uint8_t)", IJON_TYPE_UNSIGNED, 8},
-    {"(uint16_t)", IJON_TYPE_UNSIGNED, 16},
-    {"(uint32_t)", IJON_TYPE_UNSIGNED, 32},
-    {"(uint64_t)", IJON_TYPE_UNSIGNED, 64},
-    {"(double)", IJON_TYPE_REAL, 64},
-}};
+// Takes in one more word of a type's name, as `unsigned` or `long`. Returns false if it is none.
+bool add_to_type(Cast& cast, std::string_view word) {
+  constexpr std::array<std::pair<std::string_view, std::uint8_t>, 13> widths{{{"bool", 1},
+                                                                              {"char", 8},
+                                                                              {"int8_t", 8},
+                                                                              {"short", 16},
+                                                                              {"int16_t", 16},
+                                                                              {"int32_t", 32},
+                                                                              {"long", 64},
+                                                                              {"int64_t", 64},
+                                                                              {"size_t", 64},
+                                                                              {"ssize_t", 64},
+                                                                              {"ptrdiff_t", 64},
+                                                                              {"float", 64},
+                                                                              {"double", 64}}};
+  if (word.starts_with("std::")) word.remove_prefix(std::string_view("std::").size());
+  const bool has_prefix = word.starts_with("uint");
+  const auto* const width = std::ranges::find_if(
+      widths, [&](const auto& each) { return each.first == word.substr(has_prefix ? 1 : 0); });
+  if (width == widths.end() && word != "int" && word != "signed" && word != "unsigned")
+    return false;
+  if (width != widths.end()) cast.bits = width->second;
+  if (has_prefix || word == "unsigned" || word == "size_t") cast.type = IJON_TYPE_UNSIGNED;
+  if (word == "float" || word == "double") cast.type = IJON_TYPE_REAL;
+  return true;
+}
 
 struct Macro {
   std::string_view name;
@@ -196,7 +211,23 @@ class ExpressionParser {
     std::string found(rest_.begin(), std::ranges::find_if_not(rest_, is_in_word));
     if (found.empty()) fail("a name or a number");
     rest_.remove_prefix(found.size());
-    return found;
+    return take("::") ? found + "::" + word() : found;
+  }
+
+  // Takes nothing unless the name of a type comes, and then `end`.
+  std::optional<Cast> type_before(std::string_view end) {
+    const std::string_view start = rest_;
+    for (Cast cast; !skip_spaces().empty() && is_in_word(rest_[0]) && add_to_type(cast, word());) {
+      if (take(end)) return cast;
+    }
+    rest_ = start;
+    return std::nullopt;
+  }
+
+  Value rest_in_brackets() {
+    Value inner = expression();
+    expect(")");
+    return inner;
   }
 
   static const Macro& macro_named(const std::string& name) {
@@ -254,14 +285,12 @@ class ExpressionParser {
       if (take(")")) return variable(path("(*" + pointer + ")"));
       rest_ = start;
     }
-    for (const Cast& cast : casts) {
-      if (take(cast.text)) return cast_to(cast, operand());
-    }
     if (take("(")) {
-      Value inner = expression();
-      expect(")");
-      return inner;
+      const std::optional<Cast> cast = type_before(")");
+      return cast ? cast_to(*cast, operand()) : rest_in_brackets();
     }
+    if (const std::optional<Cast> cast = type_before("("))
+      return cast_to(*cast, rest_in_brackets());
     if (rest_.size() >= 3 && rest_[0] == '\'' && rest_[2] == '\'') {
       const auto letter = static_cast<unsigned char>(rest_[1]);
       rest_.remove_prefix(3);
@@ -269,16 +298,31 @@ class ExpressionParser {
     }
     const std::string first = word();
     if (std::isdigit(static_cast<unsigned char>(first[0])) != 0) return number(first);
+    if (first == "true") return constant(1);
+    if (first == "false" || first == "nullptr" || first == "NULL") return constant(0);
+    if (first.ends_with("_cast") && take("<")) {
+      const std::optional<Cast> cast = type_before(">");
+      if (first != "static_cast" || !cast)
+        throw UsageError{"a cast must be a static_cast or a C cast to a built-in type of number"};
+      expect("(");
+      return cast_to(*cast, rest_in_brackets());
+    }
+    if (first == "sizeof" || first.find("::") != std::string::npos)
+      throw UsageError{"probes know nothing of " + first +
+                       "; write a number or a variable in its place"};
     return take("(") ? call(first) : variable(path(first));
   }
 
   Value variable(const std::string& name) {
-    constexpr std::string_view empty = ".empty()";
-    if (!name.ends_with(empty)) return lookup_(name);
-    return negated(lookup_(name.substr(0, name.size() - empty.size()) + ".size()"));
+    for (const std::string_view access : {".", "->"}) {
+      if (name.ends_with(std::string(access) + "empty()"))
+        return negated(lookup_(name.substr(0, name.rfind("empty")) + "size()"));
+    }
+    return lookup_(name);
   }
 
   static Value cast_to(const Cast& cast, const Value& value) {
+    if (cast.bits == 1) return negated(negated(value));
     Value result = converted(value, cast.type);
     if (cast.bits == 64) return result;
     result.then(IJON_NARROW, {.type = static_cast<std::uint8_t>(cast.type), .bits = cast.bits});
@@ -317,7 +361,9 @@ class ExpressionParser {
       } else if (take("[")) {
         name += "[" + word() + "]";
         expect("]");
-      } else if (take("()")) {
+      } else if (take("(")) {
+        if (!take(")"))
+          throw UsageError{"the program's functions, such as " + name + ", cannot be called"};
         name += "()";
       } else {
         return name;
@@ -398,26 +444,16 @@ CompiledAnnotation compile_annotation(std::string_view text, const Probe& probe,
   return ExpressionParser(text, lookup, owner).annotation();
 }
 
-std::string line_to_paste(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of("; \t\n") + 1);
-  std::string nameless;
-  const auto note = [&](const std::string& name) {
-    if (nameless.empty() && name.starts_with('$')) nameless = name;
-    return constant(0);
-  };
-  try {
-    ExpressionParser(text, note, {}).annotation();
-  } catch (const UsageError&) {
-    // The text may come from a damaged folder, which must still be listed.
-    return std::string(text) + "; /* cannot be pasted: it is no annotation */";
-  }
-  if (!nameless.empty()) {
-    return std::string(text) + "; /* cannot be pasted: the source has no name for " + nameless +
-           " */";
-  }
-  std::string line(text);
+std::string line_to_paste(std::string_view text, const Probe& probe) {
+  std::string line(text.substr(0, text.find_last_not_of("; \t\n") + 1));
   if (const std::size_t at = line.find("recent("); at != std::string::npos)
     line.replace(at, std::string_view("recent").size(), "IJON_RECENT");
+  for (const std::string& name : names_in(text)) {
+    if (name.starts_with('$'))
+      return line + "; /* cannot be pasted: the source has no name for " + name + " */";
+    const std::string why(find_variable(probe, name).value_or(Variable{}).why_out_of_reach);
+    if (!why.empty()) return line + "; /* cannot be pasted: " + name + " " + why + " */";
+  }
   return line + ";";
 }
 

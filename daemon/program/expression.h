@@ -31,8 +31,8 @@ struct RecordOwner {
 [[nodiscard]] CompiledAnnotation compile_annotation(std::string_view text, const Probe& probe,
                                                     RecordOwner owner);
 
-// The statement that does the same in the program's source. If there is none, it is the text with
-// a comment that says why.
-[[nodiscard]] std::string line_to_paste(std::string_view text);
+// The statement that does the same in the program's source, for a text that compiles at the probe.
+// If the source there cannot name one of its variables, a comment follows that says why.
+[[nodiscard]] std::string line_to_paste(std::string_view text, const Probe& probe);
 
 }  // namespace ijon

@@ -84,6 +84,18 @@ bool has_all(const Probe& probe, const std::vector<std::string>& names) {
       names, [&](const std::string& name) { return find_variable(probe, name).has_value(); });
 }
 
+std::string hint_for(const std::string& name) {
+  if (name.ends_with("()")) {
+    return ". No function is called: probes only read what size(), length(), empty(), has_value(), "
+           "value(), get(), load() and to_ulong() of the standard types would return";
+  }
+  if (name.find('[') != std::string::npos)
+    return ". An index must be a number, in an array of up to 16";
+  const bool is_capitals =
+      std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+  return is_capitals ? ". Probes know no macros or enumerators, so write those as numbers" : "";
+}
+
 Failure missing_variables(const std::vector<const Probe*>& probes,
                           const std::vector<std::string>& wanted) {
   std::vector<std::string> names;
@@ -95,7 +107,9 @@ Failure missing_variables(const std::vector<const Probe*>& probes,
     }
   }
   std::vector<std::string> missing = wanted;
-  std::erase_if(missing, [&](const std::string& name) { return known.contains(name); });
+  std::erase_if(missing, [&](const std::string& name) {
+    return std::ranges::any_of(probes, [&](const Probe* probe) { return has_all(*probe, {name}); });
+  });
   if (names.size() > most_names_in_a_message) {
     names.resize(most_names_in_a_message);
     names.emplace_back("and more");
@@ -103,7 +117,8 @@ Failure missing_variables(const std::vector<const Probe*>& probes,
   const std::string function(probes.front()->function);
   const std::string trouble =
       missing.empty() ? "no one probe in " + function + " has all of " + join(wanted, ", ")
-                      : join(missing, ", ") + ": unknown in " + function + ", or optimised away";
+                      : join(missing, ", ") + ": unknown in " + function + ", or optimised away" +
+                            hint_for(missing.front());
   return Failure{trouble + "; its probes have " +
                  (names.empty() ? "no variable" : join(names, ", "))};
 }
@@ -157,7 +172,9 @@ LocatedAnnotation locate(const ProbeTable& table, PlacedAnnotation annotation, R
   const Probe& first = **chosen;
   const std::uint32_t most_hits = annotation.is_automatic ? most_automatic_hits : UINT32_MAX;
   const CompiledAnnotation model = compile_annotation(annotation.text, first, owner);
-  LocatedAnnotation located{.kind = model.kind, .types = model.types};
+  LocatedAnnotation located{.kind = model.kind,
+                            .types = model.types,
+                            .line_to_paste = line_to_paste(annotation.text, first)};
   for (const Probe* probe : probes) {
     if (probe->key() != first.key() || !has_all(*probe, names)) continue;
     // The copies of a template may differ in their types, and a site's values have only one.

@@ -24,6 +24,7 @@ struct LocatedAnnotation {
   ijon_kind kind = IJON_KIND_SET;
   std::uint8_t types = 0;
   ProbeOrders orders;
+  std::string line_to_paste;
 };
 
 // Compiles the annotation for the nearest probe that has all its variables, and for that probe's

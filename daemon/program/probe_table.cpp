@@ -59,10 +59,15 @@ class ProbeTable::UnitReader {
     table_.files_.push_back({std::string(line[0]), path.lexically_normal().string()});
   }
 
+  [[nodiscard]] const SourceFile* file_numbered(std::size_t number) const {
+    return first_file_ + number < table_.files_.size() ? &table_.files_[first_file_ + number]
+                                                       : nullptr;
+  }
+
   bool add_member(const TableLine& line) {
     if (unit_.layouts.empty()) return false;
     unit_.layouts.back().push_back(
-        {line[0], line[1], line.letter(2), line[3], line.number(4, UINT32_MAX)});
+        {line[0], line[1], line.letter(2), line[3], line.number(4, UINT32_MAX), line[5]});
     return true;
   }
 
@@ -82,21 +87,25 @@ class ProbeTable::UnitReader {
     ProbeUnit::Binding global = binding(line, IJON_PUSH_GLOBAL, unit_.globals.size());
     global.scale = parse_number<std::int64_t>(line[5]).value_or(0);
     global.base = parse_number<std::int64_t>(line[6]).value_or(0);
+    global.file = file_numbered(line.number(7, UINT32_MAX));
+    global.line = line.number(8);
+    global.scopes = line[9];
     unit_.globals.push_back(global);
   }
 
   bool add_probe(const TableLine& line) {
-    const std::size_t file = first_file_ + line.number(1, UINT32_MAX);
-    if (file >= table_.files_.size() || line.number(6) > IJON_MOST_OPERANDS) return false;
+    const SourceFile* file = file_numbered(line.number(1, UINT32_MAX));
+    if (file == nullptr || line.number(6) > IJON_MOST_OPERANDS) return false;
     table_.probes_.push_back({.unit = &unit_,
                               .index = probe_count_++,
                               .kind = static_cast<Probe::Kind>(line.letter(0)),
-                              .file = &table_.files_[file],
+                              .file = file,
                               .line = line.number(2),
                               .column = line.number(3),
                               .function = line[4],
                               .function_line = line.number(5),
-                              .operand_count = static_cast<std::uint8_t>(line.number(6))});
+                              .operand_count = static_cast<std::uint8_t>(line.number(6)),
+                              .scopes = line[7]});
     return true;
   }
 
@@ -143,6 +152,9 @@ ProbeTable::ProbeTable(std::string tables) : text_(std::move(tables)) {
     rest.remove_prefix(std::min<std::size_t>((header.size + 7) / 8 * 8, rest.size()));
   }
   for (UnitReader& reader : readers) reader.add_outside_globals(globals);
+  const auto is_fresh = [](const Probe& probe) { return probe.kind == Probe::Kind::fresh; };
+  std::ranges::copy_if(probes_, std::back_inserter(fresh_probes_), is_fresh);
+  std::erase_if(probes_, is_fresh);
 }
 
 const std::set<std::string_view>& ProbeTable::sources_of(std::string_view stem) const {

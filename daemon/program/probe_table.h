@@ -42,6 +42,7 @@ struct ProbeUnit {
     char kind = 's';
     std::string_view formula;
     std::uint32_t pointee = UINT32_MAX;  // a layout
+    std::string_view owners;
   };
 
   // A variable, or a stretch of one.
@@ -56,6 +57,10 @@ struct ProbeUnit {
     std::uint32_t source = 0;
     std::int64_t scale = 0;
     std::int64_t base = 0;
+    // Where a global is defined.
+    const SourceFile* file = nullptr;
+    std::uint32_t line = 0;
+    std::string_view scopes;
   };
 
   std::uint64_t id = 0;
@@ -70,7 +75,8 @@ struct Probe {
     exit = 'x',
     selection = 's',
     branch = 'b',
-    limit = 'v'
+    limit = 'v',
+    fresh = 'f'
   };
 
   struct Subject {
@@ -104,6 +110,7 @@ struct Probe {
   std::string_view function;
   std::uint32_t function_line = 0;
   std::uint8_t operand_count = 0;
+  std::string_view scopes;
   std::vector<ProbeUnit::Binding> bindings;
   std::vector<Subject> subjects;
   std::vector<Part> parts;
@@ -120,6 +127,8 @@ class ProbeTable {
   ProbeTable& operator=(const ProbeTable&) = delete;
 
   [[nodiscard]] const std::vector<Probe>& probes() const { return probes_; }
+  // Those of the kind `fresh`, which are not among the others.
+  [[nodiscard]] const std::vector<Probe>& fresh_probes() const { return fresh_probes_; }
   // The stems of the variables that one with this stem is computed from, or assigned under.
   [[nodiscard]] const std::set<std::string_view>& sources_of(std::string_view stem) const;
   [[nodiscard]] std::size_t text_size() const { return text_.size(); }
@@ -131,6 +140,7 @@ class ProbeTable {
   std::deque<SourceFile> files_;
   std::deque<ProbeUnit> units_;
   std::vector<Probe> probes_;
+  std::vector<Probe> fresh_probes_;
   std::map<std::string_view, std::set<std::string_view>> sources_;
 };
 

@@ -27,6 +27,7 @@ struct Object {
   std::vector<const Binding*> pieces;
   Steps address;  // in place of the pieces
   std::size_t pointers = 0;
+  std::string_view why_out_of_reach;
 };
 
 struct Field {
@@ -126,6 +127,27 @@ Variable variable_of(std::string name, const Member& member, const Object& objec
           object.pointers, std::move(steps)};
 }
 
+bool is_inside_all(const Probe& probe, std::string_view scopes) {
+  if (scopes.empty()) return true;
+  const auto around = parts_of(probe.scopes);
+  return std::ranges::all_of(parts_of(scopes), [&](std::string_view scope) {
+    return std::ranges::count(around, scope) > 0;
+  });
+}
+
+// A header is taken to come before the file that includes it.
+std::string_view why_out_of_reach(const Binding& binding, const Probe& probe) {
+  if (binding.file == nullptr) return {};
+  if (!is_inside_all(probe, binding.scopes))
+    return "belongs to another function, class or namespace";
+  const std::string& path = binding.file->path;
+  const bool is_later =
+      path == probe.file->path
+          ? binding.line > probe.line
+          : binding.unit == probe.unit && path.substr(path.rfind('.') + 1).starts_with('c');
+  return is_later ? "is defined further down" : "";
+}
+
 std::deque<Object> objects_of(const Probe& probe) {
   std::deque<Object> objects;
   std::map<std::pair<std::string_view, std::uint32_t>, std::size_t> known;
@@ -133,7 +155,12 @@ std::deque<Object> objects_of(const Probe& probe) {
     for (const Binding& binding : *list) {
       const auto [place, is_new] =
           known.try_emplace({binding.name, binding.layout}, objects.size());
-      if (is_new) objects.push_back({std::string(binding.name), binding.unit, binding.layout});
+      if (is_new) {
+        objects.push_back({.name = std::string(binding.name),
+                           .unit = binding.unit,
+                           .layout = binding.layout,
+                           .why_out_of_reach = why_out_of_reach(binding, probe)});
+      }
       objects[place->second].pieces.push_back(&binding);
     }
     known.clear();
@@ -153,17 +180,21 @@ void add_variables(const Probe& probe, std::vector<Variable>& found, Wants wants
       std::string name = member_name(object.name, member.suffix);
       Steps steps = steps_of(object, member.formula);
       if (steps.empty()) continue;
+      const std::string_view why =
+          is_inside_all(probe, member.owners) ? object.why_out_of_reach : "is not public";
       if (member.pointee != UINT32_MAX) {
         objects.push_back({name + (member.kind == 'p' ? "->" : ""),
                            object.unit,
                            member.pointee,
                            {},
                            steps,
-                           object.pointers + 1});
+                           object.pointers + 1,
+                           why});
       }
       if (member.kind == '&' || name == "this" || !wants(name, object.pointers, false)) continue;
       Variable& variable =
           found.emplace_back(variable_of(std::move(name), member, object, std::move(steps)));
+      variable.why_out_of_reach = why;
       for (const Probe::Subject& subject : probe.subjects) {
         if (subject.name == variable.name && variable.role == Role::none &&
             subject.role != Role::tested && subject.role != Role::guarding)
@@ -178,8 +209,13 @@ std::string plain_form(std::string_view name) {
   std::string form;
   while (name.starts_with("(*")) name.remove_prefix(2);
   if (name.starts_with("this->")) name.remove_prefix(std::string_view("this->").size());
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> spellings{
-      {{"->", "*."}, {".value()", "*"}, {".length()", ".size"}, {"()", ""}, {")", "*"}}};
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> spellings{
+      {{"->", "*."},
+       {".value()", "*"},
+       {".get()", ""},
+       {"length()", "size"},
+       {"()", ""},
+       {")", "*"}}};
   while (!name.empty()) {
     const auto* const spelling = std::ranges::find_if(
         spellings, [&](const auto& each) { return name.starts_with(each.first); });

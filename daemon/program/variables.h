@@ -15,8 +15,9 @@ struct Variable {
   bool is_enumeration = false;
   bool is_pointer = false;  // it reads as 1, or as 0 if it is null
   Role role = Role::none;
-  std::size_t pointers = 0;      // that are followed to get to it
-  std::vector<ijon_step> steps;  // they push its value
+  std::size_t pointers = 0;           // that are followed to get to it
+  std::vector<ijon_step> steps;       // they push its value
+  std::string_view why_out_of_reach;  // of the source at the probe, as "is private"; or empty
 };
 
 // Each name once: those of the function, then the globals, and then what lies behind pointers, the

@@ -16,6 +16,12 @@ bool Watch::add(const Probe& probe, std::span<const Item> items) {
   return true;
 }
 
+void Watch::leave_out_unwritten(const ProbeTable& table) {
+  constexpr std::uint32_t most_objects_of_a_place = 1 << 14;
+  for (const Probe& probe : table.fresh_probes())
+    orders_->add(probe.order(most_objects_of_a_place), {});
+}
+
 long double number_of(std::uint64_t word, ijon_type type) {
   if (type == IJON_TYPE_REAL) return std::bit_cast<double>(word);
   if (type == IJON_TYPE_UNSIGNED) return static_cast<long double>(word);

@@ -27,6 +27,10 @@ class Watch {
   // Returns false, and adds nothing, if there is no room.
   bool add(const Probe& probe, std::span<const Item> items);
 
+  // Has the shim fill new objects with a pattern, and report no value that is still that pattern.
+  // Call it after `add`, since it takes what room is left.
+  void leave_out_unwritten(const ProbeTable& table);
+
   // For Executor::set_probe_orders. Add nothing after this call.
   [[nodiscard]] SharedOrders orders() const { return orders_; }
 

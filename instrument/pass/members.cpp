@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "pass/lines.h"
 #include "pass/tuning.h"
 
 namespace ijon::pass {
@@ -60,6 +61,31 @@ std::vector<std::uint64_t> dimensions_of(const DICompositeType& array) {
   return dimensions;
 }
 
+constexpr const char* protected_mark = ":";
+
+// With no template arguments. An operator's name may have a space.
+std::string word_for(const DIScope& scope) {
+  return scope.getName()
+      .take_until([](char letter) { return letter == '<' || letter == ' '; })
+      .str();
+}
+
+// The debug information leaves out the access that is the record's default.
+bool is_public(const DIDerivedType& field, const DICompositeType& record) {
+  return field.isPublic() || (!field.isPrivate() && !field.isProtected() &&
+                              record.getTag() != dwarf::DW_TAG_class_type);
+}
+
+void add_bases(std::string& names, const DICompositeType* record) {
+  if (record == nullptr) return;
+  add_word(names, protected_mark + word_for(*record));
+  for (const DINode* node : record->getElements()) {
+    if (node == nullptr || node->getTag() != dwarf::DW_TAG_inheritance) continue;
+    add_bases(names,
+              dyn_cast_or_null<DICompositeType>(bare(cast<DIDerivedType>(node)->getBaseType())));
+  }
+}
+
 enum class Library : std::uint8_t { none, gnu, llvm };
 
 // The debugging containers of libstdc++ have other layouts, and so count as none.
@@ -109,12 +135,13 @@ constexpr std::array<CountedContainer, 11> counted_containers{{
 // A part of the type whose members are listed.
 struct Part {
   [[nodiscard]] Part then(const std::string& more, std::uint64_t offset = 0) const {
-    return {suffix + more, first_bit + offset, guard};
+    return {suffix + more, first_bit + offset, guard, owners};
   }
 
   std::string suffix;
   std::uint64_t first_bit = 0;
   std::string guard;  // a formula that fails, or else gives 0; empty if the part is always there
+  std::string owners;
 };
 
 class Lister {
@@ -142,11 +169,11 @@ class Lister {
  private:
   Member& add_formula(const Part& part, const std::string& type_name, char kind,
                       const std::string& formula) {
-    members.push_back(
-        {.suffix = part.suffix,
-         .type_name = type_name,
-         .kind = kind,
-         .formula = part.guard.empty() ? formula : part.guard + " " + formula + " +"});
+    members.push_back({.suffix = part.suffix,
+                       .type_name = type_name,
+                       .kind = kind,
+                       .formula = part.guard.empty() ? formula : part.guard + " " + formula + " +",
+                       .owners = part.owners});
     return members.back();
   }
 
@@ -204,8 +231,10 @@ class Lister {
       std::string name = field->getName().str();
       if (name == "_M_elems" || name == "__elems_") name.clear();
       if (name.starts_with("_M_") || name.starts_with("__")) continue;
-      add(field->getBaseType(), part.then(name.empty() ? "" : "." + name, field->getOffsetInBits()),
-          field->isBitField() ? field->getSizeInBits() : 0);
+      Part inner = part.then(name.empty() ? "" : "." + name, field->getOffsetInBits());
+      if (!is_public(*field, record))
+        add_word(inner.owners, (field->isProtected() ? protected_mark : "") + word_for(record));
+      add(field->getBaseType(), inner, field->isBitField() ? field->getSizeInBits() : 0);
     }
   }
 
@@ -258,7 +287,14 @@ class Lister {
       if (type.getScope()->getName() == "__cxx11" && bits_of(type) == 2 * word_ + 128) add_count(1);
     } else if (name == "basic_string") {
       if (words == 3) add_computed(llvm_string_size(part));
-    } else if (name == "vector" && element_bits != 0 && element->getName() != "bool") {
+    } else if (std::string_view(type.getName()).starts_with("vector<bool,")) {
+      if (!is_gnu && words == 3) add_count(1);
+      // libstdc++ has two iterators, each with a pointer and the number of a bit behind it.
+      if (is_gnu && words == 5) {
+        add_computed(distance(part, 0, 2, 8) + " #8 * " +
+                     field_formula('u', part.first_bit + 3 * word_, 32) + " +");
+      }
+    } else if (name == "vector" && element_bits != 0) {
       if (words == 3) add_computed(distance(part, 0, 1, element_bits));
     } else if (name == "deque") {
       if (!is_gnu && words == 6) add_count(5);
@@ -282,7 +318,7 @@ class Lister {
     } else if (name == "optional" && bare(argument) != nullptr && bits_of(*bare(argument)) != 0) {
       const Part flag = part.then(".has_value()", bits_of(*bare(argument)));
       const std::string guard = add_field(flag, "bool", 'u', 8).formula + " ?";
-      add(argument, {part.suffix + ".value()", part.first_bit, guard});
+      add(argument, {part.suffix + ".value()", part.first_bit, guard, part.owners});
     } else if (name == "atomic") {
       if (bare(argument) != nullptr && kind_of(bare(argument)) != 0)
         add(argument, part.then(".load()"));
@@ -325,6 +361,16 @@ bool is_library(const DIFile* file) {
   return name.find("include/c++/") != std::string_view::npos ||
          name.ends_with("/FuzzedDataProvider.h") || name.ends_with("/ijon.h") ||
          name.ends_with("ijon/test.h");
+}
+
+std::string scope_names(const DIScope* scope) {
+  std::string names;
+  for (; scope != nullptr; scope = scope->getScope()) {
+    if (scope->getName().empty()) continue;
+    add_word(names, word_for(*scope));
+    add_bases(names, dyn_cast<DICompositeType>(scope));
+  }
+  return names;
 }
 
 std::string field_formula(char kind, std::uint64_t first_bit, std::uint64_t bits) {

@@ -22,12 +22,15 @@ struct Member {
   std::uint64_t extent_start = 0;
   std::uint64_t extent_end = 0;
   const llvm::DIType* pointee = nullptr;  // null unless that is worth following
+  std::string owners;  // the classes in which a step of the way to it is not public, as words
 };
 
 // The type without its typedefs and qualifiers; null for void.
 const llvm::DIType* bare(const llvm::DIType* type);
 // Nobody annotates the C++ library, FuzzedDataProvider or ijon's headers.
 bool is_library(const llvm::DIFile* file);
+// The names of the function, class or namespace and of those around it, as words.
+std::string scope_names(const llvm::DIScope* scope);
 // A formula that reads one field.
 std::string field_formula(char kind, std::uint64_t first_bit, std::uint64_t bits);
 

@@ -18,6 +18,7 @@ pass_sources = files(
   'probes/dependences.cpp',
   'probes/draft.cpp',
   'probes/emission.cpp',
+  'probes/fresh_memory.cpp',
   'probes/limits.cpp',
   'probes/placement.cpp',
   'probes/variables.cpp',

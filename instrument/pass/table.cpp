@@ -39,10 +39,13 @@ unsigned Table::layout_of(const DIType* type) {
 
 unsigned Table::layout_of(const Member& only_member) {
   const std::string& formula = only_member.formula;
-  auto& [members, number] = layouts_of_numbers_[only_member.type_name + formula];
+  auto& [members, number] =
+      layouts_of_numbers_[only_member.type_name + formula + only_member.owners];
   if (members.empty()) {
-    members.push_back(
-        {.type_name = only_member.type_name, .kind = only_member.kind, .formula = formula});
+    members.push_back({.type_name = only_member.type_name,
+                       .kind = only_member.kind,
+                       .formula = formula,
+                       .owners = only_member.owners});
     number = layouts_.size();
     layouts_.push_back({&members});
   }
@@ -71,7 +74,9 @@ const std::string& Table::finish() {
         pointee = std::to_string(layout_of(member.pointee));
         if (layouts_.size() > count) layouts_.back().depth = layout.depth + 1;
       }
-      lines.add('M', {member.suffix, member.type_name, {member.kind}, member.formula, pointee});
+      lines.add(
+          'M',
+          {member.suffix, member.type_name, {member.kind}, member.formula, pointee, member.owners});
     }
   }
   return lines.text();

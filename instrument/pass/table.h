@@ -6,15 +6,16 @@
 //
 //   F  name, directory                       a source file
 //   L                                        a layout; its members follow
-//   M  suffix, type, kind, formula, layout   a number in it: kind is s, u or r, or e for an enum.
+//   M  suffix, type, kind, formula, layout, scopes
+//                                            a number in it: kind is s, u or r, or e for an enum.
 //                                            A pointer is p and a reference &, and they may have
 //                                            the layout of what they lead to
-//   G  name, layout, first bit, bits, origin, scale, base
+//   G  name, layout, first bit, bits, origin, scale, base, file, line, scopes
 //                                            a global, or that stretch of one. Its address is that
 //                                            of the bit `origin`. With a scale, the optimiser has
 //                                            left one bit, and the value is base + scale * bit
 //   X  name                                  a global of another file that this one uses
-//   P  kind, file, line, column, function, the function's line, operands
+//   P  kind, file, line, column, function, the function's line, operands, scopes
 //                                            a probe; the lines down to W are about it
 //   V  name, layout, first bit, bits, origin, access, operand
 //                                            as G. access is v if the operand is the value, and a
@@ -28,6 +29,8 @@
 //
 // A formula is in postfix notation. u8:16 is the unsigned field of 16 bits at bit 8, and likewise
 // with s and r. #N is a number. The operators are + - * / and ?, which fails on 0 and else gives 0.
+// Scopes are the names of functions, classes and namespaces. Source can name a member or a global
+// only inside all of its scopes. `:Base` is the inside of that class and of those derived from it.
 // protocol/variable_names.h explains names and stems. Of two variables with one name, the first
 // counts. probes/probe.h explains the kinds and roles.
 #pragma once

@@ -33,6 +33,9 @@ constexpr std::size_t most_guards = 3;
 constexpr std::size_t most_dependences = 16;
 constexpr std::size_t most_subjects = 16;
 
+// Of a new object, so that watching a function with a large frame stays quick.
+constexpr std::uint64_t most_filled_bytes = 64 << 10;
+
 // A line that assigns to a variable in this many blocks is taken for an unrolled loop.
 constexpr std::size_t least_unrolled_rounds = 3;
 

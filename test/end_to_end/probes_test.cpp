@@ -1,4 +1,6 @@
 // Steering with no rebuild: `ijonctl variables`, `annotate` and `unannotate`.
+#include <set>
+
 #include "test/end_to_end/running_daemon.h"
 #include "test/support/campaign.h"
 #include "test/support/catch.h"
@@ -76,13 +78,17 @@ TEST_CASE("probes: containers, optionals and pointers are read as C++ spells the
 
   const json at_exit = variables_at(control, line_of(source, "feed's end"));
   for (const char* name :
-       {"stack_", "table_", "hashed_", "line_", "list_", "name_", "impl_->shared->text"}) {
+       {"stack_", "table_", "hashed_", "line_", "list_", "bits_", "name_", "impl_->shared->text"}) {
     CAPTURE(name);
     CHECK(figures_of(at_exit, name + std::string(".size()")) == json{300, 1, 300});
   }
   CHECK(figures_of(at_exit, "impl_->wide") == json{8, -4, 3});
   CHECK(figures_of(at_exit, "late_.has_value()") == json{2, 0, 1});
   CHECK(figures_of(at_exit, "late_.value()") == json{2, 299, 300});
+  CHECK(figures_of(at_exit, "node_->set") == json{1, 7, 7});
+  CHECK(figures_of(at_exit, "node_->skipped").front() == 0);
+  CHECK(figures_of(at_exit, "skipped_").front() == 0);
+  CHECK(figures_of(at_exit, "set_late_") == json{2, 299, 300});
   const json in_loop = variables_at(control, line_of(source, "/* loop */"));
   CHECK(figures_of(in_loop, "machine.table_.size()").back() == 300);
   CHECK(figures_of(in_loop, "unset").is_string());
@@ -123,6 +129,8 @@ TEST_CASE("probes: expressions are computed as in C, and never trap") {
       {"IJON_MAX((-9223372036854775807 - 1) / -1 < 0)", 1},
       {"IJON_MAX((sum >= 3 && sum != 4) + (sum > 3 || !sum) + (uint8_t)~0 + 'a')", 353},
       {"IJON_MAX((long)(machine.position.speed * 5))", 2},
+      {"IJON_MAX(static_cast<unsigned char>(-1) + (std::int8_t)255 + bool(sum + 2) + true)", 256},
+      {"IJON_MAX((long long)false + (nullptr == NULL) + (unsigned short)-1)", 65536},
       {"IJON_DIST(sum, 0x10)", 13},
       {"IJON_MIN(IJON_GAP(sum, >, 9) + IJON_COARSE(23, 2))", 23},
   };
@@ -144,8 +152,63 @@ TEST_CASE("probes: expressions are computed as in C, and never trap") {
   CHECK(contains(unknown, "summ: unknown in LLVMFuzzerTestOneInput, or optimised away"));
   CHECK(contains(unknown, "machine.level"));
   CHECK(contains(refusal(place, "IJON_SET(abort())", 2), "cannot be called"));
+  CHECK(contains(refusal(place, "IJON_SET(machine.at(1))", 2), "cannot be called"));
+  CHECK(contains(refusal(place, "IJON_SET(machine.front())", 1), "No function is called"));
+  CHECK(contains(refusal(place, "IJON_SET(sum == MOST)", 1), "no macros or enumerators"));
+  CHECK(contains(refusal(place, "IJON_SET(static_cast<Mode>(sum))", 2), "built-in type"));
   CHECK(contains(refusal("probes.c:1", "IJON_SET(sum)", 1), "did you mean probed.c?"));
   CHECK(contains(refusal("probed.c", "IJON_SET(sum)", 2), "FILE:LINE"));
+}
+
+TEST_CASE("probes: a line that would not compile at its place is marked") {
+  const TemporaryFolder folder;
+  const Path source = write_file(folder / "marked.cpp", R"(#include <cstdint>
+#include <optional>
+#include <string>
+int early;
+class Base {
+  int secret_ = 0;
+ protected:
+  int shared_ = 0;
+};
+class Counter : public Base {
+  int own_ = 0;
+ public:
+  std::optional<std::string> name = "abc";
+  void step() {
+    own_++, early++;
+  } /* inside */
+};
+int late;
+namespace other { int apart; }
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t*, std::size_t size) {
+  Counter counter;
+  for (std::size_t at = 0; at < size; at++) counter.step(); /* outside */
+  return 0;
+})");
+  const Path program =
+      compile(folder, source,
+              {.compiler = "ijon-c++", .flags = {"-O0", "-std=c++17", "-fsanitize=fuzzer"}});
+  RunningDaemon daemon(folder / "out", {"--no-auto", "--max-len", "2", "--", program});
+  REQUIRE(daemon.advances());
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"/* inside */", "IJON_SET(own_, shared_, early, name->length(), name->empty())", ""},
+      {"/* inside */", "IJON_SET(secret_)", "secret_ is not public"},
+      {"/* inside */", "IJON_SET(late)", "late is defined further down"},
+      {"/* outside */", "IJON_SET(early, late)", ""},
+      {"/* outside */", "IJON_SET(counter.own_)", "counter.own_ is not public"},
+      {"/* outside */", "IJON_SET(counter.shared_)", "counter.shared_ is not public"},
+      {"/* outside */", "IJON_SET(apart)", "apart belongs to another function, class or namespace"},
+  };
+  for (const auto& [place, text, why] : cases)
+    daemon.order({"annotate", "default", line_of(source, place), text});
+  std::set<std::string> wanted;
+  for (const auto& [place, text, why] : cases)
+    wanted.insert(text + (why.empty() ? ";" : "; /* cannot be pasted: " + why + " */"));
+  std::set<std::string> lines;
+  REQUIRE(eventually([&] { return daemon.annotations().size() == cases.size(); }, 20));
+  for (const json& each : daemon.annotations()) lines.insert(each.value("annotation", ""));
+  CHECK(lines == wanted);
 }
 
 TEST_CASE("probes: an annotation lasts through a restart, and a rebuild that moves its line") {

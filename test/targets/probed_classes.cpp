@@ -14,6 +14,11 @@ struct Shared {
   std::string text;
 };
 
+struct Node {
+  int set;
+  int skipped;
+};
+
 struct Impl {
   unsigned narrow : 2;
   int wide : 3;
@@ -22,16 +27,18 @@ struct Impl {
 
 class Machine {
  public:
+  Machine() { node_->set = 7; }
   __attribute__((noinline)) void feed(int number) {
     stack_.push_back(number);
     table_[number]++;
     hashed_.insert(number);
     line_.push_front(number);
     list_.push_back(number);
+    bits_.push_back(true);
     name_ += 'x';
     impl_->shared->text += 'y';
     impl_->wide = number % 8 - 4;
-    if (number >= 299) late_ = number;
+    if (number >= 299) late_ = set_late_ = number;
   }  // feed's end
 
  private:
@@ -40,6 +47,10 @@ class Machine {
   std::unordered_set<int> hashed_;
   std::deque<int> line_;
   std::list<int> list_;
+  std::vector<bool> bits_;
+  int skipped_;
+  int set_late_;
+  std::unique_ptr<Node> node_{new Node};
   std::string name_;
   std::optional<int> late_;
   std::unique_ptr<Impl> impl_ = std::make_unique<Impl>();

@@ -211,6 +211,7 @@ Task Survey::run(Runner& runner, Random& random) {
   for (SurveyedPlace& place : places_) {
     if (watched_.size() < tuning::most_watched_variables) watch_place(place, watch);
   }
+  watch.leave_out_unwritten(*table_);
   const auto see_run = [&](std::size_t index, const Run& run) { see(watch, run, index); };
   const Batch batch = batch_of(inputs_, std::min(inputs_.size(), tuning::repeated_inputs));
   const RunOptions options{.is_patient = true, .is_whole = true, .watch = watch.orders()};

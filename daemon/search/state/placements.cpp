@@ -99,8 +99,8 @@ SiteIndex SharedState::place(PlacedAnnotation annotation, std::span<const Shared
   LocatedAnnotation located = locate(*placements_.table, std::move(annotation), owner);
   const PlacedAnnotation& placed = located.annotation;
   const bool is_automatic = placed.is_automatic;
-  const SiteIndex site =
-      add_site({owner.id, placed.file, placed.line, located.kind, located.types, placed.text});
+  const SiteIndex site = add_site(
+      {owner.id, placed.file, placed.line, located.kind, located.types, located.line_to_paste});
   if (site != owner.number - IJON_FIRST_PROBE_SITE)
     throw Failure{"that annotation is there already"};
   placements_.placed[site] = {placed, std::move(located.orders), !is_automatic};

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "program/expression.h"
 #include "search/state/verdict.h"
 
 namespace ijon {
@@ -38,7 +37,7 @@ SiteSummary summarise_site(const SharedState& state, SiteIndex index) {
       .distinct = state.coverage().distinct_keys(index),
       .slots = site.is_goal() ? summarise_slots(state, index) : std::vector<SlotSummary>{},
       .entries = state.scheduler().members(index).size(),
-      .annotation = site.annotation.empty() ? "" : line_to_paste(site.annotation),
+      .annotation = site.annotation,
       .finds = figures.finds,
       .last_find = figures.last_find,
       .descendant_edges = figures.descendant_edges,

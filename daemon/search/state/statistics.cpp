@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "program/expression.h"
-
 namespace ijon {
 
 void Statistics::count(const CorpusChange& change, const Provenance& provenance,
@@ -27,10 +25,9 @@ void Statistics::restore_sites(const SiteRegistry& sites) {
   for (const bool has_moved : {false, true}) {
     for (std::size_t index = 1; index < sites.size(); index++) {
       const Site& site = sites[index].site;
-      const std::string text = site.annotation.empty() ? "" : line_to_paste(site.annotation);
       const auto distance = [&](const SiteSummary& saved) {
-        const bool is_alike =
-            saved.file == site.file && saved.kind == site.kind_name() && saved.annotation == text;
+        const bool is_alike = saved.file == site.file && saved.kind == site.kind_name() &&
+                              saved.annotation == site.annotation;
         return is_alike ? std::abs(std::int64_t{saved.line} - site.line) : INT64_MAX;
       };
       const auto saved = std::ranges::min_element(saved_sites_, {}, distance);

@@ -47,7 +47,8 @@ void describe(const Probe& probe, Table& table) {
                         std::to_string(probe.place->getColumn()),
                         function.getName().str(),
                         std::to_string(function.getLine()),
-                        std::to_string(probe.operands.size())});
+                        std::to_string(probe.operands.size()),
+                        scope_names(&function)});
   for (const Probe::Line& line : probe.lines) table.lines.add(line.letter, line.fields);
 }
 
@@ -126,8 +127,9 @@ class Emitter {
     SmallVector<Value*, IJON_MOST_OPERANDS> arguments{
         builder_.CreateZExt(setting, builder_.getInt32Ty())};
     for (Value* operand : probe.operands) arguments.push_back(word_of(operand));
-    builder_.CreateCall(shim_function("ijon_shim_hit_probe", builder_.getInt32Ty(), true),
-                        arguments);
+    const char* name =
+        probe.kind == Probe::Kind::fresh ? "ijon_shim_fill_object" : "ijon_shim_hit_probe";
+    builder_.CreateCall(shim_function(name, builder_.getInt32Ty(), true), arguments);
   }
 
   // The struct ijon_unit.

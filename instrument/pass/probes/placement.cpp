@@ -7,6 +7,7 @@
 
 #include "pass/probes/condition.h"
 #include "pass/probes/dependences.h"
+#include "pass/probes/fresh_memory.h"
 #include "pass/probes/limits.h"
 
 namespace ijon::pass {
@@ -52,6 +53,7 @@ class Placer {
         dependences_(variables_, dominators_, loops_, unnamed) {}
 
   void place_all() {
+    probe_fresh_memory(function_, variables_, unit_);
     for (Loop* loop : loops_.getLoopsInPreorder()) probe_loop(*loop);
     probe_unrolled_rounds();
     for (BasicBlock& block : function_) {
@@ -160,22 +162,37 @@ class Placer {
            llvm::any_of(*way, calls_out);
   }
 
+  // The last test of `a && b` may be made some blocks before its branch, as when a destructor runs
+  // between the two. Only there are its operands to be had.
   void probe_branch(BranchInst& branch) {
     if (!branch.isConditional() || isa<Constant>(branch.getCondition())) return;
-    const Condition condition(branch.getCondition());
+    probe_test(branch, branch.getCondition(), &branch);
+    auto* joined = dyn_cast<PHINode>(branch.getCondition());
+    if (joined == nullptr || loops_.isLoopHeader(joined->getParent())) return;
+    SmallPtrSet<const Value*, 4> seen;
+    for (Value* each : joined->incoming_values()) {
+      auto* test = dyn_cast<CmpInst>(each);
+      if (test != nullptr && seen.insert(test).second &&
+          llvm::all_of(test->users(), [](const User* user) { return isa<PHINode>(user); }))
+        probe_test(branch, test, test->getParent()->getTerminator());
+    }
+  }
+
+  void probe_test(BranchInst& branch, Value* test, Instruction* before) {
+    const Condition condition(test);
     const auto own = llvm::find_if(
         condition.parts, [](const Condition::Part& part) { return is_users(part.place); });
     const DILocation* place =
         own == condition.parts.end() ? branch.getDebugLoc().get() : own->place;
     if (!is_users(place) || !condition.has_numbers() || branch.getMetadata("nosanitize") != nullptr)
       return;
-    Draft probe = draft(Kind::branch, place, &branch);
-    const Dependences::Sources sources = dependences_.sources_of(branch.getCondition());
+    Draft probe = draft(Kind::branch, place, before);
+    const Dependences::Sources sources = dependences_.sources_of(test);
     const bool is_shallow =
         loops_.getLoopDepth(branch.getParent()) <= tuning::deepest_loop_of_a_branch;
     if (!(sources.has_state && is_shallow) && !condition.is_hard(probe)) return;
     condition.describe(probe);
-    probe.add_value(Role::outcome, branch.getCondition(), std::nullopt, "$outcome");
+    probe.add_value(Role::outcome, test, std::nullopt, "$outcome");
     const auto add_stems = [&](Role role, const Stems& stems) {
       for (const std::string& stem : stems)
         probe.add_line({'S', {{static_cast<char>(role)}, stem}});
@@ -185,7 +202,7 @@ class Placer {
     };
     probe.add_line({'W', {field(false), field(true)}});
     add_stems(Role::tested, sources.stems);
-    add_stems(Role::guarding, dependences_.guards_of(branch.getParent()));
+    add_stems(Role::guarding, dependences_.guards_of(before->getParent()));
     probe.finish(unit_.probes, tuning::most_spare_operands);
   }
 
@@ -305,6 +322,13 @@ void list_globals(Module& module, Unit& unit) {
     unit.globals.push_back({object->fields(unit.table), &global});
     for (const std::int64_t number : {object->scale, object->base})
       unit.globals.back().fields.push_back(std::to_string(number));
+    const DIGlobalVariable& source = *object->source;
+    const DIDerivedType* in_class = source.getStaticDataMemberDeclaration();
+    llvm::append_range(
+        unit.globals.back().fields,
+        std::array{std::to_string(unit.table.file_of(source.getFile())),
+                   std::to_string(source.getLine()),
+                   scope_names(in_class ? in_class->getScope() : source.getScope())});
   }
 }
 

@@ -20,6 +20,7 @@ struct Probe {
     selection = 's',  // before a switch
     branch = 'b',
     limit = 'v',  // before what breaks unless its condition holds; see limits.h
+    fresh = 'f',  // where an object's life starts; see fresh_memory.h
   };
 
   enum class Role : char {

@@ -66,7 +66,7 @@ std::optional<GlobalObject> object_of_global(GlobalVariable& global) {
   const DIGlobalVariable& source = *descriptions[0]->getVariable();
   const DIExpression& expression = *descriptions[0]->getExpression();
   const Slice slice = slice_of(source.getType(), expression);
-  GlobalObject object{{source.getName().str(), slice, &global, true, slice.first_bit}};
+  GlobalObject object{{source.getName().str(), slice, &global, true, slice.first_bit}, &source};
   const ArrayRef<std::uint64_t> steps = expression.getElements();
   if (steps.size() >= 9 && steps[0] == dwarf::DW_OP_deref_size && steps[4] == dwarf::DW_OP_mul &&
       steps[7] == dwarf::DW_OP_plus) {

@@ -44,6 +44,7 @@ struct Target {
 // The object of a global variable, if it has debug information. If the optimiser has left one bit
 // of it, its value is base + scale * bit.
 struct GlobalObject : Object {
+  const llvm::DIGlobalVariable* source = nullptr;
   std::int64_t scale = 0;
   std::int64_t base = 0;
 };

@@ -16,6 +16,9 @@ enum {
   HISTORIES = 256
 };
 
+/* While variables are watched, this is in each word of an object until the program writes there. */
+static const uint64_t unwritten = 0xcbcbcbcbcbcbcbcb;
+
 /* A history belongs to an annotation and not to an order, since the optimiser may have made several
  * probes of one place. */
 static struct history {
@@ -26,6 +29,7 @@ static struct history {
 struct machine {
   const struct ijon_unit* unit;
   const uint64_t* operands;
+  bool is_watch;
   bool is_unreadable; /* some word of the present expression could not be read */
   uint32_t depth;
   uint64_t stack[IJON_STACK_DEPTH];
@@ -55,10 +59,12 @@ static uint64_t extract(uint64_t word, const struct ijon_step* step) {
 
 static uint64_t load(struct machine* machine, uint64_t base, const struct ijon_step* step) {
   const size_t size = (step->shift + step->bits + 7U) / 8;
-  uint64_t word = 0;
-  if (base < LEAST_ADDRESS || !ijon_read_memory(&word, (uintptr_t)base, (uint32_t)step->number,
-                                                size < sizeof word ? size : sizeof word,
-                                                step->operation == IJON_PUSH_GLOBAL)) {
+  const bool is_global = step->operation == IJON_PUSH_GLOBAL;
+  uint64_t word = unwritten; /* the bytes that are not read stay so, and `extract` drops them */
+  if (base < LEAST_ADDRESS ||
+      !ijon_read_memory(&word, (uintptr_t)base, (uint32_t)step->number,
+                        size < sizeof word ? size : sizeof word, is_global) ||
+      (word == unwritten && machine->is_watch && !is_global)) {
     machine->is_unreadable = true;
     return 0;
   }
@@ -192,17 +198,39 @@ static bool is_due(uint32_t index) {
   return true;
 }
 
+/* Not memset, which a sanitizer would take for the program's own write. */
+static void fill(uintptr_t start, size_t size) {
+  typedef volatile uint64_t __attribute__((aligned(1), may_alias)) any_word;
+  if (start < LEAST_ADDRESS) return;
+  for (; size >= sizeof unwritten; size -= sizeof unwritten)
+    *(any_word*)(start + size - sizeof unwritten) = unwritten;
+  while (size > 0) ((volatile uint8_t*)start)[--size] = (uint8_t)unwritten;
+}
+
 __attribute__((noinline)) static void carry_out(uint32_t index, const uint64_t* operands) {
   const struct ijon_probes* probes = &ijon_segment->probes;
   const uint32_t first = probes->orders[index].first_step;
   const uint32_t count = probes->orders[index].step_count;
   struct machine machine;
+  machine.is_watch = probes->steps[(first + count - 1) % IJON_MOST_STEPS].operation == IJON_WATCH;
   machine.unit = ijon_order_memories[index].unit;
   machine.operands = operands;
   machine.is_unreadable = false;
   machine.depth = 0;
   for (uint32_t step = 0; step < count; step++)
     take_step(&machine, &probes->steps[(first + step) % IJON_MOST_STEPS]);
+}
+
+/* What is filled comes from the program's code alone, so that no order can misdirect it. */
+void ijon_shim_fill_object(uint32_t setting, ...) {
+  if (ijon_segment->probes.serial != ijon_probe_serial || setting - 1 >= IJON_MOST_ORDERS ||
+      !is_due(setting - 1))
+    return;
+  va_list arguments;
+  va_start(arguments, setting);
+  const uint64_t start = va_arg(arguments, uint64_t);
+  fill((uintptr_t)start, (size_t)va_arg(arguments, uint64_t));
+  va_end(arguments);
 }
 
 void ijon_shim_hit_probe(uint32_t setting, ...) {

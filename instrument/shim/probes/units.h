@@ -14,6 +14,8 @@
 IJON_EXPORT void ijon_shim_add_unit(struct ijon_unit* unit);
 IJON_EXPORT void ijon_shim_remove_unit(const struct ijon_unit* unit);
 IJON_EXPORT void ijon_shim_hit_probe(uint32_t setting, ...);
+/* The same for a probe at the start of an object's life. Its operands are the address and size. */
+IJON_EXPORT void ijon_shim_fill_object(uint32_t setting, ...);
 
 #pragma GCC visibility push(hidden)
 
