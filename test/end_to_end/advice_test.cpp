@@ -208,7 +208,42 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   CHECK(named(found, "climb").at("trial").at("result") == "turned");
   CHECK(named(found, "climb").at("trial").at("execs") == 60000);
   CHECK(named(found, "hash").at("trial").at("result") == "nothing");
+  CHECK(
+      named(found, "hash").at("suggestion").get<std::string>().starts_with("No trial has helped"));
   CHECK(campaign.inputs("queue") == queue);
+}
+
+TEST_CASE("advice: what is advised for a container's state is what is tried") {
+  const TemporaryFolder folder;
+  const Path source = write_file(folder / "sizes.cpp", R"(#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+#include <string>
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  std::set<std::string> keys;
+  std::size_t peak = 0;
+  for (std::size_t at = 0; at + 2 <= size; at += 2) {
+    if (data[at] == 'a') keys.emplace(data + at + 1, 1);
+    if (keys.size() > peak) peak = keys.size();
+    if (data[at] != 'd') continue;
+    if (keys.erase(std::string(data + at + 1, 1)) && peak >= 120) std::abort(); /* peak */
+  }
+  if (keys.size() == 151) std::puts("full"); /* size */
+  return 0;
+})");
+  write_file(folder / "seeds/one", "a1a2a3d1");
+  fuzz(folder / "out", {"-i", folder / "seeds", "--max-execs", "1000", "--no-auto"},
+       {compile(folder, source, {.compiler = "ijon-c++", .flags = {"-O2", "-fsanitize=fuzzer"}})});
+  const Json found = roadblocks(folder, "5000");
+  INFO(found.dump(1));
+  CHECK(named(found, "peak").at("operands").at(1) == "120");
+  for (const auto& [name, call] :
+       {std::pair{"peak", "IJON_MAX(peak);"}, {"size", "IJON_DIST(keys.size(), 151);"}}) {
+    CHECK(advises(named(roadblocks(folder), name), call));
+    const Json roadblock = named(found, name);
+    CHECK(advises(roadblock, roadblock.at("trial").at("annotation")));
+  }
 }
 
 TEST_CASE("advice: a trial keeps its guard, and what no probe can read takes no turn") {

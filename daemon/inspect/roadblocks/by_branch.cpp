@@ -178,8 +178,9 @@ Roadblock describe(const Findings& findings, const Evidence& evidence, Walker& w
                       .suggestion = suggest(evidence, first)};
   if (first.comparison != nullptr && !branch.is_switch() &&
       first.comparison->kind != IJON_COMPARISON_CASE) {
-    roadblock.left = first.comparison->left();
-    roadblock.right = first.comparison->right();
+    const SeenComparison seen = first.comparison->against(branch.constant);
+    roadblock.left = seen.left();
+    roadblock.right = seen.right();
   } else if (first.comparison != nullptr) {
     std::tie(roadblock.left, roadblock.right) = first.comparison->nearest_to_case(
         branch.is_switch() ? *first.way.way->value : *branch.constant);

@@ -146,6 +146,17 @@ std::uint64_t SeenComparison::narrowed(std::uint64_t number) const {
                                        : number & ((std::uint64_t{1} << 8 * first.a_size) - 1);
 }
 
+SeenComparison SeenComparison::against(std::optional<std::int64_t> bound) const {
+  if (!bound || !constant || *constant == narrowed(*bound)) return *this;
+  SeenComparison one;
+  ijon_comparison record = nearest.b_size == 0 ? first : nearest;
+  std::memcpy(record.b, &*bound, sizeof *bound);
+  one.add(record);
+  std::memcpy(record.a, &*constant, sizeof *constant);
+  if (was_equal) one.add(record);
+  return one;
+}
+
 std::pair<std::string, std::string> SeenComparison::nearest_to_case(std::int64_t value) const {
   SeenComparison one;
   ijon_comparison record = first;

@@ -26,7 +26,10 @@ struct SeenComparison {
   // The two that came nearest without being equal, as C would spell them; empty if none did.
   [[nodiscard]] std::string left() const;
   [[nodiscard]] std::string right() const;
-  // The same for one case of a switch.
+  // With the source's constant in `nearest` and `distance`, where the optimiser has made `x > 4` of
+  // `x >= 5`.
+  [[nodiscard]] SeenComparison against(std::optional<std::int64_t> bound) const;
+  // As `left` and `right`, for one case of a switch.
   [[nodiscard]] std::pair<std::string, std::string> nearest_to_case(std::int64_t value) const;
   // The number as an operand of this comparison's width would hold it.
   [[nodiscard]] std::uint64_t narrowed(std::uint64_t number) const;

@@ -35,7 +35,6 @@ Evidence::Evidence(const SourceProgram& program, const Coverage& coverage,
                    const Comparisons& comparisons, Symbolizer& names, Progress& progress)
     : program_(program),
       reach_(find_reach(program, coverage)),
-      quantities_(program),
       buffers_(program, reach_),
       uncalled_(program, reach_) {
   for (const auto& [address, comparison] : comparisons) {

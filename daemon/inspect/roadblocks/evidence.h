@@ -8,7 +8,6 @@
 #include "inspect/roadblocks/comparisons.h"
 #include "program/branches/buffers.h"
 #include "program/branches/causes.h"
-#include "program/branches/quantities.h"
 #include "program/branches/uncalled.h"
 #include "triage/symbolizer.h"
 
@@ -22,7 +21,6 @@ class Evidence {
 
   [[nodiscard]] const SourceProgram& program() const { return program_; }
   [[nodiscard]] const std::vector<BlockReach>& reach() const { return reach_; }
-  [[nodiscard]] const Quantities& quantities() const { return quantities_; }
   [[nodiscard]] const HarnessBuffers& buffers() const { return buffers_; }
   [[nodiscard]] const UncalledCode& uncalled() const { return uncalled_; }
   [[nodiscard]] const SourceBranch& branch_of(const ClosedWay& way) const {
@@ -50,7 +48,6 @@ class Evidence {
 
   const SourceProgram& program_;
   std::vector<BlockReach> reach_;
-  Quantities quantities_;
   HarnessBuffers buffers_;
   UncalledCode uncalled_;
   std::multimap<Line, Seen> seen_;

@@ -105,10 +105,14 @@ std::size_t group_of(const Roadblock& roadblock) {
   return roadblock.cause == Cause::input ? 0 : roadblock.cause == Cause::harness ? 1 : 2;
 }
 
-void complete(std::vector<Roadblock>& list, const Coverage& coverage, SourceFiles& sources) {
+std::vector<Roadblock> ranked(std::vector<Roadblock> list) {
   std::ranges::stable_sort(list, {}, [](const Roadblock& each) {
     return std::tuple{group_of(each), -each.hidden_edges};
   });
+  return list;
+}
+
+void complete(std::vector<Roadblock>& list, const Coverage& coverage, SourceFiles& sources) {
   const auto built = time_of_build(coverage);
   for (Roadblock& roadblock : list) {
     const std::span<const std::string> lines = sources.lines(roadblock.place.file);
@@ -129,13 +133,11 @@ Roadblocks find_roadblocks(const StoredTarget& target, const Coverage& coverage,
   std::vector<Roadblock> list;
   std::vector<UncalledPlace> uncalled;
   if (program.functions.empty()) {
-    list = roadblocks_by_function(findings);
-    complete(list, coverage, sources);
+    list = ranked(roadblocks_by_function(findings));
   } else {
     const Evidence evidence(program, coverage, comparisons, names, progress);
-    list = roadblocks_by_branch(findings, evidence);
-    complete(list, coverage, sources);
-    try_suggestions(target, findings, evidence, trial_executions, list);
+    list = ranked(roadblocks_by_branch(findings, evidence));
+    advise_and_try(target, findings, evidence, trial_executions, list);
     for (const auto& [id, hidden_lines] : evidence.uncalled().functions()) {
       uncalled.push_back(
           {{program.full_name(id), program.functions[id].file, program.functions[id].line},
@@ -143,6 +145,7 @@ Roadblocks find_roadblocks(const StoredTarget& target, const Coverage& coverage,
     }
     for (Roadblock& roadblock : list) roadblock.ways.clear();
   }
+  complete(list, coverage, sources);
   std::string note = note_on(coverage, list, !program.functions.empty());
   return {std::move(list), std::move(note), std::move(uncalled)};
 }

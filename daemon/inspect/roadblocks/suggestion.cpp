@@ -21,7 +21,6 @@ struct Facts {
   const SourceBranch& branch;
   const Way& way;
   const SeenComparison* comparison;
-  bool tests_quantity;
 };
 
 // Reads "<reason>. Put <annotation> before it<more>."
@@ -77,39 +76,21 @@ Answer for_still_operands(const Facts& facts) {
 }
 
 Answer for_ordering(const Facts& facts) {
-  const Words* operands = facts.arguments("operands", 2);
-  const char direction = facts.way.relation[0];
-  if (operands == nullptr || (direction != '<' && direction != '>')) return {};
-  const std::string reason = "A value never passed its bound";
-  const std::string more = ", to keep the input that comes nearest";
-  if (!facts.branch.constant) return advise(facts, reason, "IJON_DIST", *operands, more);
-  return advise(facts, reason, direction == '>' ? "IJON_MAX" : "IJON_MIN", {operands->front()},
-                more);
+  return facts.way.relation == "==" ? Answer{} : suggest_distance(facts.branch, facts.way, {});
 }
 
+// Only a probe can tell a count from a flag or a label, which has no values on the way to it.
 Answer for_equality(const Facts& facts) {
   const Words* operands = facts.arguments("operands", 2);
-  if (operands == nullptr || facts.way.relation != "==") return {};
-  if (facts.comparison != nullptr && facts.comparison->is_wide()) {
-    return advise(facts, "Two wide numbers were never equal", "IJON_CMP", *operands,
-                  ", so that each further bit in common counts");
-  }
-  // A flag has no values on the way to 0.
-  if (facts.branch.constant == 0 && (*operands)[1] == "0" && !facts.tests_quantity) return {};
-  // A number that is near a label is no nearer. A character is one, and so is a name or a byte,
-  // unless the other side counts something.
-  const char start = (*operands)[1][0];
-  const bool is_named = std::isdigit(static_cast<unsigned char>(start)) == 0;
-  const bool is_byte = facts.comparison != nullptr && facts.comparison->first.a_size == 1;
-  const bool is_label =
-      facts.branch.constant && (start == '\'' || ((is_named || is_byte) && !facts.tests_quantity));
-  if (is_label) {
-    return Suggestion{
-        "It waits for one value of many, and no other is nearer than the rest. Find where " +
-        (*operands)[1] + " is made, and give a seed or a dictionary word that gets there."};
-  }
-  return advise(facts, "The two were never equal", "IJON_DIST", *operands,
-                ", to keep the input that comes nearest");
+  if (operands == nullptr) return {};
+  if (facts.comparison != nullptr && facts.comparison->is_wide())
+    return suggest_distance(facts.branch, facts.way, "IJON_CMP");
+  const std::string& wanted = (*operands)[1];
+  if (wanted == "0" || facts.way.relation != "==") return {};
+  if (!facts.branch.constant || std::isdigit(static_cast<unsigned char>(wanted[0])) != 0)
+    return suggest_distance(facts.branch, facts.way, "IJON_DIST");
+  return Suggestion{"It waits for one value of many. Find where " + wanted +
+                    " is made, and give a seed or a dictionary word that gets there."};
 }
 
 // A string that is compared only once its hash has matched.
@@ -122,7 +103,8 @@ Answer for_hashed_string(const Evidence& evidence, const Facts& facts) {
   return Suggestion{
       "It compares strings, but only once their hashes agree, and few get this far. Put "
       "IJON_STRDIST(" +
-      join(strings->second, ", ") + ") where every entry passes, as where it is inserted."};
+          join(strings->second, ", ") + ") where every entry passes, as where it is inserted.",
+      "IJON_STRDIST"};
 }
 
 std::string advice_for_harness(const SourceProgram& program, const std::optional<Remedy>& remedy) {
@@ -158,6 +140,24 @@ std::string advice_for_dead_check(DeadReason dead_reason) {
 
 }  // namespace
 
+std::optional<Suggestion> suggest_distance(const SourceBranch& branch, const Way& way,
+                                           const std::string& macro) {
+  const Facts facts{branch, way, nullptr};
+  const Words* operands = facts.arguments("operands", 2);
+  if (operands == nullptr || branch.is_switch() || way.relation == "!=") return {};
+  const std::string more = ", to keep the input that comes nearest";
+  if (way.relation != "==") {
+    const std::string reason = "A value never passed its bound";
+    if (!branch.constant) return advise(facts, reason, "IJON_DIST", *operands, more);
+    return advise(facts, reason, way.relation[0] == '>' ? "IJON_MAX" : "IJON_MIN",
+                  {operands->front()}, more);
+  }
+  if (macro != "IJON_CMP")
+    return advise(facts, "The two were never equal", "IJON_DIST", *operands, more);
+  return advise(facts, "Two wide numbers were never equal", macro, *operands,
+                ", so that each further bit in common counts");
+}
+
 Suggestion suggest(const Evidence& evidence, const JudgedWay& judged) {
   if (judged.dead_reason != DeadReason::none) return {advice_for_dead_check(judged.dead_reason)};
   if (judged.buffer_length) {
@@ -172,20 +172,23 @@ Suggestion suggest(const Evidence& evidence, const JudgedWay& judged) {
         "--vary io."};
   }
   const SourceBranch& branch = evidence.branch_of(judged.way);
-  const Facts facts{branch, *judged.way.way, judged.comparison,
-                    evidence.quantities().includes(branch.value)};
+  const Facts facts{branch, *judged.way.way, judged.comparison};
   if (Answer answer = for_hashed_string(evidence, facts)) return std::move(*answer);
   for (const auto rule :
        {for_strings, for_cases, for_lookup, for_ordering, for_still_operands, for_equality}) {
     if (Answer answer = rule(facts)) return std::move(*answer);
   }
-  if (!facts.branch.callee.empty() && !facts.branch.callee.starts_with("operator")) {
-    return {"The answer comes from " + facts.branch.callee +
-            "(). Look inside it for what that tests."};
+  const std::string& callee = branch.callee;
+  if (tests_size(branch))
+    return {"It tests a size. Find where that changes, or give a seed that turns it."};
+  if (!callee.empty() && !callee.starts_with("operator")) {
+    return {"The answer comes from " + callee + "(). Look inside it for what that tests."};
   }
-  return {
-      "No annotation here is known to be both safe and useful. Find where the values that it "
-      "tests are set, or give a seed that turns it."};
+  return {std::string(no_known_annotation)};
+}
+
+bool tests_size(const SourceBranch& branch) {
+  return branch.callee == "size" || branch.callee == "length" || branch.callee == "empty";
 }
 
 Suggestion suggest_from_hooks(const SeenComparison* comparison) {

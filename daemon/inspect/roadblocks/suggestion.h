@@ -1,5 +1,6 @@
-// Chooses what to advise for a branch. It names an annotation in full only where the compiler pass
-// has found its arguments safe to read.
+// Words the advice for a branch. The search's proposals come first; the rules here are for what it
+// has none for, such as strings. There is a patch only where the compiler pass has found the
+// arguments safe to read.
 #pragma once
 
 #include "inspect/roadblocks/evidence.h"
@@ -20,8 +21,20 @@ struct JudgedWay {
   std::optional<std::uint64_t> buffer_length;  // of the harness's, where that is what it tests
 };
 
+constexpr std::string_view no_known_annotation =
+    "No annotation here is known to be both safe and useful. Find where the values that it tests "
+    "are set, or give a seed that turns it.";
+
 // The result has no patch yet.
 [[nodiscard]] Suggestion suggest(const Evidence& evidence, const JudgedWay& judged);
+
+// The distance to the way in the source's own words, if it has those. `macro` is what the search
+// proposes; the source decides the direction, since the optimiser may have swapped the sides.
+[[nodiscard]] std::optional<Suggestion> suggest_distance(const SourceBranch& branch, const Way& way,
+                                                         const std::string& macro);
+
+// Whether it tests the size of a container or a string.
+[[nodiscard]] bool tests_size(const SourceBranch& branch);
 
 // For a build with no branch table, from what the hooks saw; that may be null.
 [[nodiscard]] Suggestion suggest_from_hooks(const SeenComparison* comparison);

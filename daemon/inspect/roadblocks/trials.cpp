@@ -4,6 +4,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "inspect/roadblocks/suggestion.h"
 #include "inspect/roadblocks/tuning.h"
 #include "program/expression.h"
 #include "program/locating.h"
@@ -34,15 +35,24 @@ struct Standing {
   std::optional<double> distance;
 };
 
+// A proposal of the search, and how to put it to a person.
+struct Option {
+  PlacedAnnotation annotation;
+  Suggestion suggestion;
+  std::string call;
+  std::string line_to_paste;
+};
+
 Standing standing_in(const Evidence& evidence, const Roadblock& roadblock) {
   const SeenComparison* seen = evidence.comparison(roadblock.ways.front());
   Standing standing{std::ranges::any_of(
       roadblock.ways, [&](const ClosedWay& way) { return evidence.was_taken(way); })};
-  // Between hashes or positions, a smaller difference is only luck.
-  const std::string& macro = roadblock.suggestion.macro;
-  const bool has_distance = macro != "IJON_SET" && macro != "IJON_CMP";
+  // Between hashes or the cells of a map, a smaller difference is only luck.
+  const bool has_distance =
+      roadblock.suggestion.macro != "IJON_CMP" &&
+      !(roadblock.suggestion.macro == "IJON_SET" && roadblock.suggestion.edit);
   if (seen != nullptr && seen->kind < IJON_COMPARISON_CASE && has_distance)
-    standing.distance = seen->distance;
+    standing.distance = seen->against(evidence.branch_of(roadblock.ways.front()).constant).distance;
   return standing;
 }
 
@@ -52,18 +62,22 @@ std::string distance_text(double distance) {
   return text.str();
 }
 
-TrialOutcome compare(const PlacedAnnotation& annotation, const Standing& before,
-                     const Standing& with, const Standing& control, std::uint64_t executions) {
+std::string place_of(const PlacedAnnotation& annotation) {
+  return annotation.file + ":" + std::to_string(annotation.line);
+}
+
+TrialOutcome compare(const Option& option, const Standing& before, const Standing& with,
+                     const Standing& control, std::uint64_t executions) {
   using Result = TrialOutcome::Result;
-  const std::string place = annotation.file + ":" + std::to_string(annotation.line);
+  const std::string place = place_of(option.annotation);
   TrialOutcome trial{
       Result::nothing,
       executions,
       before.distance,
       with.distance,
       control.distance,
-      "In " + counted(executions, "execution") + ", " + annotation.text + " at " + place + " ",
-      line_to_paste(annotation.text),
+      "In " + counted(executions, "execution") + ", " + option.call + " at " + place + " ",
+      option.line_to_paste,
       place};
   if (control.has_turned) {
     trial.result = Result::control_turned;
@@ -141,8 +155,7 @@ class Trials {
 std::vector<SharedBytes> inputs_to_survey(const Coverage& coverage, const Evidence& evidence,
                                           std::span<const Roadblock> roadblocks) {
   std::set<std::uint32_t> chosen;
-  for (const Roadblock& roadblock :
-       roadblocks.first(std::min(roadblocks.size(), tuning::surveyed_roadblocks))) {
+  for (const Roadblock& roadblock : roadblocks) {
     chosen.insert(evidence.witness(roadblock.ways.front().block));
   }
   const std::size_t count = coverage.inputs.size();
@@ -154,29 +167,123 @@ std::vector<SharedBytes> inputs_to_survey(const Coverage& coverage, const Eviden
   return inputs;
 }
 
-// The one that does what the suggestion does comes first, and then the best of other forms.
-std::vector<Proposal> proposals_for(const Roadblock& roadblock, const Evidence& evidence,
-                                    const Survey& survey) {
+std::string macro_of(const Proposal& proposal) {
+  return proposal.annotation.text.substr(0, proposal.annotation.text.find('('));
+}
+
+// The optimiser compares the bytes of a vector, and makes `x > 4` of `x >= 5`. Where the probe can
+// read what the source compares, the distance is put in the source's terms.
+void respell_distance(Option& option, const Probe& probe, const SourceBranch& branch,
+                      const Way& way) {
+  const std::size_t middle = way.text.rfind(" " + way.relation + " ");
+  const std::string left = way.text.substr(0, middle);
+  if (middle == std::string::npos || !branch.constant || way.relation == "!=" ||
+      !find_variable(probe, left))
+    return;
+  if (way.relation != "==") {
+    option.call = option.annotation.text =
+        (way.relation[0] == '>' ? "IJON_MAX(" : "IJON_MIN(") + left + ")";
+    return;
+  }
+  const std::string start = option.suggestion.macro + "(" + left + ", ";
+  option.annotation.text = start + std::to_string(*branch.constant) + ")";
+  option.call = start + way.text.substr(middle + way.relation.size() + 2) + ")";
+}
+
+Option option_for(const Proposal& proposal, const Roadblock& roadblock,
+                  const SourceBranch& branch) {
+  Option option{proposal.annotation, {.macro = macro_of(proposal)}, proposal.annotation.text};
+  // It stays awake, as the user's would.
+  option.annotation.is_automatic = false;
+  const Probe& probe = *proposal.probe;
+  const Way& way = *roadblock.ways.front().way;
+  std::optional<Suggestion> patched;
+  if (proposal.form == Proposal::Form::distance && probe.parts.size() == 1) {
+    patched = suggest_distance(branch, way, option.suggestion.macro);
+    if (!patched) respell_distance(option, probe, branch, way);
+  }
+  if (option.suggestion.macro == "IJON_SET" && roadblock.suggestion.macro == "IJON_SET" &&
+      std::ranges::is_permutation(names_in(option.call), roadblock.suggestion.arguments))
+    patched = roadblock.suggestion;
+  if (patched && patched->edit)
+    return {option.annotation, *patched, patched->call(), patched->edit->statement};
+
+  option.line_to_paste = line_to_paste(option.annotation.text, probe)
+                             .replace(0, option.annotation.text.size(), option.call);
+  const std::string where = probe.kind == Probe::Kind::loop     ? "the end of the loop at "
+                            : probe.kind == Probe::Kind::branch ? "the test at "
+                                                                : "";
+  option.suggestion.advice = (proposal.form == Proposal::Form::dependences
+                                  ? "It depends on state that coverage cannot see. Annotate "
+                                  : "Keep the inputs that come nearest. Annotate ") +
+                             where + place_of(option.annotation) + " with " + option.line_to_paste;
+  return option;
+}
+
+// The best of each form, with those first that have a patch or are of the suggestion's kind.
+std::vector<Option> options_for(const Roadblock& roadblock, const Evidence& evidence,
+                                const Survey& survey) {
   const std::string& macro = roadblock.suggestion.macro;
   if (macro == "IJON_STRDIST" || macro == "IJON_MEMDIST") return {};
   const SourceBranch& branch = evidence.branch_of(roadblock.ways.front());
-  std::vector<Proposal> proposals = propose_for(survey.places(), [&](const Probe& probe) {
-    return (probe.line == branch.line ||
-            std::ranges::count(probe.parts, branch.line, &Probe::Part::line) > 0) &&
-           is_same_file(probe.file->path, branch.file);
-  });
-  std::ranges::stable_partition(proposals, [&](const Proposal& each) {
-    return each.form != Proposal::Form::distance_by_key &&
-           each.annotation.text.starts_with(macro + "(");
-  });
-  std::set<Proposal::Form> forms;
+  const auto proposals_at = [&](bool is_exact) {
+    return propose_for(survey.places(), [&](const Probe& probe) {
+      const bool is_there =
+          is_exact ? probe.line == branch.line && probe.column == branch.column
+                   : probe.line == branch.line ||
+                         std::ranges::count(probe.parts, branch.line, &Probe::Part::line) > 0;
+      return is_there && is_same_file(probe.file->path, branch.file);
+    });
+  };
+  std::vector<Proposal> proposals = proposals_at(true);
+  if (proposals.empty()) proposals = proposals_at(false);
+  const SeenComparison* seen = evidence.comparison(roadblock.ways.front());
+  const bool is_narrow =
+      seen != nullptr ? !seen->is_wide() : branch.constant && !is_wide_number(*branch.constant);
+  // The source can show that steps lead to the way, where the survey has seen too few to tell.
+  const Way& way = *roadblock.ways.front().way;
+  const char relation = way.relation[0];
+  const bool is_gradual = relation == '<' || relation == '>' || tests_size(branch);
+  const auto is_suggested = [&](const Proposal& each) {
+    if (macro.empty())
+      return is_gradual && each.form == Proposal::Form::distance && macro_of(each) != "IJON_CMP";
+    return each.form != Proposal::Form::distance_by_key && macro_of(each) == macro;
+  };
   std::erase_if(proposals, [&](const Proposal& each) {
-    return forms.size() == tuning::proposals_of_a_roadblock || !forms.insert(each.form).second;
+    // No character is nearer to another than the rest.
+    if (relation == '=' && way.text.ends_with('\'') && each.form == Proposal::Form::distance)
+      return true;
+    return !is_suggested(each) && (each.merit < tuning::least_advised_merit ||
+                                   (macro_of(each) == "IJON_CMP" && is_narrow));
   });
-  return proposals;
+  std::ranges::stable_partition(proposals, is_suggested);
+  std::set<Proposal::Form> forms;
+  std::vector<Option> options;
+  for (const Proposal& proposal : proposals) {
+    if (forms.insert(proposal.form).second)
+      options.push_back(option_for(proposal, roadblock, branch));
+  }
+  if (macro.empty()) {
+    std::ranges::stable_partition(
+        options, [](const Option& each) { return each.suggestion.edit.has_value(); });
+  }
+  return options;
 }
 
-using TrialPlan = std::vector<std::pair<Roadblock*, std::vector<Proposal>>>;
+// Until a trial speaks for it, an option needs names that the source has, and displaces no patch.
+// One that records state displaces no other advice at all.
+void advise_untried(Roadblock& roadblock, std::span<const Option> options) {
+  if (roadblock.suggestion.macro == "IJON_SET") return;
+  const auto best = std::ranges::find_if(options, [&](const Option& each) {
+    const bool may_displace = each.suggestion.macro == "IJON_SET"
+                                  ? roadblock.suggestion.advice == no_known_annotation
+                                  : !roadblock.suggestion.edit;
+    return each.suggestion.edit || (may_displace && each.call.find('$') == std::string::npos);
+  });
+  if (best != options.end()) roadblock.suggestion = best->suggestion;
+}
+
+using TrialPlan = std::vector<std::pair<Roadblock*, std::vector<Option>>>;
 
 TrialPlan plan_trials(const StoredTarget& target, const Coverage& coverage,
                       const Evidence& evidence, std::span<Roadblock> roadblocks) {
@@ -192,44 +299,83 @@ TrialPlan plan_trials(const StoredTarget& target, const Coverage& coverage,
   fuzzer.make(survey);
   TrialPlan plan;
   for (Roadblock& roadblock : roadblocks) {
-    if (roadblock.cause != Cause::input || roadblock.is_dead_check ||
-        plan.size() == tuning::tried_roadblocks)
-      break;
-    std::vector<Proposal> proposals = proposals_for(roadblock, evidence, survey);
-    if (!proposals.empty()) {
-      plan.emplace_back(&roadblock, std::move(proposals));
-    } else if (roadblock.suggestion.edit) {
-      roadblock.trial = {
-          .text =
-              "Not tried, since no probe can read all that it needs. Apply the patch and rebuild."};
-    }
+    plan.emplace_back(&roadblock, options_for(roadblock, evidence, survey));
+    advise_untried(roadblock, plan.back().second);
   }
   return plan;
 }
 
+// Leaves the first few that have options. One with none leaves its turn to the next.
+void keep_leading(TrialPlan& plan) {
+  TrialPlan leading;
+  for (auto& [roadblock, options] : plan) {
+    if (leading.size() == tuning::tried_roadblocks) break;
+    if (!options.empty()) {
+      leading.emplace_back(roadblock, std::move(options));
+    } else if (roadblock->suggestion.edit) {
+      roadblock->trial = {
+          .text =
+              "Not tried, since no probe can read all that it needs. Apply the patch and rebuild."};
+    }
+  }
+  plan = std::move(leading);
+}
+
+template <class Run>
+void try_options(Roadblock& roadblock, std::span<const Option> options, Run run) {
+  using Result = TrialOutcome::Result;
+  std::string failures;
+  const Option* best = nullptr;
+  const std::size_t count = std::min(options.size(), tuning::proposals_of_a_roadblock);
+  for (const Option& option : options.first(count)) {
+    const TrialOutcome trial = run(option);
+    if (trial.result == Result::nothing) failures += (failures.empty() ? "" : " ") + trial.text;
+    if (!roadblock.trial || trial.result < roadblock.trial->result) {
+      roadblock.trial = trial;
+      best = &option;
+    }
+    if (trial.result < Result::nearer) break;
+  }
+  if (roadblock.trial->result != Result::nothing) {
+    roadblock.suggestion = best->suggestion;
+    return;
+  }
+  roadblock.trial->text = failures;
+  Suggestion& suggestion = roadblock.suggestion;
+  if (suggestion.macro.empty()) return;
+  // A trial is short, so the patch stays on offer.
+  suggestion.advice =
+      "No trial has helped. Find where the values that it tests are set, or give a seed that turns "
+      "it.";
+  if (suggestion.edit)
+    suggestion.advice +=
+        " A longer campaign may still gain from " + suggestion.call() + " before it.";
+}
+
 }  // namespace
 
-void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
-                     std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks) {
-  if (executions == 0 || roadblocks.empty()) return;
-  TrialPlan plan = plan_trials(target, findings.coverage, evidence, roadblocks);
+void advise_and_try(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
+                    std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks) {
+  const std::size_t for_input = std::ranges::count_if(roadblocks, [](const Roadblock& each) {
+    return each.cause == Cause::input && !each.is_dead_check;
+  });
+  if (for_input == 0) return;
+  TrialPlan plan = plan_trials(target, findings.coverage, evidence,
+                               roadblocks.first(std::min(for_input, tuning::surveyed_roadblocks)));
+  if (executions == 0) return;
+  keep_leading(plan);
   if (plan.empty()) return;
   std::vector<Roadblock*> leading;
-  for (const auto& [roadblock, proposals] : plan) leading.push_back(roadblock);
+  for (const auto& [roadblock, options] : plan) leading.push_back(roadblock);
   const std::uint64_t budget = executions.value_or(usual_budget(findings.coverage));
   Trials trials(target, findings, evidence.program(), budget);
   const std::vector<Standing> control = trials.run(leading, std::nullopt);
   for (std::size_t index = 0; index < plan.size(); index++) {
-    Roadblock& roadblock = *leading[index];
-    for (Proposal& proposal : plan[index].second) {
-      // It stays awake, as the user's would.
-      proposal.annotation.is_automatic = false;
-      const Standing with = trials.run({&leading[index], 1}, proposal.annotation).front();
-      const TrialOutcome trial = compare(proposal.annotation, standing_in(evidence, roadblock),
-                                         with, control[index], budget);
-      if (!roadblock.trial || trial.result < roadblock.trial->result) roadblock.trial = trial;
-      if (trial.result < TrialOutcome::Result::nearer) break;
-    }
+    const Standing before = standing_in(evidence, *leading[index]);
+    try_options(*leading[index], plan[index].second, [&](const Option& option) {
+      const Standing with = trials.run({&leading[index], 1}, option.annotation).front();
+      return compare(option, before, with, control[index], budget);
+    });
   }
 }
 

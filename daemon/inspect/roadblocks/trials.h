@@ -11,10 +11,11 @@
 
 namespace ijon {
 
-// Gives the leading roadblocks for which there is a proposal their `trial`. One whose suggestion no
-// probe can stand for is told so, and leaves its turn to the next. `executions` is the budget of
-// each campaign, or none for a few seconds' worth. Throws what Fuzzer throws.
-void try_suggestions(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
-                     std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks);
+// Makes the leading roadblocks' suggestions of the search's proposals, and gives the first few
+// their `trial`. The suggestion of those is then what did best. An annotation that did nothing does
+// not lead it. `executions` is the budget of each campaign: 0 for no trials, or none for a few
+// seconds' worth. Throws what Fuzzer throws.
+void advise_and_try(const StoredTarget& target, const Findings& findings, const Evidence& evidence,
+                    std::optional<std::uint64_t> executions, std::span<Roadblock> roadblocks);
 
 }  // namespace ijon

@@ -21,6 +21,9 @@ constexpr std::size_t least_spread_bytes = 64;
 // helps.
 constexpr std::size_t tried_roadblocks = 3;
 constexpr std::size_t proposals_of_a_roadblock = 2;
+// Below this merit a proposal is no advice: such are the distances to an enumerator, to a byte of
+// the input, or from a value that never moved.
+constexpr double least_advised_merit = 0.12;
 // The survey takes an input for each of so many roadblocks, and as many others.
 constexpr std::size_t surveyed_roadblocks = 48;
 // Unless the user gives a budget, a trial has about this many seconds' worth of executions at the

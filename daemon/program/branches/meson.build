@@ -3,7 +3,6 @@ daemon_sources += files(
   'causes.cpp',
   'outside.cpp',
   'program.cpp',
-  'quantities.cpp',
   'reach.cpp',
   'sightings.cpp',
   'uncalled.cpp',

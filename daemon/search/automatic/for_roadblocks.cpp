@@ -46,6 +46,11 @@ double view_from(const SurveyedPlace& place, std::span<const ObservedVariable* c
          0.03 * std::log2(values) + 0.01 * std::log2(place.inputs.size());
 }
 
+// A branch that few runs reach sees too few of a size's values for its steps to show.
+bool counts(const ObservedVariable& observed) {
+  return observed.profile.is_count() || observed.variable.name.ends_with(".size()");
+}
+
 // A comparison that is to come true.
 struct Aim {
   [[nodiscard]] std::string right_text() const {
@@ -232,8 +237,7 @@ class RoadblockProposer {
     const Profile& profile = aim.left->profile;
     const bool is_equality = aim.relation == "==";
     const bool is_real = aim.left->variable.type == IJON_TYPE_REAL;
-    const bool is_count =
-        profile.is_count() || (aim.right != nullptr && aim.right->profile.is_count());
+    const bool is_count = counts(*aim.left) || (aim.right != nullptr && counts(*aim.right));
     // With one input that gets here, nothing is known of what moves.
     const auto inputs = static_cast<double>(roadblock_.inputs.size());
     double merit = aim.moves() ? 1 : 0.3 / (inputs * inputs);

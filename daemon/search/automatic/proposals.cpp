@@ -41,7 +41,8 @@ void ProposalList::add(const SurveyedPlace& place, Proposal::Form form, const Ca
   known = {place.probe().annotation(call.macro + "(" + join(call.arguments, ", ") + ")"),
            form,
            merit,
-           {place.inputs.begin(), std::next(place.inputs.begin(), examples)}};
+           {place.inputs.begin(), std::next(place.inputs.begin(), examples)},
+           &place.probe()};
   known.annotation.is_automatic = true;
 }
 

@@ -32,6 +32,7 @@ struct Proposal {
   Form form = Form::value;
   double merit = 0;  // a guess at its chances, of about 1 for the likeliest
   std::vector<SharedBytes> examples;
+  const Probe* probe = nullptr;  // in the survey's table
 };
 
 // The best first. Of those that would see the same values, only one is given.
