@@ -14,9 +14,12 @@ namespace {
 constexpr std::uint64_t budget = 120'000;
 constexpr std::uint64_t cost_of_a_process = 20;
 constexpr std::uint64_t cost_of_a_leak_check = 400;
-constexpr std::uint64_t cost_of_a_timeout = budget / 30;
+constexpr std::uint64_t cost_of_a_millisecond = 4;  // of a run that hangs
 constexpr std::chrono::seconds most_time{20};
 constexpr double search_seconds = 0.3;  // for each pass that relies on chance
+// An attempt that takes so many times as long as the fault's own run is taken to hang.
+constexpr int slowdown_of_a_hang = 10;
+constexpr std::chrono::milliseconds least_timeout{50};
 constexpr std::size_t most_other_faults = 16;
 
 // The result replaces a saved input, and so must have every leak that this has.
@@ -43,6 +46,11 @@ class FaultShrinker final : public testing::Shrinker {
     const testing::Case failing(*first);
     check_ = check_in(*first);
     if (!failing.is_whole) return std::nullopt;
+    if (!limits_.must_repeat && !is_hang(fault_.outcome)) {
+      const std::chrono::duration<float, std::nano> took{run_quickly(input).nanoseconds};
+      timeout_ = std::min(timeout_, least_timeout + std::chrono::ceil<std::chrono::milliseconds>(
+                                                        took * slowdown_of_a_hang));
+    }
     return shrink(failing, limits_.must_repeat ? 0 : search_seconds).bytes;
   }
 
@@ -59,7 +67,7 @@ class FaultShrinker final : public testing::Shrinker {
   }
 
   const ijon_transcript* run_thoroughly(const std::string& input) {
-    spent_ += is_hang(fault_.outcome)           ? cost_of_a_timeout
+    spent_ += is_hang(fault_.outcome)           ? cost_of_a_millisecond * timeout_.count()
               : fault_.outcome == Outcome::leak ? cost_of_a_leak_check
                                                 : cost_of_a_process;
     const std::optional<Diagnosis> found =
@@ -74,14 +82,16 @@ class FaultShrinker final : public testing::Shrinker {
       others_.push_back(to_bytes(input));
   }
 
-  // Most attempts pass, or fail in a check that names itself. Neither needs a diagnosis.
-  const ijon_transcript* run(const std::string& input) override {
+  Run run_quickly(const std::string& input) {
     batch_.clear();
     batch_.add(as_bytes(input));
-    const Run quick = judge_.executor(build_)
-                          .run(batch_, 0, {.timeout = timeout_for(build_, judge_.timeout())})
-                          .front();
-    spent_ += is_hang(quick.outcome)   ? cost_of_a_timeout
+    return judge_.executor(build_).run(batch_, 0, {.timeout = timeout_}).front();
+  }
+
+  // Most attempts pass, or fail in a check that names itself. Neither needs a diagnosis.
+  const ijon_transcript* run(const std::string& input) override {
+    const Run quick = run_quickly(input);
+    spent_ += is_hang(quick.outcome)   ? cost_of_a_millisecond * timeout_.count()
               : quick.first_in_process ? cost_of_a_process
                                        : 1;
     if (fault_.outcome == Outcome::leak && quick.outcome == Outcome::ok)
@@ -103,6 +113,7 @@ class FaultShrinker final : public testing::Shrinker {
   const Diagnosis& fault_;
   const ShrinkLimits& limits_;
   std::size_t build_ = judge_.build_with(fault_);
+  std::chrono::milliseconds timeout_ = timeout_for(build_, judge_.timeout());
   Clock::time_point deadline_;
   std::string check_;  // that fails, if the fault is one
   std::uint64_t spent_ = 0;

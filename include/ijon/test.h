@@ -197,9 +197,9 @@ struct ijon_tests {
 #endif
 
 // ---- Shrinking ----------------------------------------------------------------------------------
-// Passes over a failing input's bytes, run until none helps. They know the spans and no types. A
-// trial is kept only if it fails in the same way and is simpler, so a pass can waste time but never
-// give a wrong result. ijond uses this part too.
+// Passes over a failing input's bytes, run until none helps. They know the spans and no types. An
+// attempt is kept only if it fails in the same way and is simpler, so a pass can waste time but
+// never give a wrong result. ijond uses this part too.
 #ifndef IJON_TEST_SHRINKING_H
 #define IJON_TEST_SHRINKING_H
 
@@ -303,6 +303,12 @@ class Shrinker {
   virtual const ijon_transcript* run(const std::string& input) = 0;
   [[nodiscard]] virtual bool is_spent() const = 0;
 
+  [[nodiscard]] IJON_COLD_ static double seconds_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+  }
+
  private:
   // Runs of up to this many items are dropped at every place, and longer ones only end to end.
   static constexpr size_t short_run = 4;
@@ -377,12 +383,12 @@ class Shrinker {
     return distance >> 63 != 0 ? ~uint64_t{0} : 2 * distance - (is_below(number, span) ? 0 : 1);
   }
 
-  [[nodiscard]] IJON_COLD_ bool is_simpler(const Case& trial) const {
-    if (trial.step_count != best_.step_count) return trial.step_count < best_.step_count;
-    if (trial.bytes.size() != best_.bytes.size()) return trial.bytes.size() < best_.bytes.size();
-    if (trial.spans.size() != best_.spans.size()) return trial.spans.size() < best_.spans.size();
-    for (size_t index = 0; index < trial.spans.size(); index++) {
-      const uint64_t own = rank_of(trial, trial.spans[index]);
+  [[nodiscard]] IJON_COLD_ bool is_simpler(const Case& tried) const {
+    if (tried.step_count != best_.step_count) return tried.step_count < best_.step_count;
+    if (tried.bytes.size() != best_.bytes.size()) return tried.bytes.size() < best_.bytes.size();
+    if (tried.spans.size() != best_.spans.size()) return tried.spans.size() < best_.spans.size();
+    for (size_t index = 0; index < tried.spans.size(); index++) {
+      const uint64_t own = rank_of(tried, tried.spans[index]);
       const uint64_t other = rank_of(best_, best_.spans[index]);
       if (own != other) return own < other;
     }
@@ -392,9 +398,9 @@ class Shrinker {
   IJON_COLD_ bool attempt(const std::string& input) {
     const ijon_transcript* transcript = is_spent() || input == best_.bytes ? nullptr : run(input);
     if (transcript == nullptr) return false;
-    const Case trial(*transcript);
-    if (!trial.is_whole || !is_simpler(trial)) return false;
-    best_ = trial;
+    const Case tried(*transcript);
+    if (!tried.is_whole || !is_simpler(tried)) return false;
+    best_ = tried;
     gains_++;
     return true;
   }
@@ -526,9 +532,9 @@ class Shrinker {
     double simplest = 0;
     std::memcpy(&simplest, &span.simplest, sizeof simplest);
     if (real == simplest && !__builtin_signbit(real)) return;
-    for (const double trial : {simplest, 1.0, -1.0, __builtin_fabs(real), __builtin_trunc(real),
-                               real / 1e16, real * 1e16, real / 10, real * 10}) {
-      if (put_real(index, span, trial, with_equals)) return;
+    for (const double simpler : {simplest, 1.0, -1.0, __builtin_fabs(real), __builtin_trunc(real),
+                                 real / 1e16, real * 1e16, real / 10, real * 10}) {
+      if (put_real(index, span, simpler, with_equals)) return;
     }
     for (int digits = 1; digits < 17 && rounded(real, digits, span) != real; digits++) {
       if (put_real(index, span, rounded(real, digits, span), with_equals)) return;
@@ -664,18 +670,12 @@ class Shrinker {
     }
   }
 
-  [[nodiscard]] IJON_COLD_ static double seconds_now() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-  }
-
   [[nodiscard]] IJON_COLD_ bool may_search(double start) const {
     return !is_spent() && (search_seconds_ == 0 || seconds_now() < start + search_seconds_);
   }
 
   // A long case may fail by a chain of accidents, from which nothing can be dropped. A new case, or
-  // a new end for its start, often fails sooner. A trial ends once it is too long to be a gain.
+  // a new end for its start, often fails sooner. An attempt ends once it is too long to be a gain.
   IJON_COLD_ void search_anew() {
     if (best_.step_count > steps_at_vain_search_ - steps_at_vain_search_ / 4) return;
     const double start = seconds_now();
@@ -3620,7 +3620,7 @@ class UnitRunner final : Shrinker {
   }
 
  private:
-  static constexpr uint32_t most_trials = 100000, most_failing_trials = 2000;
+  static constexpr uint32_t most_attempts = 100000, most_failing_attempts = 2000;
 
   // Returns 0 in the child, as fork does.
   IJON_COLD_ pid_t start_child(bool is_quiet) const {
@@ -3670,20 +3670,20 @@ class UnitRunner final : Shrinker {
     return static_cast<size_t>(got) == size;
   }
 
-  // Most of the shrinker's trials pass, so one child runs them until one ends it.
-  IJON_COLD_ std::string run_trial(const std::string& input) {
+  // Most of the shrinker's attempts pass, so one child runs them until one ends it.
+  IJON_COLD_ std::string run_attempt(const std::string& input) {
     size_t size = input.size();
-    if (trial_child_ == 0) {
+    if (attempt_child_ == 0) {
       int ends[2];
       if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return run_child(&input, true);
-      trial_child_ = start_child(true);
-      channel_ = ends[trial_child_ == 0 ? 1 : 0];
-      close(ends[trial_child_ == 0 ? 0 : 1]);
-      while (trial_child_ == 0) {
+      attempt_child_ = start_child(true);
+      channel_ = ends[attempt_child_ == 0 ? 1 : 0];
+      close(ends[attempt_child_ == 0 ? 0 : 1]);
+      while (attempt_child_ == 0) {
         if (!receive(channel_, &size, sizeof size)) _exit(0);
-        std::string trial(size, 0);
-        if (receive(channel_, trial.data(), size)) run_here(&trial);
+        std::string next(size, 0);
+        if (receive(channel_, next.data(), size)) run_here(&next);
         send(channel_, &size, sizeof size, MSG_NOSIGNAL);
       }
     }
@@ -3694,13 +3694,13 @@ class UnitRunner final : Shrinker {
         receive(channel_, &size, sizeof size)) {
       return "";
     }
-    return end_trials();
+    return end_attempts();
   }
 
-  IJON_COLD_ std::string end_trials() {
-    if (trial_child_ == 0) return "";
+  IJON_COLD_ std::string end_attempts() {
+    if (attempt_child_ == 0) return "";
     close(channel_);
-    return await_child(std::exchange(trial_child_, 0));
+    return await_child(std::exchange(attempt_child_, 0));
   }
 
   IJON_COLD_ void run_here(const std::string* input) const {
@@ -3709,33 +3709,37 @@ class UnitRunner final : Shrinker {
           input != nullptr ? *input
           : index == 0     ? ""
                            : with_order("", IJON_EDIT_EXTEND, options_.seed * 0x9e3779b1U + index);
-      if (options_.forks) alarm(options_.timeout);
+      if (options_.forks) alarm(timeout_);
       test_->run(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
     }
   }
 
   IJON_COLD_ const ijon_transcript* run(const std::string& input) override {
-    const std::string fault = run_trial(input);
-    trials_ += fault == "timeout" ? most_trials : 1;
+    const std::string fault = run_attempt(input);
+    attempts_ += fault == "timeout" ? most_attempts / 10 * timeout_ : 1;
     if (fault != fault_) return nullptr;
-    failing_trials_++;
+    failing_attempts_++;
     return &source.shared->transcript;
   }
 
   [[nodiscard]] IJON_COLD_ bool is_spent() const override {
-    return trials_ >= most_trials || failing_trials_ >= most_failing_trials;
+    return attempts_ >= most_attempts || failing_attempts_ >= most_failing_attempts;
   }
 
   // Shrinks the case that has just failed with `fault_`, and shows it. Returns false if it does not
   // fail alone.
   IJON_COLD_ bool shrink_and_show() {
     Case failing(source.shared->transcript);
-    trials_ = failing_trials_ = 0;
+    attempts_ = failing_attempts_ = 0;
+    const double start = seconds_now();
     if (!failing.is_whole || run_child(&failing.bytes, true) != fault_) return false;
     if (fault_ != "timeout") {
+      // A simpler case that takes ten times as long is taken to hang.
+      timeout_ = 1 + static_cast<uint32_t>(10 * (seconds_now() - start));
       const Case shrunk = shrink(failing);
-      end_trials();
-      // The trials shared a process, and the result must also fail in one of its own.
+      end_attempts();
+      timeout_ = options_.timeout;
+      // The attempts shared a process, and the result must also fail in one of its own.
       if (run_child(&shrunk.bytes, false) == fault_) {
         failing = shrunk;
       } else {
@@ -3857,11 +3861,12 @@ class UnitRunner final : Shrinker {
 
   const Options& options_;
   const Choice& choice_;
+  uint32_t timeout_ = options_.timeout;  // in seconds, for the next case
   const Test* test_ = nullptr;
   std::string fault_;
   std::string failed_;  // the names of the tests that have, each between spaces
-  uint32_t trials_ = 0, failing_trials_ = 0;
-  pid_t trial_child_ = 0;
+  uint32_t attempts_ = 0, failing_attempts_ = 0;
+  pid_t attempt_child_ = 0;
   int channel_ = -1;  // to that child
   uint32_t replayed_ = 0;
   int failures_ = 0;

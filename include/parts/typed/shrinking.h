@@ -1,7 +1,7 @@
 // ---- Shrinking ----------------------------------------------------------------------------------
-// Passes over a failing input's bytes, run until none helps. They know the spans and no types. A
-// trial is kept only if it fails in the same way and is simpler, so a pass can waste time but never
-// give a wrong result. ijond uses this part too.
+// Passes over a failing input's bytes, run until none helps. They know the spans and no types. An
+// attempt is kept only if it fails in the same way and is simpler, so a pass can waste time but
+// never give a wrong result. ijond uses this part too.
 #ifndef IJON_TEST_SHRINKING_H
 #define IJON_TEST_SHRINKING_H
 
@@ -105,6 +105,12 @@ class Shrinker {
   virtual const ijon_transcript* run(const std::string& input) = 0;
   [[nodiscard]] virtual bool is_spent() const = 0;
 
+  [[nodiscard]] IJON_COLD_ static double seconds_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+  }
+
  private:
   // Runs of up to this many items are dropped at every place, and longer ones only end to end.
   static constexpr size_t short_run = 4;
@@ -179,12 +185,12 @@ class Shrinker {
     return distance >> 63 != 0 ? ~uint64_t{0} : 2 * distance - (is_below(number, span) ? 0 : 1);
   }
 
-  [[nodiscard]] IJON_COLD_ bool is_simpler(const Case& trial) const {
-    if (trial.step_count != best_.step_count) return trial.step_count < best_.step_count;
-    if (trial.bytes.size() != best_.bytes.size()) return trial.bytes.size() < best_.bytes.size();
-    if (trial.spans.size() != best_.spans.size()) return trial.spans.size() < best_.spans.size();
-    for (size_t index = 0; index < trial.spans.size(); index++) {
-      const uint64_t own = rank_of(trial, trial.spans[index]);
+  [[nodiscard]] IJON_COLD_ bool is_simpler(const Case& tried) const {
+    if (tried.step_count != best_.step_count) return tried.step_count < best_.step_count;
+    if (tried.bytes.size() != best_.bytes.size()) return tried.bytes.size() < best_.bytes.size();
+    if (tried.spans.size() != best_.spans.size()) return tried.spans.size() < best_.spans.size();
+    for (size_t index = 0; index < tried.spans.size(); index++) {
+      const uint64_t own = rank_of(tried, tried.spans[index]);
       const uint64_t other = rank_of(best_, best_.spans[index]);
       if (own != other) return own < other;
     }
@@ -194,9 +200,9 @@ class Shrinker {
   IJON_COLD_ bool attempt(const std::string& input) {
     const ijon_transcript* transcript = is_spent() || input == best_.bytes ? nullptr : run(input);
     if (transcript == nullptr) return false;
-    const Case trial(*transcript);
-    if (!trial.is_whole || !is_simpler(trial)) return false;
-    best_ = trial;
+    const Case tried(*transcript);
+    if (!tried.is_whole || !is_simpler(tried)) return false;
+    best_ = tried;
     gains_++;
     return true;
   }
@@ -328,9 +334,9 @@ class Shrinker {
     double simplest = 0;
     std::memcpy(&simplest, &span.simplest, sizeof simplest);
     if (real == simplest && !__builtin_signbit(real)) return;
-    for (const double trial : {simplest, 1.0, -1.0, __builtin_fabs(real), __builtin_trunc(real),
-                               real / 1e16, real * 1e16, real / 10, real * 10}) {
-      if (put_real(index, span, trial, with_equals)) return;
+    for (const double simpler : {simplest, 1.0, -1.0, __builtin_fabs(real), __builtin_trunc(real),
+                                 real / 1e16, real * 1e16, real / 10, real * 10}) {
+      if (put_real(index, span, simpler, with_equals)) return;
     }
     for (int digits = 1; digits < 17 && rounded(real, digits, span) != real; digits++) {
       if (put_real(index, span, rounded(real, digits, span), with_equals)) return;
@@ -466,18 +472,12 @@ class Shrinker {
     }
   }
 
-  [[nodiscard]] IJON_COLD_ static double seconds_now() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-  }
-
   [[nodiscard]] IJON_COLD_ bool may_search(double start) const {
     return !is_spent() && (search_seconds_ == 0 || seconds_now() < start + search_seconds_);
   }
 
   // A long case may fail by a chain of accidents, from which nothing can be dropped. A new case, or
-  // a new end for its start, often fails sooner. A trial ends once it is too long to be a gain.
+  // a new end for its start, often fails sooner. An attempt ends once it is too long to be a gain.
   IJON_COLD_ void search_anew() {
     if (best_.step_count > steps_at_vain_search_ - steps_at_vain_search_ / 4) return;
     const double start = seconds_now();

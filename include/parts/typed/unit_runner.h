@@ -65,7 +65,7 @@ class UnitRunner final : Shrinker {
   }
 
  private:
-  static constexpr uint32_t most_trials = 100000, most_failing_trials = 2000;
+  static constexpr uint32_t most_attempts = 100000, most_failing_attempts = 2000;
 
   // Returns 0 in the child, as fork does.
   IJON_COLD_ pid_t start_child(bool is_quiet) const {
@@ -115,20 +115,20 @@ class UnitRunner final : Shrinker {
     return static_cast<size_t>(got) == size;
   }
 
-  // Most of the shrinker's trials pass, so one child runs them until one ends it.
-  IJON_COLD_ std::string run_trial(const std::string& input) {
+  // Most of the shrinker's attempts pass, so one child runs them until one ends it.
+  IJON_COLD_ std::string run_attempt(const std::string& input) {
     size_t size = input.size();
-    if (trial_child_ == 0) {
+    if (attempt_child_ == 0) {
       int ends[2];
       if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return run_child(&input, true);
-      trial_child_ = start_child(true);
-      channel_ = ends[trial_child_ == 0 ? 1 : 0];
-      close(ends[trial_child_ == 0 ? 0 : 1]);
-      while (trial_child_ == 0) {
+      attempt_child_ = start_child(true);
+      channel_ = ends[attempt_child_ == 0 ? 1 : 0];
+      close(ends[attempt_child_ == 0 ? 0 : 1]);
+      while (attempt_child_ == 0) {
         if (!receive(channel_, &size, sizeof size)) _exit(0);
-        std::string trial(size, 0);
-        if (receive(channel_, trial.data(), size)) run_here(&trial);
+        std::string next(size, 0);
+        if (receive(channel_, next.data(), size)) run_here(&next);
         send(channel_, &size, sizeof size, MSG_NOSIGNAL);
       }
     }
@@ -139,13 +139,13 @@ class UnitRunner final : Shrinker {
         receive(channel_, &size, sizeof size)) {
       return "";
     }
-    return end_trials();
+    return end_attempts();
   }
 
-  IJON_COLD_ std::string end_trials() {
-    if (trial_child_ == 0) return "";
+  IJON_COLD_ std::string end_attempts() {
+    if (attempt_child_ == 0) return "";
     close(channel_);
-    return await_child(std::exchange(trial_child_, 0));
+    return await_child(std::exchange(attempt_child_, 0));
   }
 
   IJON_COLD_ void run_here(const std::string* input) const {
@@ -154,33 +154,37 @@ class UnitRunner final : Shrinker {
           input != nullptr ? *input
           : index == 0     ? ""
                            : with_order("", IJON_EDIT_EXTEND, options_.seed * 0x9e3779b1U + index);
-      if (options_.forks) alarm(options_.timeout);
+      if (options_.forks) alarm(timeout_);
       test_->run(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
     }
   }
 
   IJON_COLD_ const ijon_transcript* run(const std::string& input) override {
-    const std::string fault = run_trial(input);
-    trials_ += fault == "timeout" ? most_trials : 1;
+    const std::string fault = run_attempt(input);
+    attempts_ += fault == "timeout" ? most_attempts / 10 * timeout_ : 1;
     if (fault != fault_) return nullptr;
-    failing_trials_++;
+    failing_attempts_++;
     return &source.shared->transcript;
   }
 
   [[nodiscard]] IJON_COLD_ bool is_spent() const override {
-    return trials_ >= most_trials || failing_trials_ >= most_failing_trials;
+    return attempts_ >= most_attempts || failing_attempts_ >= most_failing_attempts;
   }
 
   // Shrinks the case that has just failed with `fault_`, and shows it. Returns false if it does not
   // fail alone.
   IJON_COLD_ bool shrink_and_show() {
     Case failing(source.shared->transcript);
-    trials_ = failing_trials_ = 0;
+    attempts_ = failing_attempts_ = 0;
+    const double start = seconds_now();
     if (!failing.is_whole || run_child(&failing.bytes, true) != fault_) return false;
     if (fault_ != "timeout") {
+      // A simpler case that takes ten times as long is taken to hang.
+      timeout_ = 1 + static_cast<uint32_t>(10 * (seconds_now() - start));
       const Case shrunk = shrink(failing);
-      end_trials();
-      // The trials shared a process, and the result must also fail in one of its own.
+      end_attempts();
+      timeout_ = options_.timeout;
+      // The attempts shared a process, and the result must also fail in one of its own.
       if (run_child(&shrunk.bytes, false) == fault_) {
         failing = shrunk;
       } else {
@@ -302,11 +306,12 @@ class UnitRunner final : Shrinker {
 
   const Options& options_;
   const Choice& choice_;
+  uint32_t timeout_ = options_.timeout;  // in seconds, for the next case
   const Test* test_ = nullptr;
   std::string fault_;
   std::string failed_;  // the names of the tests that have, each between spaces
-  uint32_t trials_ = 0, failing_trials_ = 0;
-  pid_t trial_child_ = 0;
+  uint32_t attempts_ = 0, failing_attempts_ = 0;
+  pid_t attempt_child_ = 0;
   int channel_ = -1;  // to that child
   uint32_t replayed_ = 0;
   int failures_ = 0;
