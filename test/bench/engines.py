@@ -84,20 +84,33 @@ def clang_plus_plus(args: argparse.Namespace) -> str:
 
 
 class Ijon:
+    def tool(self, name: str, args: argparse.Namespace) -> str:
+        return name
+
     def build(self, source: Path, binary: Path, args: argparse.Namespace) -> None:
-        wrapper = "ijon-c++" if source.suffix == ".cpp" else "ijon-cc"
+        wrapper = self.tool("ijon-c++" if source.suffix == ".cpp" else "ijon-cc", args)
         compile_with([wrapper, *sources(source, args), "-o", binary, "-lm"],
                      {"IJON_CC": args.clang, "IJON_CXX": clang_plus_plus(args)})
 
     def run(self, binary: Path, work: Path, seed: int, args: argparse.Namespace) -> Outcome:
         stop = ["--stop-on-crash"] if args.race == "solve" else []
         status, seconds, log = run_pinned(
-            ["ijond", "-i", "seeds", "-o", "out", "-j", "1", "--seed", str(seed), "--max-len", str(MAX_LEN),
-             "--max-time", str(args.seconds), *stop, *shlex.split(args.ijond_flags), "--", binary], work, args)
+            [self.tool("ijond", args), "-i", "seeds", "-o", "out", "-j", "1", "--seed", str(seed), "--max-len",
+             str(MAX_LEN), "--max-time", str(args.seconds), *stop, *shlex.split(args.ijond_flags), "--", binary],
+            work, args)
         folder = work / "out/default"
         stats = read_stats(folder, log)
         crashed = status == CRASH_FOUND and any(aborts(binary, crash) for crash in folder.glob("crashes/id*"))
         return Outcome(seconds, int(stats["execs_done"]), crashed, folder / "queue")
+
+
+class Release(Ijon):
+    """Another version of ijon, whose programs are in the folder of --release."""
+
+    def tool(self, name: str, args: argparse.Namespace) -> str:
+        if not args.release:
+            sys.exit("the engine release needs --release FOLDER")
+        return str(args.release.resolve() / name)
 
 
 class LibFuzzer:
@@ -153,6 +166,7 @@ class AflPlusPlus:
 
 ENGINES: dict[str, Engine] = {
     "ijon": Ijon(),
+    "release": Release(),
     "libfuzzer": LibFuzzer(),
     "libfuzzer-vp": LibFuzzer("-use_value_profile=1"),
     "afl++": AflPlusPlus(cmplog=False),
