@@ -24,12 +24,12 @@ int minimize_crash(const Invocation& invocation) {
 
   std::int64_t failures_in_a_row = 0;
   bool was_cut_short = false;
-  const Bytes shortest = shrink(input, [&](ByteView trial) {
+  const Bytes shortest = shrink(input, [&](ByteView attempt) {
     // As in libFuzzer, -runs limits the tries for each step and not their sum.
     was_cut_short = was_cut_short || interrupt || invocation.is_time_up() ||
                     (flags.runs > 0 && failures_in_a_row >= flags.runs);
     if (was_cut_short) return false;
-    const std::optional<Diagnosis> found = judge.diagnose({}, trial, is_hang(kind));
+    const std::optional<Diagnosis> found = judge.diagnose({}, attempt, is_hang(kind));
     const bool holds = found && found->identity() == fault->identity();
     failures_in_a_row = holds ? 0 : failures_in_a_row + 1;
     return holds;

@@ -107,11 +107,11 @@ bool can_borrow_descriptors() {
 
 bool enter_private_network() {
   // Some systems allow the namespace and then refuse its use, and there is no way back out of it.
-  const pid_t trial = ::fork();
-  if (trial == 0)
+  const pid_t attempt = ::fork();
+  if (attempt == 0)
     ::_exit(unshare_network() && can_borrow_descriptors() ? EXIT_SUCCESS : EXIT_FAILURE);
   int status = EXIT_FAILURE;
-  if (trial < 0 || ::waitpid(trial, &status, 0) != trial || status != 0 || !unshare_network())
+  if (attempt < 0 || ::waitpid(attempt, &status, 0) != attempt || status != 0 || !unshare_network())
     return false;
   make_every_address_local(AF_INET);
   make_every_address_local(AF_INET6);

@@ -28,12 +28,14 @@ Bytes shrink_session(Bytes input, const std::function<bool(ByteView)>& holds) {
   for (std::size_t before = SIZE_MAX; input.size() < before;) {
     before = input.size();
     for (std::size_t index = messages_of(input).size(); index-- > 0;) {
-      Bytes trial = with_message(index, std::nullopt);
-      if (holds(trial)) input = std::move(trial);
+      Bytes attempt = with_message(index, std::nullopt);
+      if (holds(attempt)) input = std::move(attempt);
     }
     for (std::size_t index = messages_of(input).size(); index-- > 0;) {
       if (is_directive(messages_of(input)[index])) continue;
-      const auto still_holds = [&](ByteView trial) { return holds(with_message(index, trial)); };
+      const auto still_holds = [&](ByteView attempt) {
+        return holds(with_message(index, attempt));
+      };
       input = with_message(index, shrink(to_bytes(messages_of(input)[index]), still_holds));
     }
   }
@@ -43,17 +45,17 @@ Bytes shrink_session(Bytes input, const std::function<bool(ByteView)>& holds) {
 }  // namespace
 
 Bytes shrink(Bytes input, const std::function<bool(ByteView)>& holds) {
-  Bytes trial;
+  Bytes attempt;
   for (std::size_t before = SIZE_MAX; input.size() < before;) {
     before = input.size();
     for (std::size_t length = before; length > 0;
          length = length > short_stretch ? std::max(length / 2, short_stretch) : length - 1) {
       // From the end, which is most often the part that does not matter.
       for (std::size_t end = input.size(); end >= length;) {
-        trial = to_bytes(ByteView(input).first(end - length));
-        trial.insert(trial.end(), input.begin() + end, input.end());
-        const bool is_cut = holds(trial);
-        if (is_cut) input.swap(trial);
+        attempt = to_bytes(ByteView(input).first(end - length));
+        attempt.insert(attempt.end(), input.begin() + end, input.end());
+        const bool is_cut = holds(attempt);
+        if (is_cut) input.swap(attempt);
         end -= is_cut || length > short_stretch ? length : 1;
       }
     }
@@ -69,12 +71,12 @@ std::optional<Minimized> minimize(const SearchSettings& settings, ByteView input
   const std::string identity = fault->identity();
   std::size_t size = input.size();
   const auto way = is_server(settings.command) ? shrink_session : shrink;
-  Bytes shortest = way(to_bytes(input), [&](ByteView trial) {
+  Bytes shortest = way(to_bytes(input), [&](ByteView attempt) {
     progress.show("bytes left", size, input.size());
-    std::optional<Diagnosis> found = judge.diagnose({}, trial);
+    std::optional<Diagnosis> found = judge.diagnose({}, attempt);
     if (!found || found->identity() != identity) return false;
     fault = std::move(found);
-    size = trial.size();
+    size = attempt.size();
     return true;
   });
   return Minimized{std::move(shortest), std::move(*fault)};

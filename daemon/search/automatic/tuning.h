@@ -71,7 +71,8 @@ constexpr double weight_of_a_guard = 0.7;
 constexpr double weight_of_a_source = 0.6;
 constexpr double least_dependence = 0.3;
 constexpr std::size_t most_dependences = 32;
-// Of a large program's roadblocks, so many of a survey are sought in all the other places.
+// A roadblock's variables are also looked for at every other probe. That is slow, so a survey does
+// it for at most this many roadblocks.
 constexpr std::size_t roadblocks_sought_elsewhere = 64;
 constexpr std::size_t keys_of_a_distance = 3;
 
@@ -84,7 +85,7 @@ constexpr std::size_t combined_variables = 6;
 // Beyond so many values a variable is a quantity, to be climbed or put in buckets.
 constexpr std::size_t most_values_of_a_state = 64;
 constexpr double buckets_in_seen_range = 8;
-// A history is as long as keeps the number of possible ones under this.
+// IJON_RECENT gets the greatest length at which it can have no more than this many values.
 constexpr double most_histories = 12'000;
 constexpr std::size_t longest_history = 6;
 constexpr std::size_t most_proposals = 2048;
@@ -106,8 +107,8 @@ constexpr unsigned most_period_doublings = 3;
 constexpr std::size_t most_trials_at_once = 6;
 // A trial that aims at a roadblock gets this many times the share of another.
 constexpr double weight_for_a_roadblock = 3;
-// A trial's promise is 1 just after a find, and a half once it has been dry for as long as it was
-// fruitful. Below the first figure it makes way for a new one, and below the second it is retired.
+// A trial's promise is the time up to its last find, as a part of all its time. Below the first
+// figure it makes way for a new one, and below the second it is retired.
 constexpr double stalled_promise = 0.5;
 constexpr double hopeless_promise = 0.15;
 // An annotation is kept for steady progress if it has this promise after this many periods.

@@ -52,7 +52,7 @@ constexpr std::size_t least_new_messages = 8;
 constexpr std::size_t most_messages = 128;
 // The messages of an entry in which comparisons are solved. Each costs some hundred runs.
 constexpr std::size_t most_solved_messages = 8;
-// The trials in one round of trimming a session.
+// The attempts in one round of trimming a session.
 constexpr std::size_t most_inner_removals = 16;
 
 }  // namespace ijon::tuning

@@ -7,7 +7,7 @@
 
 namespace ijon {
 
-using tuning::audits_in_a_trial;
+using tuning::audits_in_a_probation;
 
 void PairedCosts::add(const Pair& pair) {
   constexpr double memory = tuning::audit_memory;
@@ -20,7 +20,7 @@ Cost PairedCosts::saving_per_byte() const {
          std::max(sum_.skipped, sum_.size / tuning::least_skipped_divisor + 1);
 }
 
-bool SnapshotGauge::has_shown_gain() const { return audits_ >= audits_in_a_trial; }
+bool SnapshotGauge::has_shown_gain() const { return audits_ >= audits_in_a_probation; }
 
 std::optional<CostModel> SnapshotGauge::cost_model_for(std::size_t size, Cost cost) const {
   if (is_resting() || size < tuning::least_snapshot_input) return std::nullopt;
@@ -36,7 +36,7 @@ void SnapshotGauge::note_reused(Cost cost) {
 }
 
 bool SnapshotGauge::note_resumed(Cost cost) {
-  if (!has_shown_gain()) trial_cost_ += cost;
+  if (!has_shown_gain()) probation_cost_ += cost;
   // The next run is audited, since the one that uses up the wait is often unusually slow.
   const bool is_due = until_audit_ <= Cost{};
   until_audit_ -= cost;
@@ -49,14 +49,14 @@ void SnapshotGauge::note_audit(const PairedCosts::Pair& pair) {
     rival.whole = std::max(pair.whole - (least_cost_ - least_reused_cost_), least_reused_cost_);
   }
   pairs_.add(rival);
-  if (!has_shown_gain()) trial_cost_ += pair.whole;
+  if (!has_shown_gain()) probation_cost_ += pair.whole;
   audits_++;
   until_audit_ = has_shown_gain() ? pair.whole / tuning::audit_share
-                                  : tuning::runs_between_trial_audits * pair.resumed;
+                                  : tuning::runs_between_probation_audits * pair.resumed;
   // After a long good spell a bad result is probably noise, so the next rest is a short one.
-  if (audits_ == 2 * audits_in_a_trial) patience_ = 1;
+  if (audits_ == 2 * audits_in_a_probation) patience_ = 1;
   if (!has_shown_gain() || pairs_.part_to_save() >= tuning::least_part_to_save) return;
-  rest_ = std::exchange(trial_cost_, {}) * patience_;
+  rest_ = std::exchange(probation_cost_, {}) * patience_;
   patience_ = std::min(tuning::rest_growth * patience_, 1 / tuning::audit_share);
   pairs_ = {};
   audits_ = 0;

@@ -61,11 +61,11 @@ class SnapshotGauge {
   Cost least_reused_cost_ = Cost::infinite();
   bool is_reusing_ = false;
   PairedCosts pairs_;
-  std::uint32_t audits_ = 0;  // of this trial
-  Cost trial_cost_;
+  std::uint32_t audits_ = 0;  // of this probation
+  Cost probation_cost_;
   Cost until_audit_;
   Cost rest_;
-  double patience_ = 1;  // the next rest, over the cost of the trial before it
+  double patience_ = 1;  // the next rest, over the cost of the probation before it
 };
 
 }  // namespace ijon

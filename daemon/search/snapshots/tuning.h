@@ -13,16 +13,16 @@ namespace ijon::tuning {
 
 // No shorter input gets a snapshot, in bytes.
 constexpr std::size_t least_snapshot_input = 16;
-// A trial lasts this many audits. Snapshots stay in use if one at an input's very end would save
-// this part of a whole run.
-constexpr std::uint32_t audits_in_a_trial = 6;
+// Snapshots start on probation, which lasts this many audits. Snapshots stay in use if one at an
+// input's very end would save this part of a whole run.
+constexpr std::uint32_t audits_in_a_probation = 6;
 constexpr double least_part_to_save = 0.33;
-// The part of the time that audits take. Trials that fail come to take the same part, since the
+// The part of the time that audits take. Probations that fail come to take the same part, since the
 // rest after each is this many times longer than the last.
 constexpr double audit_share = 0.02;
 constexpr double rest_growth = 4;
-// During a trial, the runs between two audits.
-constexpr double runs_between_trial_audits = 2;
+// During a probation, the runs between two audits.
+constexpr double runs_between_probation_audits = 2;
 // The weight that earlier audits keep at each new one, and that earlier runs keep in the gain that
 // is shown.
 constexpr double audit_memory = 0.875;

@@ -128,7 +128,7 @@ class Calibrator {
       }
       return !claims.features().empty();
     };
-    const auto keeps = [&](const Observation& trial) { return claims.all_met_by(trial); };
+    const auto keeps = [&](const Observation& attempt) { return claims.all_met_by(attempt); };
     trimmer.emplace(worker_, candidate_.find, repeats, keeps);
     co_await trimmer->run();
     const Shortcut shortcut = candidate_.find.shortcut;
@@ -182,8 +182,8 @@ class Calibrator {
 
   Task calibrate_best() {
     const auto repeats = [&](const Observation& again) { return has_value_again(again); };
-    const auto keeps = [&](const Observation& trial) {
-      return std::ranges::any_of(trial.scores, [&](const Score& score) {
+    const auto keeps = [&](const Observation& attempt) {
+      return std::ranges::any_of(attempt.scores, [&](const Score& score) {
         return score.site == goal_.site && score.slot == goal_.slot && score.value >= goal_.value;
       });
     };

@@ -53,11 +53,11 @@ void Trimmer::list_ends(std::size_t size, bool is_first) {
 void Trimmer::list_blocks(ByteView whole) {
   const double yield = std::max(worker_.block_yield, tuning::least_block_yield);
   const double worth = std::min(yield * (time_to_gain_ / find_.cost), 1.0);
-  const auto trials = static_cast<std::size_t>(std::clamp(
-      trials_left_, 0.0, worth * tuning::block_trials_per_width * tuning::most_trim_width));
-  const std::size_t most = removals_.size() + trials;
+  const auto attempts = static_cast<std::size_t>(std::clamp(
+      attempts_left_, 0.0, worth * tuning::block_attempts_per_width * tuning::most_trim_width));
+  const std::size_t most = removals_.size() + attempts;
   for (std::size_t length = 1;
-       length <= trials / tuning::trials_per_head_trial && length < whole.size(); length++) {
+       length <= attempts / tuning::attempts_per_head_attempt && length < whole.size(); length++) {
     removals_.push_back({0, length});
   }
   const Difference changed(*find_.provenance.parent, whole);
@@ -86,13 +86,13 @@ bool Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
   const bool is_whole = index < first_prefix;
   if (!is_whole && (!has_repeated_ || input.size() >= find_.bytes->size())) return false;
   Runner& runner = worker_.runner;
-  runner.observe(run, trial_);
+  runner.observe(run, attempt_);
   if (known_ != nullptr) {
-    known_->trials.push_back({worker_.evaluator.find_of(run, input, {}), trial_.scores});
+    known_->attempts.push_back({worker_.evaluator.find_of(run, input, {}), attempt_.scores});
   }
   if (is_whole) {
-    has_repeated_ = repeats_(trial_);
-  } else if (keeps_(trial_)) {
+    has_repeated_ = repeats_(attempt_);
+  } else if (keeps_(attempt_)) {
     // A block that goes moves the frontier back by its length.
     if (index >= prefix_end) least_ -= std::min(least_ - 1, find_.bytes->size() - input.size());
     find_.bytes = share(to_bytes(input));
@@ -100,7 +100,7 @@ bool Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
     if (index < prefix_end) least_ = removals_[index].start + 1;
     return false;
   }
-  std::swap(observation_, trial_);
+  std::swap(observation_, attempt_);
   adopt(runner.cost_of(run, input.size()), run.nanoseconds, run.shortcut);
   return !is_whole;
 }
@@ -114,17 +114,17 @@ void Trimmer::adopt(Cost cost, double nanoseconds, Shortcut shortcut) {
 
 bool Trimmer::recall() {
   if (known_ == nullptr) return false;
-  if (known_->input != find_.bytes || known_->trials.empty()) {
+  if (known_->input != find_.bytes || known_->attempts.empty()) {
     *known_ = {find_.bytes};
     return false;
   }
-  for (const auto& [find, scores] : known_->trials) {
+  for (const auto& [find, scores] : known_->attempts) {
     const std::size_t size = find.bytes->size();
-    const bool is_whole = &find == &known_->trials.front().find;
+    const bool is_whole = &find == &known_->attempts.front().find;
     if (!is_whole && (!has_repeated_ || size < least_ || size >= find_.bytes->size())) continue;
-    trial_.scores = scores;
-    if (is_whole) has_repeated_ = repeats_(trial_);
-    if (!is_whole && !keeps_(trial_)) {
+    attempt_.scores = scores;
+    if (is_whole) has_repeated_ = repeats_(attempt_);
+    if (!is_whole && !keeps_(attempt_)) {
       least_ = size + 1;
       continue;
     }
@@ -136,7 +136,7 @@ bool Trimmer::recall() {
 }
 
 Task Trimmer::run() {
-  // Whole records go first, since a trial then removes more and spoils less.
+  // Whole records go first, since an attempt then removes more and spoils less.
   const bool has_records = worker_.records.format().has_records();
   const int later_rounds = has_records ? std::exchange(block_rounds_, 0) : 0;
   co_await remove_bytes(!recall());
@@ -175,11 +175,11 @@ Task Trimmer::remove_bytes(bool is_first) {
                              .cuts = cuts_};
     co_await worker_.runner.run_all(batch_, see_run, options);
     has_shrunk |= find_.bytes != whole;
-    if (const std::size_t trials = removals_.size() - prefix_end; trials > 0) {
-      trials_left_ -= static_cast<double>(trials);
+    if (const std::size_t attempts = removals_.size() - prefix_end; attempts > 0) {
+      attempts_left_ -= static_cast<double>(attempts);
       const double removed =
           1 - static_cast<double>(find_.bytes->size()) / static_cast<double>(whole->size());
-      worker_.block_yield += (removed / static_cast<double>(trials) - worker_.block_yield) /
+      worker_.block_yield += (removed / static_cast<double>(attempts) - worker_.block_yield) /
                              tuning::rounds_in_block_yield;
     }
   }
@@ -199,15 +199,15 @@ Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length) {
   const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
   std::vector<std::size_t> starts;  // the last first, so that one's removal does not move the next
   batch_.clear();
-  for (std::size_t end = sequence.records.size(); end >= length && trials_left_-- > 0;
+  for (std::size_t end = sequence.records.size(); end >= length && attempts_left_-- > 0;
        end -= length) {
     batch_.add(worker_.records.join(without({&starts.emplace_back(end - length), 1})));
   }
   worker_.format->restrict(batch_);
   std::vector<std::size_t> needless;
   const auto see_one = [&](std::size_t index, const Run& run) {
-    worker_.runner.observe(run, trial_);
-    if (keeps_(trial_)) needless.push_back(starts[index]);
+    worker_.runner.observe(run, attempt_);
+    if (keeps_(attempt_)) needless.push_back(starts[index]);
   };
   co_await worker_.runner.run_all(batch_, see_one, options);
 
@@ -230,10 +230,10 @@ Task Trimmer::remove_records() {
   // A dialogue has many finds, and each gets only its part of the time.
   const Cost time_of_a_find = worker_.spent() / static_cast<double>(worker_.calibrations);
   const Cost time = time_to_gain_ * std::min(time_of_a_find / tuning::time_of_an_entry, 1.0);
-  trials_left_ =
-      std::clamp(tuning::record_trial_share * (time / find_.cost),
-                 is_insistent_ ? tuning::least_record_trials : 0.0, tuning::most_record_trials);
-  if (trials_left_ < 1 || !worker_.uses(Strategy::records)) co_return;
+  attempts_left_ =
+      std::clamp(tuning::record_attempt_share * (time / find_.cost),
+                 is_insistent_ ? tuning::least_record_attempts : 0.0, tuning::most_record_attempts);
+  if (attempts_left_ < 1 || !worker_.uses(Strategy::records)) co_return;
   const SharedBytes input = find_.bytes;
   if (is_insistent_ || !worker_.records.format().terminator)
     co_await worker_.read_records(*input, is_insistent_);
@@ -241,7 +241,7 @@ Task Trimmer::remove_records() {
   if (!records) co_return;
   RecordSequence sequence = records->sequence();
   for (std::size_t length = sequence.records.size();
-       sequence.records.size() > 1 && trials_left_ > 0;) {
+       sequence.records.size() > 1 && attempts_left_ > 0;) {
     const std::size_t before = sequence.records.size();
     length = before <= tuning::few_records ? 1 : std::clamp<std::size_t>(length / 2, 1, before / 2);
     co_await remove_stretches(sequence, length);

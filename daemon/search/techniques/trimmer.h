@@ -18,7 +18,7 @@ struct PrefixScores {
   };
 
   SharedBytes input;
-  std::vector<Variant> trials;  // the whole input's comes first
+  std::vector<Variant> attempts;  // the whole input's comes first
 };
 
 // Runs a find again, then shortens it while it keeps what earned it a place. Its end is then its
@@ -59,7 +59,7 @@ class Trimmer {
   // Returns whether the input replaced the find's.
   bool see(std::size_t index, const Run& run, std::size_t first_prefix, std::size_t prefix_end);
   void adopt(Cost cost, double nanoseconds, Shortcut shortcut);
-  // Goes through the trials that are known, as if they had just run. Returns false if there are
+  // Goes through the attempts that are known, as if they had just run. Returns false if there are
   // none for this input.
   bool recall();
 
@@ -76,13 +76,13 @@ class Trimmer {
   bool is_insistent_ = false;
   int block_rounds_;  // that are left
   // For the records and blocks of an input that has records.
-  double trials_left_ = std::numeric_limits<double>::infinity();
+  double attempts_left_ = std::numeric_limits<double>::infinity();
   bool has_repeated_ = false;
   std::vector<ByteRange> removals_;  // by input of the batch
   Batch batch_;
   std::vector<Cut> cuts_;
   Observation observation_;
-  Observation trial_;
+  Observation attempt_;
 };
 
 }  // namespace ijon

@@ -59,7 +59,7 @@ constexpr double least_stage_share = 0.15;
 constexpr double most_stage_share = 1;
 // What a stage can save up while it has no work.
 constexpr Cost most_stage_credit = Cost::milliseconds(2);
-// A find leaves this part of a dry spell.
+// A find multiplies the dry spell by this.
 constexpr double dry_spell_kept_by_a_find = 0.5;
 
 // ---- Importing ----
@@ -99,20 +99,20 @@ constexpr double most_trim_width = 16;
 constexpr int block_rounds = 4;
 // The removals of records, and then of blocks, that are tried on one find, if they cost no more
 // than this part of the time that it will get.
-constexpr double most_record_trials = 512;
-constexpr double record_trial_share = 0.25;
+constexpr double most_record_attempts = 512;
+constexpr double record_attempt_share = 0.25;
 // A find with a new edge gets this many, however slow it is.
-constexpr double least_record_trials = 24;
+constexpr double least_record_attempts = 24;
 // With no more records than this, each is tried alone from the start.
 constexpr std::size_t few_records = 8;
 // A round of blocks tries up to this many times the greatest width, of which one in so many starts
 // at byte 0.
-constexpr std::size_t block_trials_per_width = 2;
-constexpr std::size_t trials_per_head_trial = 8;
-// Where runs are slow, the gain decides. A trial costs one run, and the part of the input that it
-// removes is saved in all the time that the entry and its descendants get, which is about this
-// long. Trials that repay their cost get as many to a round as the fastest do. An input that takes
-// longer than all that time is not trimmed.
+constexpr std::size_t block_attempts_per_width = 2;
+constexpr std::size_t attempts_per_head_attempt = 8;
+// Where runs are slow, the gain decides. An attempt costs one run, and the part of the input that
+// it removes is saved in all the time that the entry and its descendants get, which is about this
+// long. Attempts that repay their cost get as many to a round as the fastest do. An input that
+// takes longer than all that time is not trimmed.
 constexpr Cost time_of_an_entry = Cost::milliseconds(200);
 // The mean gain follows so many rounds. It never falls below the least, so that it is still
 // measured.
@@ -154,7 +154,7 @@ constexpr std::size_t climb_batch_bytes = 4 * limits::mebibyte;
 
 // ---- Records ----
 
-// After each entry from which the format is learnt, one is passed over for every so many so far.
+// The format is learnt from ever fewer entries. After the nth entry, n divided by this are skipped.
 constexpr std::size_t entries_per_skipped_lesson = 2;
 
 // A random word is long enough to stand nowhere else, and short enough for a small buffer.
@@ -204,8 +204,8 @@ constexpr std::size_t solver_tail_bytes = 48;
 constexpr std::size_t most_repeated_replacements = 192;
 constexpr std::size_t most_replacements = 2048;
 constexpr std::size_t solver_batch_bytes = 8 * limits::mebibyte;
-// How many more sightings of a comparison it counts for each time that the stage takes an entry
-// again.
+// A comparison is climbed after it has been seen in enough entries. An entry that the stage takes
+// again counts as this many more each time, since it may be the only one that gets there.
 constexpr std::uint32_t sightings_per_stage_round = 3;
 // Text that was found in the input is climbed only once the stage has taken its entry this many
 // times.
