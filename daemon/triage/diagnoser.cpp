@@ -242,8 +242,7 @@ std::optional<Diagnosis> Diagnoser::diagnose(const Run& run) {
   diagnosis.example = details.example;
   if (is_hang(run.outcome)) {
     diagnosis.frames = frames_of_hang(stacks);
-  } else if (!stacks.empty() && run.outcome != Outcome::modified_input) {
-    // A write to the input is noticed only after the harness has returned, and so has no place.
+  } else if (!stacks.empty()) {
     diagnosis.frames = own_frames(stacks.front());
   }
   for (std::size_t index = 1; has_own_stacks && index < stacks.size(); index++) {

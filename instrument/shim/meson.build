@@ -20,6 +20,7 @@ shim_sources = files(
   'feedback/texts.c',
 
   'faults/by_hand.c',
+  'faults/children.c',
   'faults/error_stream.c',
   'faults/leaks.c',
   'faults/report.c',

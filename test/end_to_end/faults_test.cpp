@@ -96,9 +96,41 @@ TEST_CASE_METHOD(Faulty, "faults: a harness must not exit or write to its input"
   std::filesystem::remove_all(output);
   CHECK(gate() == new_fault);
   const Json fault = check_only_fault(kind);
-  CHECK(fault["frames"].empty() == (statement != "exit(0)"));
+  CHECK(fault["frames"].empty() == (statement == "_exit(0)"));
   harness("", {asan});
   CHECK(run({"sh", "-c", fault["command"]}).status == 0);
+}
+
+TEST_CASE_METHOD(Faulty, "faults: each place that writes to the input is one") {
+  seed({"Xa", "Y"});
+  harness(
+      "if (n > 1) sink++;\nif (d[0] == 'X') *(volatile char*)d = 0;\n"
+      "if (d[0] == 'Y') memset((char*)d, 1, n);",
+      GENERATE(Words{}, Words{asan}));
+  fuzz_with({}, "4");
+  CHECK(last.inputs("crashes") == Words{"X", "Y"});
+  CHECK(faults().size() == 2);
+}
+
+TEST_CASE_METHOD(Faulty, "faults: a child's fault is seen where no handler can run") {
+  const std::string before = R"(
+    void pass(int s) {}
+    void block(void) { sigset_t all; sigfillset(&all); sigprocmask(SIG_BLOCK, &all, 0); }
+    void peek(void) { siginfo_t i; syscall(SYS_waitid, P_ALL, 0, &i, WEXITED | WNOWAIT, 0); })";
+  const auto [child, parent, link, status] = GENERATE(table<std::string, std::string, Words, int>({
+      {"block(), *p = 1", "wait(0)", {asan}, new_fault},
+      {"block(), *p = 1", "waitpid(c, 0, 0)", {"-static"}, new_fault},
+      {"block(), *p = 1", "peek()", {}, new_fault},
+      {"signal(SIGABRT, pass), abort()", "waitid(P_PID, c, 0, WEXITED)", {}, new_fault},
+      {"kill(getpid(), SIGSTOP)",
+       "waitpid(c, 0, WUNTRACED), kill(c, SIGABRT), kill(c, SIGCONT), wait(0)",
+       {},
+       0},
+  }));
+  CAPTURE(child, parent);
+  harness("if (d[0] == 'X') { int c = fork(); if (!c) " + child + ", _exit(0); " + parent + "; }",
+          link, "#include <sys/syscall.h>" + before);
+  CHECK(fuzz_with({"--stop-on-crash"}, "2") == status);
 }
 
 TEST_CASE_METHOD(Faulty, "faults: a write to the input hides no leak of another input") {

@@ -7,7 +7,7 @@
 namespace ijon {
 
 LeakChecker::~LeakChecker() {
-  if (modifier_) picked_.push_back(modifier_);
+  picked_.insert(picked_.end(), modified_.begin(), modified_.end());
   const Campaign::Access state = campaign_.lock();
   for (const SharedBytes& input : picked_) state->add_import({input, Origin::mutation, "", true});
 }
@@ -26,8 +26,10 @@ bool LeakChecker::takes_new_path(const Run& run, const Observer& observer) {
 void LeakChecker::note(const Run& run, ByteView input, const Executor& executor,
                        const Observer& observer, const InputHistory& history) {
   noted_++;
-  if (run.has_modified_input && !std::exchange(has_checked_modifier_, true)) {
-    modifier_ = share(to_bytes(input));
+  if (run.has_modified_input) {
+    observer.observe(run, observation_);
+    if (modifying_paths_.merge(marks_of_path(run, observation_)))
+      modified_.push_back(share(to_bytes(input)));
   }
   if (!executor.facts().checks_leaks) return;
   const bool is_sampled = noted_ >= tuning::first_leak_sample &&
@@ -39,14 +41,14 @@ void LeakChecker::note(const Run& run, ByteView input, const Executor& executor,
 }
 
 void LeakChecker::check_when_due(Cost spent) {
-  if (picked_.empty() && !modifier_) return;
+  if (picked_.empty() && modified_.empty()) return;
   if (spent < next_check_ && picked_.size() < tuning::most_picked_for_leaks) return;
   next_check_ = spent + tuning::leak_check_gap;
   check();
 }
 
 void LeakChecker::check() {
-  if (picked_.empty() && !modifier_) return;
+  if (picked_.empty() && modified_.empty()) return;
   const auto save = [&](std::size_t, Fault fault) { judge_.save(std::move(fault)); };
   const auto is_known = [&](const Diagnosis& fault) {
     const Campaign::Access state = campaign_.lock();
@@ -55,12 +57,11 @@ void LeakChecker::check() {
                              : state->faults().knows(fault);
   };
   judge_.ask(false, [&](Judge& judge) {
-    if (modifier_)
-      save(0, *judge.settle({.kind = Outcome::modified_input, .bytes = modifier_}, {}));
-    modifier_.reset();
+    for (const SharedBytes& input : modified_)
+      save(0, *judge.settle({.kind = Outcome::modified_input, .bytes = input}, {}));
     judge.find_leaks({picked_, std::exchange(context_, {}), is_known, save});
   });
-  modifier_.reset();
+  modified_.clear();
   picked_.clear();
 }
 

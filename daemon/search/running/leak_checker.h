@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "feedback/fault_map.h"
 #include "feedback/observer.h"
 #include "model/cost.h"
 #include "search/running/campaign_judge.h"
@@ -16,7 +17,8 @@ namespace ijon {
 // of some milliseconds, so only a few such runs are checked: those that take an edge, or leave a
 // number of blocks, that none before did, and ever more rarely one of the rest. Where a process
 // takes many inputs, a leak can hide behind the freeing of an older block, so there each input that
-// is kept is checked too. The judge checks them together.
+// is kept is checked too. The judge checks them together. A write to the input is checked on each
+// new path.
 class LeakChecker {
  public:
   LeakChecker(Campaign& campaign, CampaignJudge& judge) : campaign_(campaign), judge_(judge) {}
@@ -50,9 +52,9 @@ class LeakChecker {
   Observation observation_;
   std::uint64_t noted_ = 0;
   std::vector<SharedBytes> picked_;
-  std::vector<Bytes> context_;  // inputs that ran just before a picked one
-  SharedBytes modifier_;        // an input that the harness wrote to
-  bool has_checked_modifier_ = false;
+  std::vector<Bytes> context_;         // inputs that ran just before a picked one
+  std::vector<SharedBytes> modified_;  // inputs that the harness wrote to
+  FaultMap modifying_paths_;
   Cost next_check_;
 };
 

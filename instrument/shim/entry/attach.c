@@ -8,6 +8,7 @@
 #include "shim/entry/harness.h"
 #include "shim/entry/mutators.h"
 #include "shim/faults/by_hand.h"
+#include "shim/faults/children.h"
 #include "shim/faults/report.h"
 #include "shim/faults/signals.h"
 #include "shim/faults/watch.h"
@@ -23,6 +24,7 @@ static void attach(int argument_count, char** arguments, char** environment) {
   /* This runs before libc has initialised, and getenv needs `environ`. */
   if (!environ) environ = environment;
   ijon_connect_signal_functions();
+  ijon_connect_wait_functions();
   ijon_prepare_reads();
   const bool is_target = ijon_open_segment();
   ijon_prepare_world();

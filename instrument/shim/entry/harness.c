@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "libfuzzer.h"
+#include "shim/base/guarded.h"
 #include "shim/base/segment.h"
 #include "shim/delivery/memory.h"
 #include "shim/entry/earlier.h"
@@ -15,6 +18,7 @@
 #include "shim/faults/leaks.h"
 #include "shim/faults/msan.h"
 #include "shim/faults/report.h"
+#include "shim/faults/signals.h"
 #include "shim/faults/watch.h"
 #include "shim/feedback/hints.h"
 #include "shim/running/persistent.h"
@@ -56,13 +60,34 @@ static bool differs(const uint8_t* a, const uint8_t* b, size_t size) {
   return (difference[0] | difference[1]) != 0;
 }
 
+/* Runs the input again from read-only memory. That ends the process at the first write, whose place
+ * tells this fault from others. */
+static void ijon_find_write(const uint8_t* input, size_t size) {
+  uint8_t* copy = ijon_map_guarded(size, MAP_PRIVATE);
+  if (!ijon_claim_fault(IJON_CAUSE_MODIFIED_INPUT, 0) || !copy) return;
+  memcpy(copy, input, size);
+  mprotect(copy, size, PROT_READ);
+  ijon_mark_initialised(copy, size);
+  ijon_mark_arguments_initialised(2);
+  ijon_locate_write(copy, size);
+  test_one_input(copy, size);
+}
+
 /* An ordinary run only leaves a note. Its process goes on, and ijond asks for a thorough run. */
 static void check_copy(const uint8_t* copy, const uint8_t* input, size_t size) {
   if (!differs(copy, input, size) || !ijon_faults || ijon_is_ignored(IJON_CAUSE_MODIFIED_INPUT))
     return;
-  if (ijon_faults->is_thorough)
-    ijon_fail(IJON_CAUSE_MODIFIED_INPUT, "the harness wrote to its input, which is const");
-  ijon_segment->control.run_flags |= IJON_RESULT_MODIFIED;
+  if (!ijon_faults->is_thorough) {
+    ijon_segment->control.run_flags |= IJON_RESULT_MODIFIED;
+    return;
+  }
+  const char* const text = "the harness wrote to its input, which is const";
+  if (ijon_modes & IJON_MODE_DIAGNOSE) {
+    dprintf(STDERR_FILENO, "ijon: %s\n", text);
+    ijon_find_write(input, size);
+    _exit(1);
+  }
+  ijon_fail(IJON_CAUSE_MODIFIED_INPUT, text);
 }
 
 /* No choice is about this allocation. */

@@ -15,6 +15,7 @@
 #include "shim/base/modules.h"
 #include "shim/base/segment.h"
 #include "shim/base/stand_ins.h"
+#include "shim/faults/children.h"
 #include "shim/faults/report.h"
 
 enum {
@@ -37,6 +38,9 @@ IJON_OPTIONAL int __asan_report_present(void);
 
 static bool is_watching;
 static bool has_own_stack;
+/* The signal stack from before the program's constructors, which only a sanitizer can have set. */
+static void* sanitizer_stack;
+static uintptr_t read_only_start, read_only_size;
 
 /* What the program, or a sanitizer, believes that each of them does. */
 static struct sigaction chosen[END_OF_FATAL_SIGNALS];
@@ -114,6 +118,7 @@ bool ijon_blame_handled_signal(void) {
 
 static void die_of(int number, bool is_fault, const ucontext_t* context) {
   next_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  ijon_set_status_watched(false);
   if (is_fault && ijon_faults->cause != IJON_CAUSE_NONE) {
     /* A sanitizer aborts after its report, which the program may have kept from ijond. */
     ijon_write_stack((uintptr_t)INSTRUCTION(context), IJON_MOST_FRAMES);
@@ -131,8 +136,17 @@ static bool is_beyond_handler(int number, const siginfo_t* information, const uc
          distance + STACK_REACH < 2 * STACK_REACH;
 }
 
+void ijon_locate_write(const void* start, size_t size) {
+  read_only_start = (uintptr_t)start;
+  read_only_size = size;
+}
+
 static void ijon_see_signal(int number, siginfo_t* information, void* data) {
   const ucontext_t* context = data;
+  if (read_only_size != 0) {
+    if ((uintptr_t)information->si_addr - read_only_start < read_only_size) note_where(context);
+    _exit(1);
+  }
   const struct sigaction action = chosen[number];
   const bool is_fault = is_own_doing(information);
   if (action.sa_handler == SIG_DFL || is_beyond_handler(number, information, context)) {
@@ -160,9 +174,11 @@ static void ijon_see_signal(int number, siginfo_t* information, void* data) {
   if (is_first) handling.mark = NULL;
 }
 
-static bool is_watched(int number) {
-  return is_watching && (unsigned)number < END_OF_FATAL_SIGNALS && FATAL_SIGNALS >> number & 1;
+bool ijon_is_fatal_signal(int number) {
+  return (unsigned)number < END_OF_FATAL_SIGNALS && FATAL_SIGNALS >> number & 1;
 }
+
+static bool is_watched(int number) { return is_watching && ijon_is_fatal_signal(number); }
 
 /* Our handler runs with the mask and on the stack that the program has asked for. */
 static int choose(int number, const struct sigaction* action) {
@@ -208,6 +224,7 @@ static sighandler_t own___sysv_signal(int number, sighandler_t handler) {
 static void check_exit(void) {
   if (ijon_blame_handled_signal() && !ijon_segment)
     ijon_fail(IJON_CAUSE_SIGNAL, "the program exited in its handler of a fatal signal");
+  ijon_check_children();
 }
 
 static void own__exit(int status) {
@@ -247,17 +264,31 @@ IJON_STAND_IN(execve, 11, plain_execve);
 IJON_STAND_IN(execv, 10, plain_execv);
 IJON_STAND_IN(execvp, 11, plain_execvp);
 
-static int own_execve(const char* path, char* const* words, char* const* variables) {
+/* Returns what `fail_exec` needs. */
+static bool prepare_exec(void) {
   check_exit();
-  return next_execve(path, words, variables);
+  return ijon_set_status_watched(false);
+}
+
+static int fail_exec(bool was_watched) {
+  ijon_set_status_watched(was_watched);
+  return -1;
+}
+
+static int own_execve(const char* path, char* const* words, char* const* variables) {
+  const bool was_watched = prepare_exec();
+  next_execve(path, words, variables);
+  return fail_exec(was_watched);
 }
 static int own_execv(const char* path, char* const* words) {
-  check_exit();
-  return next_execv(path, words);
+  const bool was_watched = prepare_exec();
+  next_execv(path, words);
+  return fail_exec(was_watched);
 }
 static int own_execvp(const char* name, char* const* words) {
-  check_exit();
-  return next_execvp(name, words);
+  const bool was_watched = prepare_exec();
+  next_execvp(name, words);
+  return fail_exec(was_watched);
 }
 
 /* A list of arguments cannot be passed on, so these become calls of the three above. */
@@ -290,6 +321,8 @@ void ijon_connect_signal_functions(void) {
   IJON_CONNECT(__sysv_signal);
   IJON_CONNECT(_exit);
   IJON_CONNECT(_Exit);
+  stack_t stack;
+  if (sigaltstack(NULL, &stack) == 0) sanitizer_stack = stack.ss_sp;
 }
 
 static void take_sample(int number, siginfo_t* information, void* context) {
@@ -299,16 +332,18 @@ static void take_sample(int number, siginfo_t* information, void* context) {
   errno = saved_errno;
 }
 
+/* A sanitizer's stack is replaced, since it may be too small for the program's handler. */
 static void provide_stack(void) {
   stack_t stack;
-  if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE)) return;
+  if (sigaltstack(NULL, &stack) != 0) return;
+  if (!(stack.ss_flags & SS_DISABLE) && stack.ss_sp != sanitizer_stack) return;
   stack = (stack_t){.ss_sp = ijon_map_guarded(HANDLER_STACK_BYTES, MAP_PRIVATE),
                     .ss_size = HANDLER_STACK_BYTES};
   has_own_stack = stack.ss_sp && sigaltstack(&stack, NULL) == 0;
 }
 
-/* The fork server sees how its own child ends. Of that child's children only our handler can tell,
- * and so it must be able to run after a stack overflow. */
+/* The fork server sees how its own child ends. That child's children may never be waited
+ * for, so there our handler must be able to run after a stack overflow. */
 static void watch_child(void) {
   if (has_own_stack || (ijon_segment && ijon_segment->control.server == getppid())) return;
   provide_stack();

@@ -8,6 +8,7 @@
 #define IJON_SHIM_FAULTS_SIGNALS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -16,6 +17,13 @@ void ijon_connect_signal_functions(void);
 
 /* From here on the program still sets and reads its handlers, but they are called by ours. */
 void ijon_watch_signals(void);
+
+/* Whether a fault can end a process by this signal. */
+bool ijon_is_fatal_signal(int number);
+
+/* For a run that has its fault, but no place for it. From here on any fatal signal ends the
+ * process, and one from a write to this read-only memory gives the place. */
+void ijon_locate_write(const void* start, size_t size);
 
 /* For a process that is about to end. If this thread is in the program's handler of a fatal signal,
  * this makes that signal the run's fault and returns true. */

@@ -8,6 +8,7 @@
 
 #include "shim/base/process.h"
 #include "shim/faults/by_hand.h"
+#include "shim/faults/children.h"
 #include "shim/faults/error_stream.h"
 #include "shim/faults/leaks.h"
 #include "shim/faults/msan.h"
@@ -22,6 +23,7 @@ static pid_t harness;
 void ijon_watch_everything(void) {
   ijon_enter_shim();
   ijon_watch_signals();
+  ijon_watch_children();
   ijon_watch_sanitizer_reports();
   ijon_watch_heap();
   ijon_leave_shim();
@@ -73,6 +75,7 @@ void ijon_note_peak_memory(long kibibytes) {
 /* The checks that a persistent process makes of itself. A process that runs one input is checked
  * for leaks by LeakSanitizer as it exits, and for its memory by the fork server. */
 static void check_own_process(void) {
+  ijon_check_children();
   if (ijon_has_passed_memory_limit()) ijon_claim_fault(IJON_CAUSE_MEMORY, 0);
   if (ijon_faults->is_thorough && !ijon_is_ignored(IJON_CAUSE_LEAK) && ijon_find_leaks())
     ijon_claim_fault(IJON_CAUSE_LEAK, 0);
