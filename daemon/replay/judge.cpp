@@ -101,8 +101,9 @@ std::optional<Diagnosis> Judge::diagnose_in(std::size_t build, std::span<const B
   try {
     const Run run = run_sequence(executor(build), earlier, input,
                                  {.timeout = expects_hang ? timeout : timeout + time_for_report,
-                                  .interrupt = interrupt_,
+                                  .interrupt = run_interrupt_,
                                   .fresh = true});
+    if (build == 0) last_nanoseconds_ = run.nanoseconds;
     std::optional<Diagnosis> found = builds_[build].diagnoser->diagnose(run);
     if (!found || settings_.faults.ignores(found->outcome)) return std::nullopt;
     if (build != 0) found->twin = settings_.sanitized[build - 1];
@@ -137,20 +138,17 @@ std::optional<Diagnosis> Judge::reproduce(std::span<const Bytes> earlier, ByteVi
 }
 
 std::optional<Fault> Judge::settle(FaultFind seen, std::span<const Bytes> earlier) {
-  // Such a hang stands whatever a second run would do, and that run could take many minutes.
-  if (is_hang(seen.kind) && settings_.command.has_strict_limits) return Fault{std::move(seen)};
   std::optional<Diagnosis> alone = diagnose({}, *seen.bytes, is_hang(seen.kind));
-  if (alone) return repeated(std::move(*alone), seen.bytes, {});
-  return settle_unrepeated(std::move(seen), earlier);
-}
-
-std::optional<Fault> Judge::settle_unrepeated(FaultFind seen, std::span<const Bytes> earlier) {
+  // What only a thorough run shows, such as a leak, must not take the place of a crash.
+  if (alone && (alone->outcome == seen.kind || !fault_kind(alone->outcome).needs_thorough_run))
+    return repeated(std::move(*alone), seen.bytes, {});
   seen.earlier.assign(earlier.begin(), earlier.end());
   std::optional<Diagnosis> found;
   if (!earlier.empty()) found = diagnose(earlier, *seen.bytes, is_hang(seen.kind));
   if (found && found->outcome == seen.kind)
     return repeated(std::move(*found), seen.bytes, std::move(seen.earlier));
-  if (is_cut_short(seen.kind) && !settings_.command.has_strict_limits) return std::nullopt;
+  if (is_cut_short(seen.kind) && !settings_.command.has_strict_limits)
+    return alone ? std::optional{repeated(std::move(*alone), seen.bytes, {})} : std::nullopt;
   seen.alone = seen.is_repeated = false;
   return Fault{std::move(seen)};
 }

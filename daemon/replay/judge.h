@@ -56,6 +56,11 @@ class Judge {
 
   void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
   [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
+  // Takes the place of the constructor's, for runs alone.
+  void set_run_interrupt(const std::atomic<bool>* interrupt) { run_interrupt_ = interrupt; }
+
+  // What the latest try took in the build that is searched.
+  [[nodiscard]] float last_nanoseconds() const { return last_nanoseconds_; }
 
   // Its own for that build, which it starts if need be.
   Executor& executor(std::size_t build = 0);
@@ -75,13 +80,9 @@ class Judge {
                                      bool expects_hang = false);
 
   // `seen` has happened in a process that had run `earlier`. This tries the input alone, and then
-  // does as `settle_unrepeated`.
+  // after those. A crash stands even if neither brings it back, since it did happen. A busy machine
+  // can make a run pass a limit, so that stands only under strict limits.
   std::optional<Fault> settle(FaultFind seen, std::span<const Bytes> earlier);
-
-  // For an input that passes alone. A crash stands even if `earlier` does not bring it back, since
-  // it did happen. A busy machine can make a run pass a limit, so that stands only under strict
-  // limits.
-  std::optional<Fault> settle_unrepeated(FaultFind seen, std::span<const Bytes> earlier);
 
   struct LeakSearch {
     std::span<const SharedBytes> suspects;  // they allocate more than they free
@@ -111,8 +112,10 @@ class Judge {
   SearchSettings settings_;
   Warn warn_;
   const std::atomic<bool>* interrupt_;
+  const std::atomic<bool>* run_interrupt_ = interrupt_;
   Start start_;
   std::chrono::milliseconds timeout_;
+  float last_nanoseconds_ = 0;
   std::optional<ScratchFolder> scratch_;
   std::vector<Build> builds_;
 };

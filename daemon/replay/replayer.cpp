@@ -1,5 +1,6 @@
 #include "replay/replayer.h"
 
+#include <set>
 #include "support/files.h"
 #include "support/limits.h"
 
@@ -25,6 +26,7 @@ ExecutorOptions options_for(const SearchSettings& settings, const ReplayOptions&
 Replayer::Replayer(const SearchSettings& settings, const ReplayOptions& options)
     : limits_{.interrupt = options.interrupt},
       policy_(settings.faults),
+      has_strict_limits_(settings.command.has_strict_limits),
       executor_(options_for(settings, options, scratch_), options.interrupt),
       judge_(settings, options.warn, options.interrupt) {
   limits_.timeout = timeout_for(options.build, settings.timeout.value_or(limits_.timeout));
@@ -60,7 +62,7 @@ void Replayer::run_each(std::span<const ByteView> inputs, const Visitor& visit) 
 
 void Replayer::judge_each(std::span<const ByteView> inputs, const Verdicts& verdicts) {
   std::size_t process_start = 0;
-  std::vector<std::size_t> cleared;  // they passed a limit here, and not when they were tried again
+  std::set<std::size_t> cleared;  // they passed a limit here, and not for the judge
   std::vector<std::size_t> may_leak;
   const auto pass = [&](std::size_t index, const Run& run) {
     // Where a process takes many inputs, a leak can hide behind the freeing of an older block. The
@@ -80,18 +82,21 @@ void Replayer::judge_each(std::span<const ByteView> inputs, const Verdicts& verd
     std::vector<Bytes> earlier;
     for (const ByteView input : inputs.subspan(process_start, index - process_start))
       earlier.push_back(to_bytes(input));
-    std::optional<Fault> fault = judge_.settle(std::move(seen), earlier);
-    if (!fault) return cleared.push_back(index);
-    if (!limits_.interrupted()) verdicts.failed(index, std::move(*fault));
+    // A hang under strict limits stands whatever a second run would do, and that could take
+    // minutes.
+    const bool stands = cleared.contains(index) || (is_hang(seen.kind) && has_strict_limits_);
+    std::optional<Fault> fault = stands ? Fault{seen} : judge_.settle(seen, earlier);
+    if (!fault) cleared.insert(index);
+    if (fault && !limits_.interrupted()) verdicts.failed(index, std::move(*fault));
   };
   run_while(inputs, examine, verdicts.wants_more);
 
+  // The caller still needs a whole run of each, for its features.
   for (const std::size_t index : cleared) {
     if (!verdicts.wants_more()) return;
-    const Run& run = run_alone(inputs[index]);
-    if (run.outcome == Outcome::ok) pass(index, run);
-    if (is_fault(run.outcome))
-      verdicts.failed(index, {fault_find_of(run, share(to_bytes(inputs[index])))});
+    process_start = index;
+    if (const Run& run = run_alone(inputs[index]); run.outcome != Outcome::lost)
+      examine(index, run);
   }
 
   const auto has_enough = [&](const Diagnosis& = {}) {

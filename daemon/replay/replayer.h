@@ -69,6 +69,7 @@ class Replayer {
   ScratchFolder scratch_;
   RunLimits limits_;
   FaultPolicy policy_;
+  bool has_strict_limits_;
   ProcessExecutor executor_;
   Judge judge_;
   Observer observer_;

@@ -49,7 +49,7 @@ void Fuzzer::make(Survey& survey) {
 void Fuzzer::wind_up() {
   worker_->each_runner([](Runner& runner) { runner.bind(-1, nullptr); });
   for (const std::unique_ptr<Stage>& stage : stages_) stage->wind_up();
-  worker_->runner.wind_up();
+  worker_->each_runner([](Runner& runner) { runner.wind_up(); });
 }
 
 }  // namespace ijon

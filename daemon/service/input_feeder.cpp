@@ -5,6 +5,7 @@
 #include "search/state/shared_state.h"
 #include "store/seeds.h"
 #include "support/hash.h"
+#include "support/limits.h"
 #include "support/text.h"
 
 namespace ijon {
@@ -42,10 +43,11 @@ InputFeeder::InputFeeder(Campaign& campaign, const TargetPlan& plan, const Targe
   const std::filesystem::path output = folder.path().parent_path();
   std::size_t unreadable = 0;
   for (const auto& seeds : plan.settings.seeds)
-    offer(read_seeds(seeds, max_length, warn, output, {}, &unreadable));
+    offer(read_seeds(seeds, limits::input_bytes, warn, output,
+                     {.max_length = "the limit of an input"}, &unreadable));
   if (unreadable > 0)
     campaign_.lock()->note_unjudged(counted(unreadable, "seed") +
-                                    " could not be read, so the status will not be 0");
+                                    " could not be read whole, so the status will not be 0");
   for (StoredInput& input : folder.inputs(Subfolder::added)) {
     campaign_.offer({std::move(input.bytes), Origin::added, "added/" + input.name});
   }

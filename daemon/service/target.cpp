@@ -352,6 +352,8 @@ CampaignLoop::Ending Target::fuzz_one_build(SearchSettings settings, bool has_wo
                   " was still starting when --max-time ran out; allow more time, and check that "
                   "it was built with ijon-cc and, if it is a server, listens where --socket says"};
   }
+  const std::string unjudged = campaign.unjudged();
+  if (!unjudged.empty()) throw Failure{"stopped while it was still starting, so " + unjudged};
   say("stopped while it was still starting");
   return {};
 }

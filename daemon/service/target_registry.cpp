@@ -231,7 +231,12 @@ int TargetRegistry::close() {
   for (const auto& [name, member] : all) {
     member.target->await_end();
     const TargetEnding ending = member.target->ending();
-    if (member.counts || ending != TargetEnding::failed) ++endings[ending];
+    if (member.counts && ending == TargetEnding::has_tests) {
+      services_.log.say(name + ": stopped before its tests had started");
+      ++endings[TargetEnding::failed];
+    } else if (member.counts || ending != TargetEnding::failed) {
+      ++endings[ending];
+    }
   }
   if (endings[TargetEnding::crashed] > 0) return exit_status::crash_saved;
   return endings[TargetEnding::failed] + endings[TargetEnding::unsaved] > 0 ? exit_status::failed

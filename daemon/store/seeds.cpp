@@ -86,6 +86,7 @@ class SeedReader {
   void take(const fs::path& file) {
     const std::uintmax_t size = fs::file_size(file);
     if (size > max_length_) {
+      unreadable_++;
       remark("seed " + file.string() + " has " + counted(size, "byte") + "; cut to " + limit_text_);
     } else if (size == 0) {
       remark("seed " + file.string() + " is empty");
@@ -104,14 +105,18 @@ class SeedReader {
   }
 
   void unpack(const fs::path& archive) {
-    std::vector<ArchiveMember> members = read_archive(archive, {.member_bytes = max_length_},
-                                                      [&](const auto& text) { remark(text); });
+    const auto note_damage = [&](const std::string& text) {
+      unreadable_++;
+      remark(text);
+    };
+    std::vector<ArchiveMember> members =
+        read_archive(archive, {.member_bytes = max_length_}, note_damage);
     std::erase_if(members, [](const ArchiveMember& member) { return is_clutter(member.name); });
     std::ranges::stable_sort(members, {}, &ArchiveMember::name);
     // These come after the remarks on damage, which matter more and must not be crowded out.
     for (ArchiveMember& member : members) {
       std::string label = member.name + " in " + archive.string();
-      if (member.is_cut) remark("seed " + label + " is cut to " + limit_text_);
+      if (member.is_cut) note_damage("seed " + label + " is cut to " + limit_text_);
       seeds_.push_back({share(std::move(member.bytes)), Origin::seed, std::move(label)});
     }
   }

@@ -11,11 +11,10 @@
 namespace ijon {
 
 // The files at or below `path`, in sorted order and cut to `max_length`. Hidden folders are left
-// out. Whatever is cut or cannot be read is named to `warn`; nothing is thrown. Those that cannot
-// be read are also counted in `unreadable`. If `path` itself is a zip or tar archive, its members
-// are the seeds. An archive in a folder is one seed, since the target may well be a reader of
-// archives. The daemon's own files in `own_output` are skipped, even if that folder lies below
-// `path`.
+// out. Whatever is cut or cannot be read is named to `warn` and counted in `unreadable`; nothing is
+// thrown. If `path` itself is a zip or tar archive, its members are the seeds. An archive in a
+// folder is one seed, since the target may well be a reader of archives. The daemon's own files in
+// `own_output` are skipped, even if that folder lies below `path`.
 [[nodiscard]] std::vector<Import> read_seeds(const std::filesystem::path& path,
                                              std::size_t max_length,
                                              const std::function<void(const std::string&)>& warn,

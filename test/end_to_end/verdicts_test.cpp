@@ -105,6 +105,36 @@ TEST_CASE_METHOD(
   CHECK(contains(outcome.errors, "of the seeds and stored inputs did not run"));
 }
 
+TEST_CASE_METHOD(Judged,
+                 "verdicts: a campaign that is stopped as its target starts has not passed") {
+  seed({"A"});
+  RunningDaemon daemon{output, {"-i", folder / "seeds", "--", "sleep", "100"}};
+  REQUIRE(eventually([&] { return !children_of(daemon.id()).empty(); }));
+  const Outcome outcome = daemon.stop();
+  CHECK(outcome.status == 1);
+  CHECK(contains(outcome.errors, "of the seeds and stored inputs did not run"));
+}
+
+TEST_CASE_METHOD(Judged, "verdicts: a seed that is longer than --max-len is judged whole") {
+  const std::string bug = GENERATE("abort();", "p = malloc(8), p = 0;");
+  seed({"A", "ABCDEFGH"});
+  const Path program = build("if (n == 8) " + bug, {"-fsanitize=address"});
+  const Campaign campaign =
+      start(program, {"--max-len", "4", "--max-execs", "9", "--stop-on-crash"});
+  CHECK(campaign.outcome.status == has_fault);
+  CHECK(campaign.inputs("crashes") == Words{"ABCDEFGH"});
+  CHECK(campaign.inputs("queue") == Words{"A", "ABCD"});
+}
+
+TEST_CASE_METHOD(Judged,
+                 "verdicts: a first seed that wrecks its batch casts no doubt on the build") {
+  seed({"W"});
+  const Path program = build("if (HAS('W')) memset(ijon_shim_log(), 0xff, 64);");
+  const Campaign campaign = start(program, {"--max-execs", "5"});
+  CHECK(campaign.inputs("crashes") == Words{"W"});
+  CHECK(!contains(campaign.outcome.errors, "no edges"));
+}
+
 TEST_CASE_METHOD(Judged, "verdicts: a crash that comes only once is saved as not repeated") {
   const Words way = GENERATE(Words{}, Words{"--always-fork"});
   const Path program = compile_text(folder, R"(

@@ -78,8 +78,10 @@ class FakeExecutor final : public Executor {
 
 // A seeded campaign with one worker on a fake target.
 struct FakeCampaign {
-  explicit FakeCampaign(const FakeTarget& target)
-      : worker(campaign, 0, "unused", [target](const ExecutorOptions&, const std::atomic<bool>*) {
+  explicit FakeCampaign(const FakeTarget& target,
+                        SearchSettings settings = {.seed = 1, .deterministic = true})
+      : campaign(std::move(settings), {}, {}),
+        worker(campaign, 0, "unused", [target](const ExecutorOptions&, const std::atomic<bool>*) {
           return std::make_unique<FakeExecutor>(target);
         }) {}
 
@@ -87,7 +89,7 @@ struct FakeCampaign {
     while (!task.done()) task.step();
   }
 
-  Campaign campaign{{.seed = 1, .deterministic = true}, {}, {}};
+  Campaign campaign;
   Worker worker;
 };
 

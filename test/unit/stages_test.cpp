@@ -1,5 +1,6 @@
 // The comparison solver, the climb, the trimmer and the checking of faults, each on a fake target.
 #include <algorithm>
+#include <thread>
 
 #include "search/stages/entry_stage.h"
 #include "search/techniques/climb.h"
@@ -167,6 +168,23 @@ TEST_CASE("fault checker: a hang is saved only if it hangs again, and is otherwi
   });
   CHECK(faults_after(fake, batch_of({"slow"})).size() == (hangs == 2 ? 1U : 0U));
   CHECK(fake.campaign.waiting_imports() == (hangs == 2 ? 0U : 1U));
+}
+
+TEST_CASE("fault checker: a hang on the path of a slow input is not lost") {
+  int slow_runs = 0;
+  const auto target = [&](std::string_view input, FakeRun& run) {
+    if (input == "hang" || slow_runs++ == 0) {
+      run.run.outcome = Outcome::hang;
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds{5});
+    }
+  };
+  FakeCampaign fake(target, {.seed = 1});
+  std::vector<FaultFind> faults = faults_after(fake, batch_of({"slow", "hang"}));
+  fake.worker.runner.wind_up();
+  if (faults.empty()) faults = fake.campaign.take_checkpoint().faults;
+  REQUIRE(faults.size() == 1);
+  CHECK(as_text(*faults[0].bytes) == "hang");
 }
 
 }  // namespace

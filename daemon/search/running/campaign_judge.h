@@ -1,5 +1,5 @@
-// A worker's Judge. It has the campaign's patient timeout, and is never interrupted, so that no
-// fault is lost when the daemon stops.
+// A worker's Judge. It has the campaign's patient timeout, and is interrupted only where
+// a question allows that, so that no fault is lost when the daemon stops.
 #pragma once
 
 #include <string>
@@ -31,10 +31,12 @@ class CampaignJudge {
   // saved all the same, the campaign then has an input that is not judged. Throws TargetChanged,
   // after which everything runs again.
   template <class Question>
-  bool ask(bool is_saved_anyway, Question question) {
+  bool ask(bool is_saved_anyway, Question question, const std::atomic<bool>* interrupt = nullptr) {
+    judge_.set_run_interrupt(interrupt);
     judge_.set_timeout(campaign_.lock()->timeouts().patient());
     try {
       question(judge_);
+      judge_.set_run_interrupt(nullptr);
       return true;
     } catch (const TargetChanged&) {
       throw;

@@ -10,6 +10,7 @@
 namespace ijon {
 FaultChecker::~FaultChecker() {
   const Campaign::Access state = campaign_.lock();
+  candidates_.insert(candidates_.end(), waiting_.begin(), waiting_.end());
   for (const Candidate& candidate : candidates_) {
     if (is_cut_short(candidate.run.outcome)) {
       state->add_import({candidate.input, Origin::mutation, "", true});
@@ -59,14 +60,23 @@ bool FaultChecker::is_worth_a_history(SharedState& state, const Run& run) const 
   return state.faults().dependent_endings().is_new(marks_of_end(run));
 }
 
-// A hang can take the same path as an input that is only slow, so such runs are still tried again,
-// but in a bounded part of the time. One that had ample time for a slow input is always tried
-// again.
-bool FaultChecker::is_probably_slow(const Run& run, const FaultMarks& marks) const {
+// A hang can take the same path as an input that is only slow. Such runs wait their turn, in a
+// bounded part of the time, unless they had ample time for a slow input or the status depends on
+// them.
+bool FaultChecker::is_probably_slow(const Candidate& candidate) const {
   const SearchSettings& settings = campaign_.settings();
-  return is_hang(run.outcome) && !settings.timeout && !settings.deterministic &&
-         run.nanoseconds < tuning::ample_time_factor * slowest_nanoseconds_ &&
-         Clock::now() < next_slow_run_ && !slow_paths_.is_new(marks);
+  return is_hang(candidate.run.outcome) && !settings.timeout && !settings.deterministic &&
+         !settings.stop_on_hang &&
+         candidate.run.nanoseconds < tuning::ample_time_factor * slowest_nanoseconds_ &&
+         Clock::now() < next_slow_run_ && !slow_paths_.is_new(candidate.marks);
+}
+
+void FaultChecker::put_off(Candidate candidate) {
+  if (waiting_.size() < tuning::most_waiting_timeouts) {
+    waiting_.push_back(std::move(candidate));
+  } else {
+    has_dropped_timeouts_ = true;
+  }
 }
 
 void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
@@ -80,7 +90,6 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
     return;
   }
   if (!is_hang(run.outcome)) state->statistics().counters().crashing_runs++;
-  if (is_probably_slow(run, marks)) return;
   // A hang costs the base a whole timeout, so only one that has taken as long here is tried there.
   const bool is_full_hang =
       is_hang(run.outcome) && campaign_.settings().stop_on_hang &&
@@ -88,10 +97,14 @@ void FaultChecker::examine(const Run& run, ByteView input, bool is_saved) {
   if (judge_.has_base() && (is_full_hang || !is_cut_short(run.outcome)) && !known.is_new(marks)) {
     familiar_.push_back({share(to_bytes(input)), run.without_lists()});
   }
-  if (!known.is_new(marks) || std::ranges::count(candidates_, marks, &Candidate::marks) != 0)
-    return;
-  candidates_.push_back({share(to_bytes(input)), run.without_lists(), std::move(marks)});
-  if (is_worth_a_history(*state, run)) candidates_.back().earlier = history_.latest();
+  // Of two timeouts on one path, the first may be only slow.
+  const bool is_in_line =
+      !is_hang(run.outcome) && std::ranges::count(candidates_, marks, &Candidate::marks) != 0;
+  if (!known.is_new(marks) || is_in_line) return;
+  Candidate candidate{share(to_bytes(input)), run.without_lists(), std::move(marks)};
+  if (is_probably_slow(candidate)) return put_off(std::move(candidate));
+  if (is_worth_a_history(*state, run)) candidate.earlier = history_.latest();
+  candidates_.push_back(std::move(candidate));
 }
 
 void FaultChecker::save(Fault fault) {
@@ -118,28 +131,6 @@ void FaultChecker::check_on_base(const Candidate& candidate) {
     stacks_of_the_change_.insert(run.fault);
 }
 
-void FaultChecker::save_alone(const Candidate& candidate, const Run& again) {
-  observer_.observe(again, observation_);
-  const FaultMarks marks = marks_of_path(again, observation_);
-  {
-    const Campaign::Access state = campaign_.lock();
-    const bool is_new = state->faults().paths_of(again.outcome).merge(marks);
-    // The first run may have had a shorter timeout, or no unwinder yet. Its marks are remembered
-    // too, or the same fault would be a candidate again and again.
-    state->faults().paths_of(candidate.run.outcome).merge(candidate.marks);
-    if (!is_new || campaign_.settings().faults.ignores(again.outcome)) return;
-  }
-  Fault fault{fault_find_of(again, candidate.input)};
-  // Diagnosing a hang takes another timeout, so its path decides unless the campaign stops on it.
-  if (!is_hang(again.outcome) || campaign_.settings().stop_on_hang) {
-    judge_.ask(true, [&](Judge& judge) {
-      fault.diagnosis = judge.diagnose({}, *candidate.input, is_hang(again.outcome));
-    });
-  }
-  if (fault.diagnosis && fault.diagnosis->outcome != again.outcome) fault.diagnosis.reset();
-  save(std::move(fault));
-}
-
 // For an input that passed a limit once, and not when it was tried again.
 void FaultChecker::clear(const Candidate& candidate) {
   const SearchSettings& settings = campaign_.settings();
@@ -162,59 +153,86 @@ void FaultChecker::clear(const Candidate& candidate) {
   state->add_import({candidate.input, Origin::mutation, ""});
 }
 
-void FaultChecker::settle_unrepeated(const Candidate& candidate) {
+bool FaultChecker::is_worth_saving(const Candidate& candidate, const Fault& fault,
+                                   const RunAgain& run_again) {
   const Run& run = candidate.run;
-  const bool is_limit = is_cut_short(run.outcome);
-  // Of the crashes that end in the same way, one is enough.
-  if (!is_limit && (!candidate.earlier ||
-                    !campaign_.lock()->faults().dependent_endings().is_new(marks_of_end(run))))
-    return;
-  const std::vector<Bytes> earlier = candidate.earlier.value_or(std::vector<Bytes>{});
-  const Clock::time_point start = Clock::now();
-  std::optional<Fault> fault;
-  const auto try_after = [&](Judge& judge, std::span<const Bytes> inputs) {
-    fault = judge.settle_unrepeated(fault_find_of(run, candidate.input), inputs);
-  };
-  if (!judge_.ask(!is_limit, [&](Judge& judge) { try_after(judge, earlier); })) {
-    judge_.ask(true, [&](Judge& judge) { try_after(judge, {}); });
-    if (fault) fault->find.earlier = earlier;
-  }
-  if (is_hang(run.outcome) && !earlier.empty() && !(fault && fault->diagnosis)) {
-    next_hang_history_ = start + (Clock::now() - start) * tuning::hang_history_rest;
-  }
-  if (!fault) return clear(candidate);
-  if (is_hang(run.outcome))
-    campaign_.lock()->faults().paths_of(Outcome::hang).merge(candidate.marks);
-  if (is_limit || campaign_.lock()->faults().dependent_endings().merge(marks_of_end(run)))
-    save(std::move(*fault));
-}
-
-void FaultChecker::settle(const Candidate& candidate, const RunAgain& run_again) {
-  const Outcome outcome = candidate.run.outcome;
-  if (!campaign_.lock()->faults().paths_of(outcome).is_new(candidate.marks)) return;
-  if (is_probably_slow(candidate.run, candidate.marks)) return;
-  const Clock::time_point start = Clock::now();
-  // A crash is settled even while the daemon stops, so that it is not lost.
-  const Run& again = run_again(*candidate.input, Shortcut::none, is_hang(outcome));
-  history_.restart_with(*candidate.input);
-  if (is_fault(again.outcome)) return save_alone(candidate, again);
-  if (again.outcome == Outcome::lost) return;
-  if (is_hang(outcome)) {
-    slow_paths_.merge(candidate.marks);
-    slowest_nanoseconds_ = std::max(slowest_nanoseconds_, again.nanoseconds);
-    next_slow_run_ = start + (Clock::now() - start) * tuning::slow_run_rest;
-  }
+  if (is_hang(run.outcome) && !is_hang(fault.find.kind)) return true;
+  if (fault.find.alone || is_cut_short(run.outcome))
+    return campaign_.lock()->faults().paths_of(run.outcome).merge(candidate.marks);
   const auto run_by = [&](Shortcut shortcut) -> const Run& {
-    return run_again(*candidate.input, shortcut, false);
+    return run_again(*candidate.input, shortcut);
   };
-  if (is_cut_short(outcome) || !auditor_.takes_the_blame(candidate.run, run_by))
-    settle_unrepeated(candidate);
+  // Of the crashes that do not happen alone and end in the same way, one is enough.
+  return !auditor_.takes_the_blame(run, run_by) &&
+         campaign_.lock()->faults().dependent_endings().merge(marks_of_end(run));
 }
 
-void FaultChecker::confirm(const RunAgain& run_again, Cost spent) {
-  for (; !candidates_.empty(); candidates_.pop_front()) settle(candidates_.front(), run_again);
+bool FaultChecker::settle(const Candidate& candidate, const std::atomic<bool>* interrupt,
+                          const RunAgain& run_again) {
+  const Run& run = candidate.run;
+  if (!campaign_.lock()->faults().paths_of(run.outcome).is_new(candidate.marks)) return true;
+  // Anything but a timeout is settled even while the daemon stops.
+  if (!is_hang(run.outcome)) interrupt = nullptr;
+  const FaultFind seen = fault_find_of(run, candidate.input);
+  const std::span<const Bytes> earlier =
+      candidate.earlier ? *candidate.earlier : std::span<const Bytes>{};
+  const Clock::time_point start = Clock::now();
+  // A crash that cannot be diagnosed is saved as it was seen.
+  std::optional<Fault> fault = Fault{seen};
+  float nanoseconds = 0;
+  const auto question = [&](Judge& judge) {
+    fault = judge.settle(seen, earlier);
+    nanoseconds = judge.last_nanoseconds();
+  };
+  const bool is_limit = is_cut_short(run.outcome);
+  if (!judge_.ask(!is_limit, question, interrupt) && is_limit) return true;
+  const bool is_repeated = fault && fault->find.is_repeated;
+  if (!is_repeated && interrupt != nullptr && *interrupt) return false;
+
+  if (is_hang(run.outcome) && !(is_repeated && is_hang(fault->find.kind))) {
+    const Clock::duration taken = Clock::now() - start;
+    if (!earlier.empty()) next_hang_history_ = start + taken * tuning::hang_history_rest;
+    slow_paths_.merge(candidate.marks);
+    slowest_nanoseconds_ = std::max(slowest_nanoseconds_, nanoseconds);
+    next_slow_run_ = start + taken * tuning::slow_run_rest;
+  }
+  if (!fault) {
+    clear(candidate);
+  } else if (is_worth_saving(candidate, *fault, run_again)) {
+    save(std::move(*fault));
+  }
+  return true;
+}
+
+void FaultChecker::confirm(Cost spent, const std::atomic<bool>* interrupt,
+                           const RunAgain& run_again) {
+  if (!waiting_.empty() && !is_probably_slow(waiting_.front())) {
+    candidates_.push_back(std::move(waiting_.front()));
+    waiting_.pop_front();
+  }
+  for (; !candidates_.empty(); candidates_.pop_front()) {
+    Candidate& candidate = candidates_.front();
+    if (is_probably_slow(candidate) || !settle(candidate, interrupt, run_again))
+      put_off(std::move(candidate));
+  }
   for (; !familiar_.empty(); familiar_.pop_front()) check_on_base(familiar_.front());
   leaks_.check_when_due(spent);
+}
+
+void FaultChecker::wind_up() {
+  leaks_.check();
+  const SearchSettings& settings = campaign_.settings();
+  const Clock::time_point end = Clock::now() + tuning::time_for_waiting_timeouts;
+  for (; !waiting_.empty(); waiting_.pop_front()) {
+    if (campaign_.lock()->faults().must_stop()) return;
+    // A given timeout may be far longer than anyone would wait for a stop.
+    if (!settings.stop_on_hang && (settings.timeout || Clock::now() >= end)) break;
+    settle(waiting_.front(), nullptr, {});
+  }
+  if (waiting_.empty() && !has_dropped_timeouts_) return;
+  campaign_.lock()->warn_once("waiting timeouts",
+                              "some runs timed out, and there was no time to see whether they were "
+                              "hangs or only slow; --stop-on-hang waits for each");
 }
 
 void FaultChecker::recheck(const SavedFault& saved, const Run& run) {

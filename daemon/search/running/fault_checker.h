@@ -13,14 +13,14 @@
 
 namespace ijon {
 
-// Decides which faults to save, in three steps. A run whose stack or path differs from those of
-// the faults so far becomes a candidate. It runs again, in a process of its own or else after the
-// inputs that came before it. Its diagnosis then says whether the fault is new. A crash that does
-// not come back is saved as not repeated, unless the auditor shows that a shortcut caused it.
+// Decides which faults to save. A run whose stack or path differs from those of the faults so far
+// becomes a candidate. The judge settles it, and its diagnosis says whether the fault is new. A
+// crash that does not come back is saved as not repeated, unless the auditor shows that a shortcut
+// caused it.
 class FaultChecker {
  public:
-  // With no shortcut, in a process of its own.
-  using RunAgain = std::function<const Run&(ByteView, Shortcut, bool may_interrupt)>;
+  // For the auditor.
+  using RunAgain = std::function<const Run&(ByteView, Shortcut)>;
 
   FaultChecker(Campaign& campaign, const Executor& executor, const Observer& observer,
                Auditor& auditor, const Judge::Start& start_diagnoser)
@@ -42,8 +42,9 @@ class FaultChecker {
   void note_kept(const SharedBytes& input) { leaks_.note_kept(input, executor_.facts()); }
 
   // Settles the candidates, and checks for leaks if that is due. `spent` is the runner's cost.
-  void confirm(const RunAgain& run_again, Cost spent);
-  void wind_up() { leaks_.check(); }
+  // A timeout may be left for later, as it is on the interrupt.
+  void confirm(Cost spent, const std::atomic<bool>* interrupt, const RunAgain& run_again = {});
+  void wind_up();
 
   // Finds out whether a saved fault still happens. `run` is that of its input in the fast process.
   void recheck(const SavedFault& saved, const Run& run);
@@ -60,12 +61,15 @@ class FaultChecker {
     std::optional<std::vector<Bytes>> earlier;  // unset if they are not worth a try
   };
 
-  [[nodiscard]] bool is_probably_slow(const Run& run, const FaultMarks& marks) const;
+  [[nodiscard]] bool is_probably_slow(const Candidate& candidate) const;
+  void put_off(Candidate candidate);
   void examine(const Run& run, ByteView input, bool is_saved);
   [[nodiscard]] bool is_worth_a_history(SharedState& state, const Run& run) const;
-  void settle(const Candidate& candidate, const RunAgain& run_again);
-  void save_alone(const Candidate& candidate, const Run& again);
-  void settle_unrepeated(const Candidate& candidate);
+  // Returns false on the interrupt.
+  bool settle(const Candidate& candidate, const std::atomic<bool>* interrupt,
+              const RunAgain& run_again);
+  [[nodiscard]] bool is_worth_saving(const Candidate& candidate, const Fault& fault,
+                                     const RunAgain& run_again);
   void clear(const Candidate& candidate);
   void check_on_base(const Candidate& candidate);
   void save(Fault fault);
@@ -78,6 +82,8 @@ class FaultChecker {
   LeakChecker leaks_{campaign_, judge_};
   InputHistory history_;
   std::deque<Candidate> candidates_;
+  std::deque<Candidate> waiting_;  // timeouts that were put off
+  bool has_dropped_timeouts_ = false;
   // With a base build: crashes on known paths, since a new bug may end just as an old one does.
   std::deque<Candidate> familiar_;
   std::set<std::uint32_t> stacks_of_the_change_;

@@ -23,10 +23,6 @@ class InputHistory {
   void add(const Batch& batch, std::size_t first, std::size_t end) {
     inputs_.add(batch, first, end);
   }
-  void restart_with(ByteView input) {
-    inputs_.clear();
-    inputs_.add(input);
-  }
   // A process that is not replaced in time keeps only its later inputs.
   void forget_if_full() {
     if (is_full()) inputs_.clear();

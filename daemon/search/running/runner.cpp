@@ -21,7 +21,9 @@ std::size_t count_allowed(const Batch& batch, std::size_t first, const SearchSet
                           const RunOptions& options) {
   const std::size_t most = std::min<std::size_t>(batch.size() - first, IJON_MOST_INPUTS);
   const bool needs_ascii = settings.only_ascii && !options.is_whole;
-  if (options.is_replay || (batch.bytes() <= settings.max_length && !needs_ascii)) return most;
+  if (options.is_replay || options.is_import ||
+      (batch.bytes() <= settings.max_length && !needs_ascii))
+    return most;
   for (std::size_t count = 0; count < most; count++) {
     const ByteView input = batch[first + count];
     if (input.size() > settings.max_length ||
@@ -100,11 +102,13 @@ SharedState::Allowance Runner::prepare(std::size_t wanted, const RunOptions& opt
   return allowance;
 }
 
+void Runner::check_closely(const SharedBytes& input) {
+  faults_.note_kept(input);
+  if (twins_) twins_->note_kept(input);
+}
+
 void Runner::take_kept(SharedState& state) {
-  for (const SharedBytes& input : state.take_newly_kept()) {
-    faults_.note_kept(input);
-    if (twins_) twins_->note_kept(input);
-  }
+  for (const SharedBytes& input : state.take_newly_kept()) check_closely(input);
 }
 
 void Runner::wind_up() {
@@ -232,11 +236,10 @@ Auditor::CostedRun Runner::run_for_audit(ByteView input) {
 void Runner::follow_up() {
   if (auditor_.is_audit_due() && !campaign_.finished())
     auditor_.audit([this](ByteView input) { return run_for_audit(input); });
-  faults_.confirm(
-      [this](ByteView input, Shortcut shortcut, bool may_interrupt) -> const Run& {
-        return run_again(input, shortcut, may_interrupt);
-      },
-      spent_);
+  faults_.confirm(spent_, limits_.interrupt,
+                  [this](ByteView input, Shortcut shortcut) -> const Run& {
+                    return run_again(input, shortcut, false);
+                  });
   if (twins_) twins_->check(limits_);
 }
 

@@ -23,6 +23,7 @@ namespace ijon {
 struct RunOptions {
   bool is_patient = false;      // with the longer timeout that confirms a hang
   bool is_replay = false;       // it does not count as an execution
+  bool is_import = false;       // it may be longer than --max-len
   bool is_known_fault = false;  // it is saved already, so its fault is only to be remembered
   bool is_whole = false;        // never from a snapshot, or in a reused process
   std::span<const Cut> cuts;    // by input, where to leave a snapshot; the list may end early
@@ -68,6 +69,8 @@ class Runner {
   // Runs again what the last round trip left in doubt: faults, and now and then a run by a
   // shortcut. The results of that round trip then no longer hold.
   void follow_up();
+  // Gives an input the checks that each kept one gets.
+  void check_closely(const SharedBytes& input);
   // Makes the checks that have been put off.
   void wind_up();
   // Finds out whether a saved fault still happens. `run` is that of its input here.

@@ -52,6 +52,9 @@ constexpr int hang_history_rest = 10;
 constexpr int slow_run_rest = 20;
 // A run does not wait for that if it had this many times as long as the slowest of them took.
 constexpr float ample_time_factor = 2;
+// This many runs can wait. As a campaign ends, they get this much more time.
+constexpr std::size_t most_waiting_timeouts = 256;
+constexpr std::chrono::seconds time_for_waiting_timeouts{2};
 
 // A run is checked for leaks if it leaves a number of blocks that none did before. Above this
 // number, only its order of magnitude counts.

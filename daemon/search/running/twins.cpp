@@ -40,10 +40,6 @@ void Twins::Twin::update_observer() {
 }
 
 bool Twins::Twin::run_all(const Batch& batch, RunLimits limits) {
-  const auto run_again = [&](ByteView input, Shortcut, bool may_interrupt) -> const Run& {
-    return executor->run_alone(input, {.timeout = limits.timeout,
-                                       .interrupt = may_interrupt ? limits.interrupt : nullptr});
-  };
   for (std::size_t done = 0; done < batch.size();) {
     if (limits.interrupted()) return false;
     limits.fresh = faults.wants_new_process();
@@ -53,7 +49,7 @@ bool Twins::Twin::run_all(const Batch& batch, RunLimits limits) {
     faults.note(batch, done, runs, false);
     done += runs.size();
     spent += tuning::counted_twin_run * static_cast<double>(runs.size());
-    faults.confirm(run_again, spent);
+    faults.confirm(spent, limits.interrupt);
   }
   return true;
 }

@@ -41,9 +41,13 @@ class BuildCheckStage final : public Stage {
 
  private:
   void check() {
-    // An executor learns of the modules from its first run.
-    if (worker_.runner.spent() == Cost{}) return;
+    // An executor learns of the modules from its first run, and again after each new start.
     const Executor& executor = worker_.runner.executor();
+    const std::uint64_t runs = worker_.runner.run_count();
+    const bool has_run = std::exchange(runs_, runs) != runs;
+    const bool has_restarted =
+        std::exchange(generation_, executor.generation()) != executor.generation();
+    if (!has_run || has_restarted) return;
     const std::vector<Module>& modules = executor.modules();
     if (std::exchange(checked_modules_, modules.size()) == modules.size()) return;
     const Campaign::Access state = worker_.campaign.lock();
@@ -58,6 +62,8 @@ class BuildCheckStage final : public Stage {
   }
 
   Worker& worker_;
+  std::uint64_t runs_ = 0;  // these two are as at the last check
+  std::uint32_t generation_ = worker_.runner.executor().generation();
   std::optional<std::size_t> checked_modules_;
 };
 

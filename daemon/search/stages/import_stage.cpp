@@ -111,6 +111,7 @@ class ImportStage final : public Stage {
     const SavedFault* const fault = inputs_.front().fault.get();
     const RunOptions options{.is_patient = fault == nullptr || !fault->is_hang,
                              .is_replay = kind != Kind::import,
+                             .is_import = kind == Kind::import,
                              .is_known_fault = fault != nullptr,
                              .is_whole = true};
     const auto see = [&](std::size_t index, const Run& run) {
@@ -136,6 +137,11 @@ class ImportStage final : public Stage {
   }
 
   void take_import(const Import& input, const Run& run) {
+    if (input.bytes->size() > worker_.settings.max_length) {
+      // It has run only to be judged.
+      if (run.outcome == Outcome::ok) worker_.runner.check_closely(input.bytes);
+      return;
+    }
     if (!is_from_user(input.origin)) {
       worker_.evaluator.consider(run, *input.bytes, [&] { return Provenance{input.origin}; });
       return;

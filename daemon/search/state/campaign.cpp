@@ -45,15 +45,18 @@ void Campaign::offer(Import input) {
   const Access state = lock();
   const bool is_session = is_server(settings_.command);
   if (is_session) input.bytes = share(session_of(messages_of(*input.bytes)));
-  if (input.bytes->size() > settings_.max_length) {
-    const ByteView whole = *input.bytes;
-    input.bytes = share(is_session ? session_of(messages_of(whole), settings_.max_length)
-                                   : to_bytes(whole.first(settings_.max_length)));
-    state->warn_once(input.origin == Origin::shared ? "long" : "long " + input.label,
-                     input.label + " is longer than " + settings_.flag_names.max_length +
-                         ", so only its first " + byte_size(settings_.max_length) + " are used");
+  const Import whole = input;
+  const bool is_too_long = input.bytes->size() > settings_.max_length;
+  if (is_too_long) {
+    input.bytes = share(is_session ? session_of(messages_of(*whole.bytes), settings_.max_length)
+                                   : to_bytes(ByteView(*whole.bytes).first(settings_.max_length)));
+    state->warn_once(whole.must_run ? "long seed" : "long",
+                     input.label + " is cut to " + settings_.flag_names.max_length + ", " +
+                         byte_size(settings_.max_length) + ", as is any other like it" +
+                         (whole.must_run ? "; each also runs whole, to be judged" : ""));
   }
   if (!state->coverage().queue().contains(*input.bytes)) state->add_import(std::move(input));
+  if (is_too_long && whole.must_run) state->add_import(whole);
 }
 
 std::string Campaign::unjudged() {
