@@ -58,8 +58,10 @@ void Watchdog::explain(std::span<Run> runs) const {
   if (!killed_) return;
   for (std::size_t index = *killed_; index < runs.size(); index++) {
     Run& run = runs[index];
-    // A sample wakes a run that sleeps, which may then end in any way. It was still a hang.
-    const bool was_sampled = cause_ == Outcome::hang && limits_.stack_samples > 0;
+    // A sample wakes a run that sleeps, which may then end in any way. It was still a hang, unless
+    // the shim has signed a fault from before the samples.
+    const bool is_signed = run.outcome == Outcome::crash && run.fault != 0;
+    const bool was_sampled = cause_ == Outcome::hang && limits_.stack_samples > 0 && !is_signed;
     if (run.signal != SIGKILL && !was_sampled) continue;
     // The kill may have come just too late, and hit the next run.
     run.outcome = index == *killed_ ? cause_ : Outcome::lost;

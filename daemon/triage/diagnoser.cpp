@@ -62,11 +62,16 @@ std::string source_line(const Place& place, const fs::path& program) {
   return join(std::vector<std::string>(std::istream_iterator<std::string>(words), {}), " ");
 }
 
-// Judges by the source from the line that names the function to the brace that ends it.
-bool is_small_reader(const Place& place) {
+bool mentions(const std::string& text, std::initializer_list<const char*> parts) {
+  return std::ranges::any_of(parts, [&](const char* part) { return text.find(part) != text.npos; });
+}
+
+// The source from the line that names the function to the brace that ends it. Empty unless that is
+// a few lines with no `if` or `switch`.
+std::string small_body_of(const Place& place) {
   constexpr std::size_t most_lines = 10;
   std::error_code ignored;
-  if (!fs::is_regular_file(place.file, ignored)) return false;
+  if (!fs::is_regular_file(place.file, ignored)) return "";
   std::string name = place.function.substr(0, place.function.find_first_of("(<"));
   name.erase(0, name.find_last_of(": ") + 1);
   std::ifstream file(place.file);
@@ -83,11 +88,15 @@ bool is_small_reader(const Place& place) {
        depth += end != std::string::npos && text[end] == '{' ? 1 : -1) {
     end = text.find_first_of("{}", end + 1);
   }
-  if (end == std::string::npos) return false;
+  if (end == std::string::npos) return "";
   const std::string body = text.substr(start, end - start);
-  const auto has = [&](const char* part) { return body.find(part) != std::string::npos; };
-  return std::cmp_less(std::ranges::count(body, '\n'), most_lines) && !has("if (") && !has("if(") &&
-         !has("switch");
+  const bool is_small = std::cmp_less(std::ranges::count(body, '\n'), most_lines);
+  return is_small && !mentions(body, {"if (", "if(", "switch"}) ? body : "";
+}
+
+bool always_ends(const std::string& small_body) {
+  return mentions(small_body, {"abort(", "exit(", "_trap("}) &&
+         !mentions(small_body, {"?", "&&", "||", "while", "for (", "for(", "return"});
 }
 
 // The place in a line that puts a choice into words, and where its text lies in that line.
@@ -174,8 +183,10 @@ std::vector<Place> Diagnoser::own_frames(const Stack& stack) const {
       if (place.is_library()) continue;
       if (!place.file.empty() && (place.line != 0 || place.file.find('/') != std::string::npos)) {
         with_source.push_back(place);
-        with_source.back().is_inlined_reader = with_source.size() < most_identifying_frames &&
-                                               &place != &places.back() && is_small_reader(place);
+        if (with_source.size() >= most_identifying_frames) continue;
+        const std::string body = small_body_of(place);
+        with_source.back().is_inlined_reader = &place != &places.back() && !body.empty();
+        with_source.back().always_ends = always_ends(body);
       } else if (!is_runtime_function(place.function)) {
         bare.push_back({place.function, address_text(frame)});
       }

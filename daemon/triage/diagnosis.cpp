@@ -40,13 +40,16 @@ bool is_general_check(const std::string& words) {
   return std::ranges::any_of(verbs, [&](const char* verb) { return words.ends_with(verb); });
 }
 
-// Whether many different faults of this kind would end in the function, judging by its name.
-bool only_passes_on(const std::string& function, const std::string& kind) {
+// Whether many different faults of this kind would end in the frame's function, judging by its name
+// or its source.
+bool only_passes_on(const Place& frame, const std::string& kind) {
+  const std::string& function = frame.function;
   const std::string words = words_of(function);
   return function.empty() ||
          has_any(words, {" abort ", " assert", " die ", " fail ", " failed ", " failure ",
                          " fatal ", " panic "}) ||
-         (has_any(kind, {"SIGABRT", "SIGILL", "SIGTRAP", "exit"}) && is_general_check(words)) ||
+         (has_any(kind, {"SIGABRT", "SIGILL", "SIGTRAP", "exit"}) &&
+          (frame.always_ends || is_general_check(words))) ||
          (has_any(kind, {"memory", "alloc"}) &&
           has_any(words, {"alloc ", "allocate ", "dup ", " new "})) ||
          (has_any(kind, {"double-free", "bad-free"}) && has_any(words, {"free "}));
@@ -62,7 +65,7 @@ std::span<const Place> identifying_frames(const Diagnosis& diagnosis) {
     frames = frames.subspan(1);
   const std::size_t most = std::min(frames.size(), most_identifying_frames);
   std::size_t count = 0;
-  while (count < most && only_passes_on(frames[count++].function, diagnosis.kind)) continue;
+  while (count < most && only_passes_on(frames[count++], diagnosis.kind)) continue;
   return frames.first(count);
 }
 

@@ -240,6 +240,30 @@ TEST_CASE_METHOD(Faulty, "faults: neither a handler nor a child process hides on
   check_only_fault(kind);
 }
 
+TEST_CASE_METHOD(Faulty,
+                 "faults: a handler that never ends, or kills its process, hides no signal") {
+  const auto [handler, start] = GENERATE(table<std::string, std::string>({
+      {"for (;;) pause();", "fall(0)"},
+      {"for (;;) pause();", "pthread_create(&t, 0, fall, 0), pthread_join(t, 0)"},
+      {"", "fall(0)"},
+      {"kill(getpid(), SIGKILL);", "fall(0)"},
+      {"raise(SIGTERM);", "fall(0)"},
+  }));
+  CAPTURE(handler, start);
+  harness("pthread_t t;\nsignal(SIGSEGV, handle);\nif (d[0] == 'X') " + start + ";", {"-pthread"},
+          "void handle(int s) { " + handler + " }\nvoid* fall(void* v) { *p = 1; return v; }");
+  CHECK(fuzz_with({"--stop-on-crash", "--timeout", "300"}, "2") == new_fault);
+  CHECK(contains(last.outcome.errors, "SIGSEGV in fall"));
+}
+
+TEST_CASE_METHOD(Faulty, "faults: two checks that fail through one small helper are two") {
+  seed({"Y"});
+  harness("if (d[0] == 'X') oops(1);\nif (d[0] == 'Y') oops(2);", {},
+          "__attribute__((noinline)) void oops(int why) {\nsink = why;\nabort();\n}");
+  fuzz_with({}, "3");
+  CHECK(last.inputs("crashes") == Words{"X", "Y"});
+}
+
 TEST_CASE("faults: generated programs get the verdict that a plain build gets by hand") {
   const Outcome outcome = run({source_root() / "test/bench/verdicts", "36"});
   CAPTURE(outcome.output, outcome.errors);

@@ -184,13 +184,14 @@ TEST_CASE("search: a harness's own mutator and crossover make what ours cannot")
   CHECK(campaign.outcome.status == (own == "-DNEITHER" ? 0 : crash_saved));
 }
 
-TEST_CASE("search: a mutator that crashes is named once, and is no input's crash") {
+TEST_CASE("search: a mutator that crashes fails the campaign, and is no input's crash") {
   const TemporaryFolder folder;
   const Campaign campaign =
       fuzz(folder / "out", {"--max-execs", "2000"},
            build_as(folder, "sealed.c", "harness", {"-DMUTATOR"}), {{{"BROKEN", "1"}}});
-  CHECK(campaign.outcome.status == 0);
-  CHECK(occurrences(campaign.outcome.errors, "own mutator crashed") == 1);
+  CHECK(campaign.outcome.status == 1);
+  CHECK(
+      contains(campaign.outcome.errors, "own mutator crashed or hung in LLVMFuzzerCustomMutator"));
   CHECK(campaign.inputs("crashes").empty());
 }
 

@@ -1,7 +1,10 @@
 // The format of a harness that has LLVMFuzzerCustomMutator or LLVMFuzzerCustomCrossOver. Only the
 // harness knows it, so its functions make the mutants, inside the target.
 #include <algorithm>
+#include <utility>
 
+#include "execute/errors.h"
+#include "replay/judge.h"
 #include "search/formats/byte_format.h"
 #include "search/formats/tuning.h"
 #include "search/state/shared_state.h"
@@ -75,11 +78,34 @@ class CustomMutatorFormat final : public ByteFormat {
     const std::size_t before = mutants.batch.size();
     if (!context_.runner.executor().mutators()->mutate(given, order, limits, mutants.batch) &&
         !limits.interrupted()) {
-      context_.campaign.lock()->warn_once("mutator", "the harness's own mutator crashed or hung");
+      report_failure(given, order, limits);
     }
     mutants.end_stretch();
     return mutants.batch.size() > before;
   }
+
+  // No input repeats this fault, so none is saved, and the campaign cannot pass.
+  void report_failure(const Batch& given, const HarnessMutators::Order& order, RunLimits limits) {
+    if (std::exchange(has_failed_, true)) return;
+    const SearchSettings& settings = context_.campaign.settings();
+    const auto ignore = [](const std::string&) {};
+    Judge judge(settings, ignore, limits.interrupt);
+    Executor& executor = judge.executor();
+    std::string text = "the harness's own mutator crashed or hung";
+    Batch made;
+    limits.fresh = true;
+    if (executor.mutators() != nullptr &&
+        !executor.mutators()->mutate(given, order, limits, made)) {
+      const std::optional<Diagnosis> found =
+          Diagnoser(executor, ignore, limits.interrupt).diagnose({.outcome = Outcome::crash});
+      if (found && !found->frames.empty())
+        text += " in " + found->frames.front().function + " at " + found->frames.front().text();
+    }
+    if (settings.stop_on_crash) throw TargetHopeless{text};
+    context_.campaign.lock()->note_unjudged(text);
+  }
+
+  bool has_failed_ = false;
 };
 
 }  // namespace

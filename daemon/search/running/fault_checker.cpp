@@ -156,7 +156,6 @@ void FaultChecker::clear(const Candidate& candidate) {
 bool FaultChecker::is_worth_saving(const Candidate& candidate, const Fault& fault,
                                    const RunAgain& run_again) {
   const Run& run = candidate.run;
-  if (is_hang(run.outcome) && !is_hang(fault.find.kind)) return true;
   if (fault.find.alone || is_cut_short(run.outcome))
     return campaign_.lock()->faults().paths_of(run.outcome).merge(candidate.marks);
   const auto run_by = [&](Shortcut shortcut) -> const Run& {
@@ -180,16 +179,21 @@ bool FaultChecker::settle(const Candidate& candidate, const std::atomic<bool>* i
   // A crash that cannot be diagnosed is saved as it was seen.
   std::optional<Fault> fault = Fault{seen};
   float nanoseconds = 0;
+  bool has_timed_out = false;
   const auto question = [&](Judge& judge) {
     fault = judge.settle(seen, earlier);
     nanoseconds = judge.last_nanoseconds();
+    has_timed_out = (fault && is_hang(fault->find.kind)) ||
+                    std::chrono::duration<float, std::nano>{nanoseconds} >= judge.timeout();
   };
   const bool is_limit = is_cut_short(run.outcome);
   if (!judge_.ask(!is_limit, question, interrupt) && is_limit) return true;
   const bool is_repeated = fault && fault->find.is_repeated;
   if (!is_repeated && interrupt != nullptr && *interrupt) return false;
 
-  if (is_hang(run.outcome) && !(is_repeated && is_hang(fault->find.kind))) {
+  // A crash whose handler never ends is a timeout here, and a crash only to the judge.
+  const bool is_slow = is_hang(run.outcome) && !(is_repeated && has_timed_out);
+  if (is_slow) {
     const Clock::duration taken = Clock::now() - start;
     if (!earlier.empty()) next_hang_history_ = start + taken * tuning::hang_history_rest;
     slow_paths_.merge(candidate.marks);
@@ -198,7 +202,8 @@ bool FaultChecker::settle(const Candidate& candidate, const std::atomic<bool>* i
   }
   if (!fault) {
     clear(candidate);
-  } else if (is_worth_saving(candidate, *fault, run_again)) {
+  } else if ((is_slow && !is_hang(fault->find.kind)) ||
+             is_worth_saving(candidate, *fault, run_again)) {
     save(std::move(*fault));
   }
   return true;

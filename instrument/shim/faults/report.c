@@ -18,6 +18,7 @@ enum { SIGNED_FRAMES = 24 };
 int __backtrace(void** frames, int most);
 
 struct ijon_faults* ijon_faults;
+bool ijon_was_sampled;
 
 static bool has_unwinder;
 
@@ -52,7 +53,7 @@ bool ijon_claim_fault(enum ijon_cause cause, int signal) {
 }
 
 void ijon_sign_fault(uintptr_t instruction) {
-  if (!ijon_segment) return;
+  if (!ijon_segment || ijon_was_sampled) return;
   /* This is set first, since reading a damaged stack may end the process. */
   uint32_t* signature = &ijon_segment->control.run_fault;
   *signature = (uint32_t)ijon_simple_hash(instruction);
@@ -94,7 +95,8 @@ void ijon_write_stack(uintptr_t instruction, int most_frames) {
 }
 
 void ijon_note_place(uintptr_t address) {
-  if (ijon_segment) ijon_segment->control.run_fault = (uint32_t)ijon_simple_hash(address);
+  if (ijon_segment && !ijon_was_sampled)
+    ijon_segment->control.run_fault = (uint32_t)ijon_simple_hash(address);
   if (is_diagnosing()) write_frame(address);
 }
 

@@ -29,8 +29,14 @@ void ijon_load_unwinder(void);
  * adds the stack to ijon_segment.stack, with IJON_MODE_DIAGNOSE. */
 void ijon_sign_fault(uintptr_t instruction);
 void ijon_write_stack(uintptr_t instruction, int most_frames);
+
 /* For a stack that cannot be read: only this address is known. */
 void ijon_note_place(uintptr_t address);
+
+/* Set once ijond has taken the run for a hang, and has sampled it. A sample wakes a run that
+ * sleeps, which may then fail in any way. Such a fault gets no signature, and so stays a hang for
+ * ijond. */
+extern bool ijon_was_sampled;
 
 /* For a fault that the shim itself has found: says `text` on stderr, records the fault with the
  * present stack, and ends the process. */

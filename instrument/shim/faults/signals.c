@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <threads.h>
@@ -24,7 +25,9 @@ enum {
   /* A bad access that is this near to the stack pointer is a stack overflow. */
   STACK_REACH = 1 << 14,
   /* The frames of one sample of a hang. All the samples must fit ijon_segment.stack. */
-  SAMPLED_FRAMES = 16
+  SAMPLED_FRAMES = 16,
+  /* A hang is a signal's fault if this many samples in a row find it at that signal. */
+  SAMPLES_TO_BE_STUCK = 3
 };
 
 /* A bit for each signal by which a fault ends a process. */
@@ -52,6 +55,15 @@ static _Thread_local struct handling {
   const volatile uintptr_t* mark; /* in our handler's frame; it holds its own address, inverted */
   uintptr_t stack_start;          /* of the signal stack, if that frame is on it */
 } handling __attribute__((tls_model("initial-exec")));
+
+/* The latest signal that went to a handler of the program's, in any thread. */
+static struct {
+  pid_t thread;
+  uintptr_t instruction, address;
+  bool has_returned; /* from that handler */
+  bool has_recurred; /* since the last sample */
+  int samples;       /* that found the program at it, in a row */
+} latest;
 
 /* libc's second name for sigaction. That for signal is ssignal. */
 int libc_sigaction(int number, const struct sigaction* action,
@@ -104,11 +116,12 @@ static bool is_own_doing(const siginfo_t* information) {
 
 /* No call tells of a handler that has jumped away. But its frame then lies below the present one,
  * or on another stack, or has been written over. */
-static bool is_in_handler(void) {
-  const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+static bool lies_in_handler(uintptr_t frame) {
   const uintptr_t mark = (uintptr_t)handling.mark;
-  return here < mark && here >= handling.stack_start && *handling.mark == ~mark;
+  return frame < mark && frame >= handling.stack_start && *handling.mark == ~mark;
 }
+
+static bool is_in_handler(void) { return lies_in_handler((uintptr_t)__builtin_frame_address(0)); }
 
 bool ijon_blame_handled_signal(void) {
   if (!is_in_handler()) return false;
@@ -136,6 +149,31 @@ static bool is_beyond_handler(int number, const siginfo_t* information, const uc
          distance + STACK_REACH < 2 * STACK_REACH;
 }
 
+/* The signal's stack takes the place of the samples. */
+static _Noreturn void die_stuck(int number, const ucontext_t* context) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+  memset(ijon_segment->stack, 0, IJON_STACK_BYTES);
+  ijon_was_sampled = false;
+  if (ijon_claim_fault(IJON_CAUSE_SIGNAL, number)) note_where(context);
+  _exit(1);
+}
+
+/* A handler that returns without mending the cause gets the same signal for ever. */
+static void note_latest(int number, const siginfo_t* information, const ucontext_t* context) {
+  const uintptr_t instruction = (uintptr_t)INSTRUCTION(context);
+  const uintptr_t address = (uintptr_t)information->si_addr;
+  latest.has_recurred = latest.has_returned && information->si_code > 0 &&
+                        instruction == latest.instruction && address == latest.address;
+  latest.has_returned = false;
+  if (!latest.has_recurred) latest.samples = 0;
+  if (latest.samples >= SAMPLES_TO_BE_STUCK) die_stuck(number, context);
+  latest.thread = (pid_t)syscall(SYS_gettid);
+  latest.instruction = instruction;
+  latest.address = address;
+}
+
 void ijon_locate_write(const void* start, size_t size) {
   read_only_start = (uintptr_t)start;
   read_only_size = size;
@@ -158,6 +196,7 @@ static void ijon_see_signal(int number, siginfo_t* information, void* data) {
   volatile uintptr_t mark = 0;
   const bool is_first = is_fault && !is_in_handler();
   if (is_first) {
+    if (ijon_modes & IJON_MODE_DIAGNOSE) note_latest(number, information, context);
     const uintptr_t start = (uintptr_t)context->uc_stack.ss_sp;
     const bool is_on_signal_stack = (uintptr_t)&mark - start < context->uc_stack.ss_size;
     mark = ~(uintptr_t)&mark;
@@ -172,6 +211,7 @@ static void ijon_see_signal(int number, siginfo_t* information, void* data) {
   if (number == SIGABRT && is_fault && !is_first) ijon_blame_handled_signal();
   if (number == SIGABRT && is_first) note_where(context);
   if (is_first) handling.mark = NULL;
+  latest.has_returned = true;
 }
 
 bool ijon_is_fatal_signal(int number) {
@@ -185,6 +225,7 @@ static int choose(int number, const struct sigaction* action) {
   struct sigaction ours = *action;
   if (action->sa_handler != SIG_IGN) {
     ours.sa_sigaction = ijon_see_signal;
+    if (ijon_modes & IJON_MODE_DIAGNOSE) sigdelset(&ours.sa_mask, IJON_SAMPLE_SIGNAL);
     ours.sa_flags =
         (action->sa_flags & ~(int)SA_RESETHAND) | SA_SIGINFO |
         (action->sa_handler == SIG_DFL || (has_own_stack && number == SIGSEGV) ? SA_ONSTACK : 0);
@@ -235,6 +276,31 @@ static void own__exit(int status) {
 static void own__Exit(int status) {
   check_exit();
   next__Exit(status);
+}
+
+static int plain_kill(pid_t process, int number) { return kill(process, number); }
+static int plain_raise(int number) { return raise(number); }
+IJON_STAND_IN(kill, 9, plain_kill);
+IJON_STAND_IN(raise, 10, plain_raise);
+
+/* For a signal that the process sends itself, and that our handler will not see. */
+static void check_own_signal(int number) {
+  struct sigaction present;
+  const bool is_harmless =
+      number == SIGCHLD || number == SIGCONT || number == SIGURG || number == SIGWINCH;
+  if (is_in_handler() && !is_harmless && next_sigaction(number, NULL, &present) == 0 &&
+      present.sa_handler == SIG_DFL)
+    ijon_blame_handled_signal();
+}
+
+static int own_kill(pid_t process, int number) {
+  if (process == 0 || process == getpid()) check_own_signal(number);
+  return next_kill(process, number);
+}
+
+static int own_raise(int number) {
+  check_own_signal(number);
+  return next_raise(number);
 }
 
 /* The static libc's second name, which the use of thrd_exit draws in. */
@@ -312,6 +378,8 @@ EXEC_WITH_LIST(execlp, own_execvp(path, words))
 EXEC_WITH_LIST(execle, own_execve(path, words, va_arg(rest, char* const*)))
 
 void ijon_connect_signal_functions(void) {
+  IJON_CONNECT(kill);
+  IJON_CONNECT(raise);
   IJON_CONNECT(pthread_exit);
   IJON_CONNECT(execve);
   IJON_CONNECT(execv);
@@ -325,10 +393,27 @@ void ijon_connect_signal_functions(void) {
   if (sigaltstack(NULL, &stack) == 0) sanitizer_stack = stack.ss_sp;
 }
 
-static void take_sample(int number, siginfo_t* information, void* context) {
+static void check_for_stuck_signal(const ucontext_t* context) {
+  const bool is_handling = lies_in_handler((uintptr_t)STACK_POINTER(context));
+  latest.samples = is_handling || latest.has_recurred ? latest.samples + 1 : 0;
+  latest.has_recurred = false;
+  if (is_handling && latest.samples >= SAMPLES_TO_BE_STUCK)
+    die_stuck(handling.number, handling.context);
+}
+
+/* Only the thread that had the latest signal can tell whether it is still at it, so the sample is
+ * passed on to that one. */
+static void take_sample(int number, siginfo_t* information, void* data) {
+  const ucontext_t* context = data;
   const int saved_errno = errno;
-  (void)number, (void)information;
-  ijon_write_stack((uintptr_t)INSTRUCTION((ucontext_t*)context), SAMPLED_FRAMES);
+  ijon_was_sampled = true;
+  if (information->si_code != SI_TKILL)
+    ijon_write_stack((uintptr_t)INSTRUCTION(context), SAMPLED_FRAMES);
+  if (latest.thread == syscall(SYS_gettid)) {
+    check_for_stuck_signal(context);
+  } else if (latest.thread != 0 && information->si_code != SI_TKILL) {
+    syscall(SYS_tgkill, getpid(), latest.thread, number);
+  }
   errno = saved_errno;
 }
 

@@ -1,8 +1,9 @@
 /* Sees each fatal signal before the program's own handler does, in the target or in a child of it.
  *
  * A signal is a fault if it kills the process, or if the process or its thread ends, or another
- * program takes its place, while the handler is still running. Its place is that of the first
- * signal. A handler that returns or jumps away, as a garbage collector's does, has dealt with it.
+ * program takes its place, while the handler is still running. So is one that the process never
+ * gets past, which the samples of a hang show. Its place is that of the first signal. A handler
+ * that mends the cause or jumps away, as a garbage collector's does, has dealt with it.
  */
 #ifndef IJON_SHIM_FAULTS_SIGNALS_H
 #define IJON_SHIM_FAULTS_SIGNALS_H
