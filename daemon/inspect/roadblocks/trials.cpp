@@ -36,7 +36,7 @@ struct Standing {
 };
 
 // A proposal of the search, and how to put it to a person.
-struct Option {
+struct Advice {
   PlacedAnnotation annotation;
   Suggestion suggestion;
   std::string call;
@@ -66,7 +66,7 @@ std::string place_of(const PlacedAnnotation& annotation) {
   return annotation.file + ":" + std::to_string(annotation.line);
 }
 
-TrialOutcome compare(const Option& option, const Standing& before, const Standing& with,
+TrialOutcome compare(const Advice& option, const Standing& before, const Standing& with,
                      const Standing& control, std::uint64_t executions) {
   using Result = TrialOutcome::Result;
   const std::string place = place_of(option.annotation);
@@ -173,7 +173,7 @@ std::string macro_of(const Proposal& proposal) {
 
 // The optimiser compares the bytes of a vector, and makes `x > 4` of `x >= 5`. Where the probe can
 // read what the source compares, the distance is put in the source's terms.
-void respell_distance(Option& option, const Probe& probe, const SourceBranch& branch,
+void respell_distance(Advice& option, const Probe& probe, const SourceBranch& branch,
                       const Way& way) {
   const std::size_t middle = way.text.rfind(" " + way.relation + " ");
   const std::string left = way.text.substr(0, middle);
@@ -190,9 +190,9 @@ void respell_distance(Option& option, const Probe& probe, const SourceBranch& br
   option.call = start + way.text.substr(middle + way.relation.size() + 2) + ")";
 }
 
-Option option_for(const Proposal& proposal, const Roadblock& roadblock,
+Advice option_for(const Proposal& proposal, const Roadblock& roadblock,
                   const SourceBranch& branch) {
-  Option option{proposal.annotation, {.macro = macro_of(proposal)}, proposal.annotation.text};
+  Advice option{proposal.annotation, {.macro = macro_of(proposal)}, proposal.annotation.text};
   // It stays awake, as the user's would.
   option.annotation.is_automatic = false;
   const Probe& probe = *proposal.probe;
@@ -221,7 +221,7 @@ Option option_for(const Proposal& proposal, const Roadblock& roadblock,
 }
 
 // The best of each form, with those first that have a patch or are of the suggestion's kind.
-std::vector<Option> options_for(const Roadblock& roadblock, const Evidence& evidence,
+std::vector<Advice> options_for(const Roadblock& roadblock, const Evidence& evidence,
                                 const Survey& survey) {
   const std::string& macro = roadblock.suggestion.macro;
   if (macro == "IJON_STRDIST" || macro == "IJON_MEMDIST") return {};
@@ -258,23 +258,23 @@ std::vector<Option> options_for(const Roadblock& roadblock, const Evidence& evid
   });
   std::ranges::stable_partition(proposals, is_suggested);
   std::set<Proposal::Form> forms;
-  std::vector<Option> options;
+  std::vector<Advice> options;
   for (const Proposal& proposal : proposals) {
     if (forms.insert(proposal.form).second)
       options.push_back(option_for(proposal, roadblock, branch));
   }
   if (macro.empty()) {
     std::ranges::stable_partition(
-        options, [](const Option& each) { return each.suggestion.edit.has_value(); });
+        options, [](const Advice& each) { return each.suggestion.edit.has_value(); });
   }
   return options;
 }
 
 // Until a trial speaks for it, an option needs names that the source has, and displaces no patch.
 // One that records state displaces no other advice at all.
-void advise_untried(Roadblock& roadblock, std::span<const Option> options) {
+void advise_untried(Roadblock& roadblock, std::span<const Advice> options) {
   if (roadblock.suggestion.macro == "IJON_SET") return;
-  const auto best = std::ranges::find_if(options, [&](const Option& each) {
+  const auto best = std::ranges::find_if(options, [&](const Advice& each) {
     const bool may_displace = each.suggestion.macro == "IJON_SET"
                                   ? roadblock.suggestion.advice == no_known_annotation
                                   : !roadblock.suggestion.edit;
@@ -283,7 +283,7 @@ void advise_untried(Roadblock& roadblock, std::span<const Option> options) {
   if (best != options.end()) roadblock.suggestion = best->suggestion;
 }
 
-using TrialPlan = std::vector<std::pair<Roadblock*, std::vector<Option>>>;
+using TrialPlan = std::vector<std::pair<Roadblock*, std::vector<Advice>>>;
 
 TrialPlan plan_trials(const StoredTarget& target, const Coverage& coverage,
                       const Evidence& evidence, std::span<Roadblock> roadblocks) {
@@ -322,12 +322,12 @@ void keep_leading(TrialPlan& plan) {
 }
 
 template <class Run>
-void try_options(Roadblock& roadblock, std::span<const Option> options, Run run) {
+void try_options(Roadblock& roadblock, std::span<const Advice> options, Run run) {
   using Result = TrialOutcome::Result;
   std::string failures;
-  const Option* best = nullptr;
+  const Advice* best = nullptr;
   const std::size_t count = std::min(options.size(), tuning::proposals_of_a_roadblock);
-  for (const Option& option : options.first(count)) {
+  for (const Advice& option : options.first(count)) {
     const TrialOutcome trial = run(option);
     if (trial.result == Result::nothing) failures += (failures.empty() ? "" : " ") + trial.text;
     if (!roadblock.trial || trial.result < roadblock.trial->result) {
@@ -372,7 +372,7 @@ void advise_and_try(const StoredTarget& target, const Findings& findings, const 
   const std::vector<Standing> control = trials.run(leading, std::nullopt);
   for (std::size_t index = 0; index < plan.size(); index++) {
     const Standing before = standing_in(evidence, *leading[index]);
-    try_options(*leading[index], plan[index].second, [&](const Option& option) {
+    try_options(*leading[index], plan[index].second, [&](const Advice& option) {
       const Standing with = trials.run({&leading[index], 1}, option.annotation).front();
       return compare(option, before, with, control[index], budget);
     });
