@@ -94,8 +94,10 @@ std::string small_body_of(const Place& place) {
   return is_small && !mentions(body, {"if (", "if(", "switch"}) ? body : "";
 }
 
+// A function with no parameters is not told why it is called, so it stands for one fault.
 bool always_ends(const std::string& small_body) {
   return mentions(small_body, {"abort(", "exit(", "_trap("}) &&
+         !mentions(small_body, {"(void)", "() {", "(){", "()\n"}) &&
          !mentions(small_body, {"?", "&&", "||", "while", "for (", "for(", "return"});
 }
 

@@ -20,7 +20,7 @@ struct Place {
   std::uint32_t column = 0;
   // The function was inlined here, and is a few lines with no condition, as `read32` would be.
   bool is_inlined_reader = false;
-  // The function is a few lines with no condition, and ends the program here.
+  // The function takes a reason, is a few lines with no condition, and ends the program here.
   bool always_ends = false;
 
   // In the C++ library or in ijon's own code: nothing that a person would annotate.
