@@ -26,6 +26,11 @@ import('pkgconfig').generate(
 # Designated initialisers leave fields out on purpose.
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 
+# gcc spends a sixth of its time on collecting its garbage, to save about 200 MiB.
+if meson.get_compiler('cpp').get_id() == 'gcc'
+  add_project_arguments('--param=ggc-min-heapsize=786432', language: 'cpp')
+endif
+
 # For C++ only, unlike b_sanitize: the shim is C, and is linked into the user's programs.
 sanitizer_flags = {
   'none': [],
@@ -48,7 +53,7 @@ foreach name : scripts.keys()
   run_command('ln', '-sf', '../instrument/wrapper' / name, bin_dir, check: true)
 endforeach
 
-alias_target('daemon-programs', daemon_programs + [supervisor_program])
+alias_target('daemon-programs', daemon_programs)
 alias_target('programs', daemon_programs + [supervisor_program] + wrapper_programs + shim_archives)
 
 subdir('samples')
