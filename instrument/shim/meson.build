@@ -37,6 +37,7 @@ shim_sources = files(
   'delivery/file.c',
   'delivery/input_trap.c',
   'delivery/private_files.c',
+  'delivery/renaming.c',
   'delivery/stdin.c',
 
   'world/choices.c',

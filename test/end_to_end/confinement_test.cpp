@@ -29,7 +29,17 @@ constexpr const char* vandal = R"(
     require(first_of(beside) == -1 && open("/dev/null", O_WRONLY) >= 0);
   })";
 
-bool is_permitted(const Words& host) { return run(host + Words{"true"}).status == 0; }
+bool is_permitted(const Words& host, const Words& command = {"true"}) {
+  const bool has_run = run(host + command).status == 0;
+  if (!has_run) NOT_RUN("this machine refuses " + host.front());
+  return has_run;
+}
+
+bool is_confined(const Outcome& outcome) {
+  const bool is_open = contains(outcome.errors, "neither a mount namespace nor Landlock");
+  if (is_open) NOT_RUN("this machine cannot confine a target");
+  return !is_open;
+}
 
 TEST_CASE("confinement: writes are private and undone, apart from those that are allowed") {
   const std::string way = GENERATE("--no-auto", "--always-fork");
@@ -47,13 +57,36 @@ TEST_CASE("confinement: writes are private and undone, apart from those that are
                        "--stop-on-crash", "--allow-write", "open", "--", program, "@@"},
           {.directory = folder.path()});
   CAPTURE(host, way, outcome.errors);
-  if (contains(outcome.errors, "neither a mount namespace nor Landlock")) return;
+  if (!is_confined(outcome)) return;
   CHECK(outcome.status == 0);
   CHECK(read_file(folder / "work") == "work");
   CHECK(fs::exists(folder / "tree/inner/leaf"));
   CHECK(fs::exists(folder / "open/made"));
   CHECK(!fs::exists(folder / "new"));
   CHECK(!fs::exists(folder / "out/default/queue/made"));
+}
+
+TEST_CASE("confinement: a rename works across the private layers, and is undone") {
+  if (!is_permitted({"unshare", "-rm"})) return;
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder, R"(#include <stdio.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    int main(void) {
+      char name[] = "/dev/shm/ijon-XXXXXX";
+      if (write(mkstemp(name), "w", 1) != 1 || access("result", F_OK) == 0) abort();
+      if (rename(name, "result") || access(name, F_OK) == 0 || getc(fopen("result", "r")) != 'w') abort();
+      if (rename("tree", "moved") || getc(fopen("moved/inner/leaf", "r")) != 'l') abort();
+      if (access("tree", F_OK) == 0 || rename("moved", "full") == 0) abort();
+    })");
+  write_file(folder / "tree/inner/leaf", "leaf");
+  write_file(folder / "full/file", "");
+  const Outcome outcome = run({"ijond", "-o", "out", "-j", "1", "--seed", "1", "--max-execs", "50",
+                               "--stop-on-crash", "--", program},
+                              {.directory = folder.path()});
+  CAPTURE(outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(read_file(folder / "tree/inner/leaf") == "leaf");
 }
 
 TEST_CASE("confinement: a user's working folder may lie below another user's") {
@@ -66,7 +99,7 @@ TEST_CASE("confinement: a user's working folder may lie below another user's") {
   fs::create_directory(folder / "work");
   run_checked({"chmod", "a+rx", folder.path(), program});
   run_checked({"chown", "65534:65534", folder / "work"});
-  if (run(user + Words{"ijond", "--version"}).status != 0) return;
+  if (!is_permitted(user, {"ijond", "--version"})) return;
   const Outcome outcome = run(user + Words{"ijond", "-o", "out", "-j", "1", "--seed", "1",
                                            "--max-execs", "10", "--stop-on-crash", "--", program},
                               {.directory = folder / "work"});
@@ -90,7 +123,7 @@ TEST_CASE("confinement: under libFuzzer's command line only the profile reaches 
                                     {.flags = {"-fsanitize=fuzzer"}});
   write_file(folder / "work", "work");
   const Outcome outcome = run({harness, "-runs=0"}, {.directory = folder.path()});
-  if (contains(outcome.errors, "neither a mount namespace nor Landlock")) return;
+  if (!is_confined(outcome)) return;
   CHECK(outcome.status == 0);
   CHECK(read_file(folder / "work") == "work");
   CHECK(read_file(folder / "default.profraw") == "written");

@@ -129,21 +129,50 @@ static void remove_entry(const struct folder* folder, const char* name) {
   syscall(SYS_unlinkat, folder->merged, name, AT_REMOVEDIR);
 }
 
-static void copy_entry(const struct folder* folder, const char* name, const struct stat* real) {
+/* From `lower` to `merged`. Returns false if it is no file or link, or cannot be copied. */
+static bool copy_entry(const struct folder* folder, const char* name, const char* new_name,
+                       const struct stat* real) {
+  long result = -1;
   if (S_ISLNK(real->st_mode)) {
     static char target[PATH_MAX];
     const long size = syscall(SYS_readlinkat, folder->lower, name, target, sizeof target - 1);
     target[size > 0 ? size : 0] = '\0';
-    syscall(SYS_symlinkat, target, folder->merged, name);
+    result = syscall(SYS_symlinkat, target, folder->merged, new_name);
   } else if (S_ISREG(real->st_mode)) {
     const int from = open_in(folder->lower, name, O_RDONLY);
-    const int to = open_in(folder->merged, name, O_WRONLY | O_CREAT);
-    while (syscall(SYS_sendfile, to, from, NULL, (size_t)INT_MAX) > 0) continue;
+    const int to = open_in(folder->merged, new_name, O_WRONLY | O_CREAT);
+    while ((result = syscall(SYS_sendfile, to, from, NULL, (size_t)INT_MAX)) > 0) continue;
     syscall(SYS_fchmod, to, real->st_mode & ALLPERMS);
     close(from), close(to);
   }
   const struct timespec times[] = {real->st_atim, real->st_mtim};
-  syscall(SYS_utimensat, folder->merged, name, times, AT_SYMLINK_NOFOLLOW);
+  syscall(SYS_utimensat, folder->merged, new_name, times, AT_SYMLINK_NOFOLLOW);
+  return result == 0;
+}
+
+static void move_entry(const struct folder* folder, const char* name) {
+  ijon_move_by_copying(folder->lower, name, folder->merged, name);
+}
+
+static void move_entries(const struct folder* folder) {
+  visit_entries(folder, folder->lower, move_entry);
+}
+
+int ijon_move_by_copying(int from_folder, const char* from, int to_folder, const char* to) {
+  const struct folder ends = {from_folder, -1, to_folder, 0, false};
+  struct stat facts;
+  if (!look_at(from_folder, from, &facts)) return -1;
+  const int kind = S_ISDIR(facts.st_mode) ? AT_REMOVEDIR : 0;
+  if (syscall(SYS_unlinkat, to_folder, to, kind) != 0 && errno != ENOENT) return -1;
+  if (kind == AT_REMOVEDIR) {
+    if (syscall(SYS_mkdirat, to_folder, to, S_IRWXU) != 0) return -1;
+    visit_folder(&ends, from, from, to, move_entries);
+    syscall(SYS_fchmodat, to_folder, to, facts.st_mode & ALLPERMS);
+  } else if (!copy_entry(&ends, from, to, &facts)) {
+    errno = EXDEV;
+    return -1;
+  }
+  return (int)syscall(SYS_unlinkat, from_folder, from, kind);
 }
 
 static bool is_same(const struct stat* a, const struct stat* b) {
@@ -176,7 +205,7 @@ static void restore_entry(const struct folder* folder, const char* name) {
     has_copies |= is_real;
     if (is_real && is_same(&changed, &real)) return;
     remove_entry(folder, name);
-    if (is_real) copy_entry(folder, name, &real);
+    if (is_real) copy_entry(folder, name, name, &real);
   }
 }
 

@@ -14,6 +14,9 @@ void ijon_keep_private_files(void);
 /* If nothing has been written, this costs one system call for each of the two places in use. */
 void ijon_restore_private_files(void);
 
+/* Does what `renameat` would, by copying. Returns 0, or -1 with errno set. */
+int ijon_move_by_copying(int from_folder, const char* from, int to_folder, const char* to);
+
 #pragma GCC visibility pop
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "protocol/session.h"
 #include "shim/base/segment.h"
+#include "shim/delivery/renaming.h"
 #include "shim/entry/afl_init.h"
 #include "shim/entry/harness.h"
 #include "shim/entry/mutators.h"
@@ -28,6 +29,7 @@ static void attach(int argument_count, char** arguments, char** environment) {
   ijon_prepare_reads();
   const bool is_target = ijon_open_segment();
   ijon_prepare_world();
+  ijon_prepare_renaming();
   if (!is_target) {
     if (ijon_segment)
       ijon_join_supervisor();
