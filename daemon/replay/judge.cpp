@@ -139,6 +139,9 @@ std::optional<Diagnosis> Judge::reproduce(std::span<const Bytes> earlier, ByteVi
 
 std::optional<Fault> Judge::settle(FaultFind seen, std::span<const Bytes> earlier) {
   std::optional<Diagnosis> alone = diagnose({}, *seen.bytes, is_hang(seen.kind));
+  // A report can take too long or too much memory. The crash that was seen then stands undiagnosed.
+  if (alone && is_cut_short(alone->outcome) && !is_cut_short(seen.kind))
+    return Fault{std::move(seen)};
   // What only a thorough run shows, such as a leak, must not take the place of a crash.
   if (alone && (alone->outcome == seen.kind || !fault_kind(alone->outcome).needs_thorough_run))
     return repeated(std::move(*alone), seen.bytes, {});

@@ -43,6 +43,8 @@ void ijon_load_unwinder(void) {
   if (!has_unwinder) has_unwinder = __backtrace(&frame, 1) > 0;
 }
 
+void ijon_drop_unwinder(void) { has_unwinder = false; }
+
 bool ijon_claim_fault(enum ijon_cause cause, int signal) {
   uint32_t present = IJON_CAUSE_NONE;
   if (!__atomic_compare_exchange_n(&ijon_faults->cause, &present, cause, false, __ATOMIC_RELAXED,

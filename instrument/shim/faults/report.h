@@ -23,6 +23,8 @@ bool ijon_claim_fault(enum ijon_cause cause, int signal);
 /* Reading a stack needs a library, which a signal handler must not load. Until this is called, a
  * crash is known by its instruction alone. */
 void ijon_load_unwinder(void);
+/* From now on no stack is read. */
+void ijon_drop_unwinder(void);
 
 /* Both start at the frame that is at `instruction`, or at the caller's if that is 0. The first sets
  * the run's signature, a hash of the stack, by which ijond sees that a fault may be new. The second

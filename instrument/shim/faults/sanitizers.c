@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "shim/base/process.h"
 #include "shim/base/segment.h"
 #include "shim/faults/report.h"
 
@@ -46,7 +47,11 @@ void ijon_announce_sanitizer_options(void) {
 }
 
 static void note_report(void) {
-  if (ijon_claim_fault(IJON_CAUSE_SIGNAL, SIGABRT)) ijon_sign_fault(0);
+  /* TSan dies with a lock held, which its interceptors would wait for in the unwinder. The run's
+   * path then tells its faults apart. */
+  const bool can_unwind = !ijon_has_thread_sanitizer();
+  if (!can_unwind) ijon_drop_unwinder();
+  if (ijon_claim_fault(IJON_CAUSE_SIGNAL, SIGABRT) && can_unwind) ijon_sign_fault(0);
   /* By hand, the exit status is all that tells of the fault, and a handler could change it. */
   if (!ijon_segment) signal(SIGABRT, SIG_DFL);
 }
