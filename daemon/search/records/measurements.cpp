@@ -40,6 +40,13 @@ class RecordMeasurer::Reading {
         syntax_(syntax),
         counts_(units.count() + 1) {}
 
+  // Whether the input gets to the loop at all, as one of a program's other formats does not.
+  Task reach_loop(bool& is_reached) {
+    co_await measure(0, 1);
+    co_await measure(units_.count(), 1);
+    is_reached = counts_.back() > counts_.front();
+  }
+
   // Lists where the records start, and where the last whole one ends.
   Task divide(std::vector<std::size_t>& bounds) {
     std::size_t start = 0;
@@ -124,8 +131,12 @@ class RecordMeasurer::Reading {
 Task RecordMeasurer::read(Runner& cmplog, Units& units, RecordLoop loop, const RecordSyntax& syntax,
                           StoredRecords& records) {
   Reading reading(*this, cmplog, units, loop, syntax);
+  bool is_reached = syntax.is_text;
+  if (!is_reached) co_await reading.reach_loop(is_reached);
+  if (!is_reached) co_return;
   std::vector<std::size_t> bounds;
   co_await reading.divide(bounds);
+  if (bounds.size() < 2 && !syntax.is_text) co_return;
   for (const std::size_t bound : bounds) units.end_line_at(bound);
   records.set_head(units.record(0, bounds[0]));
   for (std::size_t index = 1; index < bounds.size(); index++)

@@ -13,6 +13,7 @@ namespace ijon {
 // It remembers the length of each verb's records, so that most inputs need only one or two runs.
 class RecordMeasurer {
  public:
+  // Adds none if the input is binary, and the loop takes no record of it.
   Task read(Runner& cmplog, Units& units, RecordLoop loop, const RecordSyntax& syntax,
             StoredRecords& records);
 

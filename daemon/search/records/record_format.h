@@ -22,6 +22,7 @@ struct RecordFormat {
       false;  // the program reports its records, or draws them from a FuzzedDataProvider
   bool is_from_end = false;                // it takes bytes from the input's end
   std::optional<std::uint8_t> terminator;  // if there is one, the units are lines, and else bytes
+  bool is_only_for_text = false;           // the program read lines only after some start
   char separator = ' ';                    // between a line's verb and its arguments
   bool reads_words = false;  // a space ends a unit as a line feed does, as with `scanf` or `>>`
   std::optional<RecordLoop> loop;  // none if each line or byte is a record, as far as is known

@@ -73,7 +73,7 @@ Task RecordReader::learn(Runner& cmplog, ByteView input, Random& random) {
       (is_first || (!format_.is_measured() && looks_like_text(input)))) {
     const ByteView start =
         input.first(is_first ? 0 : std::min(input.size(), tuning::most_sampled_units));
-    RecordFormat found;
+    RecordFormat found{.is_only_for_text = !is_first};
     co_await find_terminator(cmplog, start, found);
     if (found.terminator && (is_first || found.terminator == '\n')) {
       co_await find_separator(cmplog, start, found);
@@ -103,8 +103,12 @@ SharedRecords RecordReader::remember(ByteView input, SharedRecords records) {
   return remembered_[content_hash(input)] = std::move(records);
 }
 
+bool RecordReader::may_have_records(ByteView input) const {
+  return format_.has_records() && (!format_.is_only_for_text || looks_like_text(input));
+}
+
 SharedRecords RecordReader::records_of(ByteView input) {
-  if (!format_.has_records()) return nullptr;
+  if (!may_have_records(input)) return nullptr;
   if (const auto known = remembered_.find(content_hash(input)); known != remembered_.end())
     return known->second;
   if (format_.are_drawn || format_.is_measured()) return nullptr;
@@ -115,7 +119,7 @@ SharedRecords RecordReader::records_of(ByteView input) {
 }
 
 SharedRecords RecordReader::lines_of(ByteView input) const {
-  if (!format_.terminator) return nullptr;
+  if (!format_.terminator || !may_have_records(input)) return nullptr;
   const auto records = std::make_shared<StoredRecords>();
   const Units lines(input, {.terminator = format_.terminator}, false);
   for (std::size_t line = 0; line < lines.count(); line++)
@@ -131,7 +135,7 @@ SharedRecords RecordReader::records_or_lines_of(ByteView input) {
 
 SharedRecords RecordReader::ask_for(const SharedBytes& input) {
   SharedRecords records = records_of(*input);
-  if (records || !format_.has_records()) return records;
+  if (records || !may_have_records(*input)) return records;
   if (waiting_.size() == tuning::most_waiting_inputs) waiting_.pop_front();
   waiting_.push_back(input);
   return nullptr;
@@ -149,7 +153,7 @@ bool RecordReader::has_time(Cost spent) const {
 }
 
 Task RecordReader::read(Runner& cmplog, ByteView input) {
-  if (!format_.has_records() || records_of(input)) co_return;
+  if (!may_have_records(input) || records_of(input)) co_return;
   const Cost before = cmplog.spent();
   const std::size_t generation = generation_;
   const auto records = std::make_shared<StoredRecords>();

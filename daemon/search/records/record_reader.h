@@ -44,6 +44,7 @@ class RecordReader {
   [[nodiscard]] const RecordPool& pool() const { return pool_; }
 
  private:
+  [[nodiscard]] bool may_have_records(ByteView input) const;
   [[nodiscard]] SharedRecords lines_of(ByteView input) const;
   Task learn_draws(Runner& cmplog, Random& random);
   Bytes made_up_input(ByteView entry, Random& random) const;
