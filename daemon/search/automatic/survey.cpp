@@ -152,13 +152,18 @@ std::vector<Variable> Survey::variables_to_watch(const Probe& probe,
     return probe.kind == Probe::Kind::limit ? variable.role == Role::none
                                             : variable.role == Role::outcome;
   });
-  std::ranges::stable_sort(variables, {}, [&](const Variable& variable) {
+  std::array<std::vector<Variable>, 8> by_rank;
+  for (Variable& variable : variables) {
     const std::string_view stem = stem_of(variable.name);
-    return std::tuple(
-        variable.role == Role::none,
-        place.has_held ? !place.dependences.contains(stem) : !needed_stems_.contains(stem),
-        variable.name.find('[') != std::string::npos);
-  });
+    const bool is_needed =
+        place.has_held ? place.dependences.contains(stem) : needed_stems_.contains(stem);
+    const bool is_element = variable.name.find('[') != std::string::npos;
+    by_rank.at((variable.role == Role::none ? 4 : 0) + (is_needed ? 0 : 2) + (is_element ? 1 : 0))
+        .push_back(std::move(variable));
+  }
+  variables.clear();
+  for (std::vector<Variable>& ranked : by_rank)
+    std::ranges::move(ranked, std::back_inserter(variables));
   variables.resize(std::min(variables.size(), place.has_held ? tuning::most_variables_of_a_branch
                                                              : tuning::most_variables_of_a_probe));
   return variables;

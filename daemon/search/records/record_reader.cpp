@@ -75,7 +75,9 @@ Task RecordReader::learn(Runner& cmplog, ByteView input, Random& random) {
         input.first(is_first ? 0 : std::min(input.size(), tuning::most_sampled_units));
     RecordFormat found{.is_only_for_text = !is_first};
     co_await find_terminator(cmplog, start, found);
-    if (found.terminator && (is_first || found.terminator == '\n')) {
+    // One entry may have ended within a comment.
+    const bool is_repeated = std::exchange(has_just_seen_lines_, found.terminator == '\n');
+    if (found.terminator && (is_first || (found.terminator == '\n' && is_repeated))) {
       co_await find_separator(cmplog, start, found);
       format_ = found;
       loops_ = {};
@@ -164,7 +166,8 @@ Task RecordReader::read(Runner& cmplog, ByteView input) {
     const RecordSyntax syntax = syntax_of({});
     co_await measurer_.read(cmplog, units, *format_.loop, syntax, *records);
   }
-  spent_ += cmplog.spent() - before;
+  const bool has_paid = !records->finished().empty();
+  spent_ += (cmplog.spent() - before) * (has_paid ? 1 : tuning::weight_of_a_vain_reading);
   if (generation == generation_) remember(input, records);
 }
 

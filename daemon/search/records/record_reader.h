@@ -53,8 +53,9 @@ class RecordReader {
 
   RecordFormat format_;
   std::size_t max_length_;
-  std::size_t lessons_ = 0;     // calls of `learn`
-  std::size_t generation_ = 0;  // of the format
+  std::size_t lessons_ = 0;           // calls of `learn`
+  bool has_just_seen_lines_ = false;  // in the last of those
+  std::size_t generation_ = 0;        // of the format
   LoopFinder loops_;
   DrawReader draws_;
   RecordMeasurer measurer_;

@@ -67,6 +67,9 @@ constexpr std::size_t least_sizes_of_a_length = 5;
 constexpr double reading_share = 0.1;
 constexpr Cost reading_allowance = Cost::milliseconds(20);
 
+// A reading that finds no record counts this many times. A parser may have a loop that looks like
+// one over records, and that few of its inputs get to.
+constexpr double weight_of_a_vain_reading = 10;
 // The memory of the inputs whose records are remembered, and the inputs that wait to be read.
 constexpr std::size_t most_remembered_bytes = 32 * limits::mebibyte;
 constexpr std::size_t most_waiting_inputs = 16;

@@ -38,9 +38,9 @@ class Evaluator {
   void sample(const Run& run, ByteView input, const Provenance& provenance, std::uint32_t weight);
 
   [[nodiscard]] bool has_candidates() const { return !candidates_.empty(); }
-  // Some candidate has more than a new count.
-  [[nodiscard]] bool has_major_candidates() const {
-    return std::ranges::any_of(candidates_, &Candidate::is_major);
+  // Those that have more than a new count.
+  [[nodiscard]] std::size_t major_candidates() const {
+    return std::ranges::count(candidates_, true, &Candidate::is_major);
   }
   Candidate take_candidate();
 

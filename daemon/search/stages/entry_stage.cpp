@@ -37,13 +37,15 @@ void EntryStage::begin(Turn turn) {
   task_ = worker_.apply(strategy_, work_on(std::move(turn)));
 }
 
-void EntryStage::earn_time(Cost havoc_cost, Cost havoc_cost_since_find) {
+double EntryStage::share_by_dry_spells(const Yield& havoc, double even_share) const {
   const double advantage =
-      (havoc_cost_since_find + tuning::least_stage_evidence) /
-      (tuning::stage_handicap * cost_since_find_ + tuning::least_stage_evidence);
-  const double share = std::clamp(advantage * tuning::even_stage_share * eagerness(),
-                                  tuning::least_stage_share, tuning::most_stage_share);
-  credit_ = std::min(credit_ + havoc_cost * share, tuning::most_stage_credit);
+      (havoc.dry_spell + tuning::least_stage_evidence) /
+      (tuning::stage_handicap * yield_.dry_spell + tuning::least_stage_evidence);
+  return std::clamp(advantage * even_share, tuning::least_stage_share, tuning::most_stage_share);
+}
+
+void EntryStage::earn_time(Cost havoc_cost, const Yield& havoc) {
+  credit_ = std::min(credit_ + havoc_cost * share_beside(havoc), tuning::most_stage_credit);
 }
 
 bool EntryStage::step() {
@@ -56,7 +58,7 @@ bool EntryStage::step() {
   task_.step();
   const Cost cost = worker_.spent() - before;
   credit_ -= cost;
-  cost_since_find_ = worker_.dry_spell_after(cost_since_find_, cost);
+  yield_.add(cost, worker_.evaluator.major_candidates());
   worker_.campaign.lock()->charge(site_, cost);
   return true;
 }

@@ -5,6 +5,7 @@
 
 #include "search/formats/input_part.h"
 #include "search/stages/stage.h"
+#include "search/stages/yield.h"
 #include "support/task.h"
 
 namespace ijon {
@@ -44,7 +45,7 @@ class EntryStage : public Stage {
   // corpus's own. It returns the stage's bit in Entry::stages_done if it takes the entry, and else
   // 0. The second is for each of havoc's steps.
   [[nodiscard]] std::uint16_t consider(const Turn& turn, const Entry& entry, const Site& site);
-  void earn_time(Cost havoc_cost, Cost havoc_cost_since_find);
+  void earn_time(Cost havoc_cost, const Yield& havoc);
 
  protected:
   // Whether to take the entry now. It is asked again at the entry's later turns, until it says yes.
@@ -54,8 +55,12 @@ class EntryStage : public Stage {
   // one is destroyed after the stage's own members, so no destructor in it may use them.
   virtual Task work_on(Turn turn) = 0;
 
-  // How many times the usual share of the time it gets.
-  [[nodiscard]] virtual double eagerness() const { return 1; }
+  // The time that it gets, as a part of havoc's. `even_share` is that when both find equally often.
+  [[nodiscard]] virtual double share_beside(const Yield& havoc) const {
+    return share_by_dry_spells(havoc, tuning::even_stage_share);
+  }
+  [[nodiscard]] double share_by_dry_spells(const Yield& havoc, double even_share) const;
+  [[nodiscard]] const Yield& yield() const { return yield_; }
 
   // The stretches of the turn's input that may be changed as plain bytes. Most inputs have one.
   [[nodiscard]] std::vector<InputPart> editable_parts(const Turn& turn) const;
@@ -78,7 +83,7 @@ class EntryStage : public Stage {
   std::vector<Turn> waiting_;   // new entries that came while it was busy
   SiteIndex site_ = edge_site;  // whose entry it works on, and who is charged for the time
   Cost credit_;                 // what it may still spend
-  Cost cost_since_find_;
+  Yield yield_;
 };
 
 }  // namespace ijon

@@ -23,8 +23,8 @@ class HavocStage final : public Stage {
       task_.step();
     }
     const Cost cost = worker_.runner.spent() - before;
-    cost_since_find_ = worker_.dry_spell_after(cost_since_find_, cost);
-    for (EntryStage* stage : worker_.entry_stages) stage->earn_time(cost, cost_since_find_);
+    yield_.add(cost, worker_.evaluator.major_candidates());
+    for (EntryStage* stage : worker_.entry_stages) stage->earn_time(cost, yield_);
     return true;
   }
 
@@ -196,7 +196,7 @@ class HavocStage final : public Stage {
   Worker& worker_;
   HealthCheck health_;
   Cost batch_cost_;  // what a batch should cost
-  Cost cost_since_find_;
+  Yield yield_;
   Cost until_sample_;
   std::optional<Turn> held_turn_;  // it has begun, and is the next batch
 

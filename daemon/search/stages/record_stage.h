@@ -13,8 +13,16 @@ class RecordStage : public EntryStage {
   using EntryStage::EntryStage;
 
  protected:
-  [[nodiscard]] double eagerness() const final {
-    return worker_.records.format().has_records() ? tuning::record_stage_eagerness : 1;
+  [[nodiscard]] double share_beside(const Yield& havoc) const override {
+    if (!worker_.records.format().has_records()) return EntryStage::share_beside(havoc);
+    // A language may have lines too, and there havoc finds far more in the same time.
+    const double havoc_would_find = havoc.finds * (yield().spent / std::max(havoc.spent, Cost{1}));
+    const double merit =
+        std::min(tuning::record_stage_allowance * (yield().finds + tuning::record_stage_trust) /
+                     (havoc_would_find + tuning::record_stage_trust),
+                 1.0);
+    return std::max(merit * merit, tuning::least_record_stage_merit) *
+           share_by_dry_spells(havoc, tuning::even_stage_share * tuning::record_stage_eagerness);
   }
 
   // Leaves `next` empty if the turn's entry has no records.

@@ -22,8 +22,11 @@ std::vector<Feature> sorted(std::span<const Feature> features) {
 bool SharedState::note_variable_edges(std::span<const Feature> first,
                                       std::span<const Feature> second) {
   if (first.empty() || second.empty()) return false;
-  // Runs that do the same list their features in the same order, so most need no sorting.
-  if (std::ranges::equal(first, second, {}, identity, identity)) return false;
+  // Runs list their features in the same order, so only the stretch that differs needs sorting.
+  while (!first.empty() && !second.empty() && identity(first.front()) == identity(second.front()))
+    first = first.subspan(1), second = second.subspan(1);
+  while (!first.empty() && !second.empty() && identity(first.back()) == identity(second.back()))
+    first = first.first(first.size() - 1), second = second.first(second.size() - 1);
   std::vector<Feature> differing;
   std::ranges::set_symmetric_difference(sorted(first), sorted(second),
                                         std::back_inserter(differing), {}, identity, identity);

@@ -176,6 +176,12 @@ constexpr std::size_t last_printed_bytes = 1024;
 // A dialogue goes one record deeper with each find, so the stages that add records get this many
 // times another stage's share.
 constexpr double record_stage_eagerness = 16;
+// That share falls once havoc has found more than this many times what the stage has, in the same
+// time. So many finds are added to both sides, so that a few decide little. It keeps at least the
+// last part.
+constexpr double record_stage_allowance = 1.5;
+constexpr double record_stage_trust = 16;
+constexpr double least_record_stage_merit = 0.1;
 // The records of an entry with a new edge are read until reading has had this many times its share.
 constexpr double reading_for_a_new_edge = 2;
 // The entries with a new edge that may wait for a busy stage.

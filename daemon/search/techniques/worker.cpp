@@ -35,10 +35,6 @@ void Worker::consider(const Run& run, ByteView input, const Turn& turn) {
   });
 }
 
-Cost Worker::dry_spell_after(Cost spell, Cost work) const {
-  return evaluator.has_major_candidates() ? spell * tuning::dry_spell_kept_by_a_find : spell + work;
-}
-
 Task Worker::read_records(ByteView input, bool has_new_edge) {
   if (cmplog && records.has_time(spent() * (has_new_edge ? tuning::reading_for_a_new_edge : 1)))
     co_await apply(Strategy::records, records.read(*cmplog, input));

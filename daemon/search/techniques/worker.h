@@ -75,8 +75,6 @@ struct Worker {
   Task apply(Strategy strategy, Task task);
   // Evaluates the run of an input that the present strategy made from the turn's entry.
   void consider(const Run& run, ByteView input, const Turn& turn);
-  // A stage's work since its last find, once it has done `work` more.
-  [[nodiscard]] Cost dry_spell_after(Cost spell, Cost work) const;
   // Starts the CmpLog process, unless it runs already.
   Task start_cmplog();
   // Finds the input's records, unless they are known or reading has used up its time.
