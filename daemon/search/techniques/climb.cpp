@@ -103,6 +103,10 @@ class Climber {
       co_await take_best_steps();
       if (kind == values) note_terminator();
       if (ascent_.height > before) {
+        const bool is_crawling =
+            ascent_.is_distance &&
+            ascent_.height - before < (ascent_.top - before) / tuning::most_steps_to_a_goal;
+        if (is_crawling) fruitless_runs += steps_.size();
         gains++;
         failures = 0;
         unswept_ = positions_;

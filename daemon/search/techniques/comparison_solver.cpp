@@ -178,6 +178,7 @@ Task ComparisonSolver::approach(const Bytes& input, const Influence& influence, 
     if (measure == &Comparison::nearness) {
       co_await worker_.apply(last = Strategy::difference, add_difference(ascent, start));
       ascent.most_runs = tuning::distance_climb_runs;
+      ascent.is_distance = true;
     } else {
       if (!start.is_numeric()) co_await worker_.apply(last, decode(ascent, influence));
       ascent.most_runs = 256 * std::min(2 * ascent.positions.size(), tuning::most_swept_bytes);

@@ -223,6 +223,9 @@ constexpr std::size_t most_problems = 3;
 // operand, up to the most.
 constexpr std::size_t distance_climb_runs = 512;
 constexpr std::size_t most_swept_bytes = 48;
+// A gain counts as none if the goal would need more than this many like it. Such an operand is
+// mostly a position or a count, which each changed byte moves by one.
+constexpr std::uint64_t most_steps_to_a_goal = 16;
 // After a climb, this many of the moving bytes are each tried one higher and one lower.
 constexpr std::size_t most_nudged_bytes = 16;
 // One byte of a decoded operand is taken to come from at most this many of the input's. Two of them
