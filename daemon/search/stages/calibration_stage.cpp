@@ -125,6 +125,7 @@ class Calibrator {
         trimmer->hurry();
       } else if (std::ranges::count(claims.features(), edge_site, &Feature::site) > 0) {
         trimmer->insist();
+        worker_.edge_finds++;
       }
       return !claims.features().empty();
     };

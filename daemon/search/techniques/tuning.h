@@ -184,6 +184,9 @@ constexpr double record_stage_trust = 16;
 constexpr double least_record_stage_merit = 0.1;
 // The records of an entry with a new edge are read until reading has had this many times its share.
 constexpr double reading_for_a_new_edge = 2;
+// Reading's share falls with a program's size. A large one is mostly a parser, with a few loops
+// that only look like those over records.
+constexpr double edge_finds_that_halve_reading = 500;
 // The entries with a new edge that may wait for a busy stage.
 constexpr std::size_t most_waiting_entries = 32;
 

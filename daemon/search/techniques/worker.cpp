@@ -36,7 +36,9 @@ void Worker::consider(const Run& run, ByteView input, const Turn& turn) {
 }
 
 Task Worker::read_records(ByteView input, bool has_new_edge) {
-  if (cmplog && records.has_time(spent() * (has_new_edge ? tuning::reading_for_a_new_edge : 1)))
+  const double size = 1 + static_cast<double>(edge_finds) / tuning::edge_finds_that_halve_reading;
+  if (cmplog &&
+      records.has_time(spent() * (has_new_edge ? tuning::reading_for_a_new_edge : 1) / size))
     co_await apply(Strategy::records, records.read(*cmplog, input));
 }
 

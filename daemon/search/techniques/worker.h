@@ -98,6 +98,7 @@ struct Worker {
   // The part of an input that the trimmer has lately removed for each block that it tried.
   double block_yield = tuning::least_block_yield;
   std::uint64_t calibrations = 0;         // the candidates that it has taken
+  std::uint64_t edge_finds = 0;           // those of them that had a new edge
   std::vector<EntryStage*> entry_stages;  // havoc shows them its turns, and shares its time
   StrategyCounts counts;                  // since they were last added to the campaign's
 
