@@ -8,7 +8,8 @@ namespace {
 // Paths, addresses and negative numbers count as one word.
 bool is_in_word(std::uint8_t byte, const RecordSyntax& syntax) {
   if (syntax.splits_at_spaces) return !is_white_space(byte);
-  if (byte == syntax.separator || (!syntax.ending.empty() && byte == syntax.ending.back()))
+  if (byte == static_cast<std::uint8_t>(syntax.separator) ||
+      (!syntax.ending.empty() && byte == syntax.ending.back()))
     return false;
   const bool is_letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
   return is_letter || (byte >= '-' && byte <= '9') || byte == '_' || byte == '@' || byte > '~';

@@ -30,7 +30,7 @@ struct Ascent {
   std::uint64_t top = UINT64_MAX;
   std::size_t max_length = 0;
   std::size_t most_runs = 0;  // that bring no gain
-  bool is_distance = false;  // the height falls short of `top` by the distance to the goal
+  bool is_distance = false;   // the height falls short of `top` by the distance to the goal
 };
 
 // Ends at the top, or where no step helps. Steps are bit flips, sums with carries in both byte
