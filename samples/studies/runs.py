@@ -165,9 +165,10 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def parse_with_shared_options(parser: argparse.ArgumentParser, ways: list[str], seconds: int) -> argparse.Namespace:
+def parse_with_shared_options(parser: argparse.ArgumentParser, ways: list[str], seconds: int,
+                              seeds: int = 3) -> argparse.Namespace:
     parser.add_argument("--seconds", type=positive, default=seconds, help="limit of one run (%(default)s)")
-    parser.add_argument("--seeds", type=positive, default=3, help="runs of each way (3)")
+    parser.add_argument("--seeds", type=positive, default=seeds, help="runs of each way (%(default)s)")
     parser.add_argument("--ways", default=",".join(ways), help="(%(default)s)")
     parser.add_argument("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="runs at once (the cores)")
     parser.add_argument("--folder", type=Path, default=HERE.parents[1] / "build-studies",
