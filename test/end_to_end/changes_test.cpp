@@ -154,6 +154,35 @@ TEST_CASE("changes: only the change is blamed, though an old bug trips the same 
   CHECK(project.job(changed, {"--max-execs", "3", "--base", "/bin/true"}).status == 1);
 }
 
+TEST_CASE("changes: an old fault in the same function excuses no new one") {
+  // Both builds have the fault in `old`. The change adds another, or lets a second input reach it.
+  const auto [flag, old, added] = GENERATE(table<std::string, std::string, std::string>(
+      {{"-fsanitize=address", "leak = malloc(1), leak = 0;", "leak = malloc(2), leak = 0;"},
+       {"-fsanitize=address", "if (data[0] == 'o' || IS_CHANGED) leak = malloc(1), leak = 0;", ""},
+       {"-fsanitize=undefined", "sink = sink + 2147483647 + data[0];", "sink = 1 << data[0];"},
+       {"-O1", "while (data[0] == 'o' || IS_CHANGED) sink++;", ""}}));
+  CAPTURE(old);
+  const TemporaryFolder folder;
+  write_file(folder / "seeds/1", "o");
+  write_file(folder / "seeds/2", "p");
+  const auto build = [&, flag = flag, old = old, added = added](const std::string& name) {
+    return compile_text(folder,
+                        "#include <stdlib.h>\nvolatile int sink;\nvoid* volatile leak;\n"
+                        "int LLVMFuzzerTestOneInput(const char* data, size_t size) {\n"
+                        "if (size != 1 || (data[0] != 'o' && data[0] != 'p')) return 0;\n"
+                        "if (IS_CHANGED) {" +
+                            added + "}\n" + old + "\nreturn 0; }",
+                        {.flags = {"-fsanitize=fuzzer", "-w", flag,
+                                   name == "base" ? "-DIS_CHANGED=0" : "-DIS_CHANGED=1"},
+                         .name = name});
+  };
+  const Path base = build("base");
+  const Words options{"-i",  folder / "seeds",  "--max-execs",    "2",      "-t",
+                      "200", "--stop-on-crash", "--stop-on-hang", "--base", base};
+  CHECK(fuzz(folder / "unchanged", options, {base}).outcome.status == 0);
+  CHECK(fuzz(folder / "out", options, {build("changed")}).outcome.status == 3);
+}
+
 TEST_CASE("changes: a diff steers the search to one entry of many") {
   const TemporaryFolder folder;
   std::string text =
