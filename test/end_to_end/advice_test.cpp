@@ -59,6 +59,8 @@ void check_causes(const Json& found) {
   CHECK(advises(named(found, "option"), "set_strict()"));
   CHECK(advises(named(found, "argument"), "columns of set_width()"));
   CHECK(named(found, "allocation").at("cause") == "environment");
+  CHECK(named(found, "allocation").at("suggestion") ==
+        "It needs an allocation to fail. Fuzz with --vary allocations.");
   for (const char* name : {"overflow", "assertion"}) {
     INFO(name);
     CHECK(named(found, name).at("dead_check") == true);

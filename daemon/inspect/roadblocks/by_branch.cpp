@@ -125,6 +125,7 @@ JudgedWay judge(const Evidence& evidence, const ClosedWay& way, const WayCause& 
     if (found.is_vague) judged.dead_reason = dead_reason_from_hooks(*way.way, seen);
   } else if (found.cause || !found.operands_vary) {
     judged.cause = found.cause.value_or(Cause::harness);
+    judged.needs_allocation = found.needs_allocation;
   } else {
     judged.dead_reason = DeadReason::no_such_value;
   }

@@ -167,9 +167,10 @@ Suggestion suggest(const Evidence& evidence, const JudgedWay& judged) {
   if (judged.cause == Cause::harness)
     return {advice_for_harness(evidence.program(), judged.remedy)};
   if (judged.cause == Cause::environment) {
-    return {
-        "It needs an allocation or a system call to fail. Fuzz with --vary allocations, or with "
-        "--vary io."};
+    return {judged.needs_allocation
+                ? "It needs an allocation to fail. Fuzz with --vary allocations."
+                : "It needs a system call to fail. For an open, a read, a write or a sync, fuzz "
+                  "with --vary io."};
   }
   const SourceBranch& branch = evidence.branch_of(judged.way);
   const Facts facts{branch, *judged.way.way, judged.comparison};

@@ -16,6 +16,7 @@ struct JudgedWay {
   ClosedWay way;
   const SeenComparison* comparison = nullptr;
   Cause cause = Cause::input;
+  bool needs_allocation = false;  // as in WayCause
   DeadReason dead_reason = DeadReason::none;
   std::optional<Remedy> remedy;
   std::optional<std::uint64_t> buffer_length;  // of the harness's, where that is what it tests

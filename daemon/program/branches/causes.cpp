@@ -21,6 +21,11 @@ bool allows(const SourceBranch& branch, const Way& way, const Values& values) {
   });
 }
 
+struct Round {
+  Cause cause = Cause::input;
+  bool fails_only_allocations = false;
+};
+
 class Propagation {
  public:
   Propagation(const SourceProgram& program, std::span<const BlockReach> reach)
@@ -43,14 +48,15 @@ class Propagation {
   }
 
   // Each round must come after those that assume less.
-  void run(Cause round) {
-    round_ = round;
-    if (round == Cause::input) start();
+  void run(Round round) {
+    round_ = round.cause;
+    fails_only_allocations_ = round.fails_only_allocations;
+    if (round_ == Cause::input) start();
     for (Values& cell : cells_) cell.remedy.reset();
     for (BlockState& block : blocks_) block.remedy.reset();
     for (BlockId block = 0; block < blocks_.size(); block++) schedule(block);
     settle();
-    if (round != Cause::harness) return;
+    if (round_ != Cause::harness) return;
     // Small functions first, so that an option is put down to its own setter.
     for (const FunctionId function : uncalled_functions()) {
       open_parameters(program_.functions[function].symbol, Remedy{function});
@@ -257,13 +263,15 @@ class Propagation {
     if (!known || (known->is_setting && round_ == Cause::harness)) return Values::anything();
     Values values = Values::only(known->usual);
     values.is_allocation = known->usual == Values::some_address;
-    if (round_ != Cause::input) values.add(Values::only(known->on_failure));
+    if (round_ != Cause::input && (known->allocates || !fails_only_allocations_))
+      values.add(Values::only(known->on_failure));
     return values;
   }
 
   const SourceProgram& program_;
   std::span<const BlockReach> reach_;
   Cause round_ = Cause::input;
+  bool fails_only_allocations_ = false;
   std::vector<Values> cells_;
   std::vector<std::vector<BlockId>> readers_;
   std::vector<BlockState> blocks_;
@@ -286,19 +294,21 @@ std::vector<WayCause> find_causes(const SourceProgram& program, std::span<const 
                                   std::span<const ClosedWay> ways) {
   std::vector<WayCause> causes(ways.size());
   Propagation propagation(program, reach);
-  for (const Cause round : {Cause::input, Cause::environment, Cause::harness}) {
+  for (const Round round : {Round{Cause::input}, Round{Cause::environment, true},
+                            Round{Cause::environment}, Round{Cause::harness}}) {
     propagation.run(round);
     for (std::size_t index = 0; index < ways.size(); index++) {
       WayCause& found = causes[index];
       const SourceBranch& branch = program.branches[*program.blocks[ways[index].block].branch];
-      if (round == Cause::input) {
+      if (round.cause == Cause::input) {
         found.operands_vary = propagation.reads_what_varies(branch.value);
         found.is_vague = propagation.reads_anything(branch.value);
       }
       if (found.cause) continue;
       const Values values = propagation.value_of(branch.value, false);
       if (allows(branch, *ways[index].way, values)) {
-        found.cause = round;
+        found.cause = round.cause;
+        found.needs_allocation = round.fails_only_allocations;
         found.remedy = values.remedy;
       }
     }

@@ -11,6 +11,7 @@ struct OutsideResult {
   std::int64_t usual = 0;
   std::int64_t on_failure = 0;
   bool is_setting = false;  // it reads the environment or the command line, and cannot fail
+  bool allocates = false;
 };
 
 // None for a function whose result may be anything.
