@@ -94,7 +94,6 @@ void check_combinations(const SearchSettings& settings, const std::vector<std::s
     if (!settings.command.scratch.empty()) throw UsageError{"--scratch needs --socket"};
     return;
   }
-  if (settings.command.varied != 0) throw UsageError{"--vary does not work with --socket"};
   if (settings.only_ascii) throw UsageError{"--only-ascii does not work with --socket"};
   if (std::ranges::count(arguments, "@@") > 0) {
     throw UsageError{"under --socket the input is a client's session, so @@ stands for nothing"};

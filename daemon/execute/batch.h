@@ -39,6 +39,21 @@ class Batch {
     }
   }
 
+  // Puts `tail` after each input from `first` on.
+  void append_to_each(ByteView tail, std::size_t first = 0) {
+    if (tail.empty()) return;
+    std::size_t shift = (size() - first) * tail.size();
+    open(shift);
+    for (std::size_t index = size(); index-- > first;) {
+      const ByteView input = (*this)[index];
+      starts_[index + 1] += shift;
+      shift -= tail.size();
+      std::uint8_t* const place = &data_[starts_[index] + shift];
+      std::memmove(place, input.data(), input.size());
+      std::memcpy(place + input.size(), tail.data(), tail.size());
+    }
+  }
+
   void remove_last() { starts_.pop_back(); }
   void clear() { starts_.resize(1); }
 

@@ -172,8 +172,9 @@ std::string run_minimize(const Invocation& invocation) {
   }
   write_file(file, store_choices(file, result->input));
   if (invocation.json()) return minimized_json(*result, input.size(), file);
-  return shell_quote(file) + ": " + std::to_string(result->input.size()) + " of " +
-         counted(input.size(), "byte") + ", and still " + printable(result->diagnosis.kind) + "\n";
+  return shell_quote(file) + ": " + std::to_string(plain_part(result->input).size()) + " of " +
+         counted(plain_part(input).size(), "byte") + ", and still " +
+         printable(result->diagnosis.kind) + "\n";
 }
 
 std::string run_distill(const Invocation& invocation) {

@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "inspect/changes/listing.h"
-#include "protocol/choices.h"
 #include "support/json.h"
 
 namespace ijon {
@@ -80,21 +79,9 @@ Json trial_json(const TrialOutcome& trial) {
           {"text", trial.text}};
 }
 
-// What --vary did in the run, in the shim's words.
-std::vector<std::string> choices_in(const Diagnosis& diagnosis) {
-  constexpr std::string_view prefix = IJON_CHOICE_PREFIX;
-  std::vector<std::string> choices;
-  std::istringstream report(diagnosis.report);
-  for (std::string line; std::getline(report, line);) {
-    if (const std::size_t start = line.find(prefix); start != std::string::npos)
-      choices.push_back(line.substr(start + prefix.size()));
-  }
-  return choices;
-}
-
 std::string diagnosis_text(const Diagnosis& diagnosis, const std::string& command) {
   std::string text;
-  for (const std::string& choice : choices_in(diagnosis))
+  for (const std::string& choice : diagnosis.choices)
     text += "   after " + printable(choice) + "\n";
   for (const Place& frame :
        std::span(diagnosis.frames).first(std::min(diagnosis.frames.size(), frames_shown))) {
@@ -215,7 +202,7 @@ std::string crashes_json(std::span<const Crash> crashes, const Hangs& hangs) {
     item["inputs"] = std::vector<std::string>(crash.inputs.begin(), crash.inputs.end());
     item["kind"] = crash.diagnosis.kind;
     item["frames"] = frames_json(crash.diagnosis);
-    item["choices"] = choices_in(crash.diagnosis);
+    item["choices"] = crash.diagnosis.choices;
     item["count"] = crash.inputs.size();
     item["reproducible"] = crash.reproducible;
     item["earlier_inputs"] = crash.earlier_inputs;

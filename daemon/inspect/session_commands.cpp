@@ -2,6 +2,7 @@
 
 #include "config/plan.h"
 #include "inspect/trace.h"
+#include "model/choices.h"
 #include "replay/replayer.h"
 #include "session/capture/capture.h"
 #include "session/carry.h"
@@ -75,7 +76,7 @@ struct Played {
 };
 
 Bytes read_session(const Invocation& invocation) {
-  Bytes input = read_file(invocation.line.words.front(), limits::input_bytes);
+  Bytes input = read_input(invocation.line.words.front());
   check_directives(input);
   return input;
 }

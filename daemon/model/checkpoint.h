@@ -58,7 +58,7 @@ struct FaultFind {
   std::string summaries;             // see SavedFault::last_seen
   bool is_repeated = true;           // it failed again, alone or after `earlier`
   std::vector<std::string> example;  // as in Diagnosis
-  bool is_unshrunk = false;          // it is a typed test's, and a ShrunkFault will follow
+  bool is_unshrunk = false;          // a ShrunkFault will follow
 };
 
 // A simpler input for a fault that was saved unshrunk. It takes the place of that one.
@@ -66,7 +66,8 @@ struct ShrunkFault {
   SharedBytes before;  // the very pointer of the FaultFind or SavedFault
   SharedBytes after;
   std::vector<std::string> example;
-  bool is_finished = true;  // or else the campaign's end has cut the shrinking short
+  std::vector<std::string> choices;  // in words
+  bool is_finished = true;           // or else the campaign's end has cut the shrinking short
 };
 
 // A file of crashes/ or hangs/.

@@ -3,7 +3,9 @@
 // An input's choices, as protocol/choices.h has them. In memory they follow its bytes. On disk they
 // have a file of their own, so that the input's file is one that the program can read.
 
+#include <cstring>
 #include <filesystem>
+#include <vector>
 
 #include "protocol/choices.h"
 #include "support/bytes.h"
@@ -19,6 +21,31 @@ namespace ijon {
 
 [[nodiscard]] inline ByteView choices_of(ByteView input) {
   return input.subspan(plain_part(input).size());
+}
+
+[[nodiscard]] inline std::vector<ijon_choice> read_choices(ByteView input) {
+  const ByteView bytes = choices_of(input);
+  std::vector<ijon_choice> choices(bytes.size() / sizeof(ijon_choice));
+  if (!bytes.empty()) std::memcpy(choices.data(), bytes.data(), bytes.size());
+  return choices;
+}
+
+// `input` may have choices already, and these then follow them.
+[[nodiscard]] inline Bytes with_choices(ByteView input, std::span<const ijon_choice> choices) {
+  Bytes whole = to_bytes(input);
+  for (ijon_choice choice : choices) {
+    choice.check = ijon_check_of_choice(&choice);
+    choice.mark = IJON_CHOICE_MARK;
+    whole.resize(whole.size() + sizeof choice);
+    std::memcpy(&whole[whole.size() - sizeof choice], &choice, sizeof choice);
+  }
+  return whole;
+}
+
+// The same pointer if the input has no choices.
+[[nodiscard]] inline SharedBytes without_choices(const SharedBytes& input) {
+  const ByteView plain = plain_part(*input);
+  return plain.size() == input->size() ? input : share(to_bytes(plain));
 }
 
 // The folders of a campaign hold nothing but inputs, so their choices are in a tree beside them.

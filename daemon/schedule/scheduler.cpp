@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/choices.h"
 #include "schedule/power.h"
 
 namespace ijon {
@@ -130,9 +131,11 @@ Turn Scheduler::begin_turn(Cost budget, Random& random) {
   Entry& chosen = entry(id);
   if (chosen.cost.value() == Cost{}) chosen.cost = CompactCost{tuning::unknown_cost};
   turn = {.id = id, .entry = chosen, .power = power_of(id, chosen), .steered = steered};
-  turn.entry.bytes = chosen.fuzzed();
+  turn.whole = chosen.fuzzed();
+  turn.entry.bytes = without_choices(turn.whole);
   if (!id.is_slot) coverage_.queue().note_turn(id.member);
-  for (SharedBytes& partner : turn.partners) partner = choose_partner(*site, chosen, random);
+  for (SharedBytes& partner : turn.partners)
+    partner = without_choices(choose_partner(*site, chosen, random));
 
   const double wanted = std::min(
       tuning::first_turn_mutants + static_cast<double>(chosen.mutants) * tuning::turn_growth,
@@ -163,7 +166,7 @@ void Scheduler::end_turn(const Turn& turn, std::size_t mutants, Cost cost) {
   if (members(id.site).empty()) return;  // it has been forgotten since
   Entry& fuzzed = entry(id);
   // A slot may have a new input by now, which must not be charged for the old one's turn.
-  if (mutants == 0 || (id.is_slot && fuzzed.bytes != turn.entry.bytes)) return;
+  if (mutants == 0 || (id.is_slot && fuzzed.bytes != turn.whole)) return;
   charge_entry(turn, excess);
   fuzzed.cost.move_halfway_to(cost / static_cast<double>(mutants));
 }

@@ -241,6 +241,8 @@ void Target::announce(const std::filesystem::path& file, const ShrunkFault& shru
   } else if (!shrunk.example.empty()) {
     say(name + " is shrunk to:");
     for (const std::string& line : shrunk.example) say("    " + line);
+  } else {
+    for (const std::string& choice : shrunk.choices) say(name + " happens after " + choice);
   }
   pass_to_triage(file);
 }

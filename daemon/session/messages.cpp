@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/choices.h"
 #include "protocol/session.h"
 #include "session/directive.h"
 
@@ -9,7 +10,8 @@ namespace ijon {
 
 std::vector<ByteView> messages_of(ByteView input) {
   std::vector<ByteView> messages;
-  ijon_session session = ijon_open_session(input.data(), input.size());
+  ijon_session session =
+      ijon_open_session(input.data(), ijon_plain_size(input.data(), input.size()));
   for (ijon_message message{}; ijon_next_message(&session, &message);) {
     messages.emplace_back(message.bytes, message.size);
   }

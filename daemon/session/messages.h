@@ -10,7 +10,7 @@
 
 namespace ijon {
 
-// The views lie in `input`.
+// The views lie in `input`. Its choices are in no message.
 [[nodiscard]] std::vector<ByteView> messages_of(ByteView input);
 
 // What a message takes up in a stored session.

@@ -10,6 +10,7 @@
 #include "support/error.h"
 #include "support/text.h"
 #include "triage/sanitizer_report.h"
+#include "triage/varied_calls.h"
 
 namespace ijon {
 namespace {
@@ -101,24 +102,6 @@ bool always_ends(const std::string& small_body) {
          !mentions(small_body, {"?", "&&", "||", "while", "for (", "for(", "return"});
 }
 
-// The place in a line that puts a choice into words, and where its text lies in that line.
-struct VariedCall {
-  Frame frame;
-  std::size_t start = 0;
-  std::size_t size = 0;
-};
-
-std::optional<VariedCall> read_varied_call(const std::string& line) {
-  const std::size_t open = line.find('(', line.find(IJON_CHOICE_PREFIX));
-  const std::size_t plus = line.rfind("+0x");
-  const std::size_t close = line.find(')', plus);
-  if (close == std::string::npos || open > plus) return std::nullopt;
-  return VariedCall{
-      {line.substr(open + 1, plus - open - 1), std::strtoull(&line[plus + 1], nullptr, 16)},
-      open,
-      close + 1 - open};
-}
-
 void add_source(Diagnosis& diagnosis, const std::vector<Module>& modules) {
   if (modules.empty()) return;
   const fs::path newest = std::ranges::max(modules, {}, [](const Module& module) {
@@ -155,7 +138,9 @@ void Diagnoser::name(const std::vector<Stack>& stacks, const std::vector<std::st
   }
   for (const std::string& line : lines) {
     if (const auto reported = read_frame(line)) ask(reported->frame);
-    if (const auto call = read_varied_call(line)) ask(call->frame);
+    if (const auto call = read_varied_call(line)) {
+      for (const std::uint64_t offset : call->offsets) ask({call->module, offset});
+    }
   }
   try {
     names_.resolve();
@@ -215,11 +200,7 @@ std::string Diagnoser::named_report(const std::vector<std::string>& lines) const
   std::string report;
   std::size_t number = 0;
   for (std::string line : lines) {
-    if (const auto call = read_varied_call(line)) {
-      if (const Place* place = own_place(names_.at(call->frame.module, call->frame.offset))) {
-        line.replace(call->start, call->size, fs::path{place->text()}.filename());
-      }
-    }
+    if (const auto call = read_varied_call(line)) line = IJON_CHOICE_PREFIX + call->words(names_);
     const std::optional<ReportedFrame> reported = read_frame(line);
     std::span<const Place> places;
     if (reported) places = names_.at(reported->frame.module, reported->frame.offset);
@@ -253,6 +234,7 @@ std::optional<Diagnosis> Diagnoser::diagnose(const Run& run) {
   name(stacks, lines);
   diagnosis.report = named_report(lines);
   diagnosis.example = details.example;
+  add_choices(diagnosis, lines, names_);
   if (is_hang(run.outcome)) {
     diagnosis.frames = frames_of_hang(stacks);
   } else if (!stacks.empty()) {

@@ -164,6 +164,12 @@ std::vector<Diagnosis> Diagnosis::each_fault() const {
   return faults;
 }
 
+std::set<std::string> Diagnosis::identities() const {
+  std::set<std::string> all;
+  for (const Diagnosis& fault : each_fault()) all.insert(fault.identity());
+  return all;
+}
+
 std::string signal_name(int signal) {
   const char* const name = ::sigabbrev_np(signal);
   return name == nullptr ? "signal " + std::to_string(signal) : std::string("SIG") + name;

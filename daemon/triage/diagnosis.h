@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ struct Diagnosis {
   // A run can leak in several places, each of which is a fault. Any other run has one.
   [[nodiscard]] std::vector<Diagnosis> each_fault() const;
 
+  // Of each of those.
+  [[nodiscard]] std::set<std::string> identities() const;
+
   std::string kind;           // a sanitizer's word for it, a signal's name, or a FaultKind's name
   std::vector<Place> frames;  // the program's own, innermost first
   std::string report;         // the end of its stderr, with the frames named
@@ -47,7 +51,8 @@ struct Diagnosis {
   bool is_harness = false;
   std::uint32_t sanitizers = UINT32_MAX;
 
-  std::vector<std::string> example;  // of a typed test: a line for each step or value
+  std::vector<std::string> choices;  // what --vary did in the run, in words
+  std::vector<std::string> example;  // of a typed test: a line for each step, value or choice
 };
 
 // A frame with no name may be one of a sanitizer's runtime, so several are needed to tell faults

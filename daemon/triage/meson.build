@@ -3,5 +3,6 @@ daemon_sources += files(
   'diagnosis.cpp',
   'sanitizer_report.cpp',
   'symbolizer.cpp',
+  'varied_calls.cpp',
   'symbolizer_program.cpp',
 )

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "parts/typed/shrinking.h"
+#include "replay/choices.h"
 #include "typed/listing.h"
 
 namespace ijon::typed {
@@ -21,14 +22,11 @@ constexpr double search_seconds = 0.3;  // for each pass that relies on chance
 constexpr int slowdown_of_a_hang = 10;
 constexpr std::chrono::milliseconds least_timeout{50};
 constexpr std::size_t most_other_faults = 16;
+// A step that goes takes its calls with it. So the last choice is also tried at so many of the
+// first calls from its place.
+constexpr std::uint32_t most_earlier_hits = 16;
 
 // The result replaces a saved input, and so must have every leak that this has.
-std::set<std::string> identities_of(const Diagnosis& diagnosis) {
-  std::set<std::string> identities;
-  for (const Diagnosis& fault : diagnosis.each_fault()) identities.insert(fault.identity());
-  return identities;
-}
-
 class FaultShrinker final : public testing::Shrinker {
  public:
   FaultShrinker(Judge& judge, const Diagnosis& fault, const ShrinkLimits& limits)
@@ -41,6 +39,7 @@ class FaultShrinker final : public testing::Shrinker {
 
   // Unset unless the input has the fault, and a transcript.
   std::optional<std::string> shrink_input(const std::string& input) {
+    choices_ = read_choices(as_bytes(input));
     const ijon_transcript* const first = run_thoroughly(input);
     if (first == nullptr) return std::nullopt;
     const testing::Case failing(*first);
@@ -51,7 +50,9 @@ class FaultShrinker final : public testing::Shrinker {
       timeout_ = std::min(timeout_, least_timeout + std::chrono::ceil<std::chrono::milliseconds>(
                                                         took * slowdown_of_a_hang));
     }
-    return shrink(failing, limits_.must_repeat ? 0 : search_seconds).bytes;
+    const std::string plain = shrink(failing, limits_.must_repeat ? 0 : search_seconds).bytes;
+    if (choices_.empty()) return plain;
+    return run(plain) == nullptr ? std::nullopt : std::optional(latest_);
   }
 
   std::vector<Bytes> take_others() { return std::move(others_); }
@@ -72,7 +73,7 @@ class FaultShrinker final : public testing::Shrinker {
                                                 : cost_of_a_process;
     const std::optional<Diagnosis> found =
         judge_.diagnose({}, as_bytes(input), is_hang(fault_.outcome));
-    if (found && identities_of(*found) == identities_of(fault_)) return transcript();
+    if (found && found->identities() == fault_.identities()) return transcript();
     if (found) note_other(found->identity(), input);
     return nullptr;
   }
@@ -88,8 +89,21 @@ class FaultShrinker final : public testing::Shrinker {
     return judge_.executor(build_).run(batch_, 0, {.timeout = timeout_}).front();
   }
 
+  const ijon_transcript* run(const std::string& plain) override {
+    if (choices_.empty()) return attempt(plain);
+    std::vector<ijon_choice> choices = choices_;
+    const std::uint32_t last_hit = choices_.back().hit;
+    for (std::uint32_t hit = 1; hit <= last_hit;
+         hit = hit == most_earlier_hits && hit < last_hit ? last_hit : hit + 1) {
+      choices.back().hit = hit;
+      latest_ = as_text(with_choices(as_bytes(plain), choices));
+      if (const ijon_transcript* const failing = attempt(latest_)) return failing;
+    }
+    return nullptr;
+  }
+
   // Most attempts pass, or fail in a check that names itself. Neither needs a diagnosis.
-  const ijon_transcript* run(const std::string& input) override {
+  const ijon_transcript* attempt(const std::string& input) {
     const Run quick = run_quickly(input);
     spent_ += is_hang(quick.outcome)   ? cost_of_a_millisecond * timeout_.count()
               : quick.first_in_process ? cost_of_a_process
@@ -116,6 +130,8 @@ class FaultShrinker final : public testing::Shrinker {
   std::chrono::milliseconds timeout_ = timeout_for(build_, judge_.timeout());
   Clock::time_point deadline_;
   std::string check_;  // that fails, if the fault is one
+  std::vector<ijon_choice> choices_;
+  std::string latest_;  // the last attempt with choices
   std::uint64_t spent_ = 0;
   Batch batch_;
   std::set<std::string> marks_;
@@ -141,9 +157,10 @@ Shrunk shrink(Judge& judge, const Fault& fault, const ShrinkLimits& limits) {
   if (!input) return result;
   // The attempts shared a process, and the result must also fail in one of its own.
   std::optional<Diagnosis> found = judge.diagnose({}, as_bytes(*input), is_hang(fault.find.kind));
-  if (found && identities_of(*found) == identities_of(*fault.diagnosis)) {
+  if (found && found->identities() == fault.diagnosis->identities()) {
     result.fault.find.bytes = share(to_bytes(*input));
     result.fault.diagnosis = std::move(found);
+    result.fault = with_fewest_choices(judge, std::move(result.fault));
   }
   return result;
 }

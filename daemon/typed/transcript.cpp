@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "execute/decode.h"
+#include "model/choices.h"
 #include "parts/typed/shrinking.h"
 #include "typed/listing.h"
 
@@ -29,11 +30,13 @@ Transcript transcribe(Executor& executor, ByteView input, RunLimits limits, bool
   result.is_for_another_test = result.misfit.ends_with(testing::of_another_test);
   // A run that was only slow would have drawn more.
   const bool is_complete = is_for_people || !is_cut_short(outcome);
-  if (drawn.is_whole && is_complete && result.misfit.empty()) result.input = to_bytes(drawn.bytes);
+  if (drawn.is_whole && is_complete && result.misfit.empty())
+    result.input = with_choices(as_bytes(drawn.bytes), read_choices(input));
   return result;
 }
 
 bool has_order(ByteView input) {
+  input = plain_part(input);
   ijon_test_order order{};
   if (input.size() < sizeof order) return false;
   std::memcpy(&order, input.last(sizeof order).data(), sizeof order);
@@ -44,7 +47,7 @@ SharedBytes without_order(Executor& executor, SharedBytes input, const RunLimits
                           std::size_t max_length) {
   if (!has_order(*input) || !runs_one_test(executor)) return input;
   std::optional<Bytes> plain = transcribe(executor, *input, limits).input;
-  return plain && plain->size() <= max_length ? share(std::move(*plain)) : input;
+  return plain && plain_part(*plain).size() <= max_length ? share(std::move(*plain)) : input;
 }
 
 }  // namespace ijon::typed

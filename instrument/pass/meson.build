@@ -8,6 +8,7 @@ pass_sources = files(
   'branches/marks.cpp',
   'branches/spelling.cpp',
   'branches/statements.cpp',
+  'callers.cpp',
   'calls.cpp',
   'feedback.cpp',
   'hooks.cpp',

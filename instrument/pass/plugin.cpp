@@ -18,6 +18,7 @@
 #include <optional>
 
 #include "pass/branches/passes.h"
+#include "pass/callers.h"
 #include "pass/calls.h"
 #include "pass/feedback.h"
 #include "pass/outcomes.h"
@@ -99,6 +100,7 @@ void add_passes(PassBuilder& builder) {
     first.addPass(FeedbackPass<hook_calls>{});
     first.addPass(FeedbackPass<hook_seeds>{});
     builder.registerOptimizerLastEPCallback([unit](ModulePassManager& passes, auto...) {
+      passes.addPass(FeedbackPass<mark_callers>{});
       passes.addPass(FeedbackPass<complete_feedback>{});
       passes.addPass(EmissionPass{{}, unit});
     });

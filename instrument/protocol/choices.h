@@ -2,7 +2,7 @@
  *
  * They belong to the input, and follow its last byte wherever it is held in memory. The program is
  * given only the bytes before them. So they need no place of their own in a batch, a corpus or a
- * fleet's stream. A mutation that damages one leaves plain bytes. */
+ * fleet's stream. */
 #ifndef IJON_PROTOCOL_CHOICES_H
 #define IJON_PROTOCOL_CHOICES_H
 
@@ -53,8 +53,24 @@ static inline size_t ijon_plain_size(const uint8_t* input, size_t size) {
   return size;
 }
 
-/* Starts each line of stderr that puts a choice into words. A place in it is "(MODULE+0xOFFSET)".
- */
+/* Starts each line of stderr that puts a choice into words. A place in it is "(MODULE+0xOFFSET)",
+ * and the offsets of its callers may follow that one, each after a space. */
 #define IJON_CHOICE_PREFIX "ijon: varied: "
+/* In a typed test the line ends with this, and the number of lines that its example has so far. */
+#define IJON_EXAMPLE_LINES_MARK ", in the example's line "
+
+/* The functions of C that a choice can make fail. */
+#define IJON_VARIED_FUNCTIONS                                                                   \
+  "malloc calloc realloc reallocarray aligned_alloc posix_memalign strdup strndup open open64 " \
+  "openat openat64 fopen fopen64 read pread pread64 fread recv write pwrite pwrite64 fwrite "   \
+  "send fsync fdatasync"
+
+/* Whose code makes the present call. The plugin keeps that in the thread's ijon_shim_caller. */
+enum ijon_caller {
+  IJON_CALLER_PROGRAM,
+  /* The harness's file is the program too, unless some other file has code. */
+  IJON_CALLER_HARNESS_FILE,
+  IJON_CALLER_HARNESS
+};
 
 #endif

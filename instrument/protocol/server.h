@@ -22,7 +22,8 @@ enum ijon_thread_order {
   IJON_THREAD_SHOW_STACK, /* it stops, with its stack among the roots of the check for leaks */
   IJON_THREAD_CHECK_LEAKS,
   IJON_THREAD_REPORT_DEADLOCK,
-  IJON_THREAD_REWIND /* a reused copy is put back, and reports as a template again */
+  IJON_THREAD_PASS_TIME, /* its clock moves by ijon_server.wait, and its timers with it */
+  IJON_THREAD_REWIND     /* a reused copy is put back, and reports as a template again */
 };
 
 static inline int32_t ijon_call_site(uint64_t stack, uint64_t instruction) {
@@ -84,7 +85,11 @@ struct ijon_server {
   uint32_t word_bytes;       /* 0 until a program with the shim has started */
   uint32_t shortest_timeout; /* milliseconds, among the waits of the threads that were frozen */
   uint32_t thread_count;
-  uint32_t unused;
+  uint32_t has_fixed_clock; /* so no time passes for a process while it is frozen */
+  /* A process with such a clock that waits for descriptors, or 0. Its first timer or timeout ends
+   * after so many milliseconds. */
+  int32_t waiting_process;
+  uint32_t wait;
   /* Of the latest copy. libc goes on knowing a thread by its old id, since its locks hold that. */
   struct ijon_thread_id {
     int32_t known, real;

@@ -43,7 +43,11 @@ shim_sources = files(
   'world/choices.c',
   'world/clock.c',
   'world/deadlines.c',
+  'world/file_times.c',
   'world/random.c',
+  'world/timers.c',
+  'world/transfers.c',
+  'world/waits.c',
   'world/world.c',
 
   'reuse/descriptors.c',

@@ -9,6 +9,7 @@
 #include "shim/running/mode.h"
 #include "shim/running/runs.h"
 #include "shim/running/server.h"
+#include "shim/world/choices.h"
 
 static const struct ijon_session_calls* sessions;
 
@@ -30,6 +31,8 @@ void ijon_serve_sessions(const struct ijon_session_calls* calls) {
 }
 
 const uint8_t* ijon_session_input(size_t* size) { return ijon_current_input(size); }
+
+bool ijon_session_has_choices(void) { return ijon_shim_varied != 0; }
 
 void ijon_restart_session(void) {
   ijon_keep_private_files();

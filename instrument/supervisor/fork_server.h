@@ -29,6 +29,10 @@ void ijon_serve_sessions(const struct ijon_session_calls* calls);
 
 const uint8_t* ijon_session_input(size_t* size);
 
+/* A session with choices counts its calls from its start, so it neither uses a snapshot nor leaves
+ * one. */
+bool ijon_session_has_choices(void);
+
 /* Drops the feedback and the time of the run so far. */
 void ijon_restart_session(void);
 

@@ -55,6 +55,10 @@ bool Runs::freeze_base(pid_t process) {
   const Process* const found = monitor_.processes().find(process);
   has_threads_ = found != nullptr && found->threads.size() > 1;
   monitor_.shared().shortest_timeout = UINT32_MAX;
+  // A timer that runs with no client is the server's own, and no reply waits for it.
+  if (monitor_.shared().waiting_process != 0)
+    longest_skipped_wait_ =
+        std::min(longest_skipped_wait_, milliseconds{monitor_.shared().wait} / 2);
   if (!templates_.freeze(process, 0, {peers_.socket().inode})) return false;
   base_sockets_.clear();
   for (const HeldSocket& socket : sockets_held_by(templates_.process_of(0)))
@@ -121,7 +125,7 @@ pid_t Runs::start() {
     if ((order.kept >> number & 1U) == 0) templates_.end(number);
   }
   scratch_.reset();
-  if (Clock::now() - frozen_at_ > base_life_) {
+  if (monitor_.shared().has_fixed_clock == 0 && Clock::now() - frozen_at_ > base_life_) {
     segment.control.phase = IJON_PHASE_STARTING;
     renew_base();
     scratch_.reset();
@@ -133,7 +137,8 @@ pid_t Runs::start() {
   begin({input, size});
   const std::size_t from = order.from;
   is_resumed_ = from != 0 && from < Templates::reused && templates_.process_of(from) != 0 &&
-                session_.form == IJON_SESSION_STORED && enter_copy(from);
+                session_.form == IJON_SESSION_STORED && !ijon_session_has_choices() &&
+                enter_copy(from);
   if (is_resumed_) {
     session_.offset = order.skipped = snapshots_.at(from).offset;
   } else if (reuses && enter_copy(Templates::reused)) {
@@ -195,7 +200,7 @@ bool Runs::enter_copy(std::size_t number) {
   monitor_.set_player(nullptr);
   player_.emplace(static_cast<Player::Server&>(*this),
                   transcript_path_.empty() ? nullptr : &conversation_);
-  copy_ = control.child = 0;
+  copy_ = control.child = monitor_.shared().waiting_process = 0;
   if (!peers_.begin_run()) return false;
   peers_.expect_secondary(secondaries_left_ > 0);
   monitor_.skip_errors();
@@ -267,7 +272,9 @@ bool Runs::converse() {
 
 bool Runs::await() {
   for (int wakings = 0; monitor_.await_idle(copy_, deadline_); wakings++) {
-    if (wakings == tuning::most_wakings || !monitor_.has_sleepers()) return true;
+    if (wakings == tuning::most_wakings) return true;
+    if (skip_wait()) continue;
+    if (!monitor_.has_sleepers()) return true;
     const bool owes_reply = wakings == 0 && !player_->has_reply();
     if (!owes_reply && !peers_.is_waiting(player_->current())) return true;
     monitor_.wake_sleepers();
@@ -275,6 +282,19 @@ bool Runs::await() {
   // It may have replied just before it ended.
   while (!transcript_path_.empty() && Clock::now() < deadline_ && monitor_.attend({})) continue;
   return false;
+}
+
+// Returns whether the server's first timer has been made to go off.
+bool Runs::skip_wait() {
+  ijon_server& shared = monitor_.shared();
+  const pid_t process = shared.waiting_process;
+  if (player_->has_reply() || milliseconds{shared.wait} > longest_skipped_wait_ ||
+      monitor_.processes().find(process) == nullptr) {
+    return false;
+  }
+  shared.waiting_process = 0;
+  monitor_.order(process, process, IJON_THREAD_PASS_TIME);
+  return true;
 }
 
 void Runs::note_turn(ByteView message, ByteView reply) {
@@ -331,7 +351,7 @@ bool Runs::is_at_cut() const {
   ijon_session ahead = session_;
   ijon_message next{};
   return order.into != 0 && order.taken_at == 0 && ahead.form == IJON_SESSION_STORED &&
-         ahead.offset > order.skipped && ahead.offset <= order.cut &&
+         !ijon_session_has_choices() && ahead.offset > order.skipped && ahead.offset <= order.cut &&
          (!ijon_next_message(&ahead, &next) || ahead.offset > order.cut);
 }
 

@@ -52,6 +52,7 @@ class Runs final : Player::Server {
   void begin(ByteView input);
   bool enter_copy(std::size_t number);
   bool converse();
+  bool skip_wait();
   [[nodiscard]] bool is_at_cut() const;
   bool take_snapshot();
   void check_idle_server();
@@ -70,6 +71,7 @@ class Runs final : Player::Server {
   std::set<ino_t> base_sockets_;
   Clock::time_point frozen_at_;
   Clock::duration base_life_{};
+  std::chrono::milliseconds longest_skipped_wait_ = tuning::longest_skipped_wait;
   bool polls_ = false;       // it looks at its socket between sleeps
   bool must_serve_ = false;  // it waits for another client when one has left
   std::array<Snapshot, Templates::count> snapshots_;

@@ -27,8 +27,8 @@ constexpr auto idle_start_limit = 2s;
 // One that has the socket, and sleeps, is taken to poll it after this long.
 constexpr auto sleeping_start_limit = 100ms;
 
-// A server may remember the time from before it was frozen, and then drop the client as idle. So
-// the base is renewed at this age, which is below any usual idle timeout.
+// A server with the real clock may remember the time from before it was frozen, and then drop the
+// client as idle. So the base is renewed at this age, which is below any usual idle timeout.
 constexpr std::chrono::milliseconds base_life = 1s;
 constexpr auto renewal_limit = 500ms;
 
@@ -39,6 +39,10 @@ constexpr std::size_t most_reused_runs = 4096;
 
 // How often in a row the sleeping threads are woken while they leave a message unread.
 constexpr int most_wakings = 8;
+
+// A message that has no answer may be waiting for a timer. One that is due this soon goes off at
+// once. A later one is more likely to drop the client as idle.
+constexpr std::chrono::milliseconds longest_skipped_wait = 1s;
 
 // Clients take their ports from here on, below those that the kernel hands out. So a run sees the
 // same ports each time.

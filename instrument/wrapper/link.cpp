@@ -1,5 +1,7 @@
 #include "wrapper/link.h"
 
+#include "protocol/choices.h"
+
 namespace ijon::wrapper {
 namespace {
 
@@ -20,12 +22,7 @@ Words whole_archive(const std::string& file) {
 // Puts shim/world/wrapped.h's functions between the module and the calls that --vary can make fail.
 Words wrapped_calls(const Request& request, const std::string& support_folder) {
   Words flags = whole_archive(shim_part(request, support_folder, "libijon-calls", ".a"));
-  Words names = split(
-      "malloc calloc realloc reallocarray aligned_alloc posix_memalign strdup strndup open open64 "
-      "openat "
-      "openat64 fopen fopen64 read pread pread64 fread write pwrite pwrite64 fwrite fsync "
-      "fdatasync",
-      ' ');
+  Words names = split(IJON_VARIED_FUNCTIONS, ' ');
   if (request.links_cpp_library) {
     append(flags, whole_archive(shim_part(request, support_folder, "libijon-new", ".a")));
     for (const std::string start : {"_Znw", "_Zna"}) {

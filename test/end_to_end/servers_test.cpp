@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <iostream>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <thread>
@@ -34,9 +33,7 @@ bool is_handed_over() {
   // A container may refuse namespaces, and root's home is closed to other users.
   const Outcome trial = run({isolate, "test", "-x", tests, "-a", "-r", isolate});
   if (trial.status != 0) {
-    std::cout << "Not run, for want of a network namespace or of a tree that all can read: "
-              << trial.errors << "\n";
-    SUCCEED("skipped");
+    NOT_RUN("there is no network namespace, or no tree that all can read: " + trial.errors);
     return true;
   }
   std::string filter;
@@ -139,6 +136,21 @@ TEST_CASE("servers: threads and processes") {
 TEST_CASE("servers: libevent") {
   if (is_handed_over()) return;
   check_style(Server("libevent.c", {"-levent"}), "libevent", tcp);
+}
+
+TEST_CASE("servers: a reply that waits for a timer comes at once, and the clock has moved") {
+  if (is_handed_over()) return;
+  const Server server("libevent.c", {"-levent"});
+  // With the second setting libevent uses a timerfd, and with the last two it uses select.
+  for (const Words& settings : {Words{},
+                                {"--env", "EVENT_PRECISE_TIMER=1"},
+                                {"--env", "EVENT_NOEPOLL=1", "--env", "EVENT_NOPOLL=1"}}) {
+    CAPTURE(settings);
+    CHECK(server.play("messages", "LATER\nLATER\n", Words{"--socket", tcp} + settings, {tcp})
+              .output ==
+          "< 220 ready\\n\n> LATER\\n\n< 250 at 1735689600\\n\n"
+          "> LATER\\n\n< 250 at 1735689601\\n\n");
+  }
 }
 
 TEST_CASE("servers: datagrams and local sockets") {
@@ -528,6 +540,28 @@ TEST_CASE("servers: minimize drops messages, and shortens the others") {
                                       {"--socket", tcp, "--to", "least"}, {"poll", tcp});
   REQUIRE(outcome.status == 0);
   CHECK(read_file(server.folder / "least") == session({"HELLO", "BOOM"}));
+}
+
+TEST_CASE("servers: a call fails, or time passes, between two messages") {
+  if (is_handed_over()) return;
+  const auto check_variation = [](const std::string& variation, const std::string& words) {
+    const Server server("lease.c");
+    write_file(server.folder / "seeds/a", "TAKE\nUSE\n");
+    const Words options{"--socket", tcp, "-i", "seeds", "--stop-on-crash", "--max-execs", "600"};
+    CHECK(server.search("plain", options, {variation, tcp}).outcome.status == 0);
+    const Campaign campaign =
+        server.search("out", options + Words{"--vary", variation}, {variation, tcp});
+    INFO(campaign.outcome.errors);
+    REQUIRE(campaign.outcome.status == crash_saved);
+    CHECK(contains(campaign.outcome.errors, words));
+    const nlohmann::json crashes = nlohmann::json::parse(
+        run_checked({"ijonctl", "-o", server.folder / "out", "crashes", "default", "--json"})
+            .output);
+    CHECK(run({"bash", "-c", crashes.at("crashes").at(0).at("command")}).status == crash_saved);
+  };
+  check_variation("clock", "2 hours passed before");
+  check_variation("allocations", "the first malloc at lease.c:");
+  check_variation("io", "send at lease.c:");
 }
 
 TEST_CASE("servers: send reaches datagram and local sockets") {

@@ -146,6 +146,130 @@ TEST_CASE("world: a choice leads to a fault, is said in words, and lasts through
   CHECK(run({"ijonctl", "-o", folder / "out", "regress", "default"}).status == new_fault);
 }
 
+TEST_CASE("world: the harness's own calls never fail, and the library's do") {
+  const TemporaryFolder folder;
+  const Path library = write_file(folder / "library.cpp", R"(#include <vector>
+    int* volatile kept;
+    void work(char letter) try {
+      std::vector<int> numbers(9);
+      kept = numbers.data();
+    } catch (...) { if (letter == 'L') __builtin_trap(); })");
+  const Words parts = GENERATE(Words{"-O0"}, Words{"-O2"}, Words{"-O2", "-shared"});
+  const Path part =
+      parts.back() != "-shared"
+          ? library
+          : compile(
+                folder, library,
+                {.compiler = "ijon-c++", .flags = parts + Words{"-fPIC"}, .name = "library.so"});
+  const Path harness =
+      compile_text(folder, headers + R"(#include <map>
+    void work(char letter);
+    char* volatile copy;
+    static void copy_input() { copy = (char*)malloc(1), *copy = 0, free(copy); }
+    extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) try {
+      copy_input();
+      std::map<int, int> model;
+      for (int key = 0; key < 3; key++) model[key] = key;
+      if (size > 0) work(data[0]);
+      return 0;
+    } catch (...) { abort(); })",
+                   {.compiler = "ijon-c++", .flags = {parts.front(), "-fsanitize=fuzzer", part}});
+  const Campaign campaign =
+      fuzz(folder / "out", {"--max-execs", "20000", "--vary", "allocations"}, {harness});
+  INFO(campaign.outcome.errors);
+  CHECK(campaign.inputs("crashes").size() == 1);
+  CHECK(contains(campaign.outcome.errors, "happens after the first new at library.cpp:4 failed"));
+}
+
+TEST_CASE("world: a mutant keeps its parent's choices, and a fault only those that it needs") {
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder, headers + R"(void* volatile block;
+    int main(void) {
+      char text[8] = "";
+      if (!(block = malloc(1))) puts("needless");
+      if ((block = malloc(2)) || read(0, text, 7) < 7) return 0;
+      if (strcmp(text, "retries") == 0) abort();
+    })");
+  const Campaign campaign =
+      fuzz(folder / "out",
+           {"--max-execs", "20000", "--max-len", "7", "--stop-on-crash", "--vary", "allocations"},
+           {program});
+  REQUIRE(campaign.outcome.status == new_fault);
+  CHECK(campaign.inputs("crashes") == Words{"retries"});
+  const Json listing =
+      Json::parse(run({"ijonctl", "-o", folder / "out", "crashes", "default", "--json"}).output);
+  CHECK(listing["crashes"].at(0)["choices"] == Json{"the first malloc at target.c:11 failed"});
+  // A resume runs each input with its choices, with or without --vary.
+  const Campaign resumed = fuzz(folder / "out", {"--max-execs", "1", "--stop-on-crash"}, {program});
+  CHECK(resumed.outcome.status == new_fault);
+  CHECK(resumed.number("edges_found") == campaign.number("edges_found"));
+}
+
+TEST_CASE("world: a typed test's example is shrunk, and shows a choice among its steps") {
+  const TemporaryFolder folder;
+  const Path tests = compile_text(folder, R"(#include <ijon/test.h>
+    struct Stack {
+      void push(int value) try { count++, values.push_back(new int(value)); } catch (...) {}
+      ~Stack() { for (int* value : values) delete value; }
+      std::vector<int*> values;
+      size_t count = 0;
+    };
+    IJON_TEST(counts) {
+      Stack stack;
+      stack.values.reserve(1000);
+      ijon::steps(ijon::step("push", [&](int value) { stack.push(value); }),
+                  ijon::step("count", [&] { IJON_CHECK(stack.count == stack.values.size()); }));
+    })",
+                                  {.compiler = "ijon-c++", .flags = {"-std=c++17", "-O1"}});
+  REQUIRE(fuzz(folder / "out", {"--max-execs", "20000", "--stop-on-crash", "--vary", "allocations"},
+               {tests})
+              .outcome.status == new_fault);
+  const Json listing =
+      Json::parse(run({"ijonctl", "-o", folder / "out", "crashes", "counts", "--json"}).output);
+  CHECK(listing["crashes"].at(0)["example"] ==
+        Json{"push(0)", "# the first new at target.cpp:3 failed", "count()"});
+}
+
+TEST_CASE("world: a call goes wrong only as its kind of file can") {
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder, headers + R"(#include <sys/eventfd.h>
+    #include <sys/socket.h>
+    int main(void) {
+      int ends[2];
+      char text[8] = "";
+      socketpair(AF_UNIX, SOCK_DGRAM, 0, ends);
+      if (write(ends[0], text, 8) != 8 || read(ends[1], text, 8) != 8) abort();
+      if (read(eventfd(1, 0), text, 8) != 8) abort();
+      if (pipe(ends) != 0 || write(ends[1], text, 8) != 8) abort();
+      const long size = read(ends[0], text, 8);
+      if (size < 1) abort();
+      if (size < 8) __builtin_trap();
+    })");
+  const Campaign campaign = fuzz(folder / "out", {"--max-execs", "500", "--vary", "io"}, {program});
+  CHECK(campaign.inputs("crashes").size() == 1);
+  CHECK(contains(campaign.outcome.errors, "the first read at target.c:16 came up short"));
+}
+
+TEST_CASE("world: no file is newer than the clock, unless the program has made it so") {
+  const TemporaryFolder folder;
+  const Words flags = GENERATE(Words{"-O1"}, Words{"-fsanitize=address"}, Words{"-static"});
+  const Path program = compile_text(folder, headers + R"(#include <assert.h>
+    #include <sys/stat.h>
+    #include <utime.h>
+    int main(int count, char** arguments) {
+      struct stat facts;
+      assert(stat(arguments[0], &facts) == 0 && facts.st_mtime <= time(0));
+      assert(fstat(fileno(fopen("new", "w")), &facts) == 0);
+      assert(facts.st_mtime <= time(0) && facts.st_mtime + 60 > time(0));
+      const time_t later = time(0) + 3600;
+      utime("new", &(struct utimbuf){later, later});
+      assert(lstat("new", &facts) == 0 && facts.st_mtime == later);
+    })",
+                                    {.flags = flags});
+  CHECK(run({program}, {.environment = {{"IJON_WORLD", "1"}}, .directory = folder.path()}).status ==
+        0);
+}
+
 TEST_CASE("world: an uncaught bad_alloc is no fault, and a leak on its way is") {
   const TemporaryFolder folder;
   const std::string handler = GENERATE("throw;", "return 0;");

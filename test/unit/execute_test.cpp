@@ -5,6 +5,7 @@
 #include <array>
 
 #include <csignal>
+#include "execute/batch.h"
 #include "execute/decode.h"
 #include "execute/errors.h"
 #include "execute/launcher.h"
@@ -169,6 +170,15 @@ TEST_CASE("a launcher refuses a program that is missing, not executable or rebui
   CHECK(launcher.program() == file);
   test::write_file(file, "#!/bin/sh\nexit\n");
   CHECK_THROWS_AS(launcher.start("", false), TargetChanged);
+}
+
+TEST_CASE("execute: a batch puts a tail after each input from some point on") {
+  Batch batch;
+  for (const char* input : {"one", "", "three"}) batch.add(as_bytes(input));
+  batch.append_to_each(as_bytes("+-"), 1);
+  CHECK(as_text(batch[0]) == "one");
+  CHECK(as_text(batch[1]) == "+-");
+  CHECK(as_text(batch[2]) == "three+-");
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ TEST_CASE("climb: it finds just the bytes that move a number, in a long input to
   const std::size_t size = GENERATE(40, 5000);
   FakeCampaign fake([](std::string_view input, FakeRun& run) { run.maximise(word_at(input, 30)); });
   const SharedBytes input = share(Bytes(size));
-  InputPart part(*fake.worker.format, input, {0, size});
+  InputPart part(*fake.worker.format, Turn{.entry = {.bytes = input}}, {0, size});
   std::set<std::size_t> moving;
   const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
     const bool has_moved = run.records.back().value != 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/command.h"
+#include "replay/choices.h"
 #include "replay/replayer.h"
 #include "session/directive.h"
 #include "session/messages.h"
@@ -71,15 +72,18 @@ std::optional<Minimized> minimize(const SearchSettings& settings, ByteView input
   const std::string identity = fault->identity();
   std::size_t size = input.size();
   const auto way = is_server(settings.command) ? shrink_session : shrink;
-  Bytes shortest = way(to_bytes(input), [&](ByteView attempt) {
+  const std::vector<ijon_choice> choices = read_choices(input);
+  const Bytes shortest = way(to_bytes(plain_part(input)), [&](ByteView attempt) {
     progress.show("bytes left", size, input.size());
-    std::optional<Diagnosis> found = judge.diagnose({}, attempt);
+    std::optional<Diagnosis> found = judge.diagnose({}, with_choices(attempt, choices));
     if (!found || found->identity() != identity) return false;
     fault = std::move(found);
     size = attempt.size();
     return true;
   });
-  return Minimized{std::move(shortest), std::move(*fault)};
+  const Fault least = with_fewest_choices(
+      judge, {{.kind = fault->outcome, .bytes = share(with_choices(shortest, choices))}, fault});
+  return Minimized{*least.find.bytes, least.best_diagnosis()};
 }
 
 }  // namespace ijon

@@ -10,8 +10,11 @@ namespace ijon {
 // and this runs each as a whole input of the target's format.
 class InputPart {
  public:
-  InputPart(const InputFormat& format, SharedBytes input, ByteRange range)
-      : format_(format), input_(std::move(input)), range_(range) {}
+  InputPart(const InputFormat& format, const Turn& turn, ByteRange range)
+      : format_(format),
+        input_(turn.entry.bytes),
+        choices_(to_bytes(turn.choices())),
+        range_(range) {}
 
   [[nodiscard]] ByteView bytes() const {
     return ByteView(*input_).subspan(range_.start, range_.length);
@@ -27,14 +30,23 @@ class InputPart {
   // As Runner::run_all, but calls `see(index, run, whole_input)`.
   template <class See>
   Task run_all(Runner& runner, const Batch& variants, See see) {
-    const Batch& inputs = format_.assemble(*input_, range_, variants, assembled_);
+    const Batch& inputs = assemble(variants);
     const auto pass_on = [&](std::size_t index, const Run& run) { see(index, run, inputs[index]); };
     co_await runner.run_all(inputs, pass_on, options_);
   }
 
  private:
+  const Batch& assemble(const Batch& variants) {
+    const Batch& inputs = format_.assemble(*input_, range_, variants, assembled_);
+    if (choices_.empty()) return inputs;
+    if (&inputs != &assembled_) assembled_ = inputs;
+    assembled_.append_to_each(choices_);
+    return assembled_;
+  }
+
   const InputFormat& format_;
   SharedBytes input_;
+  Bytes choices_;
   ByteRange range_;
   Batch assembled_;
   RunOptions options_;

@@ -1,12 +1,14 @@
 #include "search/running/campaign_judge.h"
 
+#include "replay/choices.h"
 #include "typed/shrink.h"
 
 namespace ijon {
 
 void CampaignJudge::save(Fault fault) {
   const Blame blame = blame_for(fault);
-  if (!typed::can_shrink(fault, campaign_.settings()) ||
+  const bool has_choices = fault.diagnosis && !choices_of(*fault.find.bytes).empty();
+  if (!(has_choices || typed::can_shrink(fault, campaign_.settings())) ||
       campaign_.lock()->faults().knows(*fault.diagnosis, blame)) {
     campaign_.lock()->save_fault(std::move(fault.find), fault.diagnosis, blame);
     return;
@@ -27,11 +29,14 @@ void CampaignJudge::recheck(const SavedFault& saved, const std::optional<Diagnos
 }
 
 void CampaignJudge::shrink(const Campaign::Shrinking& shrinking, const Fault& saved, Blame blame) {
-  typed::Shrunk shrunk{.fault = saved};
+  typed::Shrunk shrunk;
   try {
-    shrunk = typed::shrink(judge_, saved,
-                           {.must_repeat = campaign_.settings().deterministic,
-                            .must_end = [&] { return shrinking.must_end(); }});
+    shrunk = {.fault = with_fewest_choices(judge_, saved), .is_finished = true};
+    if (typed::can_shrink(saved, campaign_.settings())) {
+      shrunk = typed::shrink(judge_, shrunk.fault,
+                             {.must_repeat = campaign_.settings().deterministic,
+                              .must_end = [&] { return shrinking.must_end(); }});
+    }
     // Shrinking may slide from a new bug to an old one that trips the same check.
     if (shrunk.fault.find.bytes != saved.find.bytes && blame_for(shrunk.fault) != blame)
       shrunk.fault = saved;
@@ -41,8 +46,10 @@ void CampaignJudge::shrink(const Campaign::Shrinking& shrinking, const Fault& sa
                                 std::string("a fault could not be shrunk: ") + failure.what());
   }
   const Campaign::Access state = campaign_.lock();
-  state->faults().replace(saved.find.kind, {saved.find.bytes, shrunk.fault.find.bytes,
-                                            shrunk.fault.diagnosis->example, shrunk.is_finished});
+  const Diagnosis diagnosis = shrunk.fault.best_diagnosis();
+  state->faults().replace(saved.find.kind,
+                          {saved.find.bytes, shrunk.fault.find.bytes, diagnosis.example,
+                           diagnosis.choices, shrunk.is_finished});
   for (Bytes& input : shrunk.others)
     state->add_import({share(std::move(input)), Origin::mutation, ""});
 }

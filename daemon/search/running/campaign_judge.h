@@ -50,8 +50,8 @@ class CampaignJudge {
     }
   }
 
-  // Saves a fault, as the change's or the base's if there is a base build. A new one of a typed
-  // test is then shrunk.
+  // Saves a fault, as the change's or the base's if there is a base build. A new one is then
+  // shrunk, if it is a typed test's or has choices.
   void save(Fault fault);
   // Takes in what a saved fault does in this build, and goes on with shrinking it if need be.
   void recheck(const SavedFault& saved, const std::optional<Diagnosis>& now);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "execute/errors.h"
+#include "model/choices.h"
 #include "mutate/stretches.h"
 #include "search/running/tuning.h"
 #include "search/state/shared_state.h"
@@ -25,7 +26,7 @@ std::size_t count_allowed(const Batch& batch, std::size_t first, const SearchSet
       (batch.bytes() <= settings.max_length && !needs_ascii))
     return most;
   for (std::size_t count = 0; count < most; count++) {
-    const ByteView input = batch[first + count];
+    const ByteView input = plain_part(batch[first + count]);
     if (input.size() > settings.max_length ||
         (needs_ascii && !std::ranges::all_of(input, is_ascii_text)))
       return count;

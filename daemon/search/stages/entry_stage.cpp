@@ -66,13 +66,14 @@ bool EntryStage::step() {
 std::vector<InputPart> EntryStage::editable_parts(const Turn& turn) const {
   std::vector<InputPart> parts;
   for (const ByteRange range : worker_.format->editable_parts(*turn.entry.bytes)) {
-    parts.emplace_back(*worker_.format, turn.entry.bytes, range);
+    parts.emplace_back(*worker_.format, turn, range);
   }
   return parts;
 }
 
 Task EntryStage::run_and_evaluate(Batch& inputs, const Turn& turn) {
   worker_.format->restrict(inputs);
+  inputs.append_to_each(turn.choices());
   const auto see = [&](std::size_t index, const Run& run) {
     worker_.consider(run, inputs[index], turn);
   };

@@ -118,7 +118,9 @@ class HavocStage final : public Stage {
     mutants_.cuts.begin_batch();
     tallies_.clear();
     for (const Turn& turn : turns_) {
+      const std::size_t first = mutants_.batch.size();
       worker_.format->mutate(turn, mutants_);
+      mutants_.batch.append_to_each(turn.choices(), first);
       tallies_.push_back({.end = mutants_.batch.size()});
     }
     turn_ = stretch_ = 0;

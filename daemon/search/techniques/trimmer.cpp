@@ -2,17 +2,21 @@
 
 #include <algorithm>
 
+#include "model/choices.h"
+
 namespace ijon {
 
 Trimmer::Trimmer(Worker& worker, Find& find, Test repeats, Test keeps, PrefixScores* known)
     : worker_(worker),
       find_(find),
+      choices_(to_bytes(choices_of(*find.bytes))),
       repeats_(std::move(repeats)),
       keeps_(std::move(keeps)),
       known_(known),
       width_(static_cast<std::size_t>(
           std::clamp(tuning::round_trip_cost / find.cost, 1.0, tuning::most_trim_width))),
       block_rounds_(known == nullptr && find.provenance.parent ? tuning::block_rounds : 0) {
+  find.bytes = without_choices(find.bytes);
   // A prefix that the parent shares cannot have brought anything new.
   if (find.provenance.parent) least_ = Difference(*find.provenance.parent, *find.bytes).start + 1;
   // A shared input stays as it is, or each daemon would publish its own cut of it.
@@ -82,7 +86,7 @@ void Trimmer::plan_cuts(std::size_t first_prefix, std::size_t prefix_end, CostMo
 
 bool Trimmer::see(std::size_t index, const Run& run, std::size_t first_prefix,
                   std::size_t prefix_end) {
-  const ByteView input = batch_[index];
+  const ByteView input = batch_[index].first(batch_[index].size() - choices_.size());
   const bool is_whole = index < first_prefix;
   if (!is_whole && (!has_repeated_ || input.size() >= find_.bytes->size())) return false;
   Runner& runner = worker_.runner;
@@ -135,7 +139,37 @@ bool Trimmer::recall() {
   return true;
 }
 
+template <class See>
+Task Trimmer::run_batch(See see, std::span<const Cut> cuts) {
+  batch_.append_to_each(choices_);
+  const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds,
+                           .cuts = cuts};
+  co_await worker_.runner.run_all(batch_, see, options);
+}
+
 Task Trimmer::run() {
+  co_await shorten();
+  if (choices_.empty()) co_return;
+  if (has_repeated_ && is_trimmable_) co_await remove_choices();
+  find_.bytes = share(with_choices(*find_.bytes, read_choices(choices_)));
+}
+
+Task Trimmer::remove_choices() {
+  for (std::size_t end = choices_.size(); end > 0; end -= sizeof(ijon_choice)) {
+    Bytes before = choices_;
+    const auto last = choices_.begin() + static_cast<std::ptrdiff_t>(end);
+    choices_.erase(last - sizeof(ijon_choice), last);
+    batch_.clear();
+    batch_.add(*find_.bytes);
+    const auto see_run = [&](std::size_t, const Run& run) {
+      worker_.runner.observe(run, attempt_);
+      keeps_(attempt_) ? std::swap(observation_, attempt_) : choices_.swap(before);
+    };
+    co_await run_batch(see_run);
+  }
+}
+
+Task Trimmer::shorten() {
   // Whole records go first, since an attempt then removes more and spoils less.
   const bool has_records = worker_.records.format().has_records();
   const int later_rounds = has_records ? std::exchange(block_rounds_, 0) : 0;
@@ -171,9 +205,7 @@ Task Trimmer::remove_bytes(bool is_first) {
       see(index, run, first_prefix, prefix_end);
     };
     if (model) plan_cuts(first_prefix, prefix_end, *model);
-    const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds,
-                             .cuts = cuts_};
-    co_await worker_.runner.run_all(batch_, see_run, options);
+    co_await run_batch(see_run, cuts_);
     has_shrunk |= find_.bytes != whole;
     if (const std::size_t attempts = removals_.size() - prefix_end; attempts > 0) {
       attempts_left_ -= static_cast<double>(attempts);
@@ -196,7 +228,6 @@ Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length) {
     }
     return shorter;
   };
-  const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
   std::vector<std::size_t> starts;  // the last first, so that one's removal does not move the next
   batch_.clear();
   for (std::size_t end = sequence.records.size(); end >= length && attempts_left_-- > 0;
@@ -209,7 +240,7 @@ Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length) {
     worker_.runner.observe(run, attempt_);
     if (keeps_(attempt_)) needless.push_back(starts[index]);
   };
-  co_await worker_.runner.run_all(batch_, see_one, options);
+  co_await run_batch(see_one);
 
   batch_.clear();
   std::vector<std::size_t> counts;
@@ -222,7 +253,7 @@ Task Trimmer::remove_stretches(RecordSequence& sequence, std::size_t length) {
   const auto see_many = [&](std::size_t index, const Run& run) {
     if (see(index, run, 0, 0)) removed = counts[index];
   };
-  co_await worker_.runner.run_all(batch_, see_many, options);
+  co_await run_batch(see_many);
   sequence = without(std::span(needless).first(removed));
 }
 
@@ -255,8 +286,7 @@ Task Trimmer::remove_inner_parts() {
   for (const ByteRange& removal : removals) {
     batch_.clear();
     worker_.format->add_trimmed(*find_.bytes, {&removal, 1}, batch_);
-    const RunOptions options{.is_patient = find_.nanoseconds > tuning::slow_run_nanoseconds};
-    co_await worker_.runner.run_all(batch_, see_run, options);
+    co_await run_batch(see_run);
   }
 }
 

@@ -49,6 +49,11 @@ class Trimmer {
   [[nodiscard]] const Observation& observation() const { return observation_; }
 
  private:
+  Task shorten();
+  Task remove_choices();
+  // Runs the batch, with the find's choices.
+  template <class See>
+  Task run_batch(See see, std::span<const Cut> cuts = {});
   Task remove_bytes(bool is_first);
   Task remove_records();
   Task remove_stretches(RecordSequence& sequence, std::size_t length);
@@ -65,6 +70,7 @@ class Trimmer {
 
   Worker& worker_;
   Find& find_;
+  Bytes choices_;  // the find is without them until it has been trimmed
   Test repeats_;
   Test keeps_;
   PrefixScores* known_;

@@ -96,6 +96,15 @@ void ijon_write_stack(uintptr_t instruction, int most_frames) {
   write_line(0, "");
 }
 
+int ijon_read_callers(uintptr_t address, uintptr_t* callers, int most) {
+  struct stack stack;
+  ijon_read_stack(&stack, address, most + 1);
+  int count = 0;
+  for (int frame = stack.first + 1; frame < stack.end; frame++)
+    callers[count++] = (uintptr_t)stack.frames[frame];
+  return count;
+}
+
 void ijon_note_place(uintptr_t address) {
   if (ijon_segment && !ijon_was_sampled)
     ijon_segment->control.run_fault = (uint32_t)ijon_simple_hash(address);

@@ -32,6 +32,10 @@ void ijon_drop_unwinder(void);
 void ijon_sign_fault(uintptr_t instruction);
 void ijon_write_stack(uintptr_t instruction, int most_frames);
 
+/* Reads the return addresses of the frames that lie outside the one that returns to `address`, and
+ * returns their count. */
+int ijon_read_callers(uintptr_t address, uintptr_t* callers, int most);
+
 /* For a stack that cannot be read: only this address is known. */
 void ijon_note_place(uintptr_t address);
 

@@ -57,7 +57,14 @@ static void add_unfenced(uint8_t* start, const struct ijon_module* module) {
   unfenced[unfenced_count++].module = module;
 }
 
+static const uint8_t* first_counters;
+static bool has_more_counters;
+
+bool ijon_has_instrumented_library(void) { return has_more_counters; }
+
 void ijon_shim_add_counters(uint8_t* start, const uint8_t* end) {
+  if (!first_counters) first_counters = start;
+  has_more_counters |= start != first_counters;
   if (!ijon_segment || start == end) return;
   const size_t count = (size_t)(end - start);
   const size_t page_bytes = (count + IJON_PAGE - 1) / IJON_PAGE * IJON_PAGE;

@@ -18,6 +18,9 @@ void ijon_clear_counters(void);
  * are. Returns false if `room` items are too few. */
 bool ijon_copy_counters(uint32_t* list, uint32_t room, uint32_t* count);
 
+/* Whether more than one module has counters. It is known in a run by hand too. */
+bool ijon_has_instrumented_library(void);
+
 #pragma GCC visibility pop
 
 #endif

@@ -9,6 +9,7 @@
 #include "protocol/session.h"
 #include "shim/base/process.h"
 #include "shim/base/visibility.h"
+#include "shim/delivery/memory.h"
 #include "shim/faults/error_stream.h"
 #include "shim/faults/leaks.h"
 #include "shim/faults/report.h"
@@ -24,8 +25,10 @@
 #include "shim/sessions/repair.h"
 #include "shim/sessions/system.h"
 #include "shim/sessions/threads.h"
+#include "shim/world/choices.h"
+#include "shim/world/clock.h"
 
-enum { MESSAGE_BYTES = 64, STATUS_BITS = 0xff };
+enum { MESSAGE_BYTES = 64, STATUS_BITS = 0xff, MILLISECOND = 1000000 };
 
 IJON_OPTIONAL void __lsan_disable(void);
 IJON_OPTIONAL void __lsan_enable(void);
@@ -76,9 +79,19 @@ static void finish_start(void) {
   if (hides_allocations) __lsan_enable();
 }
 
+/* A copy that is made only to renew the template, or to be reused later, is in no run. */
+static void load_choices(void) {
+  const struct ijon_control* control = &ijon_segment->control;
+  if (control->phase != IJON_PHASE_RUNNING) return;
+  size_t size;
+  const uint8_t* input = ijon_current_input(&size);
+  ijon_load_choices(input + size, ijon_segment->inputs[control->done].size - size);
+}
+
 /* Returns in each copy, or at once if this run's feedback is too much to carry into copies. */
 static void make_template(bool is_snapshot, ucontext_t* context) {
   if (is_snapshot && !ijon_save_prefix_feedback()) return;
+  ijon_server()->has_fixed_clock = ijon_has_fixed_clock();
   report(IJON_REPORT_FREEZING, 0);
   if (!copy) finish_start();
   ijon_take_repairs();
@@ -107,6 +120,7 @@ static void make_template(bool is_snapshot, ucontext_t* context) {
     report(IJON_REPORT_TEMPLATE, 0);
   }
   report(IJON_REPORT_COPY, is_snapshot ? ijon_restore_prefix_feedback() : 0);
+  load_choices();
   ijon_repair_descriptors();
   if (!is_reused && !ijon_revive_threads()) report(IJON_REPORT_FAILURE, (uintptr_t)errno);
   ijon_repair_timers();
@@ -124,10 +138,15 @@ static void ijon_obey(int number, siginfo_t* order, void* context) {
   const int saved_errno = errno;
   (void)number;
   const uint32_t timeout = ijon_note_timeout(order, context);
+  uint32_t passed = 0;
   switch ((enum ijon_thread_order)order->si_uid) {
     case IJON_THREAD_PARK: ijon_park_thread(); break;
     case IJON_THREAD_FORK_BASE: make_template(false, context); break;
     case IJON_THREAD_FORK_SNAPSHOT: make_template(true, context); break;
+    case IJON_THREAD_PASS_TIME:
+      passed = ijon_server()->wait;
+      ijon_pass_time((uint64_t)passed * MILLISECOND);
+      break;
     case IJON_THREAD_REWIND: ijon_rewind_server(); break;
     case IJON_THREAD_SHOW_STACK: ijon_show_stack_to_leak_checker(); ijon_sleep_for_good();
     case IJON_THREAD_CHECK_LEAKS:
@@ -135,7 +154,7 @@ static void ijon_obey(int number, siginfo_t* order, void* context) {
       ijon_sleep_for_good();
     case IJON_THREAD_REPORT_DEADLOCK: ijon_report_deadlock(context);
   }
-  ijon_resume_call(order, context, timeout <= ijon_server()->elapsed);
+  ijon_resume_call(order, context, timeout <= ijon_server()->elapsed + passed);
   errno = saved_errno;
 }
 

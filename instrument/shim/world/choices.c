@@ -4,16 +4,16 @@
 
 #include <errno.h>
 #include <link.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "shim/base/modules.h"
 #include "shim/base/segment.h"
 #include "shim/faults/msan.h"
+#include "shim/faults/report.h"
+#include "shim/feedback/counters.h"
 
 enum {
   /* The calls of a variation that are listed. After those, only the first from each place is. */
@@ -22,7 +22,8 @@ enum {
   MINUTE = 60,
   HOUR = 60 * MINUTE,
   DAY = 24 * HOUR,
-  WORDS_BYTES = 512
+  MOST_SAID_CALLERS = 16,
+  WORDS_BYTES = 1024
 };
 
 /* Each is a little past the limits that programs commonly set. */
@@ -35,6 +36,11 @@ static const struct {
 
 uint8_t ijon_shim_varied;
 
+/* An ijon_caller. The plugin has a harness set it. */
+IJON_EXPORT _Thread_local uint8_t ijon_shim_caller __attribute__((tls_model("initial-exec")));
+/* The plugin defines it wherever there is code from a file other than the harness's. */
+extern const uint8_t ijon_has_program_file __attribute__((weak, visibility("hidden")));
+
 /* A hash of the sizes of all the code that was loaded at the start. */
 static uint16_t build;
 
@@ -44,8 +50,7 @@ static struct {
   uint32_t count;
   uint32_t met;
   uint32_t calls[IJON_VARIATION_COUNT];
-  uint8_t listed;                  /* a bit for each variation */
-  int8_t has_interrupting_handler; /* 0 until it is known, and then 1 or -1 */
+  uint8_t listed; /* a bit for each variation */
 } run;
 
 struct call {
@@ -66,6 +71,9 @@ static int add_to_build(struct dl_phdr_info* object, size_t size, void* unused) 
 void ijon_prepare_choices(void) { dl_iterate_phdr(add_to_build, NULL); }
 
 void ijon_load_choices(const uint8_t* bytes, size_t size) {
+  ijon_shim_varied = 0;
+  if (size == 0) return;
+  ijon_shim_caller = IJON_CALLER_PROGRAM;
   memset(&run, 0, sizeof run);
   for (size_t at = 0; at < size; at += sizeof *run.choices) {
     struct ijon_choice* choice = &run.choices[run.count];
@@ -91,26 +99,61 @@ static void list(struct ijon_choice choice, uint8_t ways) {
   if (record) record->count = ways;
 }
 
+/* The call may lie in a template of the C++ library, so its callers are named too. */
+static void write_offsets(char* text, size_t room, uintptr_t address,
+                          const struct ijon_code* code) {
+  uintptr_t callers[MOST_SAID_CALLERS];
+  const int count = ijon_segment ? ijon_read_callers(address, callers, MOST_SAID_CALLERS) : 0;
+  size_t used = (size_t)snprintf(text, room, "0x%zx", (size_t)(address - 1 - code->base));
+  for (int index = 0; index < count && used < room; index++) {
+    if (callers[index] <= code->start || callers[index] > code->end) break;
+    used += (size_t)snprintf(text + used, room - used, " 0x%zx",
+                             (size_t)(callers[index] - 1 - code->base));
+  }
+}
+
+static unsigned count_example_lines(void) {
+  if (!ijon_segment || !ijon_segment->tests.is_present) return 0;
+  const struct ijon_transcript* transcript = &ijon_segment->tests.transcript;
+  unsigned lines = 0;
+  for (uint32_t at = 0; at < transcript->text_size && at < IJON_TRANSCRIPT_BYTES; at++)
+    lines += transcript->text[at] == '\n';
+  return lines;
+}
+
 static void say(const struct call* call, const struct ijon_code* code, uint32_t hit, int way) {
   static const char* const small[] = {"first", "second",  "third",  "fourth", "fifth",
                                       "sixth", "seventh", "eighth", "ninth"};
   static const char* const endings[] = {"th", "st", "nd", "rd"};
   static const char* const effects[] = {"failed", "came up short", "was interrupted"};
   char number[sizeof "4294967295th"];
+  char offsets[WORDS_BYTES / 4];
+  char ending[sizeof IJON_EXAMPLE_LINES_MARK "4294967295"] = "";
   char text[WORDS_BYTES];
+  const unsigned lines = count_example_lines();
+  if (lines > 0) snprintf(ending, sizeof ending, IJON_EXAMPLE_LINES_MARK "%u", lines);
   if (hit <= sizeof small / sizeof *small)
     snprintf(number, sizeof number, "%s", small[hit - 1]);
   else
     snprintf(number, sizeof number, "%u%s", hit,
              endings[hit % 10 < 4 && hit / 10 % 10 != 1 ? hit % 10 : 0]);
-  if (call->variation == IJON_VARY_CLOCK)
-    snprintf(text, sizeof text, IJON_CHOICE_PREFIX "%s passed before the %s reading of the clock\n",
-             time_steps[way].words, number);
-  else
-    snprintf(text, sizeof text, IJON_CHOICE_PREFIX "the %s %s at (%s+0x%zx) %s\n", number,
-             call->function, *code->name ? code->name : (const char*)getauxval(AT_EXECFN),
-             (size_t)(call->address - 1 - code->base), effects[way]);
+  if (call->variation == IJON_VARY_CLOCK) {
+    snprintf(text, sizeof text,
+             IJON_CHOICE_PREFIX "%s passed before the %s reading of the clock%s\n",
+             time_steps[way].words, number, ending);
+  } else {
+    write_offsets(offsets, sizeof offsets, call->address, code);
+    snprintf(text, sizeof text, IJON_CHOICE_PREFIX "the %s %s at (%s+%s) %s%s\n", number,
+             call->function, *code->name ? code->name : (const char*)getauxval(AT_EXECFN), offsets,
+             effects[way], ending);
+  }
   if (write(STDERR_FILENO, text, strlen(text)) < 0) return;
+}
+
+static bool is_harness_calling(void) {
+  return ijon_shim_caller == IJON_CALLER_HARNESS ||
+         (ijon_shim_caller == IJON_CALLER_HARNESS_FILE &&
+          (&ijon_has_program_file || ijon_has_instrumented_library()));
 }
 
 static int choose(const struct call* call) {
@@ -144,40 +187,14 @@ static int choose(const struct call* call) {
   return way;
 }
 
+int ijon_choose(enum ijon_variation variation, const char* function, const void* place,
+                uint8_t ways) {
+  if (is_harness_calling()) return IJON_UNVARIED;
+  return choose(&(struct call){variation, function, (uintptr_t)place, ways});
+}
+
 bool ijon_shim_fails(enum ijon_variation variation, const char* function, const void* place) {
-  return choose(&(struct call){variation, function, (uintptr_t)place, 1 << IJON_FAILS}) ==
-         IJON_FAILS;
-}
-
-/* The handlers of faults do not count, since the calls that are varied raise none. */
-static bool has_interrupting_handler(void) {
-  static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1,  SIGUSR2, SIGALRM,
-                                SIGTERM, SIGCHLD, SIGCONT, SIGWINCH, SIGPROF, SIGVTALRM};
-  for (size_t index = 0; index < sizeof numbers / sizeof *numbers && !run.has_interrupting_handler;
-       index++) {
-    struct sigaction action = {0};
-    sigaction(numbers[index], NULL, &action);
-    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
-        !(action.sa_flags & SA_RESTART))
-      run.has_interrupting_handler = 1;
-  }
-  if (!run.has_interrupting_handler) run.has_interrupting_handler = -1;
-  return run.has_interrupting_handler > 0;
-}
-
-/* A read of a regular file is short only at its end, and no signal interrupts it. But the standard
- * streams could be pipes, and a write to a file is short when the disk fills. */
-int ijon_shim_vary_transfer(const char* function, const void* place, int file, size_t size,
-                            bool is_write) {
-  struct stat status = {0};
-  ijon_enter_shim();
-  const bool is_stream =
-      file <= STDERR_FILENO || (fstat(file, &status) == 0 && !S_ISREG(status.st_mode));
-  uint8_t ways = 1 << IJON_FAILS;
-  if (size > 1 && (is_stream || is_write)) ways |= 1 << IJON_COMES_UP_SHORT;
-  if (is_stream && has_interrupting_handler()) ways |= 1 << IJON_IS_INTERRUPTED;
-  ijon_leave_shim();
-  return choose(&(struct call){IJON_VARY_IO, function, (uintptr_t)place, ways});
+  return ijon_choose(variation, function, place, 1 << IJON_FAILS) == IJON_FAILS;
 }
 
 uint32_t ijon_choose_time_step(void) {

@@ -18,9 +18,10 @@ extern IJON_EXPORT uint8_t ijon_shim_varied;
 IJON_EXPORT bool ijon_shim_fails(enum ijon_variation variation, const char* function,
                                  const void* place);
 
-/* For a read or a write of `size` bytes. Returns the way in which it is to go. */
-IJON_EXPORT int ijon_shim_vary_transfer(const char* function, const void* place, int file,
-                                        size_t size, bool is_write);
+/* For a read or a write of `size` bytes. If it is to fail, this sets errno. If it is to come up
+ * short, this lowers the size. */
+IJON_EXPORT bool ijon_shim_fails_transfer(const char* function, const void* place, int file,
+                                          size_t* size, bool is_write);
 
 /* Ends the process, and its run as one that has passed. */
 IJON_EXPORT _Noreturn void ijon_shim_pass_run(void);
@@ -28,7 +29,12 @@ IJON_EXPORT _Noreturn void ijon_shim_pass_run(void);
 #pragma GCC visibility push(hidden)
 
 void ijon_prepare_choices(void);
+/* They take the place of any earlier ones. */
 void ijon_load_choices(const uint8_t* bytes, size_t size);
+
+/* Returns the way in which a call is to go. `ways` has a bit for each that the real one could. */
+int ijon_choose(enum ijon_variation variation, const char* function, const void* place,
+                uint8_t ways);
 
 /* For a reading of the clock. Returns the seconds that are to pass before it. */
 uint32_t ijon_choose_time_step(void);

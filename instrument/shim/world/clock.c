@@ -1,11 +1,8 @@
 #include "shim/world/clock.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/epoll.h>
 #include <sys/resource.h>
-#include <sys/select.h>
 #include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -18,14 +15,12 @@
 #include "shim/base/stand_ins.h"
 #include "shim/faults/msan.h"
 #include "shim/world/choices.h"
+#include "shim/world/timers.h"
 
 enum {
   MICROSECOND = 1000,
   MILLISECOND = 1000 * MICROSECOND,
   SECOND = 1000 * MILLISECOND,
-  /* 1 January 2025. It must be in the past, or a deadline that is not translated would be far off.
-   */
-  FIRST_SECOND = 1735689600,
   FIRST_MONOTONIC_SECOND = 1,
   /* A reading takes a microsecond. That doubles after each so many of them in a run, up to about a
    * second, so that a loop which waits for the clock soon ends. */
@@ -43,7 +38,6 @@ enum {
 IJON_OPTIONAL __typeof__(clock_gettime) ___interceptor_clock_gettime, __interceptor_clock_gettime;
 enum { INTERCEPTOR_BYTES = 2048 };
 
-/* Whether the program gets other clocks than the real ones. */
 static bool has_own_clocks;
 
 /* The real monotonic time from which they have kept the real pace, or 0 while they are fixed. */
@@ -95,6 +89,8 @@ IJON_STAND_IN(nanosleep, 14, libc_nanosleep);
 IJON_STAND_IN(usleep, 11, plain_usleep);
 IJON_STAND_IN(sleep, 10, plain_sleep);
 
+bool ijon_has_own_clocks(void) { return has_own_clocks; }
+
 void ijon_keep_clock(void) { elapsed_at_start = elapsed - rewound; }
 
 static uint64_t nanoseconds_of(const struct timespec* time) {
@@ -113,20 +109,25 @@ static uint64_t real_time_on(clockid_t clock) {
   return nanoseconds_of(&now);
 }
 
+static bool is_server(void) {
+  return ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER);
+}
+
 /* Threads wait for each other in real time, so the first one ends the fixed clock. */
-static bool has_fixed_clock(void) {
+bool ijon_has_fixed_clock(void) {
   if (!has_own_clocks || __atomic_load_n(&paced_since, __ATOMIC_RELAXED)) return false;
   if (__libc_single_threaded) return true;
   if (ijon_segment) ijon_segment->faults.has_had_threads = 1;
   uint64_t unset = 0;
-  __atomic_compare_exchange_n(&paced_since, &unset,
-                              run.readings > 0 ? run.last_real_time : real_time_on(CLOCK_MONOTONIC),
-                              false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  const uint64_t since =
+      run.readings > 0 && !is_server() ? run.last_real_time : real_time_on(CLOCK_MONOTONIC);
+  __atomic_compare_exchange_n(&paced_since, &unset, since, false, __ATOMIC_RELAXED,
+                              __ATOMIC_RELAXED);
   return false;
 }
 
 __attribute__((destructor)) static void note_threads(void) {
-  if (!__libc_single_threaded) has_fixed_clock();
+  if (!__libc_single_threaded) ijon_has_fixed_clock();
 }
 
 /* Once one process has had threads, the later ones get the real clocks, since their times would not
@@ -134,7 +135,7 @@ __attribute__((destructor)) static void note_threads(void) {
 static bool has_had_threads(void) { return ijon_segment && ijon_segment->faults.has_had_threads; }
 
 void ijon_rewind_clock(void) {
-  if (!has_fixed_clock()) return;
+  if (!ijon_has_fixed_clock()) return;
   has_own_clocks = !has_had_threads();
   rewound = elapsed - elapsed_at_start;
   run.readings = run.slept = run.chance_waits = 0;
@@ -143,6 +144,7 @@ void ijon_rewind_clock(void) {
 /* Returns the real time since the last call if the process has waited meanwhile. If it has only
  * computed, or been kept from the processor, the time is 0. */
 static uint64_t take_real_wait(void) {
+  if (is_server()) return 0;
   struct rusage usage = {0};
   const uint64_t gap = real_time_on(CLOCK_MONOTONIC) - run.last_real_time;
   run.last_real_time += gap;
@@ -161,9 +163,9 @@ static bool is_time_of_day(clockid_t clock) {
 
 static uint64_t time_on(clockid_t clock) {
   const uint64_t fixed = is_time_of_day(clock)
-                             ? (uint64_t)FIRST_SECOND * SECOND + elapsed - rewound
+                             ? (uint64_t)IJON_FIRST_SECOND * SECOND + elapsed - rewound
                              : (uint64_t)FIRST_MONOTONIC_SECOND * SECOND + elapsed;
-  if (has_fixed_clock()) return fixed;
+  if (ijon_has_fixed_clock()) return fixed;
   if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
     return fixed + real_time_on(clock);
   return fixed + real_time_on(CLOCK_MONOTONIC) - __atomic_load_n(&paced_since, __ATOMIC_RELAXED);
@@ -171,17 +173,28 @@ static uint64_t time_on(clockid_t clock) {
 
 static bool is_own(clockid_t clock) { return has_own_clocks && (unsigned)clock <= CLOCK_TAI; }
 
+void ijon_pass_time(uint64_t nanoseconds) {
+  if (nanoseconds == 0) return;
+  elapsed += nanoseconds;
+  ijon_hasten_timers(nanoseconds);
+}
+
+struct timespec ijon_begin_wait(uint64_t nanoseconds) {
+  run.has_asked_to_wait = true;
+  return timespec_of(ijon_has_fixed_clock() ? time_on(CLOCK_MONOTONIC) + nanoseconds : 0);
+}
+
 static void move_for_reading(void) {
   elapsed += take_real_wait();
   const uint64_t doublings = run.readings++ / READINGS_FOR_EACH_DOUBLING;
   elapsed += (uint64_t)MICROSECOND << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
   if (ijon_shim_varied >> IJON_VARY_CLOCK & 1)
-    elapsed += (uint64_t)ijon_choose_time_step() * SECOND;
+    ijon_pass_time((uint64_t)ijon_choose_time_step() * SECOND);
 }
 
 static int read_clock(clockid_t clock, struct timespec* time) {
   if (!is_own(clock)) return next_clock_gettime(clock, time);
-  if (has_fixed_clock()) move_for_reading();
+  if (ijon_has_fixed_clock()) move_for_reading();
   *time = timespec_of(time_on(clock));
   ijon_mark_initialised(time, sizeof *time);
   return 0;
@@ -252,14 +265,19 @@ static bool awaits_something_real(void) {
  * until it is ended as a hang. Outside a run there is no timeout, so a sleep is real, but it moves
  * the clocks by the same amount. */
 static bool skip_sleep(uint64_t time) {
-  if (!has_fixed_clock()) return false;
-  if (awaits_something_real() ||
-      (ijon_segment && (ijon_segment->control.traits & IJON_TRAIT_SERVER))) {
+  if (!ijon_has_fixed_clock()) return false;
+  /* The supervisor says when a server's sleep ends. */
+  if (is_server()) {
+    elapsed += time;
+    return false;
+  }
+  if (awaits_something_real()) {
     run.has_asked_to_wait = true;
     return false;
   }
   elapsed += take_real_wait() + time;
   if (ijon_segment && ijon_segment->control.phase == IJON_PHASE_RUNNING && is_in_first_process()) {
+    ijon_hasten_timers(time);
     run.slept += time;
     while (run.slept >= ijon_segment->faults.timeout_nanoseconds)
       next_nanosleep(&(struct timespec){1, 0}, NULL);
@@ -283,7 +301,7 @@ static uint64_t time_until(clockid_t clock, const struct timespec* deadline) {
 const struct timespec* ijon_real_deadline(clockid_t clock, const struct timespec* deadline,
                                           struct timespec* real) {
   if (!is_own(clock) || !is_valid(deadline)) return deadline;
-  if (has_fixed_clock()) run.has_asked_to_wait = true;
+  if (ijon_has_fixed_clock()) run.has_asked_to_wait = true;
   const uint64_t left = time_until(clock, deadline);
   *real = timespec_of(real_time_on(clock) + left);
   /* A time_t of 32 bits can overflow. */
@@ -292,7 +310,7 @@ const struct timespec* ijon_real_deadline(clockid_t clock, const struct timespec
 }
 
 void ijon_reach_deadline(clockid_t clock, const struct timespec* deadline) {
-  if (!is_own(clock) || !is_valid(deadline) || !has_fixed_clock()) return;
+  if (!is_own(clock) || !is_valid(deadline) || !ijon_has_fixed_clock()) return;
   take_real_wait();
   elapsed += time_until(clock, deadline);
 }
@@ -320,53 +338,6 @@ static unsigned own_sleep(unsigned seconds) {
   return skip_sleep((uint64_t)seconds * SECOND) ? 0 : next_sleep(seconds);
 }
 
-/* ---- Waits for descriptors --------------------------------------------------------------------
- */
-
-enum { SIGNAL_SET_BYTES = 8 };
-
-int libc_poll(struct pollfd* files, nfds_t count, int timeout) __asm__("__poll");
-int libc_select(int count, fd_set* in, fd_set* out, fd_set* other,
-                struct timeval* timeout) __asm__("__select");
-
-/* The kernel writes to the timeout, and libc's function does not. */
-static int plain_ppoll(struct pollfd* files, nfds_t count, const struct timespec* timeout,
-                       const sigset_t* mask) {
-  struct timespec left = timeout ? *timeout : (struct timespec){0};
-  return (int)syscall(SYS_ppoll, files, count, timeout ? &left : NULL, mask,
-                      (long)SIGNAL_SET_BYTES);
-}
-
-static int plain_epoll_pwait(int set, struct epoll_event* events, int most, int timeout,
-                             const sigset_t* mask) {
-  return (int)syscall(SYS_epoll_pwait, set, events, most, timeout, mask, (long)SIGNAL_SET_BYTES);
-}
-
-static int plain_epoll_wait(int set, struct epoll_event* events, int most, int timeout) {
-  return plain_epoll_pwait(set, events, most, timeout, NULL);
-}
-
-#define WAIT(name, length, fallback, parameters, arguments) \
-  IJON_STAND_IN(name, length, fallback);                    \
-  static int own_##name parameters {                        \
-    run.has_asked_to_wait = true;                           \
-    return next_##name arguments;                           \
-  }
-
-WAIT(poll, 9, libc_poll, (struct pollfd * files, nfds_t count, int timeout),
-     (files, count, timeout))
-WAIT(ppoll, 10, plain_ppoll,
-     (struct pollfd * files, nfds_t count, const struct timespec* timeout, const sigset_t* mask),
-     (files, count, timeout, mask))
-WAIT(select, 11, libc_select,
-     (int count, fd_set* in, fd_set* out, fd_set* other, struct timeval* timeout),
-     (count, in, out, other, timeout))
-WAIT(epoll_wait, 15, plain_epoll_wait, (int set, struct epoll_event* events, int most, int timeout),
-     (set, events, most, timeout))
-WAIT(epoll_pwait, 16, plain_epoll_pwait,
-     (int set, struct epoll_event* events, int most, int timeout, const sigset_t* mask),
-     (set, events, most, timeout, mask))
-
 void ijon_prepare_clock(bool is_wanted) {
   has_own_clocks = is_wanted && !has_had_threads();
   IJON_CONNECT(clock_gettime);
@@ -378,9 +349,4 @@ void ijon_prepare_clock(bool is_wanted) {
   IJON_CONNECT(nanosleep);
   IJON_CONNECT(usleep);
   IJON_CONNECT(sleep);
-  IJON_CONNECT(poll);
-  IJON_CONNECT(ppoll);
-  IJON_CONNECT(select);
-  IJON_CONNECT(epoll_wait);
-  IJON_CONNECT(epoll_pwait);
 }

@@ -13,6 +13,7 @@
 
 #include "shim/base/stand_ins.h"
 #include "shim/world/clock.h"
+#include "shim/world/timers.h"
 
 typedef const struct timespec* deadline;
 
@@ -165,6 +166,7 @@ IJON_STAND_IN(timerfd_settime, 20, plain_timerfd_settime);
 static int own_timerfd_settime(int file, int flags, const struct itimerspec* setting,
                                struct itimerspec* old) {
   enum { LEAST_TIME_OF_DAY = 1000000000 };
+  if (ijon_has_fixed_clock()) ijon_note_timer(file);
   if (!(flags & TFD_TIMER_ABSTIME) || !setting ||
       (!setting->it_value.tv_sec && !setting->it_value.tv_nsec))
     return next_timerfd_settime(file, flags, setting, old);

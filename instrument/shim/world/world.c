@@ -9,7 +9,9 @@
 #include "shim/world/choices.h"
 #include "shim/world/clock.h"
 #include "shim/world/deadlines.h"
+#include "shim/world/file_times.h"
 #include "shim/world/random.h"
+#include "shim/world/waits.h"
 
 void ijon_prepare_world(void) {
   const char* setting = getenv("IJON_WORLD");
@@ -17,6 +19,8 @@ void ijon_prepare_world(void) {
   ijon_connect_deadlines();
   ijon_prepare_random(is_fixed);
   ijon_prepare_clock(is_fixed);
+  ijon_connect_waits();
+  ijon_prepare_file_times();
   ijon_prepare_choices();
 }
 
@@ -25,8 +29,7 @@ void ijon_keep_world(void) { ijon_keep_clock(); }
 void ijon_begin_world(const uint8_t* choices, size_t size) {
   ijon_rewind_random();
   ijon_rewind_clock();
-  ijon_shim_varied = 0;
-  if (size > 0) ijon_load_choices(choices, size);
+  ijon_load_choices(choices, size);
 }
 
 void ijon_begin_world_by_hand(void) {

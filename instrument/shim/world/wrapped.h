@@ -1,7 +1,7 @@
 /* For the functions that ijon-cc has the linker put between a module and libc, by --wrap. So they
  * see the calls of the program's own code, and none from within libc or a sanitizer. Each module
- * has its own copy, which does nothing in a program without the shim. The names are listed in
- * wrapper/link.cpp too. */
+ * has its own copy, which does nothing in a program without the shim. protocol/choices.h lists
+ * their names too. */
 #ifndef IJON_SHIM_WORLD_WRAPPED_H
 #define IJON_SHIM_WORLD_WRAPPED_H
 

@@ -58,15 +58,13 @@ FAILING(IJON_VARY_IO, size_t, fwrite, "fwrite",
         (const void* data, size_t size, size_t count, FILE* stream), (data, size, count, stream),
         size > 0 && count > 0, ENOSPC, fail_stream(stream))
 
-#define TRANSFER(name, words, is_write, parameters, arguments)                                 \
-  IJON_WRAP(ssize_t, name, parameters) {                                                       \
-    if (!IJON_IS_VARIED(IJON_VARY_IO) || size == 0) return __real_##name arguments;            \
-    const int way = ijon_shim_vary_transfer(IJON_OWN_TEXT(words), __builtin_return_address(0), \
-                                            file, size, is_write);                             \
-    if (way == IJON_COMES_UP_SHORT) size = (is_write) ? size / 2 : 1;                          \
-    if (way == IJON_COMES_UP_SHORT || way == IJON_UNVARIED) return __real_##name arguments;    \
-    errno = way == IJON_IS_INTERRUPTED ? EINTR : (is_write) ? ENOSPC : EIO;                    \
-    return -1;                                                                                 \
+#define TRANSFER(name, words, is_write, parameters, arguments)                                   \
+  IJON_WRAP(ssize_t, name, parameters) {                                                         \
+    if (IJON_IS_VARIED(IJON_VARY_IO) && size > 0 &&                                              \
+        ijon_shim_fails_transfer(IJON_OWN_TEXT(words), __builtin_return_address(0), file, &size, \
+                                 is_write))                                                      \
+      return -1;                                                                                 \
+    return __real_##name arguments;                                                              \
   }
 
 TRANSFER(read, "read", false, (int file, void* data, size_t size), (file, data, size))
@@ -74,7 +72,11 @@ TRANSFER(pread, "pread", false, (int file, void* data, size_t size, long offset)
          (file, data, size, offset))
 TRANSFER(pread64, "pread", false, (int file, void* data, size_t size, int64_t offset),
          (file, data, size, offset))
+TRANSFER(recv, "recv", false, (int file, void* data, size_t size, int flags),
+         (file, data, size, flags))
 TRANSFER(write, "write", true, (int file, const void* data, size_t size), (file, data, size))
+TRANSFER(send, "send", true, (int file, const void* data, size_t size, int flags),
+         (file, data, size, flags))
 TRANSFER(pwrite, "pwrite", true, (int file, const void* data, size_t size, long offset),
          (file, data, size, offset))
 TRANSFER(pwrite64, "pwrite", true, (int file, const void* data, size_t size, int64_t offset),

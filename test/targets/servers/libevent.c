@@ -6,11 +6,24 @@
 
 #include "dialogue.h"
 
+enum { LATER_MICROSECONDS = 600000 };
+
+static void on_timer(int unused, short events, void* client) {
+  (void)unused, (void)events;
+  evbuffer_add_printf(bufferevent_get_output(client), "250 at %ld\n", (long)time(NULL));
+}
+
+/* The reply to LATER comes from a timer. */
 static void on_data(struct bufferevent* client, void* unused) {
   char reply[TEXT_BYTES];
   (void)unused;
   for (char* line; (line = evbuffer_readln(bufferevent_get_input(client), NULL, EVBUFFER_EOL_LF));
        free(line)) {
+    if (strcmp(line, "LATER") == 0) {
+      event_base_once(bufferevent_get_base(client), -1, EV_TIMEOUT, on_timer, client,
+                      &(struct timeval){0, LATER_MICROSECONDS});
+      continue;
+    }
     answer(line, reply);
     bufferevent_write(client, reply, strlen(reply));
   }

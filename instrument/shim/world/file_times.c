@@ -1,0 +1,101 @@
+#include "shim/world/file_times.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "shim/base/stand_ins.h"
+#include "shim/world/clock.h"
+
+/* With 32 bits, each of these functions has three forms of `struct stat`. */
+#ifdef __LP64__
+
+/* By the real clock, less a second: the kernel stamps files from a coarser one. */
+static time_t started;
+
+static time_t real_second(void) {
+  struct timespec now = {0};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec;
+}
+
+/* `changed` is the file's ctime, which no program can set. */
+static bool is_ahead(time_t second, time_t changed) {
+  const bool is_set_by_program = changed >= started && second < started;
+  return second >= IJON_FIRST_SECOND && ijon_has_own_clocks() && !is_set_by_program &&
+         second <= real_second();
+}
+
+static int fix_stat(int result, struct stat* facts) {
+  if (result != 0) return result;
+  const time_t changed = facts->st_ctim.tv_sec;
+  struct timespec* const times[] = {&facts->st_atim, &facts->st_mtim, &facts->st_ctim};
+  for (size_t index = 0; index < sizeof times / sizeof *times; index++)
+    if (is_ahead(times[index]->tv_sec, changed))
+      *times[index] = (struct timespec){IJON_FIRST_SECOND, 0};
+  return 0;
+}
+
+static int plain_fstatat(int folder, const char* path, struct stat* facts, int flags) {
+  return (int)syscall(SYS_newfstatat, folder, path, facts, flags);
+}
+static int plain_stat(const char* path, struct stat* facts) {
+  return plain_fstatat(AT_FDCWD, path, facts, 0);
+}
+static int plain_lstat(const char* path, struct stat* facts) {
+  return plain_fstatat(AT_FDCWD, path, facts, AT_SYMLINK_NOFOLLOW);
+}
+static int plain_fstat(int file, struct stat* facts) {
+  return (int)syscall(SYS_fstat, file, facts);
+}
+
+/* Each has a second name that ends in 64. */
+#define STAT(name, length, longer_length, parameters, arguments)                      \
+  IJON_STAND_IN(name, length, plain_##name);                                          \
+  IJON_STAND_IN(name##64, longer_length, plain_##name);                               \
+  static int own_##name parameters { return fix_stat(next_##name arguments, facts); } \
+  static int own_##name##64 parameters { return fix_stat(next_##name##64 arguments, facts); }
+
+STAT(stat, 9, 11, (const char* path, struct stat* facts), (path, facts))
+STAT(lstat, 10, 12, (const char* path, struct stat* facts), (path, facts))
+STAT(fstat, 10, 12, (int file, struct stat* facts), (file, facts))
+STAT(fstatat, 12, 14, (int folder, const char* path, struct stat* facts, int flags),
+     (folder, path, facts, flags))
+
+static int plain_statx(int folder, const char* path, int flags, unsigned mask,
+                       struct statx* facts) {
+  return (int)syscall(SYS_statx, folder, path, flags, mask, facts);
+}
+IJON_STAND_IN(statx, 10, plain_statx);
+
+static int own_statx(int folder, const char* path, int flags, unsigned mask, struct statx* facts) {
+  const int result = next_statx(folder, path, flags, mask, facts);
+  if (result != 0) return result;
+  const time_t changed = facts->stx_ctime.tv_sec;
+  struct statx_timestamp* const times[] = {&facts->stx_atime, &facts->stx_btime, &facts->stx_mtime,
+                                           &facts->stx_ctime};
+  for (size_t index = 0; index < sizeof times / sizeof *times; index++)
+    if (is_ahead(times[index]->tv_sec, changed))
+      *times[index] = (struct statx_timestamp){.tv_sec = IJON_FIRST_SECOND};
+  return 0;
+}
+
+void ijon_prepare_file_times(void) {
+  started = real_second() - 1;
+  IJON_CONNECT(stat);
+  IJON_CONNECT(stat64);
+  IJON_CONNECT(lstat);
+  IJON_CONNECT(lstat64);
+  IJON_CONNECT(fstat);
+  IJON_CONNECT(fstat64);
+  IJON_CONNECT(fstatat);
+  IJON_CONNECT(fstatat64);
+  IJON_CONNECT(statx);
+}
+
+#else
+
+void ijon_prepare_file_times(void) {}
+
+#endif
