@@ -50,9 +50,10 @@ enum {
 
 /* Bits of ijon_control.modes, fixed before the target starts. */
 enum {
-  IJON_MODE_EARLY = 1,   /* fork before the constructors, since a fork would lose their threads */
-  IJON_MODE_COMPARE = 2, /* record comparisons; otherwise their hooks are patched out */
-  IJON_MODE_DIAGNOSE = 4 /* leave stderr open, and record the stack of a crash */
+  IJON_MODE_EARLY = 1,    /* fork before the constructors, since a fork would lose their threads */
+  IJON_MODE_COMPARE = 2,  /* record comparisons; otherwise their hooks are patched out */
+  IJON_MODE_DIAGNOSE = 4, /* leave stderr open, and record the stack of a crash */
+  IJON_MODE_COUNT_START = 8 /* a process's first run also has the edges of its start */
 };
 
 /* Bits of ijon_control.traits, which the shim sets. */

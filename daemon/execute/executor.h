@@ -34,6 +34,7 @@ struct ExecutorOptions {
   bool diagnose = false;     // keep stderr, full sanitizer reports and the stack of a crash
   FaultPolicy faults;
   bool probe_tables = false;  // have the target hand over the tables of its probes
+  bool counts_start = false;  // the first run also has the edges of the target's start
   FlagNames flag_names;
 };
 

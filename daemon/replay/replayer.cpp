@@ -17,6 +17,7 @@ ExecutorOptions options_for(const SearchSettings& settings, const ReplayOptions&
   result.comparisons = options.comparisons;
   result.probe_tables = options.probe_tables;
   write_file(scratch / "tables", {});
+  result.counts_start = options.counts_start;
   if (options.tables) result.command.environment["IJON_TABLES"] = scratch / "tables";
   return result;
 }

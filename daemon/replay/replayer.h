@@ -16,8 +16,9 @@
 namespace ijon {
 
 struct ReplayOptions {
-  bool comparisons = false;  // as in ExecutorOptions
-  bool tables = false;       // have the target write out the compiler's tables
+  bool comparisons = false;   // as in ExecutorOptions
+  bool tables = false;        // have the target write out the compiler's tables
+  bool counts_start = false;  // as in ExecutorOptions
   const std::atomic<bool>* interrupt = nullptr;
   bool probe_tables = false;  // as in ExecutorOptions
   Judge::Warn warn = [](const std::string&) {};

@@ -90,6 +90,7 @@ TEST_CASE("changes: coverage is the same at every level of optimisation") {
   };
   CHECK(has("after a throw", "1"));
   CHECK(has("handler", "1"));
+  CHECK(has("at the start", "1"));
   CHECK(has("too long", "0"));
   CHECK(has("uncalled", "0"));
   CHECK(contains(info, "FNDA:1,(anonymous namespace)::require(bool)\n"));

@@ -48,6 +48,13 @@ void never_called(int level) {
   std::printf("%d\n", level);  // uncalled
 }
 
+extern "C" int LLVMFuzzerInitialize(int* count, char*** /*arguments*/) {
+  if (*count > 0) {
+    sink = 3;  // at the start
+  }
+  return 0;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     parse(data, size);

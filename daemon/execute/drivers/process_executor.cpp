@@ -49,6 +49,7 @@ ProcessExecutor::ProcessExecutor(ExecutorOptions options, const std::atomic<bool
     launcher_.keep_output();
   }
   if (options_.diagnose) modes_ |= IJON_MODE_DIAGNOSE;
+  if (options_.counts_start) modes_ |= IJON_MODE_COUNT_START;
   try {
     start(interrupt);
   } catch (const TargetUnusable&) {

@@ -78,7 +78,7 @@ class ChangeFinder {
  public:
   ChangeFinder(const SourceProgram& program, const Coverage& coverage)
       : program_(program),
-        reach_(find_reach(program, coverage)),
+        reach_(find_reach(program, coverage.with_start())),
         frontiers_(find_frontiers(program, reach_)),
         is_callable_(callable_functions(program, reach_)) {}
 

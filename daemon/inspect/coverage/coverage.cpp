@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "inspect/crashes/triage.h"
 #include "replay/replayer.h"
+#include "support/limits.h"
 
 namespace ijon {
 
@@ -12,6 +13,15 @@ namespace {
 constexpr std::size_t most_kept_edges = 1 << 24;
 
 }  // namespace
+
+BlockCoverage Coverage::with_start() const {
+  BlockCoverage all{.modules = modules, .graph = graph};
+  witnesses_with_start.hand_over(all);
+  all.failed = failed;
+  all.stack_lines = stack_lines;
+  all.runs = runs;
+  return all;
+}
 
 Coverage measure_coverage(const StoredTarget& target, Progress& progress) {
   Coverage coverage = measure_coverage(
@@ -60,6 +70,13 @@ Coverage measure_coverage(const StoredTarget& target, std::vector<InputFile> inp
   coverage.graph = read_graph(replayer.tables(), coverage.modules);
   witnesses.hand_over(coverage);
   coverage.failed.insert(failed.begin(), failed.end());
+  if (!coverage.runs.empty()) {
+    const std::uint32_t input = coverage.runs.front().input;
+    Replayer starter(settings, {.counts_start = true});
+    const Run& run = starter.run_alone(*coverage.inputs[input].bytes);
+    if (run.outcome == Outcome::ok) witnesses.add(input, limits::input_bytes, run);
+  }
+  coverage.witnesses_with_start = std::move(witnesses);
   return coverage;
 }
 

@@ -10,6 +10,11 @@
 namespace ijon {
 
 struct Coverage : BlockCoverage {
+  // With the code that runs only before the first input too. No input can turn a branch there, so
+  // roadblocks leave that out.
+  [[nodiscard]] BlockCoverage with_start() const;
+
+  EdgeWitnesses witnesses_with_start;
   std::vector<InputFile> inputs;   // the queue, the best inputs and the crashes
   std::vector<float> nanoseconds;  // for each input; 0 unless it ended well
 };

@@ -74,9 +74,9 @@ std::string plain_path(const std::string& path) {
   return error || !path.starts_with('/') ? path : plain;
 }
 
-SourceCoverage source_coverage(const BlockCoverage& coverage, Progress& progress) {
+SourceCoverage source_coverage(const Coverage& coverage, Progress& progress) {
   const SourceProgram program = read_program(coverage.modules);
-  SourceCoverage files = from_table(program, find_reach(program, coverage));
+  SourceCoverage files = from_table(program, find_reach(program, coverage.with_start()));
   const auto is_unlisted = [](const auto& each) {
     return each.first.empty() || each.second.lines.empty() ||
            Place{.file = each.first}.is_library();

@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "inspect/coverage/coverage.h"
 #include "program/branches/reach.h"
 #include "support/progress.h"
 
@@ -32,6 +33,6 @@ using SourceCoverage = std::map<std::string, FileCoverage>;  // by `plain_path`
 
 // Leaves out the C++ library and ijon's own code. It is empty if the build does not tell which
 // lines it has, and warns if it tells only some. Throws what Symbolizer throws.
-[[nodiscard]] SourceCoverage source_coverage(const BlockCoverage& coverage, Progress& progress);
+[[nodiscard]] SourceCoverage source_coverage(const Coverage& coverage, Progress& progress);
 
 }  // namespace ijon

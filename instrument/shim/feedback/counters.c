@@ -141,7 +141,9 @@ void ijon_shim_fold_counters(void) {
   fold_counters(!ijon_segment->log.disabled);
 }
 
-void ijon_clear_counters(void) { fold_counters(false); }
+void ijon_clear_counters(void) {
+  if (!(ijon_modes & IJON_MODE_COUNT_START)) fold_counters(false);
+}
 
 static uint32_t stretch_end(uint32_t first, uint32_t end) {
   return end - first < STRETCH ? end : first + STRETCH;
