@@ -7,7 +7,8 @@ from pathlib import Path
 
 from packages import call
 
-FLAGS = ("-O0", "-fprofile-instr-generate", "-fcoverage-mapping")
+# The wrappers define this macro, and a library may test it.
+FLAGS = ("-O0", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", "-fprofile-instr-generate", "-fcoverage-mapping")
 
 # By file and line.
 Counts = dict[tuple[str, int], list[int]]
