@@ -71,7 +71,7 @@ std::string Segment::path() const {
 
 void Segment::reserve(const void* start, std::size_t bytes) const {
   const auto offset = static_cast<const char*>(start) - reinterpret_cast<const char*>(view_);
-  int error = EINTR;
+  int error = bytes == 0 ? 0 : EINTR;
   while (error == EINTR) {
     error = ::posix_fallocate(descriptor(), offset, static_cast<off_t>(bytes));
   }

@@ -57,14 +57,36 @@ bool has_only(const std::filesystem::path& program, const std::string& name,
   return has(name) && !has(other);
 }
 
-// UBSan gives all its errors one kind. Their type is in the letters that begin its message, such as
-// "shift exponent".
-std::string type_of_undefined_behaviour(const Diagnosis& diagnosis) {
+// What a report tells beyond the kind: whether memory was read or written, or the type of an
+// undefined behaviour. That type is in the letters that begin the message, such as "shift
+// exponent".
+std::string detail_of(const Diagnosis& diagnosis) {
   constexpr std::string_view mark = ": runtime error: ";
-  const std::size_t start = diagnosis.report.find(mark);
-  if (diagnosis.kind != "undefined-behavior" || start == std::string::npos) return "";
-  const std::string message = diagnosis.report.substr(start + mark.size());
+  const std::string& report = diagnosis.report;
+  if (diagnosis.kind != "undefined-behavior")
+    return report.find("\nWRITE of size") == std::string::npos ? "" : "write";
+  const std::size_t start = report.find(mark);
+  if (start == std::string::npos) return "";
+  const std::string message = report.substr(start + mark.size());
   return message.substr(0, message.find_first_not_of("abcdefghijklmnopqrstuvwxyz "));
+}
+
+// A stack overflows in any function of its recursion, or in one that is called from there.
+bool share_recursion(const Diagnosis& one, const Diagnosis& other) {
+  const auto repeats = [](const Diagnosis& fault, const Place& frame) {
+    return std::ranges::count(fault.frames, frame.function, &Place::function) > 1;
+  };
+  return std::ranges::any_of(
+      one.frames, [&](const Place& frame) { return repeats(one, frame) && repeats(other, frame); });
+}
+
+// That of a failed `assert`, or else empty.
+std::string condition_in(const std::string& reason) {
+  const std::size_t start = reason.find("Assertion `");
+  const std::size_t end = reason.rfind("' failed");
+  if (start == std::string::npos || end == std::string::npos) return "";
+  const std::size_t first = reason.find('`', start) + 1;
+  return reason.substr(first, end - first);
 }
 
 }  // namespace
@@ -75,6 +97,30 @@ BaseBuild::BaseBuild(const SearchSettings& settings,
       program_(programs.front()),
       replayer_(with_programs(settings, programs)) {}
 
+std::vector<Module> BaseBuild::modules_shared_with(Replayer& changed) {
+  // A program may load a library only once it runs.
+  changed.run_alone({});
+  replayer_.run_alone({});
+  std::vector<Module> shared = changed.executor().modules();
+  std::erase_if(shared, [&](const Module& module) {
+    return std::ranges::none_of(replayer_.executor().modules(), [&](const Module& own) {
+      std::error_code ignored;
+      return std::filesystem::equivalent(own.path, module.path, ignored);
+    });
+  });
+  return shared;
+}
+
+// Whether the one assertion has taken the other's place: each program has only its own.
+bool BaseBuild::is_reworded(const std::string& reason, const std::string& old_reason) const {
+  const std::string condition = condition_in(reason) + '\0';
+  const std::string old_condition = condition_in(old_reason) + '\0';
+  const std::string now = read_section(changed_program_, ".rodata");
+  const std::string before = read_section(program_, ".rodata");
+  return now.find(condition) != std::string::npos && now.find(old_condition) == std::string::npos &&
+         before.find(condition) == std::string::npos;
+}
+
 bool BaseBuild::ends_alike(ByteView input, const Run& run) {
   const Run& here = replayer_.run_alone(input);
   return here.outcome == run.outcome && here.signal == run.signal;
@@ -83,15 +129,16 @@ bool BaseBuild::ends_alike(ByteView input, const Run& run) {
 // Lines move with every change, so they are not compared. A change may also rename the function,
 // give it other parameters, or move the code into a new one.
 bool BaseBuild::is_same_fault(const Diagnosis& now, const Diagnosis& before) const {
-  if (now.kind != before.kind ||
-      type_of_undefined_behaviour(now) != type_of_undefined_behaviour(before))
-    return false;
-  if (now.summary() == before.summary() || now.outcome == Outcome::out_of_memory ||
-      now.kind == "stack-overflow")
-    return true;
+  if (now.kind != before.kind || detail_of(now) != detail_of(before)) return false;
+  if (now.summary() == before.summary() || now.outcome == Outcome::out_of_memory) return true;
+  if (now.kind == "stack-overflow" && !now.frames.empty() && !before.frames.empty()) {
+    return share_recursion(now, before) ||
+           has_only(changed_program_, plain_name(now.frames.back().function),
+                    plain_name(before.frames.back().function));
+  }
   const SummaryParts own(now);
   const SummaryParts other(before);
-  if (own.reason != other.reason) return false;
+  if (own.reason != other.reason && !is_reworded(own.reason, other.reason)) return false;
   const std::string name = plain_name(own.function);
   const std::string old_name = plain_name(other.function);
   if (name == old_name || name.empty() || old_name.empty()) return true;

@@ -14,6 +14,9 @@ class BaseBuild {
   // `settings` are those of the changed build. There is a program for each of their `builds`.
   BaseBuild(const SearchSettings& settings, std::span<const std::filesystem::path> programs);
 
+  // Those of the changed build's modules that the base loads too, as the very same files.
+  [[nodiscard]] std::vector<Module> modules_shared_with(Replayer& changed);
+
   // A quick test, which tells nothing of where it fails.
   [[nodiscard]] bool ends_alike(ByteView input, const Run& run);
   // Whether the input has each of the diagnosis's faults here too.
@@ -22,6 +25,8 @@ class BaseBuild {
 
  private:
   [[nodiscard]] bool is_same_fault(const Diagnosis& now, const Diagnosis& before) const;
+
+  [[nodiscard]] bool is_reworded(const std::string& reason, const std::string& old_reason) const;
 
   std::filesystem::path changed_program_;
   std::filesystem::path program_;

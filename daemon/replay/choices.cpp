@@ -18,8 +18,7 @@ void renumber(std::span<ijon_choice> choices, ByteView plain, Executor& executor
     const Bytes input =
         with_request_for_calls(with_choices(plain, choices.first(index)), variation);
     for (const ijon_choice& call : possible_choices(executor.run_alone(input, limits), variation)) {
-      if (call.build == choice.build && call.place == choice.place && call.hit == choice.hit)
-        choice.number = call.number;
+      if (call.place == choice.place && call.hit == choice.hit) choice.number = call.number;
     }
   }
 }

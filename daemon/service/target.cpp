@@ -310,11 +310,11 @@ void Target::supervise() {
 double Target::prepare_for_change(Campaign& campaign) {
   if (const auto& base = plan_.settings.base; !base.empty()) {
     // The tests that count are those of the changed program, so it must be the first to list them.
-    if (campaign.settings().command.is_split_into_tests) {
-      const Replayer lister(campaign.settings(), {.interrupt = &give_up_start_});
-    }
+    Replayer changed(campaign.settings(), {.interrupt = &give_up_start_});
+    std::vector<Module> shared;
     try {
-      const BaseBuild trial(campaign.settings(), base);
+      BaseBuild trial(campaign.settings(), base);
+      shared = trial.modules_shared_with(changed);
       campaign.lock()->faults().set_base(base);
     } catch (const typed::HasTests&) {
       throw Failure{"--base has typed tests, and the target has none"};
@@ -322,6 +322,13 @@ double Target::prepare_for_change(Campaign& campaign) {
       const std::string reason = std::string("--base: ") + failure.what();
       if (!typed::test_of(campaign.settings().command)) throw Failure{reason};
       say(reason + "; the test is taken to be new, and so is each of its faults");
+    }
+    // The change's faults would then fail the base too, and pass for old ones.
+    for (const Module& module : shared) {
+      if (services_.diff != nullptr && !may_change(services_.diff->files, module)) continue;
+      throw Failure{"--base runs the target's own " + module.path +
+                    "; give it the one from before the change" +
+                    (services_.diff == nullptr ? ", or show with --diff that there is none" : "")};
     }
   }
   if (services_.diff == nullptr) return plan_.settings.weight;

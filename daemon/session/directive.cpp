@@ -67,6 +67,7 @@ Bytes Directive::message() const {
     case Kind::client: text += "client " + std::to_string(client); break;
     case Kind::secondary: text += "secondary"; break;
     case Kind::hang_up: text += "close"; break;
+    case Kind::wait: text += "wait"; break;
     case Kind::carry: text += "carry " + word_for(stale); break;
   }
   if (offset) text += " at " + std::to_string(*offset);
@@ -82,6 +83,7 @@ std::optional<Directive> read_directive(ByteView message) {
   std::string word;
   for (line >> word; line >> word;) words.push_back(word);
   if (words.size() == 1 && words[0] == "close") return Directive{Directive::Kind::hang_up};
+  if (words.size() == 1 && words[0] == "wait") return Directive{Directive::Kind::wait};
   if (words.size() == 1 && words[0] == "secondary") return Directive{Directive::Kind::secondary};
   if (words.size() >= 2 && words[0] == "carry") return read_carry(words);
   if (words.size() != 2 || words[0] != "client") return std::nullopt;
@@ -93,9 +95,10 @@ std::optional<Directive> read_directive(ByteView message) {
 void check_directives(ByteView session) {
   for (const ByteView message : messages_of(session)) {
     if (!is_directive(message) || read_directive(message)) continue;
-    throw Failure{"cannot read the directive \"" + escaped(without_line_ending(message)) +
-                  "\"; write client 1 to 9, close, secondary, or carry VALUE with nothing more, "
-                  "with at OFFSET, or with after TEXT [until TEXT]"};
+    throw Failure{
+        "cannot read the directive \"" + escaped(without_line_ending(message)) +
+        "\"; write client 1 to 9, close, secondary, wait, or carry VALUE with nothing more, "
+        "with at OFFSET, or with after TEXT [until TEXT]"};
   }
 }
 

@@ -16,6 +16,7 @@ struct Directive {
     client,     // later messages come from this client, who connects if it has no connection
     secondary,  // they go over a connection that the server has offered or opened
     hang_up,
+    wait,  // a second passes
     carry  // in later messages, `stale` stands for a value in the latest reply
   };
 

@@ -40,6 +40,10 @@ bool Player::play(ByteView message) {
 }
 
 bool Player::finish() {
+  if (is_reply_owed_ && current_ != nullptr && !current_->is_closed_by_server &&
+      (!server_.wait(true) || (has_reply() && !end_turn({})))) {
+    return false;
+  }
   if (conversation_ != nullptr) {
     const Connection* last = find_open(client_, client_);
     conversation_->was_closed = last != nullptr && last->is_closed_by_server;
@@ -57,6 +61,7 @@ bool Player::obey(const Directive& directive) {
     case Directive::Kind::client: client_ = directive.client; return choose_client();
     case Directive::Kind::secondary: return choose_secondary();
     case Directive::Kind::hang_up: return close_current();
+    case Directive::Kind::wait: return server_.wait(false) && end_turn({});
     case Directive::Kind::carry: break;
   }
   const std::string_view fresh = value_in(latest_reply_, directive);
@@ -132,6 +137,7 @@ bool Player::send(ByteView message) {
 bool Player::end_turn(ByteView message) {
   if (!server_.await()) return false;
   has_waited_ = true;
+  is_reply_owed_ = !message.empty() && !has_reply();
   server_.note_turn(message, as_bytes(reply_));
   if (has_reply()) latest_reply_.swap(reply_);
   reply_.clear();

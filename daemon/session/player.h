@@ -3,6 +3,7 @@
 
 #include <poll.h>
 
+#include <chrono>
 #include <deque>
 #include <string>
 #include <vector>
@@ -41,9 +42,14 @@ class Player {
     // Returns when the server has done what it can, or false if it has ended. Meanwhile it calls
     // `receive` whenever one of `sources` is readable.
     virtual bool await() = 0;
+    // Lets `longest_wait` pass, and returns false if the server has ended. `until_reply`, it may
+    // stop at one, or when there is no sign that one will come.
+    virtual bool wait(bool until_reply) = 0;
     // Follows each turn: a message or none, and all that the server then sent.
     virtual void note_turn(ByteView /*message*/, ByteView /*reply*/) {}
   };
+
+  static constexpr std::chrono::milliseconds longest_wait{1000};
 
   // `conversation` may be null.
   Player(Server& server, Conversation* conversation)
@@ -54,7 +60,8 @@ class Player {
   // Each of these returns false if the server has ended.
   bool await_greeting();
   bool play(ByteView message);
-  // Closes each connection for writing. The server can still write, so it gets no SIGPIPE.
+  // Waits for a reply that is still owed, and closes each connection for writing. The server can
+  // still write, so it gets no SIGPIPE.
   bool finish();
 
   void add_sources(std::vector<pollfd>& sources) const;
@@ -84,6 +91,7 @@ class Player {
   std::uint8_t client_ = 1;
   bool is_on_secondary_ = false;
   bool has_waited_ = false;
+  bool is_reply_owed_ = false;  // the last turn had a message, and no reply
   std::uint8_t secondary_count_ = 0;
   std::string reply_;                                        // the start of this turn's
   std::string latest_reply_;                                 // of the last turn that had one

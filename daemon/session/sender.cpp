@@ -81,6 +81,13 @@ class Sender final : public Player::Server {
 
   Connection take_secondary() override { return {}; }
 
+  bool wait(bool until_reply) override {
+    std::vector<pollfd> sources;
+    if (until_reply) player_.add_sources(sources);
+    ::poll(sources.data(), sources.size(), static_cast<int>(Player::longest_wait.count()));
+    return await();
+  }
+
   // From outside there is no telling when a server has finished, so this goes by the clock.
   bool await() override {
     const Clock::time_point end = Clock::now() + tuning::most_reply_time;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "archive/reader.h"
+#include "model/choices.h"
 #include "store/target_folder.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -93,7 +94,8 @@ class SeedReader {
     }
     // An empty file stays unopened: it may be our own lock, which closing it would drop.
     Bytes bytes = size == 0 ? Bytes{} : read_file_start(file, max_length_);
-    seeds_.push_back({share(std::move(bytes)), Origin::seed, file.string()});
+    seeds_.push_back(
+        {share(with_stored_choices(std::move(bytes), file)), Origin::seed, file.string()});
   }
 
   // They are kept only if they are new here, or each would get a file after all.

@@ -60,6 +60,8 @@ class DiffReader {
       const std::string_view line = take_line();
       has_header |= line.starts_with("diff --git ") || line.starts_with("Only in ") ||
                     line.starts_with("Binary files ");
+      if (line.starts_with("\x1b["))
+        fail("this diff has colours; write it with `git diff --no-color`");
       if (line.starts_with("@@@ "))
         fail("this is a combined diff of a merge; compare two commits, as in `git diff BASE HEAD`");
       if (line.starts_with("--- ") && rest_.starts_with("+++ ")) {

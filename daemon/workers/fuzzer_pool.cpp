@@ -14,6 +14,8 @@ constexpr Seconds shortest_delay{0.02};
 constexpr Seconds longest_delay{2};
 constexpr Seconds calm_that_resets_the_delay{5};
 constexpr unsigned most_failures_in_a_row = 10;
+// A campaign that ends after so many has not been searching.
+constexpr unsigned most_errors_at_the_end = 3;
 
 bool is_idle(const FuzzerPool::PooledFuzzer& pooled) { return !pooled.lent && pooled.fuzzer; }
 
@@ -45,7 +47,7 @@ FuzzerPool::Readiness FuzzerPool::readiness() const {
 
 void FuzzerPool::reset_failure_count() {
   const std::scoped_lock lock{mutex_};
-  failures_in_a_row_ = 0;
+  failures_in_a_row_ = recent_errors_ = 0;
 }
 
 FuzzerPool::PooledFuzzer& FuzzerPool::borrow() {
@@ -80,14 +82,19 @@ void FuzzerPool::work(PooledFuzzer& pooled, std::chrono::milliseconds slice, int
     }
   } catch (const std::exception& trouble) {
     const bool is_hopeless = dynamic_cast<const TargetHopeless*>(&trouble) != nullptr;
-    if (const std::scoped_lock lock{mutex_}; is_hopeless || !status_.has_worked) {
-      failures_in_a_row_ = most_failures_in_a_row;
+    {
+      const std::scoped_lock lock{mutex_};
+      last_error_ = trouble.what();
+      if (++recent_errors_ >= most_failures_in_a_row || is_hopeless || !status_.has_worked)
+        failures_in_a_row_ = most_failures_in_a_row;
     }
     note_trouble(pooled, trouble.what(), false);
   }
 }
 
 void FuzzerPool::wind_up() {
+  if (recent_errors_ >= most_errors_at_the_end)
+    campaign_.lock()->note_unjudged("the search kept failing: " + last_error_);
   try {
     for (const PooledFuzzer& pooled : fuzzers_) {
       if (is_idle(pooled)) pooled.fuzzer->wind_up();
@@ -113,6 +120,7 @@ void FuzzerPool::note_success(PooledFuzzer& pooled) {
   std::unique_lock lock{mutex_};
   pooled.lent = false;
   failures_in_a_row_ = 0;
+  if (right_now() - next_start_ > calm_that_resets_the_delay) recent_errors_ = 0;
   const bool is_news = !std::exchange(status_.has_worked, true) || finished;
   if (finished && status_.condition == Condition::healthy) status_.condition = Condition::finished;
   lock.unlock();

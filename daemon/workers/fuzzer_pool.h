@@ -85,6 +85,10 @@ class FuzzerPool {
   std::list<PooledFuzzer> fuzzers_;
   Status status_;
   unsigned failures_in_a_row_ = 0;
+  // Errors other than a lost target, with no calm between them. A fuzzer that is started again may
+  // work for a moment before it meets the same one.
+  unsigned recent_errors_ = 0;
+  std::string last_error_;
   Seconds delay_{};
   Instant next_start_;
 };

@@ -8,7 +8,6 @@ pass_sources = files(
   'branches/marks.cpp',
   'branches/spelling.cpp',
   'branches/statements.cpp',
-  'callers.cpp',
   'calls.cpp',
   'feedback.cpp',
   'hooks.cpp',
@@ -25,6 +24,9 @@ pass_sources = files(
   'probes/variables.cpp',
   'seeds.cpp',
   'table.cpp',
+  'varied/callers.cpp',
+  'varied/calls.cpp',
+  'varied/places.cpp',
 )
 
 pass_plugins = []

@@ -18,13 +18,14 @@
 #include <optional>
 
 #include "pass/branches/passes.h"
-#include "pass/callers.h"
 #include "pass/calls.h"
 #include "pass/feedback.h"
 #include "pass/outcomes.h"
 #include "pass/probes/emission.h"
 #include "pass/probes/placement.h"
 #include "pass/seeds.h"
+#include "pass/varied/callers.h"
+#include "pass/varied/places.h"
 
 namespace ijon::pass {
 namespace {
@@ -101,6 +102,7 @@ void add_passes(PassBuilder& builder) {
     first.addPass(FeedbackPass<hook_seeds>{});
     builder.registerOptimizerLastEPCallback([unit](ModulePassManager& passes, auto...) {
       passes.addPass(FeedbackPass<mark_callers>{});
+      passes.addPass(FeedbackPass<name_places>{});
       passes.addPass(FeedbackPass<complete_feedback>{});
       passes.addPass(EmissionPass{{}, unit});
     });

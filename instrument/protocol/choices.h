@@ -22,8 +22,12 @@ enum {
   IJON_CALL_SITE = 0xff00
 };
 
+/* A bit of a place that the plugin has named. It stores the name in ijon_shim_place before each
+ * call, and lists all in the section ijon_places. Any other place is known by its address. */
+#define IJON_NAMED_PLACE 0x80000000U
+
 struct ijon_choice {
-  /* In the build that it was made for, a call is the `hit`-th from `place`. In any other it is the
+  /* In a build that has its place, a call is the `hit`-th from there. In any other it is the
    * `number`-th of its variation in the run. Both count from 1. */
   uint32_t place;
   uint32_t hit;

@@ -70,14 +70,14 @@ struct ijon_repair {
 
 enum { IJON_MOST_REPAIRS = 2048, IJON_MOST_THREADS = 1024 };
 
-/* Values of ijon_server.usual_exit that are no exit status. */
-enum { IJON_EXIT_NEVER = -1, IJON_EXIT_UNKNOWN = -2 };
+/* Values of ijon_server.usual_exit. */
+enum { IJON_EXIT_AFTER_CLIENT, IJON_EXIT_NEVER, IJON_EXIT_UNKNOWN };
 
 /* It lies in ijon_segment.server. */
 struct ijon_server {
   /* From the supervisor. */
   uint32_t message_number; /* rises with each message */
-  int32_t usual_exit;      /* the status with which the server ends when its client has left */
+  int32_t usual_exit;      /* whether the server ends when its client has left */
   uint32_t elapsed;        /* milliseconds: in the next copy, waits with no longer a timeout end */
   uint32_t repair_count;
 
@@ -98,10 +98,10 @@ struct ijon_server {
   struct ijon_repair repairs[IJON_MOST_REPAIRS];
 };
 
-/* A server that serves one client and ends may do so with its usual status, or with 0. */
+/* A server that serves one client and ends may do so with the status 0. */
 static inline bool ijon_is_exit_a_fault(const struct ijon_server* server, int status) {
   return server->usual_exit == IJON_EXIT_NEVER ||
-         (server->usual_exit != IJON_EXIT_UNKNOWN && status != 0 && status != server->usual_exit);
+         (server->usual_exit == IJON_EXIT_AFTER_CLIENT && status != 0);
 }
 
 #endif

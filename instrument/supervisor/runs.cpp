@@ -55,10 +55,8 @@ bool Runs::freeze_base(pid_t process) {
   const Process* const found = monitor_.processes().find(process);
   has_threads_ = found != nullptr && found->threads.size() > 1;
   monitor_.shared().shortest_timeout = UINT32_MAX;
-  // A timer that runs with no client is the server's own, and no reply waits for it.
   if (monitor_.shared().waiting_process != 0)
-    longest_skipped_wait_ =
-        std::min(longest_skipped_wait_, milliseconds{monitor_.shared().wait} / 2);
+    latest_reply_ = std::min(latest_reply_, milliseconds{monitor_.shared().wait} / 2);
   if (!templates_.freeze(process, 0, {peers_.socket().inode})) return false;
   base_sockets_.clear();
   for (const HeldSocket& socket : sockets_held_by(templates_.process_of(0)))
@@ -108,7 +106,7 @@ void Runs::learn_usual_ending() {
   must_serve_ = is_idle && !find_deadlock(monitor_, true);
   const bool has_exited = copy_ != 0 && has_ended(copy_);
   const int status = end();
-  shared.usual_exit = has_exited && WIFEXITED(status) ? WEXITSTATUS(status) : IJON_EXIT_NEVER;
+  shared.usual_exit = has_exited && WIFEXITED(status) ? IJON_EXIT_AFTER_CLIENT : IJON_EXIT_NEVER;
   deadline_ = Clock::time_point::max();
   // The fork server takes our other children for helpers, unless they end now.
   for (const Process& process : monitor_.processes().all()) {
@@ -272,9 +270,7 @@ bool Runs::converse() {
 
 bool Runs::await() {
   for (int wakings = 0; monitor_.await_idle(copy_, deadline_); wakings++) {
-    if (wakings == tuning::most_wakings) return true;
-    if (skip_wait()) continue;
-    if (!monitor_.has_sleepers()) return true;
+    if (wakings == tuning::most_wakings || !monitor_.has_sleepers()) return true;
     const bool owes_reply = wakings == 0 && !player_->has_reply();
     if (!owes_reply && !peers_.is_waiting(player_->current())) return true;
     monitor_.wake_sleepers();
@@ -284,16 +280,20 @@ bool Runs::await() {
   return false;
 }
 
-// Returns whether the server's first timer has been made to go off.
-bool Runs::skip_wait() {
+// The time passes from one timer to the next, since each may set another.
+bool Runs::wait(bool until_reply) {
   ijon_server& shared = monitor_.shared();
-  const pid_t process = shared.waiting_process;
-  if (player_->has_reply() || milliseconds{shared.wait} > longest_skipped_wait_ ||
-      monitor_.processes().find(process) == nullptr) {
-    return false;
+  milliseconds left = until_reply ? latest_reply_ : Player::longest_wait;
+  for (int timers = 1; left.count() > 0 && shared.has_fixed_clock != 0; timers++) {
+    const pid_t process = std::exchange(shared.waiting_process, 0);
+    const bool is_due =
+        milliseconds{shared.wait} <= left && monitor_.processes().find(process) != nullptr;
+    if (until_reply && (!is_due || player_->has_reply())) break;
+    if (!is_due || timers == tuning::most_timers_in_a_wait) shared.wait = left.count();
+    left -= milliseconds{shared.wait};
+    monitor_.order(is_due ? process : copy_, is_due ? process : copy_, IJON_THREAD_PASS_TIME);
+    if (!monitor_.await_idle(copy_, deadline_)) return false;
   }
-  shared.waiting_process = 0;
-  monitor_.order(process, process, IJON_THREAD_PASS_TIME);
   return true;
 }
 

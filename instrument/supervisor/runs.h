@@ -42,6 +42,7 @@ class Runs final : Player::Server {
     return peers_.take_secondary(monitor_.processes(), base_sockets_);
   }
   bool await() override;
+  bool wait(bool until_reply) override;
   void note_turn(ByteView message, ByteView reply) override;
 
   bool freeze_base(pid_t process);
@@ -52,7 +53,6 @@ class Runs final : Player::Server {
   void begin(ByteView input);
   bool enter_copy(std::size_t number);
   bool converse();
-  bool skip_wait();
   [[nodiscard]] bool is_at_cut() const;
   bool take_snapshot();
   void check_idle_server();
@@ -71,7 +71,8 @@ class Runs final : Player::Server {
   std::set<ino_t> base_sockets_;
   Clock::time_point frozen_at_;
   Clock::duration base_life_{};
-  std::chrono::milliseconds longest_skipped_wait_ = tuning::longest_skipped_wait;
+  // A reply does not wait for a timer that is further off, since one such runs with no client too.
+  std::chrono::milliseconds latest_reply_ = Player::longest_wait;
   bool polls_ = false;       // it looks at its socket between sleeps
   bool must_serve_ = false;  // it waits for another client when one has left
   std::array<Snapshot, Templates::count> snapshots_;

@@ -40,9 +40,8 @@ constexpr std::size_t most_reused_runs = 4096;
 // How often in a row the sleeping threads are woken while they leave a message unread.
 constexpr int most_wakings = 8;
 
-// A message that has no answer may be waiting for a timer. One that is due this soon goes off at
-// once. A later one is more likely to drop the client as idle.
-constexpr std::chrono::milliseconds longest_skipped_wait = 1s;
+// The timers that go off in one wait of the client. The rest of its time then passes at once.
+constexpr int most_timers_in_a_wait = 16;
 
 // Clients take their ports from here on, below those that the kernel hands out. So a run sees the
 // same ports each time.

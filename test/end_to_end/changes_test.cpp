@@ -161,6 +161,7 @@ TEST_CASE("changes: an old fault in the same function excuses no new one") {
       {{"-fsanitize=address", "leak = malloc(1), leak = 0;", "leak = malloc(2), leak = 0;"},
        {"-fsanitize=address", "if (data[0] == 'o' || IS_CHANGED) leak = malloc(1), leak = 0;", ""},
        {"-fsanitize=undefined", "sink = sink + 2147483647 + data[0];", "sink = 1 << data[0];"},
+       {"-fsanitize=address", "if (!IS_CHANGED) sink = data[1];", "((char*)data)[1] = 0;"},
        {"-O1", "while (data[0] == 'o' || IS_CHANGED) sink++;", ""}}));
   CAPTURE(old);
   const TemporaryFolder folder;
@@ -174,14 +175,50 @@ TEST_CASE("changes: an old fault in the same function excuses no new one") {
                         "if (IS_CHANGED) {" +
                             added + "}\n" + old + "\nreturn 0; }",
                         {.flags = {"-fsanitize=fuzzer", "-w", flag,
-                                   name == "base" ? "-DIS_CHANGED=0" : "-DIS_CHANGED=1"},
+                                   name != "changed" ? "-DIS_CHANGED=0" : "-DIS_CHANGED=1"},
                          .name = name});
   };
   const Path base = build("base");
   const Words options{"-i",  folder / "seeds",  "--max-execs",    "2",      "-t",
                       "200", "--stop-on-crash", "--stop-on-hang", "--base", base};
-  CHECK(fuzz(folder / "unchanged", options, {base}).outcome.status == 0);
+  CHECK(fuzz(folder / "unchanged", options, {build("base-again")}).outcome.status == 0);
   CHECK(fuzz(folder / "out", options, {build("changed")}).outcome.status == 3);
+}
+
+TEST_CASE("changes: an old assertion stays old when its variable is renamed") {
+  const TemporaryFolder folder;
+  const auto build = [&](const std::string& name) {
+    return compile_text(folder,
+                        "#include <assert.h>\nint LLVMFuzzerTestOneInput(const char* data, long " +
+                            name + ") { assert(" + name + " < 3); return 0; }",
+                        {.flags = {"-fsanitize=fuzzer"}, .name = name});
+  };
+  const Campaign job =
+      fuzz(folder / "out", {"--max-execs", "2000", "--stop-on-crash", "--base", build("before")},
+           {build("after")});
+  CHECK(job.outcome.status == 0);
+  CHECK(contains(job.outcome.errors, "old fault"));
+}
+
+TEST_CASE("changes: a base that loads the changed library is refused") {
+  const TemporaryFolder folder;
+  const std::string line = "int work(int number) { return number + 1; }\n";
+  const Path library =
+      compile_text(folder, line, {.flags = {"-shared", "-fPIC"}, .name = "work.so"});
+  const auto build = [&](const std::string& name) {
+    return compile_text(folder, "int work(int); int main(void) { return !work(1); }",
+                        {.flags = {library}, .name = name});
+  };
+  const Words options{"--max-execs", "2", "--base", build("base"), "--diff", "-"};
+  const auto job = [&](const std::string& file) {
+    return fuzz(folder / "out", options, {build("changed")},
+                {.input = "--- " + file + "\n+++ " + file + "\n@@ -0,0 +1 @@\n+" + line})
+        .outcome;
+  };
+  CHECK(job("notes.txt").status == 0);
+  const Outcome refused = job("work.so.c");
+  CHECK(refused.status == 1);
+  CHECK(contains(refused.errors, "--base runs the target's own " + library.string()));
 }
 
 TEST_CASE("changes: a diff steers the search to one entry of many") {

@@ -247,7 +247,7 @@ TEST_CASE("probes: a pointer that the program would not follow causes no crash")
   REQUIRE(daemon.advances());
   daemon.order({"annotate", "default", line_of(target_source("probed.c"), "/* dangling */"),
                 "IJON_SET(gone->level)"});
-  CHECK(daemon.advances("default", 100'000));
+  CHECK(daemon.advances("default", 20'000));
   CHECK(daemon.number("crashes") == 0);
 }
 

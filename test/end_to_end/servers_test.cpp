@@ -146,9 +146,11 @@ TEST_CASE("servers: a reply that waits for a timer comes at once, and the clock 
                                 {"--env", "EVENT_PRECISE_TIMER=1"},
                                 {"--env", "EVENT_NOEPOLL=1", "--env", "EVENT_NOPOLL=1"}}) {
     CAPTURE(settings);
-    CHECK(server.play("messages", "LATER\nLATER\n", Words{"--socket", tcp} + settings, {tcp})
+    CHECK(server
+              .play("messages", "LATER\n@ijon wait\nLATER\n", Words{"--socket", tcp} + settings,
+                    {tcp})
               .output ==
-          "< 220 ready\\n\n> LATER\\n\n< 250 at 1735689600\\n\n"
+          "< 220 ready\\n\n> LATER\\n\n> @ijon wait\\n\n< 250 at 1735689600\\n\n"
           "> LATER\\n\n< 250 at 1735689601\\n\n");
   }
 }
@@ -544,13 +546,14 @@ TEST_CASE("servers: minimize drops messages, and shortens the others") {
 
 TEST_CASE("servers: a call fails, or time passes, between two messages") {
   if (is_handed_over()) return;
-  const auto check_variation = [](const std::string& variation, const std::string& words) {
+  const auto check_variation = [](const std::string& variation, const std::string& bug,
+                                  const std::string& words) {
     const Server server("lease.c");
     write_file(server.folder / "seeds/a", "TAKE\nUSE\n");
-    const Words options{"--socket", tcp, "-i", "seeds", "--stop-on-crash", "--max-execs", "600"};
-    CHECK(server.search("plain", options, {variation, tcp}).outcome.status == 0);
+    const Words options{"--socket", tcp, "-i", "seeds", "--stop-on-crash", "--max-execs", "3000"};
+    CHECK(server.search("plain", options, {bug, tcp}).outcome.status == 0);
     const Campaign campaign =
-        server.search("out", options + Words{"--vary", variation}, {variation, tcp});
+        server.search("out", options + Words{"--vary", variation}, {bug, tcp});
     INFO(campaign.outcome.errors);
     REQUIRE(campaign.outcome.status == crash_saved);
     CHECK(contains(campaign.outcome.errors, words));
@@ -559,9 +562,10 @@ TEST_CASE("servers: a call fails, or time passes, between two messages") {
             .output);
     CHECK(run({"bash", "-c", crashes.at("crashes").at(0).at("command")}).status == crash_saved);
   };
-  check_variation("clock", "2 hours passed before");
-  check_variation("allocations", "the first malloc at lease.c:");
-  check_variation("io", "send at lease.c:");
+  check_variation("clock", "clock", "2 hours passed before");
+  check_variation("clock", "timeout", " passed before");
+  check_variation("allocations", "allocations", "the first malloc at lease.c:");
+  check_variation("io", "io", "send at lease.c:");
 }
 
 TEST_CASE("servers: send reaches datagram and local sockets") {

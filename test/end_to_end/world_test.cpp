@@ -146,6 +146,29 @@ TEST_CASE("world: a choice leads to a fault, is said in words, and lasts through
   CHECK(run({"ijonctl", "-o", folder / "out", "regress", "default"}).status == new_fault);
 }
 
+TEST_CASE("world: a choice keeps its call among new ones, in other builds, and as a seed") {
+  const TemporaryFolder folder;
+  const auto build = [&](const std::string& name, const std::string& more, const Words& flags) {
+    return compile_text(folder,
+                        headers + "char* volatile p; int main(void) {\n" + more +
+                            "\nif (!(p = malloc(1))) for (;;) p = 0;\n*(p = malloc(2)) = 0;\n}",
+                        {.flags = flags, .name = name});
+  };
+  const Path program = build("target", "", {"-O2"});
+  // The hang at the first call does not hold up the second.
+  REQUIRE(fuzz(folder / "out",
+               {"--max-execs", "3000", "-t", "100", "--stop-on-crash", "--vary", "allocations"},
+               {program})
+              .outcome.status == new_fault);
+  build("target", "p = malloc(3), p = malloc(4);", {"-O0"});
+  const Outcome again = run({"ijonctl", "-o", folder / "out", "regress", "default"});
+  CHECK(contains(again.output, "SIGSEGV"));
+  CHECK(fuzz(folder / "seeded",
+             {"-i", folder / "out/default/crashes", "--max-execs", "1", "--stop-on-crash"},
+             {program})
+            .outcome.status == new_fault);
+}
+
 TEST_CASE("world: the harness's own calls never fail, and the library's do") {
   const TemporaryFolder folder;
   const Path library = write_file(folder / "library.cpp", R"(#include <vector>
@@ -241,13 +264,13 @@ TEST_CASE("world: a call goes wrong only as its kind of file can") {
       if (write(ends[0], text, 8) != 8 || read(ends[1], text, 8) != 8) abort();
       if (read(eventfd(1, 0), text, 8) != 8) abort();
       if (pipe(ends) != 0 || write(ends[1], text, 8) != 8) abort();
-      const long size = read(ends[0], text, 8);
-      if (size < 1) abort();
-      if (size < 8) __builtin_trap();
+      if (read(ends[0], text, 8) != 8 || fread(text, 1, 2, fmemopen("ab", 2, "r")) != 2) abort();
+      const long size = write(fileno(tmpfile()), text, 8);
+      if (size == 4) __builtin_trap();
     })");
   const Campaign campaign = fuzz(folder / "out", {"--max-execs", "500", "--vary", "io"}, {program});
   CHECK(campaign.inputs("crashes").size() == 1);
-  CHECK(contains(campaign.outcome.errors, "the first read at target.c:16 came up short"));
+  CHECK(contains(campaign.outcome.errors, "the first write at target.c:17 came up short"));
 }
 
 TEST_CASE("world: no file is newer than the clock, unless the program has made it so") {
@@ -261,6 +284,8 @@ TEST_CASE("world: no file is newer than the clock, unless the program has made i
       assert(stat(arguments[0], &facts) == 0 && facts.st_mtime <= time(0));
       assert(fstat(fileno(fopen("new", "w")), &facts) == 0);
       assert(facts.st_mtime <= time(0) && facts.st_mtime + 60 > time(0));
+      sleep(1), poll(0, 0, 20), fclose(fopen("new", "w"));
+      assert(stat("new", &facts) == 0 && facts.st_mtime == time(0) && clock() < CLOCKS_PER_SEC);
       const time_t later = time(0) + 3600;
       utime("new", &(struct utimbuf){later, later});
       assert(lstat("new", &facts) == 0 && facts.st_mtime == later);

@@ -126,6 +126,11 @@ class DistanceMaker {
 
 }  // namespace
 
+bool may_change(std::span<const ChangedFile> diff, const Module& module) {
+  const SourceProgram program = read_program({&module, 1});
+  return program.functions.empty() || find_changed_code(program, diff).has_source_file;
+}
+
 Directions find_directions(const SearchSettings& settings, std::span<const ChangedFile> diff,
                            const std::atomic<bool>* interrupt) {
   BlockCoverage coverage;
@@ -143,6 +148,12 @@ Directions find_directions(const SearchSettings& settings, std::span<const Chang
   const std::vector<Blocks> destinations = destinations_of(program, changed);
   Directions directions{.is_unaffected = destinations.empty(), .remarks = changed.warnings};
   const std::size_t lines = changed.lines.size() + changed.deletions.size();
+  if (lines == 0 && changed.has_source_file) {
+    directions.is_unaffected = false;
+    directions.remarks.emplace_back(
+        "the diff changes no line of its code, but may change a macro, a type or a table");
+    return directions;
+  }
   if (destinations.empty()) {
     directions.remarks.push_back(
         std::string(lines == 0

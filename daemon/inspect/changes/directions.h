@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "execute/decode.h"
 #include "model/distances.h"
 #include "model/search_settings.h"
 #include "support/diff.h"
@@ -17,6 +18,9 @@ struct Directions {
   bool is_unaffected = false;  // the program is known to have no changed code that it can reach
   std::vector<std::string> remarks;  // for the user
 };
+
+// Whether the diff may change what the module does.
+[[nodiscard]] bool may_change(std::span<const ChangedFile> diff, const Module& module);
 
 // Starts the target, to read its tables. Throws what Executor throws.
 [[nodiscard]] Directions find_directions(const SearchSettings& settings,

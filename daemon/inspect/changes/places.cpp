@@ -1,6 +1,7 @@
 #include "inspect/changes/places.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 namespace ijon {
@@ -13,6 +14,11 @@ std::vector<std::string> parts_from_end(const std::string& path) {
   std::vector<std::string> parts(relative.begin(), relative.end());
   std::ranges::reverse(parts);
   return parts;
+}
+
+bool is_header(const fs::path& file) {
+  constexpr std::array endings{".h", ".hh", ".hpp", ".hxx", ".inc", ".def"};
+  return std::ranges::count(endings, file.extension()) > 0;
 }
 
 std::string_view trimmed(std::string_view line) {
@@ -60,6 +66,7 @@ class Finder {
         candidates.emplace(std::pair(has_text, common), file);
       }
     }
+    found_.has_source_file |= !candidates.empty() || is_header(changed.path);
     if (candidates.empty()) return;
     const auto [first, end] = candidates.equal_range(candidates.begin()->first);
     for (auto each = first; each != end; ++each) add(changed, each->second);

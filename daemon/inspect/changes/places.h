@@ -29,6 +29,7 @@ struct ChangedCode {
   std::map<FileLine, std::vector<BlockId>> lines;
   // The same for the line that is now where code was removed from a function, and none added.
   std::map<FileLine, std::vector<BlockId>> deletions;
+  bool has_source_file = false;  // the diff touches one of the program's, or any header
   std::vector<std::string> warnings;
 };
 

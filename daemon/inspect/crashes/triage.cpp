@@ -38,6 +38,7 @@ struct JsonLayout<CrashReport> {
     visit("is_harness", value.diagnosis.is_harness);
     visit("sanitizers", value.diagnosis.sanitizers);
     visit("example", value.diagnosis.example);
+    visit("choices", value.diagnosis.choices);
   }
 };
 

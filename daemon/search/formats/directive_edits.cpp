@@ -38,6 +38,8 @@ void reconnect(const Edit& edit) {
   edit.follow_up(index);
 }
 
+void let_time_pass(const Edit& edit) { edit.insert(edit.late_boundary(), {DirectiveKind::wait}); }
+
 void switch_client(const Edit& edit) {
   const std::size_t index = edit.late_boundary();
   edit.insert(index, {DirectiveKind::client,
@@ -83,8 +85,8 @@ void carry_value(const Edit& edit) {
   if (!carry.stale.empty()) edit.insert(index - random.mostly_small(index + 1), carry);
 }
 
-constexpr std::array directive_edits = {reconnect, switch_client, add_client, use_secondary,
-                                        carry_value};
+constexpr std::array directive_edits = {reconnect,     switch_client, add_client,
+                                        use_secondary, carry_value,   let_time_pass};
 
 }  // namespace
 

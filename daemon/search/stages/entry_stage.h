@@ -62,6 +62,9 @@ class EntryStage : public Stage {
   [[nodiscard]] double share_by_dry_spells(const Yield& havoc, double even_share) const;
   [[nodiscard]] const Yield& yield() const { return yield_; }
 
+  // Takes that cost out of what it has spent, so that its other work does not wait.
+  void excuse(Cost cost) { credit_ += cost; }
+
   // The stretches of the turn's input that may be changed as plain bytes. Most inputs have one.
   [[nodiscard]] std::vector<InputPart> editable_parts(const Turn& turn) const;
   // Runs variants of the part. Those that are new go on to be trimmed and kept, as children of the

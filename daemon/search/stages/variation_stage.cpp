@@ -47,6 +47,7 @@ class VariationStage final : public EntryStage {
       if (!turn.choices().empty()) batch.add(with_choices(*turn.entry.bytes, {&choice, 1}));
       batch.add(with_choices(input, {&choice, 1}));
     }
+    const std::size_t first_tries = batch.size();
     for (std::size_t count = 0; count < most_repeated_variants && !repeated.empty(); count++) {
       std::swap(repeated[worker_.random.below(repeated.size())], repeated.back());
       batch.add(with_choices(input, {&repeated.back(), 1}));
@@ -54,6 +55,9 @@ class VariationStage final : public EntryStage {
     }
     const auto see = [&](std::size_t index, const Run& run) {
       worker_.consider(run, batch[index], turn);
+      // Each place has one first try, so a hang there must not hold up those of the others.
+      if (index < first_tries && is_cut_short(run.outcome))
+        excuse(worker_.runner.cost_of(run, batch[index].size()));
     };
     co_await worker_.runner.run_all(batch, see, options);
   }

@@ -144,7 +144,7 @@ static void ijon_obey(int number, siginfo_t* order, void* context) {
     case IJON_THREAD_FORK_BASE: make_template(false, context); break;
     case IJON_THREAD_FORK_SNAPSHOT: make_template(true, context); break;
     case IJON_THREAD_PASS_TIME:
-      passed = ijon_server()->wait;
+      passed = ijon_has_fixed_clock() ? ijon_server()->wait : 0;
       ijon_pass_time((uint64_t)passed * MILLISECOND);
       break;
     case IJON_THREAD_REWIND: ijon_rewind_server(); break;

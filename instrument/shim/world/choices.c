@@ -39,14 +39,18 @@ uint8_t ijon_shim_varied;
 /* An ijon_caller. The plugin has a harness set it. */
 IJON_EXPORT _Thread_local uint8_t ijon_shim_caller __attribute__((tls_model("initial-exec")));
 /* The plugin defines it wherever there is code from a file other than the harness's. */
-extern const uint8_t ijon_has_program_file __attribute__((weak, visibility("hidden")));
+extern IJON_OPTIONAL const uint8_t ijon_has_program_file;
 
-/* A hash of the sizes of all the code that was loaded at the start. */
+IJON_EXPORT uint32_t ijon_shim_place;
+extern IJON_OPTIONAL const uint32_t __start_ijon_places[], __stop_ijon_places[];
+
+/* A hash of the sizes and the build ids of all the code that was loaded at the start. */
 static uint16_t build;
 
 static struct {
   struct ijon_choice choices[IJON_MOST_CHOICES];
   uint32_t hits[IJON_MOST_CHOICES]; /* of each choice's place */
+  bool has_place[IJON_MOST_CHOICES];
   uint32_t count;
   uint32_t met;
   uint32_t calls[IJON_VARIATION_COUNT];
@@ -58,22 +62,37 @@ struct call {
   const char* function;
   uintptr_t address; /* 0 for the clock, whose caller a sanitizer would hide */
   uint8_t ways;      /* a bit for each that the real call could go */
+  uint32_t name;     /* of its place, or 0 */
 };
 
 static int add_to_build(struct dl_phdr_info* object, size_t size, void* unused) {
   (void)size, (void)unused;
-  for (int index = 0; index < object->dlpi_phnum; index++)
-    if (object->dlpi_phdr[index].p_flags & PF_X)
-      build = (uint16_t)ijon_simple_hash(object->dlpi_phdr[index].p_memsz << 16 | build);
+  for (int index = 0; index < object->dlpi_phnum; index++) {
+    const ElfW(Phdr)* part = &object->dlpi_phdr[index];
+    if (part->p_flags & PF_X) build = (uint16_t)ijon_simple_hash(part->p_memsz << 16 | build);
+    const uint8_t* notes = (const uint8_t*)(object->dlpi_addr + part->p_vaddr);
+    for (size_t at = 0; part->p_type == PT_NOTE && at < part->p_memsz; at++)
+      build = (uint16_t)ijon_simple_hash((uint32_t)notes[at] << 16 | build);
+  }
   return 0;
 }
 
 void ijon_prepare_choices(void) { dl_iterate_phdr(add_to_build, NULL); }
 
+/* Only the program's own list of names is at hand, so a library is taken to have any other. */
+static bool has_place(const struct ijon_choice* choice) {
+  if (choice->build == build) return true;
+  if (!(choice->place & IJON_NAMED_PLACE)) return false;
+  for (const uint32_t* name = __start_ijon_places; name < __stop_ijon_places; name++)
+    if (*name == choice->place) return true;
+  return ijon_has_instrumented_library();
+}
+
 void ijon_load_choices(const uint8_t* bytes, size_t size) {
   ijon_shim_varied = 0;
   if (size == 0) return;
   ijon_shim_caller = IJON_CALLER_PROGRAM;
+  ijon_shim_place = 0;
   memset(&run, 0, sizeof run);
   for (size_t at = 0; at < size; at += sizeof *run.choices) {
     struct ijon_choice* choice = &run.choices[run.count];
@@ -81,7 +100,7 @@ void ijon_load_choices(const uint8_t* bytes, size_t size) {
     if (choice->variation == IJON_LIST_CALLS && ijon_segment) run.listed = choice->way;
     if (choice->variation >= IJON_VARIATION_COUNT || choice->way >= 8) continue;
     ijon_shim_varied |= (uint8_t)(1U << choice->variation);
-    run.count++;
+    run.has_place[run.count++] = has_place(choice);
   }
   ijon_shim_varied |= run.listed;
 }
@@ -161,9 +180,9 @@ static int choose(const struct call* call) {
   struct ijon_code code = {.name = ""};
   ijon_enter_shim();
   if (call->address) ijon_find_code(call->address, &code);
+  const uint64_t offset = (uint64_t)(code.end - code.start) << 32 | (call->address - code.base);
   const struct ijon_choice present = {
-      .place = (uint32_t)ijon_simple_hash((uint64_t)(code.end - code.start) << 32 |
-                                          (call->address - code.base)),
+      .place = call->name ? call->name : (uint32_t)ijon_simple_hash(offset) & ~IJON_NAMED_PLACE,
       .number = __atomic_add_fetch(&run.calls[call->variation], 1, __ATOMIC_RELAXED),
       .build = build,
       .variation = (uint8_t)call->variation};
@@ -173,7 +192,7 @@ static int choose(const struct call* call) {
   for (uint32_t index = 0; index < run.count; index++) {
     const struct ijon_choice* choice = &run.choices[index];
     if (choice->variation != call->variation) continue;
-    const bool is_meant = choice->build == build
+    const bool is_meant = run.has_place[index]
                               ? choice->place == present.place && ++run.hits[index] == choice->hit
                               : choice->number == present.number;
     if (!is_meant || !(call->ways >> choice->way & 1)) continue;
@@ -189,8 +208,10 @@ static int choose(const struct call* call) {
 
 int ijon_choose(enum ijon_variation variation, const char* function, const void* place,
                 uint8_t ways) {
+  const uint32_t name = ijon_shim_place;
+  ijon_shim_place = 0;
   if (is_harness_calling()) return IJON_UNVARIED;
-  return choose(&(struct call){variation, function, (uintptr_t)place, ways});
+  return choose(&(struct call){variation, function, (uintptr_t)place, ways, name});
 }
 
 bool ijon_shim_fails(enum ijon_variation variation, const char* function, const void* place) {

@@ -18,10 +18,13 @@ extern IJON_EXPORT uint8_t ijon_shim_varied;
 IJON_EXPORT bool ijon_shim_fails(enum ijon_variation variation, const char* function,
                                  const void* place);
 
+/* A call that is whole, as with MSG_WAITALL or an offset, does not end where a stream pauses. */
+enum ijon_transfer { IJON_READ, IJON_WHOLE_READ, IJON_WRITE };
+
 /* For a read or a write of `size` bytes. If it is to fail, this sets errno. If it is to come up
  * short, this lowers the size. */
 IJON_EXPORT bool ijon_shim_fails_transfer(const char* function, const void* place, int file,
-                                          size_t* size, bool is_write);
+                                          size_t* size, enum ijon_transfer transfer);
 
 /* Ends the process, and its run as one that has passed. */
 IJON_EXPORT _Noreturn void ijon_shim_pass_run(void);

@@ -24,7 +24,7 @@ enum {
   FIRST_MONOTONIC_SECOND = 1,
   /* A reading takes a microsecond. That doubles after each so many of them in a run, up to about a
    * second, so that a loop which waits for the clock soon ends. */
-  READINGS_FOR_EACH_DOUBLING = 1024,
+  READINGS_FOR_EACH_DOUBLING = 32768,
   MOST_DOUBLINGS = 20,
   /* A shorter gap between two readings is not looked into. */
   LEAST_WAIT = MILLISECOND / 2,
@@ -45,6 +45,7 @@ static _Alignas(8) uint64_t paced_since;
 
 /* All in nanoseconds. The time of day has been set back by `rewound`. */
 static uint64_t elapsed, elapsed_at_start, rewound;
+static uint64_t computed; /* the part of `elapsed` that was no sleep or wait */
 
 static struct {
   uint64_t readings;
@@ -162,16 +163,18 @@ static bool is_time_of_day(clockid_t clock) {
 }
 
 static uint64_t time_on(clockid_t clock) {
+  if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+    return computed + (ijon_has_fixed_clock() ? 0 : real_time_on(clock));
   const uint64_t fixed = is_time_of_day(clock)
                              ? (uint64_t)IJON_FIRST_SECOND * SECOND + elapsed - rewound
                              : (uint64_t)FIRST_MONOTONIC_SECOND * SECOND + elapsed;
   if (ijon_has_fixed_clock()) return fixed;
-  if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
-    return fixed + real_time_on(clock);
   return fixed + real_time_on(CLOCK_MONOTONIC) - __atomic_load_n(&paced_since, __ATOMIC_RELAXED);
 }
 
 static bool is_own(clockid_t clock) { return has_own_clocks && (unsigned)clock <= CLOCK_TAI; }
+
+struct timespec ijon_time_of_day(void) { return timespec_of(time_on(CLOCK_REALTIME)); }
 
 void ijon_pass_time(uint64_t nanoseconds) {
   if (nanoseconds == 0) return;
@@ -179,17 +182,29 @@ void ijon_pass_time(uint64_t nanoseconds) {
   ijon_hasten_timers(nanoseconds);
 }
 
-struct timespec ijon_begin_wait(uint64_t nanoseconds) {
+static void pass_chosen_time(void) {
+  if (ijon_shim_varied >> IJON_VARY_CLOCK & 1)
+    ijon_pass_time((uint64_t)ijon_choose_time_step() * SECOND);
+}
+
+/* A wait with a timeout counts as a reading of the clock. */
+struct timespec ijon_begin_wait(uint64_t nanoseconds, bool* is_over) {
   run.has_asked_to_wait = true;
-  return timespec_of(ijon_has_fixed_clock() ? time_on(CLOCK_MONOTONIC) + nanoseconds : 0);
+  if (nanoseconds == 0 || !ijon_has_fixed_clock()) return timespec_of(0);
+  const uint64_t deadline = time_on(CLOCK_MONOTONIC) + nanoseconds;
+  pass_chosen_time();
+  *is_over = time_on(CLOCK_MONOTONIC) >= deadline;
+  return timespec_of(deadline);
 }
 
 static void move_for_reading(void) {
   elapsed += take_real_wait();
   const uint64_t doublings = run.readings++ / READINGS_FOR_EACH_DOUBLING;
-  elapsed += (uint64_t)MICROSECOND << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
-  if (ijon_shim_varied >> IJON_VARY_CLOCK & 1)
-    ijon_pass_time((uint64_t)ijon_choose_time_step() * SECOND);
+  const uint64_t time = (uint64_t)MICROSECOND
+                        << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
+  elapsed += time;
+  computed += time;
+  pass_chosen_time();
 }
 
 static int read_clock(clockid_t clock, struct timespec* time) {

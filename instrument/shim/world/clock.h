@@ -25,11 +25,15 @@ bool ijon_has_own_clocks(void);
 /* Whether those move only as this file says, and not at the real pace. */
 bool ijon_has_fixed_clock(void);
 
+/* By the program's clock, which this does not move. */
+struct timespec ijon_time_of_day(void);
+
 /* Moves fixed clocks, and the timers that run on them. */
 void ijon_pass_time(uint64_t nanoseconds);
 
-/* Call it before a wait. It returns the monotonic time at which that one would time out. */
-struct timespec ijon_begin_wait(uint64_t nanoseconds);
+/* Call it before a wait. It returns the monotonic time at which that one would time out. If a
+ * choice has let that much time pass, it sets `is_over`. */
+struct timespec ijon_begin_wait(uint64_t nanoseconds, bool* is_over);
 
 /* The second sets the time of day back to what it was at the first. The monotonic clocks go on,
  * since a persistent process may remember them. */

@@ -1,6 +1,7 @@
 #include "shim/world/file_times.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,13 +28,41 @@ static bool is_ahead(time_t second, time_t changed) {
          second <= real_second();
 }
 
+enum { MOST_FILES = 64 };
+
+/* The files that this run has looked at. With more, some forget that they have changed. */
+static struct seen_file {
+  uint64_t number;
+  struct timespec written; /* by the real clock */
+  struct timespec shown;
+} files[MOST_FILES];
+static bool has_seen_files;
+
+void ijon_forget_file_times(void) {
+  if (has_seen_files) memset(files, 0, sizeof files);
+  has_seen_files = false;
+}
+
+static struct timespec time_to_show(uint64_t number, struct timespec written) {
+  const struct timespec start = {IJON_FIRST_SECOND, 0};
+  if (written.tv_sec < started || !ijon_has_own_clocks()) return start;
+  struct seen_file* file = &files[number % MOST_FILES];
+  if (file->number != number) {
+    *file = (struct seen_file){number, written, start};
+  } else if (file->written.tv_sec != written.tv_sec || file->written.tv_nsec != written.tv_nsec) {
+    *file = (struct seen_file){number, written, ijon_time_of_day()};
+  }
+  has_seen_files = true;
+  return file->shown;
+}
+
 static int fix_stat(int result, struct stat* facts) {
   if (result != 0) return result;
   const time_t changed = facts->st_ctim.tv_sec;
+  const struct timespec shown = time_to_show(facts->st_ino, facts->st_mtim);
   struct timespec* const times[] = {&facts->st_atim, &facts->st_mtim, &facts->st_ctim};
   for (size_t index = 0; index < sizeof times / sizeof *times; index++)
-    if (is_ahead(times[index]->tv_sec, changed))
-      *times[index] = (struct timespec){IJON_FIRST_SECOND, 0};
+    if (is_ahead(times[index]->tv_sec, changed)) *times[index] = shown;
   return 0;
 }
 
@@ -73,11 +102,14 @@ static int own_statx(int folder, const char* path, int flags, unsigned mask, str
   const int result = next_statx(folder, path, flags, mask, facts);
   if (result != 0) return result;
   const time_t changed = facts->stx_ctime.tv_sec;
+  const struct timespec shown = time_to_show(
+      facts->stx_ino, (struct timespec){facts->stx_mtime.tv_sec, facts->stx_mtime.tv_nsec});
   struct statx_timestamp* const times[] = {&facts->stx_atime, &facts->stx_btime, &facts->stx_mtime,
                                            &facts->stx_ctime};
   for (size_t index = 0; index < sizeof times / sizeof *times; index++)
     if (is_ahead(times[index]->tv_sec, changed))
-      *times[index] = (struct statx_timestamp){.tv_sec = IJON_FIRST_SECOND};
+      *times[index] =
+          (struct statx_timestamp){.tv_sec = shown.tv_sec, .tv_nsec = (uint32_t)shown.tv_nsec};
   return 0;
 }
 
@@ -97,5 +129,6 @@ void ijon_prepare_file_times(void) {
 #else
 
 void ijon_prepare_file_times(void) {}
+void ijon_forget_file_times(void) {}
 
 #endif

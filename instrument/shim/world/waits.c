@@ -50,7 +50,8 @@ static struct ijon_server* find_server(void) {
   return is_server && ijon_has_fixed_clock() ? (struct ijon_server*)ijon_segment->server : NULL;
 }
 
-static struct timespec begin(uint64_t length) {
+static struct timespec begin(uint64_t length, bool* is_over) {
+  const struct timespec deadline = ijon_begin_wait(length == ENDLESS ? 0 : length, is_over);
   struct ijon_server* const server = length > 0 ? find_server() : NULL;
   const uint64_t timer = server ? ijon_time_to_first_timer() : ENDLESS;
   const uint64_t first = timer < length ? timer : length;
@@ -58,7 +59,7 @@ static struct timespec begin(uint64_t length) {
     server->wait = (uint32_t)((first + MILLISECOND - 1) / MILLISECOND);
     server->waiting_process = getpid();
   }
-  return ijon_begin_wait(length == ENDLESS ? 0 : length);
+  return deadline;
 }
 
 static int end(int result, struct timespec deadline) {
@@ -69,30 +70,41 @@ static int end(int result, struct timespec deadline) {
   return result;
 }
 
-#define WAIT(name, name_length, fallback, parameters, arguments, length) \
-  IJON_STAND_IN(name, name_length, fallback);                            \
-  static int own_##name parameters {                                     \
-    const struct timespec deadline = begin(length);                      \
-    return end(next_##name arguments, deadline);                         \
+/* Each has a parameter `timeout`, which becomes `no_time` if the wait is over before it begins. */
+#define WAIT(name, name_length, fallback, parameters, arguments, length, no_time) \
+  IJON_STAND_IN(name, name_length, fallback);                                     \
+  static int own_##name parameters {                                              \
+    bool is_over = false;                                                         \
+    const struct timespec deadline = begin(length, &is_over);                     \
+    if (is_over) timeout = no_time;                                               \
+    return end(next_##name arguments, deadline);                                  \
   }
 
 #define MILLISECONDS length_of(0, (int64_t)timeout* MILLISECOND)
 
+static const struct timespec at_once;
+
+static struct timeval* emptied(struct timeval* timeout) {
+  *timeout = (struct timeval){0};
+  return timeout;
+}
+
 WAIT(poll, 9, libc_poll, (struct pollfd * files, nfds_t count, int timeout),
-     (files, count, timeout), MILLISECONDS)
+     (files, count, timeout), MILLISECONDS, 0)
 WAIT(ppoll, 10, plain_ppoll,
      (struct pollfd * files, nfds_t count, const struct timespec* timeout, const sigset_t* mask),
      (files, count, timeout, mask),
-     timeout ? length_of(timeout->tv_sec, timeout->tv_nsec) : ENDLESS)
+     timeout ? length_of(timeout->tv_sec, timeout->tv_nsec) : ENDLESS, &at_once)
 WAIT(select, 11, libc_select,
      (int count, fd_set* in, fd_set* out, fd_set* other, struct timeval* timeout),
      (count, in, out, other, timeout),
-     timeout ? length_of(timeout->tv_sec, (int64_t)timeout->tv_usec* MICROSECOND) : ENDLESS)
+     timeout ? length_of(timeout->tv_sec, (int64_t)timeout->tv_usec* MICROSECOND) : ENDLESS,
+     emptied(timeout))
 WAIT(epoll_wait, 15, plain_epoll_wait, (int set, struct epoll_event* events, int most, int timeout),
-     (set, events, most, timeout), MILLISECONDS)
+     (set, events, most, timeout), MILLISECONDS, 0)
 WAIT(epoll_pwait, 16, plain_epoll_pwait,
      (int set, struct epoll_event* events, int most, int timeout, const sigset_t* mask),
-     (set, events, most, timeout, mask), MILLISECONDS)
+     (set, events, most, timeout, mask), MILLISECONDS, 0)
 
 void ijon_connect_waits(void) {
   IJON_CONNECT(poll);

@@ -29,6 +29,7 @@ void ijon_keep_world(void) { ijon_keep_clock(); }
 void ijon_begin_world(const uint8_t* choices, size_t size) {
   ijon_rewind_random();
   ijon_rewind_clock();
+  ijon_forget_file_times();
   ijon_load_choices(choices, size);
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/types.h>
 
 #include "shim/world/wrapped.h"
@@ -46,38 +47,40 @@ IO(FILE*, fopen64, "fopen", (const char* path, const char* mode), (path, mode), 
 IO(int, fsync, "fsync", (int file), (file), EIO, -1)
 IO(int, fdatasync, "fdatasync", (int file), (file), EIO, -1)
 
-/* stdio repeats a short transfer itself, so its calls can only fail. */
+/* stdio repeats a short transfer itself, so its calls can only fail. Those on a stream in memory
+ * cannot. */
 static size_t fail_stream(FILE* stream) {
   stream->_flags |= _IO_ERR_SEEN;
   return 0;
 }
 
 FAILING(IJON_VARY_IO, size_t, fread, "fread", (void* data, size_t size, size_t count, FILE* stream),
-        (data, size, count, stream), size > 0 && count > 0, EIO, fail_stream(stream))
+        (data, size, count, stream), size > 0 && count > 0 && stream->_fileno >= 0, EIO,
+        fail_stream(stream))
 FAILING(IJON_VARY_IO, size_t, fwrite, "fwrite",
         (const void* data, size_t size, size_t count, FILE* stream), (data, size, count, stream),
-        size > 0 && count > 0, ENOSPC, fail_stream(stream))
+        size > 0 && count > 0 && stream->_fileno >= 0, ENOSPC, fail_stream(stream))
 
-#define TRANSFER(name, words, is_write, parameters, arguments)                                   \
+#define TRANSFER(name, words, transfer, parameters, arguments)                                   \
   IJON_WRAP(ssize_t, name, parameters) {                                                         \
     if (IJON_IS_VARIED(IJON_VARY_IO) && size > 0 &&                                              \
         ijon_shim_fails_transfer(IJON_OWN_TEXT(words), __builtin_return_address(0), file, &size, \
-                                 is_write))                                                      \
+                                 transfer))                                                      \
       return -1;                                                                                 \
     return __real_##name arguments;                                                              \
   }
 
-TRANSFER(read, "read", false, (int file, void* data, size_t size), (file, data, size))
-TRANSFER(pread, "pread", false, (int file, void* data, size_t size, long offset),
+TRANSFER(read, "read", IJON_READ, (int file, void* data, size_t size), (file, data, size))
+TRANSFER(pread, "pread", IJON_WHOLE_READ, (int file, void* data, size_t size, long offset),
          (file, data, size, offset))
-TRANSFER(pread64, "pread", false, (int file, void* data, size_t size, int64_t offset),
+TRANSFER(pread64, "pread", IJON_WHOLE_READ, (int file, void* data, size_t size, int64_t offset),
          (file, data, size, offset))
-TRANSFER(recv, "recv", false, (int file, void* data, size_t size, int flags),
+TRANSFER(recv, "recv", flags& MSG_WAITALL ? IJON_WHOLE_READ : IJON_READ,
+         (int file, void* data, size_t size, int flags), (file, data, size, flags))
+TRANSFER(write, "write", IJON_WRITE, (int file, const void* data, size_t size), (file, data, size))
+TRANSFER(send, "send", IJON_WRITE, (int file, const void* data, size_t size, int flags),
          (file, data, size, flags))
-TRANSFER(write, "write", true, (int file, const void* data, size_t size), (file, data, size))
-TRANSFER(send, "send", true, (int file, const void* data, size_t size, int flags),
-         (file, data, size, flags))
-TRANSFER(pwrite, "pwrite", true, (int file, const void* data, size_t size, long offset),
+TRANSFER(pwrite, "pwrite", IJON_WRITE, (int file, const void* data, size_t size, long offset),
          (file, data, size, offset))
-TRANSFER(pwrite64, "pwrite", true, (int file, const void* data, size_t size, int64_t offset),
+TRANSFER(pwrite64, "pwrite", IJON_WRITE, (int file, const void* data, size_t size, int64_t offset),
          (file, data, size, offset))

@@ -4,6 +4,7 @@
 
 typedef void terminate_handler(void);
 terminate_handler* set_terminate(terminate_handler* handler) __asm__("_ZSt13set_terminatePFvvE");
+terminate_handler* get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
 _Noreturn void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
 extern const char type_of_bad_alloc[] __asm__("_ZTISt9bad_alloc");
 const void* __cxa_current_exception_type(void);
@@ -23,13 +24,18 @@ static _Noreturn void fail(void) {
   throw_bad_alloc();
 }
 
+/* With a handler, `new` calls that and tries again, and so never simply fails. */
+#define NEW_FAILS(words)                                          \
+  (IJON_IS_VARIED(IJON_VARY_ALLOCATIONS) && !get_new_handler() && \
+   IJON_CALL_FAILS(IJON_VARY_ALLOCATIONS, words))
+
 #define NEW(name, words)                                                   \
   IJON_WRAP(void*, name, (size_t size)) {                                  \
-    if (IJON_CALL_FAILS(IJON_VARY_ALLOCATIONS, words)) fail();             \
+    if (NEW_FAILS(words)) fail();                                          \
     return __real_##name(size);                                            \
   }                                                                        \
   IJON_WRAP(void*, name##RKSt9nothrow_t, (size_t size, const void* tag)) { \
-    if (IJON_CALL_FAILS(IJON_VARY_ALLOCATIONS, words)) return NULL;        \
+    if (NEW_FAILS(words)) return NULL;                                     \
     return __real_##name##RKSt9nothrow_t(size, tag);                       \
   }
 

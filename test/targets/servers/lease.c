@@ -1,4 +1,7 @@
 /* A server whose USE, after a TAKE, fails only in the world that its first argument names. */
+#include <errno.h>
+#include <poll.h>
+
 #include "dialogue.h"
 
 static void serve(int client, const char* variation) {
@@ -12,11 +15,13 @@ static void serve(int client, const char* variation) {
       block = malloc(1);
     }
     const time_t age = time(NULL) - taken;
-    const bool is_short = send(client, greeting, 4, 0) == 2;
+    const bool is_reset = send(client, greeting, 4, 0) < 0 && errno == ECONNRESET;
     if (!is_use) continue;
     if (strcmp(variation, "clock") == 0 && age > 3600 && age < 9000) abort();
+    if (strcmp(variation, "timeout") == 0 && poll(&(struct pollfd){client, POLLIN}, 1, 30000) == 0)
+      abort();
     if (strcmp(variation, "allocations") == 0 && !block) abort();
-    if (strcmp(variation, "io") == 0 && is_short) abort();
+    if (strcmp(variation, "io") == 0 && is_reset) abort();
   }
   free(block);
   close(client);

@@ -1,16 +1,15 @@
-#include "pass/callers.h"
+#include "pass/varied/callers.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "pass/members.h"
+#include "pass/varied/calls.h"
 #include "protocol/choices.h"
 
 namespace ijon::pass {
@@ -21,12 +20,6 @@ using namespace llvm;
 // Unset for the code of the C and C++ libraries' headers.
 using Caller = std::optional<ijon_caller>;
 
-bool is_standard(const DIFile* file) {
-  const StringRef name = file == nullptr ? "" : file->getFilename();
-  return file == nullptr || name.contains("include/c++/") || name.contains("-gnu/bits/") ||
-         name.contains("-gnu/c++/");
-}
-
 bool is_entry(const DIScope* scope) {
   for (; scope != nullptr; scope = scope->getScope()) {
     const std::string_view name = scope->getName();
@@ -35,13 +28,7 @@ bool is_entry(const DIScope* scope) {
   return false;
 }
 
-bool is_varied(const Function& function) {
-  const std::string_view name = function.getName();
-  return name.starts_with("_Znw") || name.starts_with("_Zna") ||
-         StringRef(" " IJON_VARIED_FUNCTIONS " ").contains(" " + std::string(name) + " ");
-}
-
-bool is_standard(const Function& function) {
+bool is_standard_function(const Function& function) {
   const std::string_view name = function.getName();
   if (function.isDeclaration()) return name.starts_with("_ZNSt") || name.starts_with("_ZSt");
   return function.getSubprogram() != nullptr && is_standard(function.getSubprogram()->getFile());
@@ -50,21 +37,8 @@ bool is_standard(const Function& function) {
 // Null unless the call works for its caller.
 Function* agent_of(const CallBase& call) {
   auto* callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
-  return callee != nullptr && (is_varied(*callee) || is_standard(*callee)) ? callee : nullptr;
-}
-
-// Those that the sanitizers and the hooks make lead to no varied call.
-std::vector<CallBase*> calls_in(Function& function) {
-  std::vector<CallBase*> calls;
-  for (Instruction& instruction : instructions(function)) {
-    auto* call = dyn_cast<CallBase>(&instruction);
-    if (call == nullptr || isa<IntrinsicInst>(call) || call->isInlineAsm() ||
-        call->isMustTailCall())
-      continue;
-    const std::string_view name = call->getCalledOperand()->getName();
-    if (!name.starts_with("__") && !name.starts_with("ijon_")) calls.push_back(call);
-  }
-  return calls;
+  return callee != nullptr && (is_varied(*callee) || is_standard_function(*callee)) ? callee
+                                                                                    : nullptr;
 }
 
 class CallerMarker {
@@ -90,23 +64,17 @@ class CallerMarker {
       }
     }
     for (Function& function : module_) {
-      if (!is_standard(function)) mark_function(function, false);
+      if (!is_standard_function(function)) mark_function(function, false);
     }
     // The list grows meanwhile.
     for (std::size_t index = 0; index < agents_.size(); index++)
       mark_function(*agents_[index], true);
     if (has_program_file)
-      define("ijon_has_program_file")->setVisibility(GlobalValue::HiddenVisibility);
+      define_for_shim(module_, "ijon_has_program_file", 8)
+          ->setVisibility(GlobalValue::HiddenVisibility);
   }
 
  private:
-  // The innermost of the inlined places that is not in a standard header, if there is one.
-  static const DILocation* own_place(const Instruction& instruction) {
-    const DILocation* place = instruction.getDebugLoc().get();
-    while (place != nullptr && is_standard(place->getFile())) place = place->getInlinedAt();
-    return place;
-  }
-
   [[nodiscard]] bool is_in_harness_file(const DILocation* place) const {
     return place != nullptr && harness_file_ != nullptr && place->getFile() == harness_file_;
   }
@@ -150,17 +118,8 @@ class CallerMarker {
       restore_before(*call.getSuccessor(index)->getFirstInsertionPt());
   }
 
-  // Weak, so that the object also links without the shim.
-  GlobalVariable* define(const char* name) {
-    Type* const byte = Type::getInt8Ty(module_.getContext());
-    auto* global = cast<GlobalVariable>(module_.getOrInsertGlobal(name, byte));
-    global->setLinkage(GlobalValue::WeakAnyLinkage);
-    global->setInitializer(ConstantInt::get(byte, 0));
-    return global;
-  }
-
   GlobalVariable* variable() {
-    GlobalVariable* const global = define("ijon_shim_caller");
+    GlobalVariable* const global = define_for_shim(module_, "ijon_shim_caller", 8);
     global->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
     return global;
   }
