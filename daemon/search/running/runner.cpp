@@ -26,6 +26,7 @@ std::size_t count_allowed(const Batch& batch, std::size_t first, const SearchSet
       (batch.bytes() <= settings.max_length && !needs_ascii))
     return most;
   for (std::size_t count = 0; count < most; count++) {
+    if (batch[first + count].size() <= settings.max_length && !needs_ascii) continue;
     const ByteView input = plain_part(batch[first + count]);
     if (input.size() > settings.max_length ||
         (needs_ascii && !std::ranges::all_of(input, is_ascii_text)))

@@ -16,6 +16,7 @@
 #include "shim/faults/msan.h"
 #include "shim/world/choices.h"
 #include "shim/world/timers.h"
+#include "shim/world/world.h"
 
 enum {
   MICROSECOND = 1000,
@@ -116,6 +117,7 @@ static bool is_server(void) {
 
 /* Threads wait for each other in real time, so the first one ends the fixed clock. */
 bool ijon_has_fixed_clock(void) {
+  ijon_is_world_used = true;
   if (!has_own_clocks || __atomic_load_n(&paced_since, __ATOMIC_RELAXED)) return false;
   if (__libc_single_threaded) return true;
   if (ijon_segment) ijon_segment->faults.has_had_threads = 1;

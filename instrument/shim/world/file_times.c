@@ -8,6 +8,7 @@
 
 #include "shim/base/stand_ins.h"
 #include "shim/world/clock.h"
+#include "shim/world/world.h"
 
 /* With 32 bits, each of these functions has three forms of `struct stat`. */
 #ifdef __LP64__
@@ -52,7 +53,7 @@ static struct timespec time_to_show(uint64_t number, struct timespec written) {
   } else if (file->written.tv_sec != written.tv_sec || file->written.tv_nsec != written.tv_nsec) {
     *file = (struct seen_file){number, written, ijon_time_of_day()};
   }
-  has_seen_files = true;
+  ijon_is_world_used = has_seen_files = true;
   return file->shown;
 }
 

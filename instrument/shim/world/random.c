@@ -15,6 +15,7 @@
 #include "shim/base/stand_ins.h"
 #include "shim/faults/msan.h"
 #include "shim/feedback/exports.h"
+#include "shim/world/world.h"
 
 enum {
   MOST_ENTROPY_BYTES = 256,
@@ -41,9 +42,15 @@ void ijon_shim_fix_process_id(int32_t* id) {
   if (is_fixed) *id = 2 + (int32_t)(ijon_simple_hash(position + 1) % PROCESS_IDS);
 }
 
+/* Returns the position of the first word. */
+static uint64_t draw(uint64_t words) {
+  ijon_is_world_used = true;
+  return __atomic_fetch_add(&position, words, __ATOMIC_RELAXED);
+}
+
 /* Each child of the program draws from a place of its own. */
 static void count_fork(void) {
-  if (!ijon_is_own_fork) __atomic_fetch_add(&position, 1, __ATOMIC_RELAXED);
+  if (!ijon_is_own_fork) draw(1);
 }
 
 static void part_from_parent(void) {
@@ -51,7 +58,7 @@ static void part_from_parent(void) {
 }
 
 static void fill(void* data, size_t size) {
-  uint64_t next = __atomic_fetch_add(&position, size / 8 + 1, __ATOMIC_RELAXED);
+  uint64_t next = draw(size / 8 + 1);
   uint64_t word = 0;
   for (size_t index = 0; index < size; index++, word >>= 8) {
     if (index % 8 == 0) word = ijon_simple_hash(++next * 0x9e3779b97f4a7c15U);

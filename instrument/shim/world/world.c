@@ -13,6 +13,8 @@
 #include "shim/world/random.h"
 #include "shim/world/waits.h"
 
+bool ijon_is_world_used = true;
+
 void ijon_prepare_world(void) {
   const char* setting = getenv("IJON_WORLD");
   const bool is_fixed = setting ? *setting == '1' : ijon_segment != NULL;
@@ -24,13 +26,17 @@ void ijon_prepare_world(void) {
   ijon_prepare_choices();
 }
 
-void ijon_keep_world(void) { ijon_keep_clock(); }
+void ijon_keep_world(void) {
+  ijon_keep_clock();
+  ijon_is_world_used = true;
+}
 
-void ijon_begin_world(const uint8_t* choices, size_t size) {
+void ijon_renew_world(const uint8_t* choices, size_t size) {
   ijon_rewind_random();
   ijon_rewind_clock();
   ijon_forget_file_times();
   ijon_load_choices(choices, size);
+  ijon_is_world_used = size > 0;
 }
 
 void ijon_begin_world_by_hand(void) {

@@ -6,10 +6,14 @@
 #ifndef IJON_SHIM_WORLD_WORLD_H
 #define IJON_SHIM_WORLD_WORLD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
+
+/* Set by whatever reads or moves the world. Most runs do not, and the next needs no new one. */
+extern bool ijon_is_world_used;
 
 /* Call it once the segment is open, before any constructor runs. */
 void ijon_prepare_world(void);
@@ -17,8 +21,12 @@ void ijon_prepare_world(void);
 /* The program has initialised: the present time is that at which every run starts. */
 void ijon_keep_world(void);
 
+void ijon_renew_world(const uint8_t* choices, size_t size);
+
 /* At the start of each run. `choices` are the bytes that follow its plain input. */
-void ijon_begin_world(const uint8_t* choices, size_t size);
+static inline void ijon_begin_world(const uint8_t* choices, size_t size) {
+  if (ijon_is_world_used || size > 0) ijon_renew_world(choices, size);
+}
 
 /* The same for a run by hand, with the choices of IJON_CHOICES. It does nothing under ijond. */
 void ijon_begin_world_by_hand(void);
