@@ -50,7 +50,7 @@ class FaultShrinker final : public testing::Shrinker {
       timeout_ = std::min(timeout_, least_timeout + std::chrono::ceil<std::chrono::milliseconds>(
                                                         took * slowdown_of_a_hang));
     }
-    const std::string plain = shrink(failing, limits_.must_repeat ? 0 : search_seconds).bytes;
+    std::string plain = shrink(failing, limits_.must_repeat ? 0 : search_seconds).bytes;
     if (choices_.empty()) return plain;
     return run(plain) == nullptr ? std::nullopt : std::optional(latest_);
   }

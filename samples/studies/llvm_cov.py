@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from packages import call
+from packages import FUZZING_MACRO, call
 
-# The wrappers define this macro, and a library may test it.
-FLAGS = ("-O0", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION", "-fprofile-instr-generate", "-fcoverage-mapping")
+FLAGS = ("-O0", FUZZING_MACRO, "-fprofile-instr-generate", "-fcoverage-mapping")
 
 # By file and line.
 Counts = dict[tuple[str, int], list[int]]

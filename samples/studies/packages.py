@@ -12,8 +12,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CLANG = {"IJON_CC": "clang-19", "IJON_CXX": "clang++-19"}
-
-Command = list[str | Path]
+# The wrappers define it, and a library may test it. So a plain build that is to do the same needs it too.
+FUZZING_MACRO = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 
 
 @dataclass(frozen=True)
