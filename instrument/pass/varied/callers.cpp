@@ -67,8 +67,8 @@ class CallerMarker {
       if (!is_standard_function(function)) mark_function(function, false);
     }
     // The list grows meanwhile.
-    for (std::size_t index = 0; index < agents_.size(); index++)
-      mark_function(*agents_[index], true);
+    std::size_t done = 0;
+    while (done < agents_.size()) mark_function(*agents_[done++], true);
     if (has_program_file)
       define_for_shim(module_, "ijon_has_program_file", 8)
           ->setVisibility(GlobalValue::HiddenVisibility);

@@ -80,17 +80,19 @@ static int plain_fstat(int file, struct stat* facts) {
   return (int)syscall(SYS_fstat, file, facts);
 }
 
-/* Each has a second name that ends in 64. */
-#define STAT(name, length, longer_length, parameters, arguments)                      \
-  IJON_STAND_IN(name, length, plain_##name);                                          \
-  IJON_STAND_IN(name##64, longer_length, plain_##name);                               \
-  static int own_##name parameters { return fix_stat(next_##name arguments, facts); } \
-  static int own_##name##64 parameters { return fix_stat(next_##name##64 arguments, facts); }
+#define STAT(name, length, fallback, parameters, arguments) \
+  IJON_STAND_IN(name, length, fallback);                    \
+  static int own_##name parameters { return fix_stat(next_##name arguments, facts); }
 
-STAT(stat, 9, 11, (const char* path, struct stat* facts), (path, facts))
-STAT(lstat, 10, 12, (const char* path, struct stat* facts), (path, facts))
-STAT(fstat, 10, 12, (int file, struct stat* facts), (file, facts))
-STAT(fstatat, 12, 14, (int folder, const char* path, struct stat* facts, int flags),
+STAT(stat, 9, plain_stat, (const char* path, struct stat* facts), (path, facts))
+STAT(stat64, 11, plain_stat, (const char* path, struct stat* facts), (path, facts))
+STAT(lstat, 10, plain_lstat, (const char* path, struct stat* facts), (path, facts))
+STAT(lstat64, 12, plain_lstat, (const char* path, struct stat* facts), (path, facts))
+STAT(fstat, 10, plain_fstat, (int file, struct stat* facts), (file, facts))
+STAT(fstat64, 12, plain_fstat, (int file, struct stat* facts), (file, facts))
+STAT(fstatat, 12, plain_fstatat, (int folder, const char* path, struct stat* facts, int flags),
+     (folder, path, facts, flags))
+STAT(fstatat64, 14, plain_fstatat, (int folder, const char* path, struct stat* facts, int flags),
      (folder, path, facts, flags))
 
 static int plain_statx(int folder, const char* path, int flags, unsigned mask,
