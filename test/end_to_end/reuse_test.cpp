@@ -43,6 +43,7 @@ TEST_CASE("reuse: a run has exactly the feedback, the ending and the output of a
       {{}, {"-static"}, {"@@"}},
       {{{"IJON_EDGES", "calls"}}, {}, {"@@"}},
       {{{"IJON_CC", "gcc"}}, {}, {}},
+      {{}, {"-m32"}, {}},
   }));
   CAPTURE(flags, arguments);
   const TemporaryFolder folder;
@@ -171,7 +172,6 @@ TEST_CASE_METHOD(Reusing, "reuse: the status says why a program has gone back to
   check_off(start(program, "large"), "too much memory");
   check_off(start(program, "differs"), "behaves differently");
   check_off(start(program, "crashes"), "crashed in a reused process");
-  check_off(start(build_habits(folder, {"-m32"}), "plain"), "x86-64");
   check_off(start(build_habits(folder, {"-fsanitize=thread"}), "plain"), "sanitizer");
 }
 

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::array<const char*, IJON_OBSTACLE_COUNT> obstacles = {
     "",
-    "only a program for x86-64 can do without",
+    "only a program for x86 can do without",
     "this system lacks seccomp filters, close_range or /proc/self/pagemap",
     "a sanitizer's state cannot be put back",
     "the program has threads",

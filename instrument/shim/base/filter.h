@@ -11,7 +11,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { IJON_MOST_FILTER_STEPS = 512 };
+enum { IJON_MOST_FILTER_STEPS = 1024 };
 
 struct ijon_filter {
   uint16_t count;

@@ -1,32 +1,16 @@
 #include "shim/delivery/input_trap.h"
 
 #include <errno.h>
-#include <linux/audit.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include "shim/base/filter.h"
+#include "shim/base/registers.h"
 #include "shim/base/segment.h"
 
-#if defined(__x86_64__) || defined(__aarch64__) || defined(__i386__)
-
-/* The registers of a system call: its second to fifth arguments, and its result. */
-#if defined(__x86_64__)
-#define ARCHITECTURE AUDIT_ARCH_X86_64
-#define REGISTER(context, index) (context)->uc_mcontext.gregs[index]
-enum { SECOND = REG_RSI, THIRD = REG_RDX, FOURTH = REG_R10, FIFTH = REG_R8, RESULT = REG_RAX };
-#elif defined(__i386__)
-#define ARCHITECTURE AUDIT_ARCH_I386
-#define REGISTER(context, index) (context)->uc_mcontext.gregs[index]
-enum { SECOND = REG_ECX, THIRD = REG_EDX, FOURTH = REG_ESI, FIFTH = REG_EDI, RESULT = REG_EAX };
-#else
-#define ARCHITECTURE AUDIT_ARCH_AARCH64
-#define REGISTER(context, index) (context)->uc_mcontext.regs[index]
-enum { SECOND = 1, THIRD, FOURTH, FIFTH, RESULT = 0 };
-#endif
+#ifdef IJON_REGISTER
 
 /* The filter lets the shim's own calls through by a pass: a value in 32 bits of the arguments that
  * the kernel ignores. On a 64-bit machine those are the high half of the descriptor. On i386 they
@@ -78,17 +62,17 @@ static size_t approach_cut(size_t wanted) {
 static void serve_call(int number, siginfo_t* information, void* data) {
   ucontext_t* context = data;
   const int saved_errno = errno;
-  long size = (long)REGISTER(context, THIRD);
+  long size = (long)IJON_REGISTER(context, IJON_THIRD);
   (void)number;
   if (information->si_syscall == SYS_read) {
     size = (long)approach_cut((size_t)size);
   } else {
     has_sought = true;
   }
-  const long result =
-      call_on_stdin(information->si_syscall, (long)REGISTER(context, SECOND), size,
-                    (long)REGISTER(context, FOURTH), (long)REGISTER(context, FIFTH));
-  REGISTER(context, RESULT) = result < 0 ? -errno : result;
+  const long result = call_on_stdin(
+      information->si_syscall, (long)IJON_REGISTER(context, IJON_SECOND), size,
+      (long)IJON_REGISTER(context, IJON_FOURTH), (long)IJON_REGISTER(context, IJON_FIFTH));
+  IJON_REGISTER(context, IJON_RETURNED) = result < 0 ? -errno : result;
   errno = saved_errno;
 }
 
@@ -97,7 +81,7 @@ static bool install(void) {
   struct ijon_filter filter;
   filter.count = 0;
   for (size_t index = 0; index < sizeof trapped / sizeof *trapped; index++) {
-    IJON_ADD_RULE(&filter, SECCOMP_RET_TRAP, {IJON_IN_CALL(arch), IJON_IS, ARCHITECTURE},
+    IJON_ADD_RULE(&filter, SECCOMP_RET_TRAP, {IJON_IN_CALL(arch), IJON_IS, IJON_ARCHITECTURE},
                   {IJON_IN_CALL(nr), IJON_IS, trapped[index]},
                   {IJON_IN_CALL(args), IJON_IS, STDIN_FILENO}, {PASS_OFFSET, IJON_IS_NOT, PASS});
   }

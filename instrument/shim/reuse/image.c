@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include "shim/base/registers.h"
 #include "shim/base/visibility.h"
 
 #ifdef IJON_CAN_REUSE
@@ -70,12 +71,12 @@ static bool keeps_ids(const struct ijon_call* call, int count, long reading) {
 static bool changes_nothing(const struct ijon_call* call) {
   switch (call->number) {
     case SYS_prlimit64: return !call->arguments[2];
-    case SYS_setuid: return keeps_ids(call, 1, SYS_getresuid);
-    case SYS_setreuid: return keeps_ids(call, 2, SYS_getresuid);
-    case SYS_setresuid: return keeps_ids(call, 3, SYS_getresuid);
-    case SYS_setgid: return keeps_ids(call, 1, SYS_getresgid);
-    case SYS_setregid: return keeps_ids(call, 2, SYS_getresgid);
-    case SYS_setresgid: return keeps_ids(call, 3, SYS_getresgid);
+    case IJON_NEWER(setuid, 32): return keeps_ids(call, 1, IJON_NEWER(getresuid, 32));
+    case IJON_NEWER(setreuid, 32): return keeps_ids(call, 2, IJON_NEWER(getresuid, 32));
+    case IJON_NEWER(setresuid, 32): return keeps_ids(call, 3, IJON_NEWER(getresuid, 32));
+    case IJON_NEWER(setgid, 32): return keeps_ids(call, 1, IJON_NEWER(getresgid, 32));
+    case IJON_NEWER(setregid, 32): return keeps_ids(call, 2, IJON_NEWER(getresgid, 32));
+    case IJON_NEWER(setresgid, 32): return keeps_ids(call, 3, IJON_NEWER(getresgid, 32));
     default: return false;
   }
 }
@@ -84,7 +85,7 @@ static enum ijon_obstacle make_call(struct ijon_image* image, const struct ijon_
                                     ucontext_t* context, long* result) {
   switch (call->number) {
     case SYS_brk:
-    case SYS_mmap:
+    case IJON_MMAP:
     case SYS_munmap:
     case SYS_mremap:
     case SYS_mprotect:
@@ -94,7 +95,7 @@ static enum ijon_obstacle make_call(struct ijon_image* image, const struct ijon_
       return IJON_OBSTACLE_NONE;
     case SYS_close:
     case SYS_close_range:
-    case SYS_fcntl:
+    case IJON_FCNTL:
     case SYS_dup2:
     case SYS_dup3:
     case SYS_chdir:
@@ -132,7 +133,7 @@ enum ijon_obstacle ijon_make_trapped_call(struct ijon_image* image, const struct
                                           ucontext_t* context) {
   long result = 0;
   const enum ijon_obstacle obstacle = make_call(image, call, context, &result);
-  context->uc_mcontext.gregs[REG_RAX] = result;
+  IJON_REGISTER(context, IJON_RETURNED) = result;
   return obstacle;
 }
 

@@ -1,13 +1,16 @@
 #include "shim/reuse/mappings.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #ifdef IJON_CAN_REUSE
 
 /* The kernel puts nothing above this unless it is asked to. */
+#ifdef __x86_64__
 #define END_OF_ADDRESSES (((uintptr_t)1 << 47) - IJON_PAGE)
+#else
+#define END_OF_ADDRESSES ((uintptr_t)0xffffe000)
+#endif
 
 enum { FIELDS_BEFORE_NAME = 4, HEXADECIMAL = 16 };
 
@@ -31,11 +34,19 @@ static bool starts_with(const char* text, const char* start) {
   return !*start;
 }
 
+/* An address need not fit the result of strtol. Leaves the text after the next character. */
+static uintptr_t take_address(char** text) {
+  uintptr_t address = 0;
+  for (char digit; (digit = *(*text)++) >= '0';)
+    address = address * HEXADECIMAL + (uintptr_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+  return address;
+}
+
 /* A line is "start-end rights offset device inode name". Returns the next one. */
 static char* parse_line(char* line, struct ijon_mapping* mapping, bool* is_writable) {
-  mapping->start = (uintptr_t)strtol(line, &line, HEXADECIMAL);
-  mapping->end = (uintptr_t)strtol(line + 1, &line, HEXADECIMAL);
-  const char* rights = ++line;
+  mapping->start = take_address(&line);
+  mapping->end = take_address(&line);
+  const char* rights = line;
   for (int field = 0; field < FIELDS_BEFORE_NAME; field++) {
     while (*line > ' ') line++;
     while (*line == ' ') line++;
@@ -101,7 +112,7 @@ bool ijon_note_mapping_call(struct ijon_mappings* mappings, const struct ijon_ca
   const long* arguments = call->arguments;
   switch (call->number) {
     case SYS_brk: return note_new_heap_end(mappings, (uintptr_t)arguments[0]);
-    case SYS_mmap:
+    case IJON_MMAP:
       return arguments[3] & MAP_FIXED ? lose(mappings, arguments[0], arguments[1])
                                       : lose(mappings, 0, 0);
     case SYS_mremap:
@@ -122,7 +133,7 @@ static bool make_anew(struct ijon_mapping* mapping, struct ijon_pages* pages) {
   const uintptr_t end = mapping->lost_end;
   mapping->lost_start = mapping->lost_end = 0;
   ijon_note_lost_pages(pages, start, end);
-  return IJON_CALL(SYS_mmap, (long)start, (long)(end - start),
+  return IJON_CALL(IJON_MMAP, (long)start, (long)(end - start),
                    mapping->is_reserve ? PROT_NONE : PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1) == (long)start;
 }

@@ -58,7 +58,7 @@ static long change_action(struct ijon_signals* signals, struct ijon_call call) {
 
 /* The kernel takes the mask from the context when the trap returns. */
 static long change_mask(const struct ijon_call* call, ucontext_t* context) {
-  unsigned long* mask = &context->uc_sigmask.__val[0];
+  ijon_mask* mask = ijon_mask_in(&context->uc_sigmask);
   const uint64_t before = *mask;
   if (call->arguments[3] != MASK_BYTES) return -EINVAL;
   if (call->arguments[1]) {

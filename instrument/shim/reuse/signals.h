@@ -26,6 +26,10 @@ struct ijon_signals {
   } initial[IJON_SIGNAL_COUNT];
 };
 
+/* The kernel's part of libc's larger set. */
+typedef uint64_t ijon_mask __attribute__((may_alias, aligned(sizeof(long))));
+static inline ijon_mask* ijon_mask_in(sigset_t* set) { return (ijon_mask*)set; }
+
 /* Call it before the shim takes SIGSYS and the signal stack. */
 enum ijon_obstacle ijon_save_signals(struct ijon_signals* signals);
 

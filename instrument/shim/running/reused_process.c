@@ -1,7 +1,6 @@
 #include "shim/running/reused_process.h"
 
 #include <errno.h>
-#include <linux/audit.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/mman.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include "shim/base/process.h"
+#include "shim/base/registers.h"
 #include "shim/base/segment.h"
 #include "shim/feedback/patches.h"
 #include "shim/reuse/filter.h"
@@ -24,7 +24,16 @@ enum { REWIND_STATUS = 0x4e4f4a49 };
 
 /* Far from where the kernel puts mappings, so that a run's own get the addresses and the neighbours
  * that they would have in a fork. */
+#ifdef __x86_64__
 #define WORKSPACE_ADDRESS ((long)0x2a << 40)
+#else
+#define WORKSPACE_ADDRESS 0x50000000L
+#endif
+
+/* The start of the floating-point state, which has its modes and flags. */
+struct float_modes {
+  char bytes[offsetof(struct _fpstate, mxcsr) + sizeof(uint32_t)];
+};
 
 /* All that outlasts a run. The handler finds it by its stack, since a run with a memory bug may
  * have written over any global. */
@@ -38,9 +47,8 @@ struct workspace {
   long trap_debt;
   struct {
     mcontext_t registers;
-    uint16_t float_control, float_status, float_tags;
-    uint32_t vector_control;
-    unsigned long blocked;
+    struct float_modes floats;
+    uint64_t blocked;
   } beginning;
   struct ijon_image image;
 };
@@ -63,14 +71,10 @@ static bool has_used(const struct workspace* self, uint64_t eighths) {
   return limit != 0 && (uint64_t)self->image.peak_kibibytes * 1024 > limit / 8 * eighths;
 }
 
-static void take_image(struct workspace* self, const ucontext_t* context) {
-  const struct _libc_fpstate* floats = context->uc_mcontext.fpregs;
+static void take_image(struct workspace* self, ucontext_t* context) {
   self->beginning.registers = context->uc_mcontext;
-  self->beginning.float_control = floats->cwd;
-  self->beginning.float_status = floats->swd;
-  self->beginning.float_tags = floats->ftw;
-  self->beginning.vector_control = floats->mxcsr;
-  self->beginning.blocked = context->uc_sigmask.__val[0];
+  self->beginning.floats = *(const struct float_modes*)context->uc_mcontext.fpregs;
+  self->beginning.blocked = *ijon_mask_in(&context->uc_sigmask);
   const enum ijon_obstacle obstacle =
       ijon_finish_image(&self->image, (uintptr_t)self, (uintptr_t)(self + 1));
   if (obstacle != IJON_OBSTACLE_NONE) abandon(self->segment, obstacle);
@@ -84,11 +88,8 @@ static void return_to_beginning(const struct workspace* self, ucontext_t* contex
   struct _libc_fpstate* floats = context->uc_mcontext.fpregs;
   context->uc_mcontext = self->beginning.registers;
   context->uc_mcontext.fpregs = floats;
-  floats->cwd = self->beginning.float_control;
-  floats->swd = self->beginning.float_status;
-  floats->ftw = self->beginning.float_tags;
-  floats->mxcsr = self->beginning.vector_control;
-  context->uc_sigmask.__val[0] = self->beginning.blocked;
+  *(struct float_modes*)floats = self->beginning.floats;
+  *ijon_mask_in(&context->uc_sigmask) = self->beginning.blocked;
 }
 
 static bool traps_too_often(struct workspace* self) {
@@ -139,14 +140,15 @@ static void serve_call(int number, siginfo_t* information, void* data) {
   ucontext_t* context = data;
   struct workspace* self = context->uc_stack.ss_sp;
   greg_t* registers = context->uc_mcontext.gregs;
-  const struct ijon_call call = {information->si_syscall,
-                                 {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
-                                  registers[REG_R10], registers[REG_R8], registers[REG_R9]}};
+  const struct ijon_call call = {
+      information->si_syscall,
+      {registers[IJON_FIRST], registers[IJON_SECOND], registers[IJON_THIRD], registers[IJON_FOURTH],
+       registers[IJON_FIFTH], registers[IJON_SIXTH]}};
   (void)number;
-  if (information->si_code <= 0 || information->si_arch != AUDIT_ARCH_X86_64)
+  if (information->si_code <= 0 || information->si_arch != IJON_ARCHITECTURE)
     abandon(self->segment, IJON_OBSTACLE_SIGNALS);
   if (self->has_image && !self->is_running) {
-    registers[REG_RAX] = ijon_make_call(&call);
+    registers[IJON_RETURNED] = ijon_make_call(&call);
   } else if (call.number == SYS_exit_group || call.number == SYS_exit) {
     self->is_running = false;
     if (self->has_image)
@@ -171,14 +173,14 @@ static bool install_handler(struct workspace* self) {
   const stack_t stack = {.ss_sp = self->stack, .ss_size = sizeof self->stack};
   struct sigaction action = {.sa_sigaction = serve_call,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-  action.sa_mask.__val[0] = ~(1UL << (SIGSYS - 1));
+  *ijon_mask_in(&action.sa_mask) = ~((uint64_t)1 << (SIGSYS - 1));
   return sigaltstack(&stack, NULL) == 0 && sigaction(SIGSYS, &action, NULL) == 0;
 }
 
 void ijon_become_reused(volatile bool* is_parked) {
   ijon_segment->control.phase = IJON_PHASE_STARTING;
   const long address =
-      IJON_CALL(SYS_mmap, WORKSPACE_ADDRESS, sizeof(struct workspace), PROT_READ | PROT_WRITE,
+      IJON_CALL(IJON_MMAP, WORKSPACE_ADDRESS, sizeof(struct workspace), PROT_READ | PROT_WRITE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
   if (address != WORKSPACE_ADDRESS) ijon_abandon_run(IJON_OBSTACLE_SIZE);
   struct workspace* self = (struct workspace*)address;
