@@ -22,7 +22,7 @@ enum ijon_thread_order {
   IJON_THREAD_SHOW_STACK, /* it stops, with its stack among the roots of the check for leaks */
   IJON_THREAD_CHECK_LEAKS,
   IJON_THREAD_REPORT_DEADLOCK,
-  IJON_THREAD_PASS_TIME, /* its clock moves by ijon_server.wait, and its timers with it */
+  IJON_THREAD_PASS_TIME, /* ijon_server.passing passes for it, and once for its clock and timers */
   IJON_THREAD_REWIND     /* a reused copy is put back, and reports as a template again */
 };
 
@@ -70,6 +70,10 @@ struct ijon_repair {
 
 enum { IJON_MOST_REPAIRS = 2048, IJON_MOST_THREADS = 1024 };
 
+/* A timer that signals, and whose time has passed, goes off this much later. By then its thread is
+ * back in the call that the signal is to interrupt. */
+enum { IJON_SIGNAL_DELAY_MICROSECONDS = 1000 };
+
 /* Values of ijon_server.usual_exit. */
 enum { IJON_EXIT_AFTER_CLIENT, IJON_EXIT_NEVER, IJON_EXIT_UNKNOWN };
 
@@ -79,17 +83,21 @@ struct ijon_server {
   uint32_t message_number; /* rises with each message */
   int32_t usual_exit;      /* whether the server ends when its client has left */
   uint32_t elapsed;        /* milliseconds: in the next copy, waits with no longer a timeout end */
+  uint32_t passing;        /* milliseconds */
+  uint32_t wait_number;    /* rises each time that some pass */
   uint32_t repair_count;
 
   /* From the shim. */
   uint32_t word_bytes;       /* 0 until a program with the shim has started */
   uint32_t shortest_timeout; /* milliseconds, among the waits of the threads that were frozen */
   uint32_t thread_count;
+  uint32_t has_own_clocks;  /* so time can be made to pass */
   uint32_t has_fixed_clock; /* so no time passes for a process while it is frozen */
   /* A process with such a clock that waits for descriptors, or 0. Its first timer or timeout ends
    * after so many milliseconds. */
   int32_t waiting_process;
   uint32_t wait;
+  uint32_t is_signal_due; /* as a result of the last time that passed */
   /* Of the latest copy. libc goes on knowing a thread by its old id, since its locks hold that. */
   struct ijon_thread_id {
     int32_t known, real;

@@ -80,6 +80,11 @@ int flags_of(pid_t thread, int number) {
   return static_cast<int>(number_after(description_of(thread, number), "flags:", octal));
 }
 
+int status_of_zombie(pid_t process) {
+  const std::string facts = read_text(proc_path(process, "stat"));
+  return facts.empty() ? 0 : static_cast<int>(number_after(facts.substr(facts.rfind(' ')), " "));
+}
+
 bool read_memory(pid_t thread, std::uint64_t address, void* to, std::size_t size) {
   const iovec local{to, size};
   const iovec remote{reinterpret_cast<void*>(address), size};

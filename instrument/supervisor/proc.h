@@ -33,6 +33,9 @@ namespace ijon::supervisor {
 // Those of `open`, with O_CLOEXEC.
 [[nodiscard]] int flags_of(pid_t thread, int number);
 
+// The wait status of a process that has ended and is not yet reaped, or else 0.
+[[nodiscard]] int status_of_zombie(pid_t process);
+
 // Returns false for a bad address. Throws `Failure` if the system forbids it.
 bool read_memory(pid_t thread, std::uint64_t address, void* to, std::size_t size);
 

@@ -107,6 +107,14 @@ const Process* Processes::find(pid_t process) const {
   return found == processes_.end() ? nullptr : &*found;
 }
 
+std::vector<pid_t> Processes::live_helpers() const {
+  std::vector<pid_t> ids;
+  for (const Process& process : processes_) {
+    if (process.is_helper && !process.live_threads().empty()) ids.push_back(process.id);
+  }
+  return ids;
+}
+
 std::size_t Processes::count_all_but_helpers() const {
   return std::ranges::count(processes_, false, &Process::is_helper);
 }

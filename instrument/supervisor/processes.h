@@ -52,6 +52,7 @@ class Processes {
   // The rest tell of the processes as they were last found idle.
   [[nodiscard]] const std::list<Process>& all() const { return processes_; }
   [[nodiscard]] const Process* find(pid_t process) const;
+  [[nodiscard]] std::vector<pid_t> live_helpers() const;
   [[nodiscard]] std::size_t count_all_but_helpers() const;
 
  private:

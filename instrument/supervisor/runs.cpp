@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <fstream>
+#include <thread>
 #include <tuple>
 
 #include "protocol/reply_shape.h"
 #include "supervisor/fork_server.h"
+#include "supervisor/proc.h"
 #include "supervisor/tuning.h"
-#include "supervisor/waits.h"
 #include "support/error.h"
 
 namespace ijon::supervisor {
@@ -104,10 +105,12 @@ void Runs::learn_usual_ending() {
         "which --socket does not allow"};
   }
   must_serve_ = is_idle && !find_deadlock(monitor_, true);
+  must_listen_ = is_idle && !only_sleeps(monitor_);
   const bool has_exited = copy_ != 0 && has_ended(copy_);
   const int status = end();
   shared.usual_exit = has_exited && WIFEXITED(status) ? IJON_EXIT_AFTER_CLIENT : IJON_EXIT_NEVER;
   deadline_ = Clock::time_point::max();
+  helpers_ = monitor_.processes().live_helpers();
   // The fork server takes our other children for helpers, unless they end now.
   for (const Process& process : monitor_.processes().all()) {
     if (!process.is_helper && process.id != copy_) kill_and_reap(process.id);
@@ -117,6 +120,7 @@ void Runs::learn_usual_ending() {
 // ---- A run ----
 
 pid_t Runs::start() {
+  if (has_lost_helper_) return 0;
   ijon_segment& segment = monitor_.segment();
   ijon_snapshot_order& order = segment.control.snapshot;
   for (std::size_t number = 1; number < Templates::reused; number++) {
@@ -226,8 +230,9 @@ int Runs::play() {
   const std::uint32_t done = monitor_.segment().control.done;
   const std::uint32_t comparison_start =
       done == 0 ? 0 : monitor_.segment().results[(done - 1) % IJON_MOST_INPUTS].comparison_end;
-  const bool is_idle = converse();
+  const bool is_idle = converse() && settle();
   if (is_idle) check_idle_server();
+  check_helpers();
   const bool is_reused = copy_ != 0 && copy_ == templates_.process_of(Templates::reused);
   if (is_reused && is_idle && monitor_.segment().faults.cause == IJON_CAUSE_NONE) {
     // It comes first, since the server must not see its connections reset.
@@ -280,20 +285,34 @@ bool Runs::await() {
   return false;
 }
 
-// The time passes from one timer to the next, since each may set another.
+bool Runs::pass_time(pid_t process, milliseconds time) {
+  ijon_server& shared = monitor_.shared();
+  shared.passing = time.count();
+  shared.wait_number++;
+  for (const pid_t thread : monitor_.processes().find(process)->live_threads())
+    monitor_.order(process, thread, IJON_THREAD_PASS_TIME);
+  if (!monitor_.await_idle(copy_, deadline_)) return false;
+  if (std::exchange(shared.is_signal_due, 0) == 0) return true;
+  std::this_thread::sleep_for(std::chrono::microseconds{IJON_SIGNAL_DELAY_MICROSECONDS});
+  return monitor_.await_idle(copy_, deadline_);
+}
+
+// The time passes from one timer to the next, since each may set another. Only a process with a
+// fixed clock tells when that is.
 bool Runs::wait(bool until_reply) {
   ijon_server& shared = monitor_.shared();
   milliseconds left = until_reply ? latest_reply_ : Player::longest_wait;
-  for (int timers = 1; left.count() > 0 && shared.has_fixed_clock != 0; timers++) {
+  for (int timers = 1; left.count() > 0 && shared.has_own_clocks != 0; timers++) {
     const pid_t process = std::exchange(shared.waiting_process, 0);
     const bool is_due =
         milliseconds{shared.wait} <= left && monitor_.processes().find(process) != nullptr;
     if (until_reply && (!is_due || player_->has_reply())) break;
-    if (!is_due || timers == tuning::most_timers_in_a_wait) shared.wait = left.count();
-    left -= milliseconds{shared.wait};
-    monitor_.order(is_due ? process : copy_, is_due ? process : copy_, IJON_THREAD_PASS_TIME);
-    if (!monitor_.await_idle(copy_, deadline_)) return false;
+    const milliseconds step =
+        is_due && timers < tuning::most_timers_in_a_wait ? milliseconds{shared.wait} : left;
+    left -= step;
+    if (!pass_time(is_due ? process : copy_, step)) return false;
   }
+  if (!until_reply) monitor_.wake_sleepers();
   return true;
 }
 
@@ -309,11 +328,42 @@ bool Runs::counts(ijon_cause cause) const {
   return faults.cause == IJON_CAUSE_NONE && (faults.ignored >> cause & 1U) == 0;
 }
 
+// Gives a server whose clients have left every chance to wait for the next. Returns whether it is
+// still alive. One that sleeps in an endless loop instead keeps us here, until ijond ends the hang.
+bool Runs::settle() {
+  // ijond's request for a stack wakes it for a moment, so the end of its sleeps is seen twice.
+  for (bool has_slept = false; must_listen_;) {
+    const bool sleeps = monitor_.has_sleepers() && only_sleeps(monitor_);
+    if (!std::exchange(has_slept, sleeps) && !sleeps) break;
+    if (sleeps) monitor_.wake_sleepers();
+    if (!monitor_.await_idle(copy_)) return false;
+  }
+  const auto find_stuck = [&] {
+    return counts(IJON_CAUSE_DEADLOCK) ? find_deadlock(monitor_, must_serve_) : std::nullopt;
+  };
+  stuck_ = find_stuck();
+  if (!stuck_) return true;
+  // An alarm may yet end the wait.
+  if (!pass_time(copy_, tuning::longest_alarm)) return false;
+  stuck_ = find_stuck();
+  return true;
+}
+
+// No copy brings a helper back, so the server is then started anew.
+void Runs::check_helpers() {
+  for (const pid_t helper : helpers_) {
+    const Process* const process = monitor_.processes().find(helper);
+    if (process != nullptr && !process->live_threads().empty()) continue;
+    has_lost_helper_ = true;
+    if (status_of_zombie(helper) != 0 && counts(IJON_CAUSE_EXIT))
+      monitor_.segment().faults.cause = IJON_CAUSE_EXIT;
+  }
+}
+
 void Runs::check_idle_server() {
   ijon_segment& segment = monitor_.segment();
-  if (const auto stuck =
-          counts(IJON_CAUSE_DEADLOCK) ? find_deadlock(monitor_, must_serve_) : std::nullopt) {
-    monitor_.order(stuck->process, stuck->thread, IJON_THREAD_REPORT_DEADLOCK);
+  if (stuck_) {
+    monitor_.order(stuck_->process, stuck_->thread, IJON_THREAD_REPORT_DEADLOCK);
     monitor_.await_idle(copy_);
     if (counts(IJON_CAUSE_DEADLOCK)) segment.faults.cause = IJON_CAUSE_DEADLOCK;
   } else if (counts(IJON_CAUSE_LEAK) && segment.faults.is_thorough != 0 &&

@@ -9,6 +9,7 @@
 #include "supervisor/survey.h"
 #include "supervisor/templates.h"
 #include "supervisor/tuning.h"
+#include "supervisor/waits.h"
 
 namespace ijon::supervisor {
 
@@ -53,8 +54,11 @@ class Runs final : Player::Server {
   void begin(ByteView input);
   bool enter_copy(std::size_t number);
   bool converse();
+  bool pass_time(pid_t process, std::chrono::milliseconds time);
   [[nodiscard]] bool is_at_cut() const;
   bool take_snapshot();
+  bool settle();
+  void check_helpers();
   void check_idle_server();
   int end();
   void leave();
@@ -73,8 +77,11 @@ class Runs final : Player::Server {
   Clock::duration base_life_{};
   // A reply does not wait for a timer that is further off, since one such runs with no client too.
   std::chrono::milliseconds latest_reply_ = Player::longest_wait;
-  bool polls_ = false;       // it looks at its socket between sleeps
-  bool must_serve_ = false;  // it waits for another client when one has left
+  bool polls_ = false;        // it looks at its socket between sleeps
+  bool must_serve_ = false;   // it waits for another client when one has left
+  bool must_listen_ = false;  // and does not just sleep then
+  std::vector<pid_t> helpers_;
+  bool has_lost_helper_ = false;
   std::array<Snapshot, Templates::count> snapshots_;
 
   bool has_threads_ = false;
@@ -93,6 +100,7 @@ class Runs final : Player::Server {
   bool is_resumed_ = false;
   bool has_obeyed_ = false;  // a directive
   std::uint32_t shape_ = 0;  // of the last reply
+  std::optional<StuckThread> stuck_;
   Clock::time_point deadline_ = Clock::time_point::max();
 };
 

@@ -43,6 +43,9 @@ constexpr int most_wakings = 8;
 // The timers that go off in one wait of the client. The rest of its time then passes at once.
 constexpr int most_timers_in_a_wait = 16;
 
+// A server that seems stuck first gets this much time, in which its alarm can go off.
+constexpr std::chrono::milliseconds longest_alarm = 1h;
+
 // Clients take their ports from here on, below those that the kernel hands out. So a run sees the
 // same ports each time.
 constexpr std::uint16_t first_client_port = 30000;

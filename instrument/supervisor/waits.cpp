@@ -43,6 +43,17 @@ bool is_endless_futex_wait(const Call& call) {
          (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET);
 }
 
+bool is_wait_for_child(const Call& call) { return call.name == "wait4" || call.name == "waitid"; }
+
+// Only the server's own threads, processes and timers can end such a wait.
+bool is_inner_wait(const Call& call) {
+  if (call.name == "pause" || call.name == "rt_sigsuspend") return true;
+  if (call.name != "read" && call.name != "readv" && call.name != "write" && call.name != "writev")
+    return false;
+  const std::string target = target_of(call.thread, call.integer(0));
+  return target.starts_with("pipe:") || target == "anon_inode:[eventfd]";
+}
+
 // The id that glibc has noted in the mutex that the call waits for, or 0 if that is no mutex. Its
 // inner locks are waited for in the same way, but no counts follow them.
 pid_t owner_awaited(const Call& call) {
@@ -72,6 +83,21 @@ bool waits_on(Monitor& monitor, const Process& process, ino_t socket) {
   });
 }
 
+bool only_sleeps(Monitor& monitor) {
+  bool sleeps = false;
+  for (const Process& process : monitor.processes().all()) {
+    if (process.is_helper) continue;
+    for (const pid_t thread : process.live_threads()) {
+      const BlockedCall call = monitor.blocked_call(thread);
+      sleeps |= is_sleep(call);
+      if (!is_sleep(call) && !is_endless_futex_wait(call) && !is_wait_for_child(call) &&
+          !is_inner_wait(call))
+        return false;
+    }
+  }
+  return sleeps;
+}
+
 std::optional<StuckThread> find_deadlock(Monitor& monitor, bool must_serve) {
   struct Wait {
     pid_t process;
@@ -80,6 +106,7 @@ std::optional<StuckThread> find_deadlock(Monitor& monitor, bool must_serve) {
   std::map<pid_t, Wait> waits;
   std::optional<StuckThread> last_waiter;
   bool can_wake = !must_serve;
+  const bool has_helpers = !monitor.processes().live_helpers().empty();
   for (const Process& process : monitor.processes().all()) {
     if (process.is_helper) continue;
     for (const pid_t thread : process.live_threads()) {
@@ -92,8 +119,9 @@ std::optional<StuckThread> find_deadlock(Monitor& monitor, bool must_serve) {
       const bool is_join =
           is_endless &&
           std::ranges::count(process.threads, monitor.real_id(call.integer(2)), &Thread::id) > 0;
-      can_wake |= !is_private && !is_join && call.name != "wait4" && call.name != "waitid";
-      if (is_private) last_waiter = {process.id, thread};
+      const bool is_inner = !can_wake && !has_helpers && is_inner_wait(call);
+      can_wake |= !is_private && !is_join && !is_inner && !is_wait_for_child(call);
+      if (is_private || is_inner) last_waiter = {process.id, thread};
     }
   }
   for (const auto& [thread, wait] : waits) {

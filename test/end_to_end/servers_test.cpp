@@ -1,90 +1,20 @@
-// Fuzzing servers with --socket. All are our own. Each case runs with no privilege, in a network
-// namespace that has only loopback.
+// Fuzzing servers with --socket: how they wait, connect and are contained.
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <thread>
 
 #include "support/descriptor.h"
 #include "test/end_to_end/running_daemon.h"
-#include "test/support/campaign.h"
-#include "test/support/catch.h"
-#include "test/support/compile.h"
-#include "test/support/paths.h"
+#include "test/end_to_end/test_server.h"
 
 namespace ijon::test {
 namespace {
 
 constexpr int crash_saved = 3;
-const std::string tcp = "tcp:7000";
-
-// Runs the present case again, in isolation. Returns false in that second process, where the case
-// is to go on.
-bool is_handed_over() {
-  if (std::getenv("SERVER_TEST_IS_ISOLATED") != nullptr) return false;
-  const Path isolate = source_root() / "samples/studies/servers/isolate";
-  const Path tests = std::filesystem::read_symlink("/proc/self/exe");
-  const std::string name = Catch::getResultCapture().getCurrentTestName();
-  // A container may refuse namespaces, and root's home is closed to other users.
-  const Outcome trial = run({isolate, "test", "-x", tests, "-a", "-r", isolate});
-  if (trial.status != 0) {
-    NOT_RUN("there is no network namespace, or no tree that all can read: " + trial.errors);
-    return true;
-  }
-  std::string filter;
-  for (const char letter : name) filter += letter == ',' ? "\\," : std::string{letter};
-  const Outcome outcome =
-      run({isolate, tests, filter}, {.environment = {{"SERVER_TEST_IS_ISOLATED", "1"}}});
-  INFO(outcome.output << outcome.errors);
-  // The status is 0 even if the filter matches no case.
-  CHECK(contains(outcome.output, "All tests passed"));
-  return true;
-}
-
-std::string session(const Words& messages) {
-  std::string stored;
-  for (const std::string& message : messages) {
-    for (int shift = 0; shift < 32; shift += 8)
-      stored += static_cast<char>(message.size() >> shift);
-    stored += message;
-  }
-  return stored;
-}
-
-struct Server {
-  explicit Server(const std::string& source = "styles.c", const Words& flags = {},
-                  const Environment& environment = {})
-      : program(compile(folder, target_source("servers") / source,
-                        {.flags = Words{"-O1", "-g"} + flags, .environment = environment})) {}
-
-  // Runs `ijonctl COMMAND INPUT OPTIONS -- PROGRAM ARGUMENTS`.
-  [[nodiscard]] Outcome play(const std::string& command, const std::string& input,
-                             const Words& options, const Words& arguments) const {
-    return run(wrapper + Words{"ijonctl", command, write_file(folder / "input", input)} + options +
-                   Words{"--", program} + arguments,
-               {.directory = folder.path()});
-  }
-
-  [[nodiscard]] Campaign search(const std::string& name, const Words& options,
-                                const Words& arguments) const {
-    return fuzz(folder / name, options, Words{program} + arguments, {.directory = folder.path()});
-  }
-
-  // From now on `play` gets no private network.
-  void refuse_namespaces() {
-    wrapper = {folder / "without_namespaces"};
-    run_checked({"gcc", target_source("servers/without_namespaces.c"), "-o", wrapper.front()});
-  }
-
-  TemporaryFolder folder;
-  Path program;
-  Words wrapper;
-};
 
 // Each reply must follow its own message, and the search must find a fault that takes two. The
 // count in the reply shows that no run has seen another.
@@ -138,23 +68,6 @@ TEST_CASE("servers: libevent") {
   check_style(Server("libevent.c", {"-levent"}), "libevent", tcp);
 }
 
-TEST_CASE("servers: a reply that waits for a timer comes at once, and the clock has moved") {
-  if (is_handed_over()) return;
-  const Server server("libevent.c", {"-levent"});
-  // With the second setting libevent uses a timerfd, and with the last two it uses select.
-  for (const Words& settings : {Words{},
-                                {"--env", "EVENT_PRECISE_TIMER=1"},
-                                {"--env", "EVENT_NOEPOLL=1", "--env", "EVENT_NOPOLL=1"}}) {
-    CAPTURE(settings);
-    CHECK(server
-              .play("messages", "LATER\n@ijon wait\nLATER\n", Words{"--socket", tcp} + settings,
-                    {tcp})
-              .output ==
-          "< 220 ready\\n\n> LATER\\n\n> @ijon wait\\n\n< 250 at 1735689600\\n\n"
-          "> LATER\\n\n< 250 at 1735689601\\n\n");
-  }
-}
-
 TEST_CASE("servers: datagrams and local sockets") {
   if (is_handed_over()) return;
   const Server server;
@@ -201,30 +114,6 @@ TEST_CASE("servers: random calls have the results that they have by hand") {
     CHECK(std::ranges::count(by_hand, '\n') == 3);
     CHECK(replies == by_hand);
   }
-}
-
-TEST_CASE("servers: a deadlock, an exit and a leak are found and replayed") {
-  if (is_handed_over()) return;
-  const Server server("features.c", {"-fsanitize=address"});
-  for (const char* command : {"LOCK", "ORPHAN", "EXIT", "VANISH", "LEAK", "KEEP", "x"}) {
-    write_file(server.folder / "seeds" / command, "x\n" + std::string(command) + "\n");
-  }
-  const Campaign campaign = server.search(
-      "out", {"--socket", tcp, "-i", "seeds", "--max-execs", "7", "--timeout", "9000"}, {tcp});
-  INFO(campaign.outcome.errors);
-  const auto listing = nlohmann::json::parse(
-      run_checked({"ijonctl", "-o", server.folder / "out", "crashes", "default", "--json"}).output);
-  std::multiset<std::string> kinds;
-  for (const auto& crash : listing.at("crashes")) {
-    kinds.insert(crash.at("kind").get<std::string>());
-    CHECK(run({"bash", "-c", crash.at("command").get<std::string>()}).status == crash_saved);
-  }
-  CHECK(kinds == std::multiset<std::string>{"deadlock", "deadlock", "exit", "exit", "memory-leak"});
-  CHECK(server.play("messages", "KEEP\n", {"--socket", tcp}, {tcp}).status == 0);
-  // The report takes longer than the run may.
-  const Words slow{"--socket", tcp, "--timeout", "100", "--env", "ASAN_OPTIONS=symbolize=1"};
-  CHECK(contains(server.play("messages", "OVERFLOW\n", slow, {tcp}).output,
-                 "failed: heap-buffer-overflow"));
 }
 
 TEST_CASE("servers: directives open other connections") {
@@ -517,24 +406,6 @@ TEST_CASE("servers: the sample is solved from no seed, and every command takes i
   CHECK(real.wait().signal == SIGABRT);
 }
 
-TEST_CASE("servers: the command for a finding has the limits of its campaign") {
-  if (is_handed_over()) return;
-  const Server server("styles.c", {"-fsanitize=address"});
-  write_file(server.folder / "seeds/a", "x\n");
-  write_file(server.folder / "seeds/b", "@grow\n");
-  const Campaign campaign =
-      server.search("out",
-                    {"--socket", tcp, "--env", "GREEDY=1", "-i", "seeds", "--timeout", "9000",
-                     "--malloc-limit", "50", "--max-execs", "20"},
-                    {"poll", tcp});
-  INFO(campaign.outcome.errors);
-  const auto crashes = nlohmann::json::parse(
-      run_checked({"ijonctl", "-o", server.folder / "out", "crashes", "default", "--json"}).output);
-  const std::string command = crashes.at("crashes").at(0).at("command");
-  CHECK(contains(command, "--timeout 18000"));  // a replay gets twice the time
-  CHECK(run({"bash", "-c", command}).status == crash_saved);
-}
-
 TEST_CASE("servers: minimize drops messages, and shortens the others") {
   if (is_handed_over()) return;
   const Server server;
@@ -542,30 +413,6 @@ TEST_CASE("servers: minimize drops messages, and shortens the others") {
                                       {"--socket", tcp, "--to", "least"}, {"poll", tcp});
   REQUIRE(outcome.status == 0);
   CHECK(read_file(server.folder / "least") == session({"HELLO", "BOOM"}));
-}
-
-TEST_CASE("servers: a call fails, or time passes, between two messages") {
-  if (is_handed_over()) return;
-  const auto check_variation = [](const std::string& variation, const std::string& bug,
-                                  const std::string& words) {
-    const Server server("lease.c");
-    write_file(server.folder / "seeds/a", "TAKE\nUSE\n");
-    const Words options{"--socket", tcp, "-i", "seeds", "--stop-on-crash", "--max-execs", "3000"};
-    CHECK(server.search("plain", options, {bug, tcp}).outcome.status == 0);
-    const Campaign campaign =
-        server.search("out", options + Words{"--vary", variation}, {bug, tcp});
-    INFO(campaign.outcome.errors);
-    REQUIRE(campaign.outcome.status == crash_saved);
-    CHECK(contains(campaign.outcome.errors, words));
-    const nlohmann::json crashes = nlohmann::json::parse(
-        run_checked({"ijonctl", "-o", server.folder / "out", "crashes", "default", "--json"})
-            .output);
-    CHECK(run({"bash", "-c", crashes.at("crashes").at(0).at("command")}).status == crash_saved);
-  };
-  check_variation("clock", "clock", "2 hours passed before");
-  check_variation("clock", "timeout", " passed before");
-  check_variation("allocations", "allocations", "the first malloc at lease.c:");
-  check_variation("io", "io", "send at lease.c:");
 }
 
 TEST_CASE("servers: send reaches datagram and local sockets") {

@@ -27,8 +27,9 @@
 #include "shim/sessions/threads.h"
 #include "shim/world/choices.h"
 #include "shim/world/clock.h"
+#include "shim/world/timers.h"
 
-enum { MESSAGE_BYTES = 64, STATUS_BITS = 0xff, MILLISECOND = 1000000 };
+enum { MESSAGE_BYTES = 64, STATUS_BITS = 0xff, MICROSECOND = 1000, MILLISECOND = 1000000 };
 
 IJON_OPTIONAL void __lsan_disable(void);
 IJON_OPTIONAL void __lsan_enable(void);
@@ -91,6 +92,7 @@ static void load_choices(void) {
 /* Returns in each copy, or at once if this run's feedback is too much to carry into copies. */
 static void make_template(bool is_snapshot, ucontext_t* context) {
   if (is_snapshot && !ijon_save_prefix_feedback()) return;
+  ijon_server()->has_own_clocks = ijon_has_own_clocks();
   ijon_server()->has_fixed_clock = ijon_has_fixed_clock();
   report(IJON_REPORT_FREEZING, 0);
   if (!copy) finish_start();
@@ -134,6 +136,19 @@ static _Noreturn void ijon_report_deadlock(const ucontext_t* context) {
   ijon_sleep_for_good();
 }
 
+/* Each thread of the process gets the order. Returns the milliseconds. */
+static uint32_t pass_time(void) {
+  static uint32_t last_number;
+  struct ijon_server* const server = ijon_server();
+  const uint32_t number = server->wait_number;
+  const uint32_t passed = server->passing;
+  if (__atomic_exchange_n(&last_number, number, __ATOMIC_RELAXED) == number) return passed;
+  ijon_pass_time((uint64_t)passed * MILLISECOND);
+  server->is_signal_due = ijon_hasten_signal_timers(
+      (uint64_t)passed * MILLISECOND, (uint64_t)IJON_SIGNAL_DELAY_MICROSECONDS * MICROSECOND);
+  return passed;
+}
+
 static void ijon_obey(int number, siginfo_t* order, void* context) {
   const int saved_errno = errno;
   (void)number;
@@ -143,10 +158,7 @@ static void ijon_obey(int number, siginfo_t* order, void* context) {
     case IJON_THREAD_PARK: ijon_park_thread(); break;
     case IJON_THREAD_FORK_BASE: make_template(false, context); break;
     case IJON_THREAD_FORK_SNAPSHOT: make_template(true, context); break;
-    case IJON_THREAD_PASS_TIME:
-      passed = ijon_has_fixed_clock() ? ijon_server()->wait : 0;
-      ijon_pass_time((uint64_t)passed * MILLISECOND);
-      break;
+    case IJON_THREAD_PASS_TIME: passed = pass_time(); break;
     case IJON_THREAD_REWIND: ijon_rewind_server(); break;
     case IJON_THREAD_SHOW_STACK: ijon_show_stack_to_leak_checker(); ijon_sleep_for_good();
     case IJON_THREAD_CHECK_LEAKS:

@@ -1,58 +1,67 @@
 #include "shim/sessions/interrupted_call.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <time.h>
 
+#include "shim/base/registers.h"
 #include "shim/sessions/system.h"
 
 /* ORIGINAL_RESULT is what the result's register held before the call. */
-#if defined(__x86_64__)
-#define REGISTER(context, index) (context)->uc_mcontext.gregs[index]
-#define STACK(context) REGISTER(context, REG_RSP)
-#define INSTRUCTION(context) REGISTER(context, REG_RIP)
-#define ORIGINAL_RESULT(order) (order)->si_errno
-enum { RESULT = REG_RAX, THIRD = REG_RDX, FOURTH = REG_R10, FIFTH = REG_R8, CALL_BYTES = 2 };
-#elif defined(__i386__)
-#define REGISTER(context, index) (context)->uc_mcontext.gregs[index]
-#define STACK(context) REGISTER(context, REG_ESP)
-#define INSTRUCTION(context) REGISTER(context, REG_EIP)
-#define ORIGINAL_RESULT(order) (order)->si_errno
-enum { RESULT = REG_EAX, THIRD = REG_EDX, FOURTH = REG_ESI, FIFTH = REG_EDI, CALL_BYTES = 2 };
-#elif defined(__aarch64__)
-#define REGISTER(context, index) (context)->uc_mcontext.regs[index]
-#define STACK(context) (context)->uc_mcontext.sp
-#define INSTRUCTION(context) (context)->uc_mcontext.pc
+#ifdef __aarch64__
 #define ORIGINAL_RESULT(order) (uintptr_t)(order)->si_value.sival_ptr
-enum { RESULT = 0, THIRD = 2, FOURTH = 3, FIFTH = 4, CALL_BYTES = 4 };
+#else
+#define ORIGINAL_RESULT(order) (order)->si_errno
 #endif
 
-#ifdef REGISTER
+#ifdef IJON_REGISTER
 
 enum { MILLISECONDS = 1000, NANOSECONDS_PER_MILLISECOND = 1000000 };
 
-uintptr_t ijon_instruction_of(const ucontext_t* context) { return (uintptr_t)INSTRUCTION(context); }
+uintptr_t ijon_instruction_of(const ucontext_t* context) {
+  return (uintptr_t)IJON_INSTRUCTION(context);
+}
 
 static bool was_interrupted(const siginfo_t* order, const ucontext_t* context) {
-  return order->si_errno >= 0 && (long)REGISTER(context, RESULT) == -EINTR &&
-         order->si_pid == ijon_call_site((uintptr_t)STACK(context), ijon_instruction_of(context));
+  return order->si_errno >= 0 && (long)IJON_REGISTER(context, IJON_RETURNED) == -EINTR &&
+         order->si_pid ==
+             ijon_call_site((uintptr_t)IJON_STACK_POINTER(context), ijon_instruction_of(context));
 }
 
 /* Null unless the call keeps its time left in memory. */
 static struct timespec* time_left_of(const siginfo_t* order, const ucontext_t* context) {
-  if (order->si_errno == SYS_ppoll) return (struct timespec*)REGISTER(context, THIRD);
-  return order->si_errno == SYS_pselect6 ? (struct timespec*)REGISTER(context, FIFTH) : NULL;
+  if (order->si_errno == SYS_ppoll) return (struct timespec*)IJON_REGISTER(context, IJON_THIRD);
+  return order->si_errno == SYS_pselect6 ? (struct timespec*)IJON_REGISTER(context, IJON_FIFTH)
+                                         : NULL;
+}
+
+static int64_t milliseconds_of(const struct timespec* time) {
+  return (int64_t)time->tv_sec * MILLISECONDS + time->tv_nsec / NANOSECONDS_PER_MILLISECOND;
+}
+
+/* Condition variables and semaphores wait so, until a deadline on the real clock. */
+static int64_t timeout_of_futex(const ucontext_t* context) {
+  const int operation = (int)IJON_REGISTER(context, IJON_SECOND);
+  const struct timespec* deadline = (const struct timespec*)IJON_REGISTER(context, IJON_FOURTH);
+  if (!deadline || (operation & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET) return -1;
+  struct timespec now = {0};
+  IJON_SYSTEM(clock_gettime, operation & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC,
+              &now);
+  const int64_t left = milliseconds_of(deadline) - milliseconds_of(&now);
+  /* One that is over needs no help. */
+  return left > 0 ? left : -1;
 }
 
 static int64_t timeout_of(const siginfo_t* order, const ucontext_t* context) {
   const struct timespec* left = time_left_of(order, context);
-  if (left)
-    return (int64_t)left->tv_sec * MILLISECONDS + left->tv_nsec / NANOSECONDS_PER_MILLISECOND;
+  if (left) return milliseconds_of(left);
   switch (order->si_errno) {
+    case SYS_futex: return timeout_of_futex(context);
 #ifdef SYS_poll
-    case SYS_poll: return (int)REGISTER(context, THIRD);
+    case SYS_poll: return (int)IJON_REGISTER(context, IJON_THIRD);
     case SYS_epoll_wait:
 #endif
-    case SYS_epoll_pwait: return (int)REGISTER(context, FOURTH);
+    case SYS_epoll_pwait: return (int)IJON_REGISTER(context, IJON_FOURTH);
     default: return -1;
   }
 }
@@ -69,12 +78,12 @@ void ijon_resume_call(const siginfo_t* order, ucontext_t* context, bool has_time
   if (!was_interrupted(order, context)) return;
   struct timespec* left = time_left_of(order, context);
   if (has_timed_out && !left) {
-    REGISTER(context, RESULT) = 0;
+    IJON_REGISTER(context, IJON_RETURNED) = order->si_errno == SYS_futex ? -ETIMEDOUT : 0;
     return;
   }
   if (has_timed_out) *left = (struct timespec){0};
-  REGISTER(context, RESULT) = ORIGINAL_RESULT(order);
-  INSTRUCTION(context) -= CALL_BYTES;
+  IJON_REGISTER(context, IJON_RETURNED) = ORIGINAL_RESULT(order);
+  IJON_INSTRUCTION(context) -= IJON_CALL_BYTES;
 }
 
 #else

@@ -10,8 +10,8 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Returns the call's timeout in milliseconds, or UINT32_MAX if it is no event loop's wait with one.
- * It also enters that in ijon_server.shortest_timeout. */
+/* Returns the call's timeout in milliseconds, or UINT32_MAX if it is no wait with one. It
+ * also enters that in ijon_server.shortest_timeout. */
 uint32_t ijon_note_timeout(const siginfo_t* order, const ucontext_t* context);
 
 /* Has the thread make the call again when the handler returns, or see it time out. */

@@ -134,8 +134,11 @@ __attribute__((destructor)) static void note_threads(void) {
 }
 
 /* Once one process has had threads, the later ones get the real clocks, since their times would not
- * repeat anyway. That is decided only where a process or a run starts, so no run sees a jump. */
-static bool has_had_threads(void) { return ijon_segment && ijon_segment->faults.has_had_threads; }
+ * repeat anyway. That is decided only where a process or a run starts, so no run sees a jump. A
+ * server keeps ours, since its client can let time pass. */
+static bool has_had_threads(void) {
+  return ijon_segment && ijon_segment->faults.has_had_threads && !is_server();
+}
 
 void ijon_rewind_clock(void) {
   if (!ijon_has_fixed_clock()) return;

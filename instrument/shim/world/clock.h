@@ -28,7 +28,7 @@ bool ijon_has_fixed_clock(void);
 /* By the program's clock, which this does not move. */
 struct timespec ijon_time_of_day(void);
 
-/* Moves fixed clocks, and the timers that run on them. */
+/* Moves the program's own clocks, and the timerfds that run on them. */
 void ijon_pass_time(uint64_t nanoseconds);
 
 /* Call it before a wait. It returns the monotonic time at which that one would time out. If a

@@ -166,7 +166,7 @@ IJON_STAND_IN(timerfd_settime, 20, plain_timerfd_settime);
 static int own_timerfd_settime(int file, int flags, const struct itimerspec* setting,
                                struct itimerspec* old) {
   enum { LEAST_TIME_OF_DAY = 1000000000 };
-  if (ijon_has_fixed_clock()) ijon_note_timer(file);
+  if (ijon_has_own_clocks()) ijon_note_timer(file);
   if (!(flags & TFD_TIMER_ABSTIME) || !setting ||
       (!setting->it_value.tv_sec && !setting->it_value.tv_nsec))
     return next_timerfd_settime(file, flags, setting, old);
