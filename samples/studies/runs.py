@@ -166,10 +166,12 @@ def positive(text: str) -> int:
 
 
 def parse_with_shared_options(parser: argparse.ArgumentParser, ways: list[str], seconds: int,
-                              seeds: int = 3) -> argparse.Namespace:
+                              seeds: int = 3, other_ways: Sequence[str] = ()) -> argparse.Namespace:
+    """`ways` run by default, and `other_ways` only when they are named."""
     parser.add_argument("--seconds", type=positive, default=seconds, help="limit of one run (%(default)s)")
     parser.add_argument("--seeds", type=positive, default=seeds, help="runs of each way (%(default)s)")
-    parser.add_argument("--ways", default=",".join(ways), help="(%(default)s)")
+    parser.add_argument("--ways", default=",".join(ways),
+                        help="(%(default)s)" + "".join(f", or {way}" for way in other_ways))
     parser.add_argument("--jobs", type=positive, default=len(os.sched_getaffinity(0)), help="runs at once (the cores)")
     parser.add_argument("--folder", type=Path, default=HERE.parents[1] / "build-studies",
                         help="for the builds and the corpora (build-studies)")
@@ -178,6 +180,6 @@ def parse_with_shared_options(parser: argparse.ArgumentParser, ways: list[str], 
     args.ways = list(dict.fromkeys(args.ways.split(",")))
     args.folder = args.folder.resolve()
     for way in args.ways:
-        if way not in ways:
-            parser.error(f'there is no way "{way}"; choose from {", ".join(ways)}')
+        if way not in (*ways, *other_ways):
+            parser.error(f'there is no way "{way}"; choose from {", ".join((*ways, *other_ways))}')
     return args
