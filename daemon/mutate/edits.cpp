@@ -18,6 +18,8 @@ Room inserted(Draft& draft, std::size_t at, std::size_t length) {
   std::uint8_t* const start = draft.buffer.data() + at;
   if (at < draft.size) std::memmove(start + length, start, draft.size - at);
   draft.size += length;
+  if (draft.size_fields != nullptr)
+    follow_insertion(*draft.size_fields, draft.buffer.first(draft.size), {at, length});
   return {start, length};
 }
 
@@ -30,6 +32,14 @@ Room overwritten(Draft& draft, std::size_t at, std::size_t length) {
 Room as_new_ending(Draft& draft, std::size_t at, std::size_t length) {
   draft.size = at;
   return overwritten(draft, at, length);
+}
+
+void remove(Draft& draft, ByteRange range) {
+  std::uint8_t* const start = draft.buffer.data() + range.start;
+  std::memmove(start, start + range.length, draft.size - range.end());
+  draft.size -= range.length;
+  if (draft.size_fields != nullptr)
+    follow_removal(*draft.size_fields, draft.buffer.first(draft.size), range);
 }
 
 using MakeRoom = Room (*)(Draft&, std::size_t, std::size_t);
@@ -106,17 +116,14 @@ IJON_EDIT(change_decimal) {
   std::array<char, 20> digits{};
   const std::string_view written(digits.data(),
                                  std::to_chars(digits.begin(), digits.end(), value).ptr);
-  std::memmove(draft.buffer.data() + start, draft.buffer.data() + end, draft.size - end);
-  draft.size -= end - start;
+  remove(draft, {start, end - start});
   const Room room = inserted(draft, start, written.size());
   std::copy_n(written.begin(), room.size(), room.begin());
 }
 
 IJON_EDIT(erase_block) {
-  const Room block = existing(draft, at, length);
-  const std::uint8_t* const rest = block.data() + block.size();
-  std::memmove(block.data(), rest, draft.buffer.data() + draft.size - rest);
-  draft.size -= block.size();
+  length = std::min(length, draft.size);
+  remove(draft, {std::min(at, draft.size - length), length});
 }
 
 // Grows or shrinks a record together with the bytes that seem to give its length: all that count
@@ -129,7 +136,9 @@ IJON_EDIT(resize_record) {
   std::uint8_t* nearest = nullptr;
   bool has_counted = false;
   const auto change = static_cast<std::uint8_t>(shrinks ? -length : length);
-  for (std::size_t place = at; place-- > at - std::min<std::size_t>(at, UINT8_MAX);) {
+  const std::size_t guessed =
+      draft.size_fields != nullptr ? 0 : std::min<std::size_t>(at, UINT8_MAX);
+  for (std::size_t place = at; place-- > at - guessed;) {
     std::uint8_t& count = draft.buffer[place];
     const std::size_t end = place + 1 + count;
     if (end == draft.size && !random.one_in(4)) {

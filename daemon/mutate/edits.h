@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "mutate/odds.h"
+#include "mutate/size_fields.h"
 #include "support/bytes.h"
 #include "support/random.h"
 
@@ -18,6 +19,7 @@ namespace ijon {
 struct Draft {
   std::span<std::uint8_t> buffer;
   std::size_t size = 0;
+  SizeFields* size_fields = nullptr;  // to be kept right
 };
 
 // What edits draw on. Any list may be empty.

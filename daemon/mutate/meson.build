@@ -3,6 +3,7 @@ search_sources += files(
   'dictionary.cpp',
   'edits.cpp',
   'encodings.cpp',
+  'size_fields.cpp',
   'mutator.cpp',
   'odds.cpp',
   'recombiner.cpp',

@@ -97,6 +97,11 @@ void Mutator::mutate(const Recipe& recipe, const Parent& parent, Material& mater
   draft.size = std::min(parent.bytes.size() - lost, max_length_);
   if (draft.size > 0) std::memcpy(draft.buffer.data(), parent.bytes.data(), draft.size);
 
+  if (!parent.size_fields.empty() && !shape.one_in(tuning::one_wrong_length_in)) {
+    size_fields_.assign(parent.size_fields.begin(), parent.size_fields.end());
+    draft.size_fields = &size_fields_;
+  }
+
   material.bytes = &bytes_;
   material.snippets = snippets_.all();
   const std::span<const Edit> edits = all_edits();

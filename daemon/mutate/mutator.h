@@ -40,6 +40,7 @@ struct Parent {
   ByteView bytes;
   Focus focus;
   std::uint64_t misses = 0;  // its mutants since one last paid; the more, the wider the search
+  std::span<const SizeField> size_fields;
 };
 
 // Havoc and splice, with odds that follow what has paid. What pays differs between sites, so each
@@ -71,6 +72,7 @@ class Mutator {
   Odds tail_edits_;
   ByteOdds bytes_;
   Tokens snippets_;
+  mutable SizeFields size_fields_;  // of the draft in hand
   Strategy first_strategy_ = strategy_named(all_edits().front().name);
 };
 

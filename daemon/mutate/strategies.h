@@ -16,6 +16,7 @@ enum class Strategy : std::uint8_t {
   trimming,
   annotation_climb,
   outlines,
+  size_fields,
   next_line,
   next_record,
   comparisons,

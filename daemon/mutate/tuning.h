@@ -41,6 +41,11 @@ constexpr std::size_t least_snippet_bytes = 2;
 constexpr std::size_t most_snippet_bytes = 16;
 constexpr std::size_t most_snippets = 256;
 
+// The inputs whose outlines are remembered, and as many whose size fields are.
+constexpr std::size_t most_notes = 4096;
+// A wrong length is a test too, and a field may be a false one.
+constexpr std::size_t one_wrong_length_in = 4;
+
 // ---- Where to mutate, in bytes ----
 
 // How far from the end an edit "at the end" may lie. An entry that keeps missing is a dead end,
@@ -81,7 +86,6 @@ constexpr std::size_t one_long_repetition_in = 4;
 constexpr std::size_t most_recombined_growth = 512;
 // Words must sometimes run together, as in "0x" and "1f".
 constexpr std::size_t one_fused_word_in = 8;
-constexpr std::size_t most_outlines = 4096;
 // Of the program's own strings: how many words and phrases are kept, and of what lengths.
 constexpr std::size_t most_program_strings = 16'384;
 constexpr std::size_t least_word_bytes = 2;

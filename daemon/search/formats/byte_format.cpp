@@ -97,7 +97,9 @@ void ByteFormat::mutate(const Turn& turn, Mutants& mutants) {
   Batch& batch = mutants.batch;
   Random& random = context_.random;
   const Mutator& mutator = mutator_for(turn);
-  const Parent parent{*turn.entry.bytes, turn.entry.focus, turn.entry.misses};
+  Parent parent{*turn.entry.bytes, turn.entry.focus, turn.entry.misses};
+  if (const MeasuredInput* measured = context_.size_fields.of(parent.bytes))
+    parent.size_fields = measured->size_fields;
   Material material{.dictionary = context_.campaign.settings().dictionary,
                     .operands = context_.operands.all()};
   const std::size_t repeats = repeats_of_a_recipe(turn);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mutate/outlines.h"
+#include "mutate/size_fields.h"
 #include "mutate/stretches.h"
 #include "mutate/tokens.h"
 #include "mutate/vocabulary.h"
@@ -87,6 +88,7 @@ struct FormatContext {
   Random& random;
   Tokens& operands;
   const Outlines& outlines;
+  const Notes<MeasuredInput>& size_fields;
   RecordReader& records;
   Vocabulary& vocabulary;  // the format fills it
 };

@@ -14,6 +14,7 @@ stage_names = [
   'variation',
   'comparison',
   'outline',
+  'size_field',
   'havoc',
 ]
 

@@ -198,6 +198,19 @@ constexpr std::uint64_t mutants_before_outlining = 24;
 constexpr std::size_t most_outlined_bytes = 1024;
 constexpr std::size_t most_outlined_units = 32;
 
+// ---- Size fields ----
+
+// The stage only learns, so its own finds do not set its share of the time.
+constexpr double size_field_share = 0.1;
+// Each costs a run, and up to four more in each round if raising it loses more than one feature in
+// so many.
+constexpr std::size_t most_suspected_fields = 256;
+constexpr std::size_t features_per_lost_one = 32;
+constexpr std::size_t most_nested_lengths = 3;
+// The bytes by which a stretch is grown. Both suit items of two, three or four bytes.
+constexpr std::size_t narrow_field_growth = 12;
+constexpr std::size_t wide_field_growth = 264;
+
 // ---- Solving comparisons ----
 
 // An entry's comparisons are solved once it has had more mutants than this. Most new entries are

@@ -91,10 +91,11 @@ struct Worker {
   Evaluator evaluator{campaign, runner};
   Tokens operands{tuning::most_operands};  // from comparisons, for mutation
   Outlines outlines;
+  Notes<MeasuredInput> size_fields;
   Vocabulary vocabulary;
   RecordReader records{is_server(settings.command), settings.max_length};
-  std::unique_ptr<InputFormat> format =
-      choose_format({campaign, runner, random, operands, outlines, records, vocabulary});
+  std::unique_ptr<InputFormat> format = choose_format(
+      {campaign, runner, random, operands, outlines, size_fields, records, vocabulary});
   // The part of an input that the trimmer has lately removed for each block that it tried.
   double block_yield = tuning::least_block_yield;
   std::uint64_t calibrations = 0;         // the candidates that it has taken

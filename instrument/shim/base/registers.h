@@ -27,6 +27,9 @@ enum { IJON_FIFTH = REG_EDI, IJON_SIXTH = REG_EBP, IJON_RETURNED = REG_EAX, IJON
 #define IJON_INSTRUCTION(context) (context)->uc_mcontext.pc
 enum { IJON_FIRST, IJON_SECOND, IJON_THIRD, IJON_FOURTH, IJON_FIFTH, IJON_SIXTH };
 enum { IJON_RETURNED = 0, IJON_CALL_BYTES = 4 };
+#else
+#define IJON_STACK_POINTER(context) ((void)(context), 0)
+#define IJON_INSTRUCTION(context) ((void)(context), 0)
 #endif
 
 #endif

@@ -14,6 +14,7 @@
 
 #include "shim/base/guarded.h"
 #include "shim/base/modules.h"
+#include "shim/base/registers.h"
 #include "shim/base/segment.h"
 #include "shim/base/stand_ins.h"
 #include "shim/faults/children.h"
@@ -78,26 +79,16 @@ IJON_STAND_IN(__sysv_signal, 18, plain_sysv_signal);
 IJON_STAND_IN(_exit, 10, plain_exit);
 IJON_STAND_IN(_Exit, 10, plain_exit);
 
-#if defined(__x86_64__)
-#define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_RIP]
-#define STACK_POINTER(context) (context)->uc_mcontext.gregs[REG_RSP]
-#define RETURN_ADDRESS(context) *(const uintptr_t*)STACK_POINTER(context)
-#elif defined(__i386__)
-#define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_EIP]
-#define STACK_POINTER(context) (context)->uc_mcontext.gregs[REG_ESP]
-#define RETURN_ADDRESS(context) *(const uintptr_t*)STACK_POINTER(context)
-#elif defined(__aarch64__)
-#define INSTRUCTION(context) (context)->uc_mcontext.pc
-#define STACK_POINTER(context) (context)->uc_mcontext.sp
-#define RETURN_ADDRESS(context) (context)->uc_mcontext.regs[30]
+#if defined(__aarch64__)
+#define RETURN_ADDRESS(context) IJON_REGISTER(context, 30)
+#elif defined(IJON_REGISTER)
+#define RETURN_ADDRESS(context) *(const uintptr_t*)IJON_STACK_POINTER(context)
 #else
-#define INSTRUCTION(context) ((void)(context), 0)
-#define STACK_POINTER(context) ((void)(context), 0)
 #define RETURN_ADDRESS(context) 0
 #endif
 
 static void note_where(const ucontext_t* context) {
-  const uintptr_t instruction = (uintptr_t)INSTRUCTION(context);
+  const uintptr_t instruction = (uintptr_t)IJON_INSTRUCTION(context);
   struct ijon_code code;
   if (ijon_find_code(instruction, &code)) {
     ijon_sign_fault(instruction);
@@ -134,7 +125,7 @@ static void die_of(int number, bool is_fault, const ucontext_t* context) {
   ijon_set_status_watched(false);
   if (is_fault && ijon_faults->cause != IJON_CAUSE_NONE) {
     /* A sanitizer aborts after its report, which the program may have kept from ijond. */
-    ijon_write_stack((uintptr_t)INSTRUCTION(context), IJON_MOST_FRAMES);
+    ijon_write_stack((uintptr_t)IJON_INSTRUCTION(context), IJON_MOST_FRAMES);
   } else if (is_fault && !ijon_blame_handled_signal() &&
              ijon_claim_fault(IJON_CAUSE_SIGNAL, number)) {
     note_where(context);
@@ -144,7 +135,8 @@ static void die_of(int number, bool is_fault, const ucontext_t* context) {
 
 /* Without our signal stack, the program's handler could not have run. */
 static bool is_beyond_handler(int number, const siginfo_t* information, const ucontext_t* context) {
-  const uintptr_t distance = (uintptr_t)information->si_addr - (uintptr_t)STACK_POINTER(context);
+  const uintptr_t distance =
+      (uintptr_t)information->si_addr - (uintptr_t)IJON_STACK_POINTER(context);
   return has_own_stack && number == SIGSEGV && !(chosen[number].sa_flags & SA_ONSTACK) &&
          distance + STACK_REACH < 2 * STACK_REACH;
 }
@@ -162,7 +154,7 @@ static _Noreturn void die_stuck(int number, const ucontext_t* context) {
 
 /* A handler that returns without mending the cause gets the same signal for ever. */
 static void note_latest(int number, const siginfo_t* information, const ucontext_t* context) {
-  const uintptr_t instruction = (uintptr_t)INSTRUCTION(context);
+  const uintptr_t instruction = (uintptr_t)IJON_INSTRUCTION(context);
   const uintptr_t address = (uintptr_t)information->si_addr;
   latest.has_recurred = latest.has_returned && information->si_code > 0 &&
                         instruction == latest.instruction && address == latest.address;
@@ -394,7 +386,7 @@ void ijon_connect_signal_functions(void) {
 }
 
 static void check_for_stuck_signal(const ucontext_t* context) {
-  const bool is_handling = lies_in_handler((uintptr_t)STACK_POINTER(context));
+  const bool is_handling = lies_in_handler((uintptr_t)IJON_STACK_POINTER(context));
   latest.samples = is_handling || latest.has_recurred ? latest.samples + 1 : 0;
   latest.has_recurred = false;
   if (is_handling && latest.samples >= SAMPLES_TO_BE_STUCK)
@@ -408,7 +400,7 @@ static void take_sample(int number, siginfo_t* information, void* data) {
   const int saved_errno = errno;
   ijon_was_sampled = true;
   if (information->si_code != SI_TKILL)
-    ijon_write_stack((uintptr_t)INSTRUCTION(context), SAMPLED_FRAMES);
+    ijon_write_stack((uintptr_t)IJON_INSTRUCTION(context), SAMPLED_FRAMES);
   if (latest.thread == syscall(SYS_gettid)) {
     check_for_stuck_signal(context);
   } else if (latest.thread != 0 && information->si_code != SI_TKILL) {
