@@ -254,7 +254,7 @@ struct ijon_control {
   uint32_t run_flags; /* of the run in progress */
   uint32_t run_fault;
   uint32_t run_folded; /* some of its counters have been turned into records */
-  uint32_t unused;
+  uint32_t is_spent;   /* the program is to be started anew before the next batch */
   uint64_t run_started;
 };
 

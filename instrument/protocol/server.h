@@ -97,13 +97,17 @@ struct ijon_server {
    * after so many milliseconds. */
   int32_t waiting_process;
   uint32_t wait;
-  uint32_t is_signal_due; /* as a result of the last time that passed */
+  /* After time has passed: the milliseconds to the first timer or timeout that is left, if that is
+   * less than it held, and whether a timer is about to signal. */
+  uint32_t next_deadline;
+  uint32_t is_signal_due;
   /* Of the latest copy. libc goes on knowing a thread by its old id, since its locks hold that. */
   struct ijon_thread_id {
     int32_t known, real;
   } threads[IJON_MOST_THREADS];
 
-  struct ijon_repair repairs[IJON_MOST_REPAIRS];
+  /* i386 would align it less than the supervisor does. */
+  struct ijon_repair repairs[IJON_MOST_REPAIRS] __attribute__((aligned(8)));
 };
 
 /* A server that serves one client and ends may do so with the status 0. */

@@ -72,6 +72,7 @@ shim_sources = files(
 
   'sessions/freezer.c',
   'sessions/interrupted_call.c',
+  'sessions/passing_time.c',
   'sessions/repair.c',
   'sessions/threads.c',
 

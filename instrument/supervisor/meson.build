@@ -14,5 +14,6 @@ supervisor_sources = files(
   'startup.cpp',
   'survey.cpp',
   'templates.cpp',
+  'timekeeper.cpp',
   'waits.cpp',
 )

@@ -9,9 +9,30 @@
 #include <algorithm>
 #include <csignal>
 
+#include "supervisor/proc.h"
 #include "supervisor/tuning.h"
 
 namespace ijon::supervisor {
+namespace {
+
+using std::chrono::milliseconds;
+
+// At least a millisecond, so that a loop of sleeps lets time pass.
+milliseconds length_of_sleep(const Call& call) {
+  if (call.name == "poll") return milliseconds{call.integer(2)};
+  const std::uint64_t address = call.arguments.at(call.name == "nanosleep"          ? 0
+                                                  : call.name.starts_with("clock_") ? 2
+                                                                                    : 4);
+  const std::size_t width = call.name.ends_with("time64") ? sizeof(std::int64_t) : call.word_bytes;
+  std::uint32_t seconds = 0;
+  std::uint32_t nanoseconds = 0;
+  read_memory(call.thread, address, &seconds, sizeof seconds);
+  read_memory(call.thread, address + width, &nanoseconds, sizeof nanoseconds);
+  const auto length = std::chrono::seconds{seconds} + std::chrono::nanoseconds{nanoseconds};
+  return std::max(std::chrono::ceil<milliseconds>(length), milliseconds{1});
+}
+
+}  // namespace
 
 bool is_sleep(const Call& call) {
   if (call.name.starts_with("pselect6")) return call.integer(0) == 0 && call.arguments[4] != 0;
@@ -123,17 +144,32 @@ long Monitor::serve_thread_signal(const Call& call) const {
 
 long Monitor::serve_sleep(const Call& call) {
   if (!holds_sleeps_ || !is_sleep(call)) return proceed;
-  sleeps_[call.thread] = call.id;
+  // An order interrupts a sleep, which then comes again as a new call.
+  sleeps_[call.thread].call = call;
   return held;
 }
 
 bool Monitor::has_sleepers() {
-  std::erase_if(sleeps_, [&](const auto& sleep) { return !calls_.is_pending(sleep.second); });
+  std::erase_if(sleeps_,
+                [&](const auto& sleep) { return !calls_.is_pending(sleep.second.call.id); });
   return !sleeps_.empty();
 }
 
 void Monitor::wake_sleepers() {
-  for (const auto& [thread, id] : std::exchange(sleeps_, {})) calls_.answer(id, 0);
+  for (const auto& [thread, sleep] : std::exchange(sleeps_, {})) calls_.answer(sleep.call.id, 0);
+}
+
+milliseconds Monitor::shorten_sleeps(milliseconds time) {
+  milliseconds shortest = milliseconds::max();
+  if (!has_sleepers()) return shortest;
+  for (auto entry = sleeps_.begin(); entry != sleeps_.end();) {
+    Sleep& sleep = entry->second;
+    const milliseconds left = length_of_sleep(sleep.call) - (sleep.slept += time);
+    const bool has_woken = left.count() <= 0 && calls_.answer(sleep.call.id, 0);
+    if (!has_woken) shortest = std::min(shortest, left);
+    entry = has_woken ? sleeps_.erase(entry) : std::next(entry);
+  }
+  return shortest;
 }
 
 }  // namespace ijon::supervisor

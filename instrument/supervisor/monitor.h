@@ -54,6 +54,9 @@ class Monitor {
   void hold_sleeps() { holds_sleeps_ = true; }
   [[nodiscard]] bool has_sleepers();
   void wake_sleepers();
+  // Takes that much off each sleep, and ends those that have none left. Returns the shortest of the
+  // others.
+  std::chrono::milliseconds shorten_sleeps(std::chrono::milliseconds time);
 
  private:
   enum class Event : std::uint8_t { none, server_runs, server_may_be_idle };
@@ -71,7 +74,11 @@ class Monitor {
   Player* player_ = nullptr;
   std::vector<pollfd> sources_;
   bool holds_sleeps_ = false;
-  std::map<pid_t, std::uint64_t> sleeps_;  // the id of each thread's call
+  struct Sleep {
+    Call call;
+    std::chrono::milliseconds slept{};
+  };
+  std::map<pid_t, Sleep> sleeps_;  // by thread
 };
 
 // Whether the call does nothing but let time pass.

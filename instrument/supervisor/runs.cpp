@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <fstream>
-#include <thread>
 #include <tuple>
 
 #include "protocol/reply_shape.h"
 #include "supervisor/fork_server.h"
 #include "supervisor/proc.h"
+#include "supervisor/timekeeper.h"
 #include "supervisor/tuning.h"
 #include "support/error.h"
 
@@ -104,8 +104,7 @@ void Runs::learn_usual_ending() {
         ", but never takes a client there; it may be waiting for a connection of its own, "
         "which --socket does not allow"};
   }
-  must_serve_ = is_idle && !find_deadlock(monitor_, true);
-  must_listen_ = is_idle && !only_sleeps(monitor_);
+  must_serve_ = is_idle && (polls_ || !waits_.find_standstill().waiting);
   const bool has_exited = copy_ != 0 && has_ended(copy_);
   const int status = end();
   shared.usual_exit = has_exited && WIFEXITED(status) ? IJON_EXIT_AFTER_CLIENT : IJON_EXIT_NEVER;
@@ -120,7 +119,8 @@ void Runs::learn_usual_ending() {
 // ---- A run ----
 
 pid_t Runs::start() {
-  if (has_lost_helper_) return 0;
+  // Only an abandoned run comes here again.
+  if (monitor_.segment().control.is_spent != 0) return 0;
   ijon_segment& segment = monitor_.segment();
   ijon_snapshot_order& order = segment.control.snapshot;
   for (std::size_t number = 1; number < Templates::reused; number++) {
@@ -193,6 +193,7 @@ void Runs::begin(ByteView input) {
     secondaries_left_ += asks_for_secondary(message) ? 1 : 0;
   }
   conversation_ = {};
+  stuck_.reset();
   is_resumed_ = has_obeyed_ = false;
 }
 
@@ -285,34 +286,20 @@ bool Runs::await() {
   return false;
 }
 
-bool Runs::pass_time(pid_t process, milliseconds time) {
-  ijon_server& shared = monitor_.shared();
-  shared.passing = time.count();
-  shared.wait_number++;
-  for (const pid_t thread : monitor_.processes().find(process)->live_threads())
-    monitor_.order(process, thread, IJON_THREAD_PASS_TIME);
-  if (!monitor_.await_idle(copy_, deadline_)) return false;
-  if (std::exchange(shared.is_signal_due, 0) == 0) return true;
-  std::this_thread::sleep_for(std::chrono::microseconds{IJON_SIGNAL_DELAY_MICROSECONDS});
-  return monitor_.await_idle(copy_, deadline_);
-}
-
-// The time passes from one timer to the next, since each may set another. Only a process with a
-// fixed clock tells when that is.
+// Most sessions end with no reply, so there the server is asked nothing. Only a process with a
+// fixed clock has told of its first timer by itself.
 bool Runs::wait(bool until_reply) {
-  ijon_server& shared = monitor_.shared();
-  milliseconds left = until_reply ? latest_reply_ : Player::longest_wait;
-  for (int timers = 1; left.count() > 0 && shared.has_own_clocks != 0; timers++) {
-    const pid_t process = std::exchange(shared.waiting_process, 0);
-    const bool is_due =
-        milliseconds{shared.wait} <= left && monitor_.processes().find(process) != nullptr;
-    if (until_reply && (!is_due || player_->has_reply())) break;
-    const milliseconds step =
-        is_due && timers < tuning::most_timers_in_a_wait ? milliseconds{shared.wait} : left;
-    left -= step;
-    if (!pass_time(is_due ? process : copy_, step)) return false;
+  const ijon_server& shared = monitor_.shared();
+  const milliseconds limit = until_reply ? latest_reply_ : Player::longest_wait;
+  Timekeeper time(monitor_, copy_, deadline_, false);
+  for (int timers = 0; time.passed() < limit; timers++) {
+    const milliseconds left = limit - time.passed();
+    if (until_reply && (shared.waiting_process == 0 || milliseconds{shared.wait} > left ||
+                        player_->has_reply() || timers == tuning::most_timers_before_a_reply))
+      break;
+    if (!time.pass(until_reply ? milliseconds{shared.wait} : std::min(time.next_step(), left)))
+      return false;
   }
-  if (!until_reply) monitor_.wake_sleepers();
   return true;
 }
 
@@ -328,41 +315,45 @@ bool Runs::counts(ijon_cause cause) const {
   return faults.cause == IJON_CAUSE_NONE && (faults.ignored >> cause & 1U) == 0;
 }
 
-// Gives a server whose clients have left every chance to wait for the next. Returns whether it is
-// still alive. One that sleeps in an endless loop instead keeps us here, until ijond ends the hang.
+// Gives a server whose clients have left all the time that it needs to wait for the next. Returns
+// whether it is still alive. One that loops instead keeps us here, until ijond ends the hang.
 bool Runs::settle() {
-  // ijond's request for a stack wakes it for a moment, so the end of its sleeps is seen twice.
-  for (bool has_slept = false; must_listen_;) {
-    const bool sleeps = monitor_.has_sleepers() && only_sleeps(monitor_);
-    if (!std::exchange(has_slept, sleeps) && !sleeps) break;
-    if (sleeps) monitor_.wake_sleepers();
-    if (!monitor_.await_idle(copy_)) return false;
+  Timekeeper time(monitor_, copy_, deadline_, true);
+  // A signal, as for a sample of the stack, makes it look awake. So a recovery must be seen twice.
+  for (bool was_waiting = false;;) {
+    const auto [deadlocked, waiting] = waits_.find_standstill();
+    const bool is_waiting = waiting && must_serve_ && !(polls_ && monitor_.has_sleepers());
+    stuck_ = deadlocked;
+    if (stuck_ || (!std::exchange(was_waiting, is_waiting) && !is_waiting)) return true;
+    const milliseconds step = is_waiting ? time.next_step() : milliseconds{};
+    if (step == milliseconds::max()) {
+      stuck_ = waits_.find_standstill().waiting;
+      return true;
+    }
+    if (!time.pass(step)) break;
   }
-  const auto find_stuck = [&] {
-    return counts(IJON_CAUSE_DEADLOCK) ? find_deadlock(monitor_, must_serve_) : std::nullopt;
-  };
-  stuck_ = find_stuck();
-  if (!stuck_) return true;
-  // An alarm may yet end the wait.
-  if (!pass_time(copy_, tuning::longest_alarm)) return false;
-  stuck_ = find_stuck();
-  return true;
+  is_helper_suspect_ = true;
+  return false;
 }
 
-// No copy brings a helper back, so the server is then started anew.
+// No copy brings a helper back or frees a stuck one, so the server is then started anew. A signal
+// may be the server's own way to end one, and the shim has reported any crash.
 void Runs::check_helpers() {
+  ijon_segment& segment = monitor_.segment();
   for (const pid_t helper : helpers_) {
     const Process* const process = monitor_.processes().find(helper);
-    if (process != nullptr && !process->live_threads().empty()) continue;
-    has_lost_helper_ = true;
-    if (status_of_zombie(helper) != 0 && counts(IJON_CAUSE_EXIT))
-      monitor_.segment().faults.cause = IJON_CAUSE_EXIT;
+    const bool has_ended = process == nullptr || process->live_threads().empty();
+    if (has_ended || stuck_ || is_helper_suspect_)
+      segment.control.is_spent = segment.control.stop = 1;
+    const int status = has_ended ? status_of_zombie(helper) : 0;
+    if (WIFEXITED(status) && WEXITSTATUS(status) != 0 && counts(IJON_CAUSE_EXIT))
+      segment.faults.cause = IJON_CAUSE_EXIT;
   }
 }
 
 void Runs::check_idle_server() {
   ijon_segment& segment = monitor_.segment();
-  if (stuck_) {
+  if (stuck_ && counts(IJON_CAUSE_DEADLOCK)) {
     monitor_.order(stuck_->process, stuck_->thread, IJON_THREAD_REPORT_DEADLOCK);
     monitor_.await_idle(copy_);
     if (counts(IJON_CAUSE_DEADLOCK)) segment.faults.cause = IJON_CAUSE_DEADLOCK;

@@ -54,7 +54,6 @@ class Runs final : Player::Server {
   void begin(ByteView input);
   bool enter_copy(std::size_t number);
   bool converse();
-  bool pass_time(pid_t process, std::chrono::milliseconds time);
   [[nodiscard]] bool is_at_cut() const;
   bool take_snapshot();
   bool settle();
@@ -70,6 +69,7 @@ class Runs final : Player::Server {
   const Scratch& scratch_;
   std::list<Lifeline> lifelines_;
   Peers peers_;
+  Waits waits_{monitor_, peers_.socket().inode};
   std::string transcript_path_;
 
   std::set<ino_t> base_sockets_;
@@ -77,11 +77,10 @@ class Runs final : Player::Server {
   Clock::duration base_life_{};
   // A reply does not wait for a timer that is further off, since one such runs with no client too.
   std::chrono::milliseconds latest_reply_ = Player::longest_wait;
-  bool polls_ = false;        // it looks at its socket between sleeps
-  bool must_serve_ = false;   // it waits for another client when one has left
-  bool must_listen_ = false;  // and does not just sleep then
+  bool polls_ = false;       // it looks at its socket between sleeps
+  bool must_serve_ = false;  // it waits for another client when one has left
   std::vector<pid_t> helpers_;
-  bool has_lost_helper_ = false;
+  bool is_helper_suspect_ = false;  // the server has ended in a standstill
   std::array<Snapshot, Templates::count> snapshots_;
 
   bool has_threads_ = false;

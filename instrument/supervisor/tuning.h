@@ -40,11 +40,11 @@ constexpr std::size_t most_reused_runs = 4096;
 // How often in a row the sleeping threads are woken while they leave a message unread.
 constexpr int most_wakings = 8;
 
-// The timers that go off in one wait of the client. The rest of its time then passes at once.
-constexpr int most_timers_in_a_wait = 16;
-
-// A server that seems stuck first gets this much time, in which its alarm can go off.
-constexpr std::chrono::milliseconds longest_alarm = 1h;
+// A step of time is at least the time that has passed, divided by the first, up to the second.
+constexpr int steps_in_time_passed = 4;
+constexpr std::chrono::milliseconds longest_least_step = 1s;
+// The timers that may go off while the client waits for a reply.
+constexpr int most_timers_before_a_reply = 16;
 
 // Clients take their ports from here on, below those that the kernel hands out. So a run sees the
 // same ports each time.

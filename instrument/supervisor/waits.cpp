@@ -2,11 +2,13 @@
 
 #include <linux/futex.h>
 #include <sys/select.h>
+#include <sys/xattr.h>
 
 #include <algorithm>
 #include <bitset>
 
 #include "supervisor/proc.h"
+#include "supervisor/timekeeper.h"
 
 namespace ijon::supervisor {
 namespace {
@@ -43,17 +45,6 @@ bool is_endless_futex_wait(const Call& call) {
          (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET);
 }
 
-bool is_wait_for_child(const Call& call) { return call.name == "wait4" || call.name == "waitid"; }
-
-// Only the server's own threads, processes and timers can end such a wait.
-bool is_inner_wait(const Call& call) {
-  if (call.name == "pause" || call.name == "rt_sigsuspend") return true;
-  if (call.name != "read" && call.name != "readv" && call.name != "write" && call.name != "writev")
-    return false;
-  const std::string target = target_of(call.thread, call.integer(0));
-  return target.starts_with("pipe:") || target == "anon_inode:[eventfd]";
-}
-
 // The id that glibc has noted in the mutex that the call waits for, or 0 if that is no mutex. Its
 // inner locks are waited for in the same way, but no counts follow them.
 pid_t owner_awaited(const Call& call) {
@@ -83,45 +74,60 @@ bool waits_on(Monitor& monitor, const Process& process, ino_t socket) {
   });
 }
 
-bool only_sleeps(Monitor& monitor) {
-  bool sleeps = false;
-  for (const Process& process : monitor.processes().all()) {
-    if (process.is_helper) continue;
-    for (const pid_t thread : process.live_threads()) {
-      const BlockedCall call = monitor.blocked_call(thread);
-      sleeps |= is_sleep(call);
-      if (!is_sleep(call) && !is_endless_futex_wait(call) && !is_wait_for_child(call) &&
-          !is_inner_wait(call))
-        return false;
-    }
+// A local socket can lead nowhere else, since the server may connect only to its own.
+bool Waits::is_inner_descriptor(pid_t thread, int number) const {
+  const std::string target = target_of(thread, number);
+  if (!target.starts_with("socket:")) {
+    return target.starts_with("pipe:") || target == "anon_inode:[eventfd]" ||
+           target == "anon_inode:[timerfd]" || target == "anon_inode:[signalfd]";
   }
-  return sleeps;
+  std::array<char, 32> protocol{};
+  ::getxattr(proc_path(thread, "fd/" + std::to_string(number)).c_str(), "system.sockprotoname",
+             protocol.data(), protocol.size() - 1);
+  return std::string_view(protocol.data()).starts_with("UNIX") &&
+         socket_inode(thread, number) != socket_;
 }
 
-std::optional<StuckThread> find_deadlock(Monitor& monitor, bool must_serve) {
+bool Waits::is_inner(const BlockedCall& call, pid_t process) {
+  const auto is_any = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::any_of(names, [&](auto name) { return call.name.starts_with(name); });
+  };
+  if (is_sleep(call) || is_endless_futex_wait(call) || is_any({"wait", "pause", "rt_sigsuspend"}))
+    return true;
+  const std::int32_t site = ijon_call_site(call.stack, call.instruction);
+  if (serving_sites_.contains(site)) return false;
+  std::vector<int> awaited = descriptors_awaited(call);
+  if (is_any({"write"})) awaited.push_back(call.integer(0));
+  std::erase(awaited, -1);
+  if (std::ranges::count(awaited, socket_,
+                         [&](int one) { return socket_inode(call.thread, one); }) > 0)
+    serving_sites_.insert(site);
+  if (!std::ranges::all_of(awaited, [&](int one) { return is_inner_descriptor(call.thread, one); }))
+    return false;
+  if (is_any({"read", "write", "recv", "accept"})) return true;
+  // These may have a timeout, which only the shim can tell of.
+  return is_any({"futex", "rt_sigtimedwait", "poll", "ppoll", "epoll_", "pselect"}) &&
+         monitor_.shared().has_own_clocks != 0 && takes_orders(process);
+}
+
+Standstill Waits::find_standstill() {
   struct Wait {
     pid_t process;
     pid_t owner;  // of the mutex, or 0
   };
   std::map<pid_t, Wait> waits;
-  std::optional<StuckThread> last_waiter;
-  bool can_wake = !must_serve;
-  const bool has_helpers = !monitor.processes().live_helpers().empty();
-  for (const Process& process : monitor.processes().all()) {
-    if (process.is_helper) continue;
+  std::optional<StuckThread> waiting;
+  bool can_wake = false;
+  for (const Process& process : monitor_.processes().all()) {
     for (const pid_t thread : process.live_threads()) {
-      const BlockedCall call = monitor.blocked_call(thread);
-      const bool is_endless = is_endless_futex_wait(call);
-      waits[thread] = {process.id, is_endless ? monitor.real_id(owner_awaited(call)) : 0};
-      // A futex that processes share may be a helper's to release, unless it is that of
-      // `pthread_join`.
-      const bool is_private = is_endless && (call.integer(1) & FUTEX_PRIVATE_FLAG) != 0;
-      const bool is_join =
-          is_endless &&
-          std::ranges::count(process.threads, monitor.real_id(call.integer(2)), &Thread::id) > 0;
-      const bool is_inner = !can_wake && !has_helpers && is_inner_wait(call);
-      can_wake |= !is_private && !is_join && !is_inner && !is_wait_for_child(call);
-      if (is_private || is_inner) last_waiter = {process.id, thread};
+      if (process.is_helper && can_wake) break;
+      const BlockedCall call = monitor_.blocked_call(thread);
+      can_wake = can_wake || !is_inner(call, process.id);
+      if (process.is_helper) continue;
+      waits[thread] = {process.id,
+                       is_endless_futex_wait(call) ? monitor_.real_id(owner_awaited(call)) : 0};
+      // The newest is the likeliest to be the one that served the client.
+      if (!call.name.starts_with("wait") || !waiting) waiting = {process.id, thread};
     }
   }
   for (const auto& [thread, wait] : waits) {
@@ -129,11 +135,11 @@ std::optional<StuckThread> find_deadlock(Monitor& monitor, bool must_serve) {
     for (std::size_t steps = 0; steps < waits.size() && owner != 0; steps++) {
       const auto next = waits.find(owner);
       if (owner == thread || (steps == 0 && next == waits.end()))
-        return StuckThread{wait.process, thread};
+        return {.deadlocked = StuckThread{wait.process, thread}};
       owner = next == waits.end() ? 0 : next->second.owner;
     }
   }
-  return can_wake ? std::nullopt : last_waiter;
+  return {.waiting = can_wake ? std::nullopt : waiting};
 }
 
 }  // namespace ijon::supervisor

@@ -92,17 +92,30 @@ TEST_CASE("servers: a call fails, or time passes, between two messages") {
   check_variation("io", "io", "send at lease.c:");
 }
 
-TEST_CASE("servers: one that never serves again has failed, unless its alarm frees it") {
+TEST_CASE("servers: one that never serves again has failed, unless time frees it") {
   if (is_handed_over()) return;
   const Server server("stalls.c");
-  const auto shown = [&](const std::string& input) {
-    return server.play("messages", input, {"--socket", tcp, "--timeout", "2000"}, {"alone", tcp});
+  const auto shown = [&](const std::string& style, const std::string& message, int timeout = 9000) {
+    return server.play("messages", message + "\n",
+                       {"--socket", tcp, "--timeout", std::to_string(timeout)}, {style, tcp});
   };
-  CHECK(contains(shown("PIPE\n").output, "failed: deadlock"));
-  CHECK(contains(shown("PAUSE\n").output, "failed: deadlock"));
-  CHECK(contains(shown("DOZE\n").output, "failed: hang in obey"));
-  CHECK(contains(shown("NAPS\n").output, "failed: SIGABRT"));
-  CHECK(shown("GUARDED\n").status == 0);
+  for (const std::string style : {"alone", "helped", "joined"}) {
+    CAPTURE(style);
+    for (const char* message : {"PIPE", "PAUSE", "ENDLESS"})
+      CHECK(contains(shown(style, message).output, "failed: deadlock in obey"));
+    CHECK(contains(shown(style, "NAPS").output, "failed: SIGABRT"));
+    CHECK(shown(style, "PENALTY").status == 0);
+  }
+  CHECK(contains(shown("alone", "DOZE", 300).output, "failed: hang"));
+  CHECK(shown("alone", "GUARDED").status == 0);
+  CHECK(shown("alone", "RETRY").status == 0);
+}
+
+TEST_CASE("servers: waits add up for a timeout of over a second") {
+  if (is_handed_over()) return;
+  CHECK(Server("stalls.c")
+            .play("messages", "LONG\n@ijon wait\n@ijon wait\n", {"--socket", tcp}, {"threads", tcp})
+            .output.ends_with("wait\\n\n> @ijon wait\\n\n< 250 after 2 seconds\\n\n"));
 }
 
 TEST_CASE("servers: a session that makes a helper fail is blamed, and the next has a new helper") {

@@ -220,12 +220,17 @@ void ProcessExecutor::recover(const Driver::Attempt& attempt, const RunLimits& l
                      .signal = has_crashed ? signal : 0});
   }
   has_lost_server_ = is_server_lost && attempt.count == 1 && runs_.empty();
+  if (is_server_lost) update_facts();
   if (is_server_lost) warnings_.push_back(attempt.server_loss + "; starting it again");
   start(limits.interrupt);
 }
 
 void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits limits,
                               const ijon_snapshot_order& snapshot) {
+  if ((*segment_)->control.is_spent != 0) {
+    runs_.clear();
+    return this->start(limits.interrupt);
+  }
   const Clock::time_point start = Clock::now();
   if (suspects_ > 0) {
     limits.most_inputs = 1;
@@ -237,7 +242,8 @@ void ProcessExecutor::attempt(const Batch& batch, std::size_t first, RunLimits l
   if (options_.annotations) probes_.set_orders(orders_);
   // A program with no shim would die of the signal.
   if (!options_.diagnose || !facts_.has_shim) limits.stack_samples = 0;
-  (*segment_)->reuse.is_wanted = limits.may_reuse && facts_.has_own_main ? 1 : 0;
+  (*segment_)->reuse.is_wanted =
+      limits.may_reuse && facts_.has_own_main && facts_.reuse_obstacle.empty() ? 1 : 0;
   (*segment_)->control.snapshot = snapshot;
   (*segment_)->control.watched_place = watched_place_;
   if (options_.diagnose) {

@@ -27,7 +27,8 @@ enum { REWIND_STATUS = 0x4e4f4a49 };
 #ifdef __x86_64__
 #define WORKSPACE_ADDRESS ((long)0x2a << 40)
 #else
-#define WORKSPACE_ADDRESS 0x50000000L
+/* A wild pointer must not land here, so the top byte is neither text nor a boundary value. */
+#define WORKSPACE_ADDRESS ((long)0xa6000000UL)
 #endif
 
 /* The start of the floating-point state, which has its modes and flags. */

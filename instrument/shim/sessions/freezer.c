@@ -22,14 +22,14 @@
 #include "shim/probes/units.h"
 #include "shim/running/reused_process.h"
 #include "shim/sessions/interrupted_call.h"
+#include "shim/sessions/passing_time.h"
 #include "shim/sessions/repair.h"
 #include "shim/sessions/system.h"
 #include "shim/sessions/threads.h"
 #include "shim/world/choices.h"
 #include "shim/world/clock.h"
-#include "shim/world/timers.h"
 
-enum { MESSAGE_BYTES = 64, STATUS_BITS = 0xff, MICROSECOND = 1000, MILLISECOND = 1000000 };
+enum { MESSAGE_BYTES = 64, STATUS_BITS = 0xff };
 
 IJON_OPTIONAL void __lsan_disable(void);
 IJON_OPTIONAL void __lsan_enable(void);
@@ -136,29 +136,18 @@ static _Noreturn void ijon_report_deadlock(const ucontext_t* context) {
   ijon_sleep_for_good();
 }
 
-/* Each thread of the process gets the order. Returns the milliseconds. */
-static uint32_t pass_time(void) {
-  static uint32_t last_number;
-  struct ijon_server* const server = ijon_server();
-  const uint32_t number = server->wait_number;
-  const uint32_t passed = server->passing;
-  if (__atomic_exchange_n(&last_number, number, __ATOMIC_RELAXED) == number) return passed;
-  ijon_pass_time((uint64_t)passed * MILLISECOND);
-  server->is_signal_due = ijon_hasten_signal_timers(
-      (uint64_t)passed * MILLISECOND, (uint64_t)IJON_SIGNAL_DELAY_MICROSECONDS * MICROSECOND);
-  return passed;
-}
-
 static void ijon_obey(int number, siginfo_t* order, void* context) {
   const int saved_errno = errno;
   (void)number;
   const uint32_t timeout = ijon_note_timeout(order, context);
-  uint32_t passed = 0;
+  bool has_timed_out = false;
   switch ((enum ijon_thread_order)order->si_uid) {
     case IJON_THREAD_PARK: ijon_park_thread(); break;
     case IJON_THREAD_FORK_BASE: make_template(false, context); break;
     case IJON_THREAD_FORK_SNAPSHOT: make_template(true, context); break;
-    case IJON_THREAD_PASS_TIME: passed = pass_time(); break;
+    case IJON_THREAD_PASS_TIME:
+      has_timed_out = ijon_pass_ordered_time(order, context, timeout);
+      break;
     case IJON_THREAD_REWIND: ijon_rewind_server(); break;
     case IJON_THREAD_SHOW_STACK: ijon_show_stack_to_leak_checker(); ijon_sleep_for_good();
     case IJON_THREAD_CHECK_LEAKS:
@@ -166,7 +155,7 @@ static void ijon_obey(int number, siginfo_t* order, void* context) {
       ijon_sleep_for_good();
     case IJON_THREAD_REPORT_DEADLOCK: ijon_report_deadlock(context);
   }
-  ijon_resume_call(order, context, timeout <= ijon_server()->elapsed + passed);
+  ijon_resume_call(order, context, has_timed_out || timeout <= ijon_server()->elapsed);
   errno = saved_errno;
 }
 

@@ -16,7 +16,7 @@
 
 #ifdef IJON_REGISTER
 
-enum { MILLISECONDS = 1000, NANOSECONDS_PER_MILLISECOND = 1000000 };
+enum { MILLISECOND = 1000000, SECOND = 1000000000 };
 
 uintptr_t ijon_instruction_of(const ucontext_t* context) {
   return (uintptr_t)IJON_INSTRUCTION(context);
@@ -35,8 +35,14 @@ static struct timespec* time_left_of(const siginfo_t* order, const ucontext_t* c
                                          : NULL;
 }
 
-static int64_t milliseconds_of(const struct timespec* time) {
-  return (int64_t)time->tv_sec * MILLISECONDS + time->tv_nsec / NANOSECONDS_PER_MILLISECOND;
+static int64_t nanoseconds_of(const struct timespec* time) {
+  const time_t seconds = time->tv_sec < INT32_MAX ? time->tv_sec : INT32_MAX;
+  return (int64_t)seconds * SECOND + time->tv_nsec;
+}
+
+/* It rounds up, so that no wait ends early. */
+static int64_t in_milliseconds(int64_t nanoseconds) {
+  return nanoseconds > 0 ? (nanoseconds + MILLISECOND - 1) / MILLISECOND : 0;
 }
 
 /* Condition variables and semaphores wait so, until a deadline on the real clock. */
@@ -47,23 +53,40 @@ static int64_t timeout_of_futex(const ucontext_t* context) {
   struct timespec now = {0};
   IJON_SYSTEM(clock_gettime, operation & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC,
               &now);
-  const int64_t left = milliseconds_of(deadline) - milliseconds_of(&now);
-  /* One that is over needs no help. */
-  return left > 0 ? left : -1;
+  return in_milliseconds(nanoseconds_of(deadline) - nanoseconds_of(&now));
+}
+
+/* The register that holds the call's timeout in milliseconds, or -1. */
+static int timeout_register_of(const siginfo_t* order) {
+  switch (order->si_errno) {
+#ifdef SYS_poll
+    case SYS_poll: return IJON_THIRD;
+    case SYS_epoll_wait:
+#endif
+    case SYS_epoll_pwait: return IJON_FOURTH;
+    default: return -1;
+  }
 }
 
 static int64_t timeout_of(const siginfo_t* order, const ucontext_t* context) {
   const struct timespec* left = time_left_of(order, context);
-  if (left) return milliseconds_of(left);
-  switch (order->si_errno) {
-    case SYS_futex: return timeout_of_futex(context);
-#ifdef SYS_poll
-    case SYS_poll: return (int)IJON_REGISTER(context, IJON_THIRD);
-    case SYS_epoll_wait:
-#endif
-    case SYS_epoll_pwait: return (int)IJON_REGISTER(context, IJON_FOURTH);
-    default: return -1;
+  if (left) return in_milliseconds(nanoseconds_of(left));
+  if (order->si_errno == SYS_futex) return timeout_of_futex(context);
+  const int index = timeout_register_of(order);
+  return index < 0 ? -1 : (int)IJON_REGISTER(context, index);
+}
+
+/* A futex's deadline is the shim's own translation of the program's, and so may be changed. */
+void ijon_shorten_call(const siginfo_t* order, ucontext_t* context, uint32_t milliseconds) {
+  struct timespec* const time = order->si_errno == SYS_futex
+                                    ? (struct timespec*)IJON_REGISTER(context, IJON_FOURTH)
+                                    : time_left_of(order, context);
+  if (!time) {
+    IJON_REGISTER(context, timeout_register_of(order)) -= milliseconds;
+    return;
   }
+  const int64_t left = nanoseconds_of(time) - (int64_t)milliseconds * MILLISECOND;
+  *time = (struct timespec){(time_t)(left / SECOND), (long)(left % SECOND)};
 }
 
 uint32_t ijon_note_timeout(const siginfo_t* order, const ucontext_t* context) {
@@ -92,6 +115,10 @@ uintptr_t ijon_instruction_of(const ucontext_t* context) { return (void)context,
 
 uint32_t ijon_note_timeout(const siginfo_t* order, const ucontext_t* context) {
   return (void)order, (void)context, UINT32_MAX;
+}
+
+void ijon_shorten_call(const siginfo_t* order, ucontext_t* context, uint32_t milliseconds) {
+  (void)order, (void)context, (void)milliseconds;
 }
 
 void ijon_resume_call(const siginfo_t* order, ucontext_t* context, bool has_timed_out) {

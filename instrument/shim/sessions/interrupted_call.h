@@ -14,6 +14,9 @@
  * also enters that in ijon_server.shortest_timeout. */
 uint32_t ijon_note_timeout(const siginfo_t* order, const ucontext_t* context);
 
+/* Takes that much off the call's timeout, which must be longer. */
+void ijon_shorten_call(const siginfo_t* order, ucontext_t* context, uint32_t milliseconds);
+
 /* Has the thread make the call again when the handler returns, or see it time out. */
 void ijon_resume_call(const siginfo_t* order, ucontext_t* context, bool has_timed_out);
 

@@ -46,7 +46,8 @@ static _Alignas(8) uint64_t paced_since;
 
 /* All in nanoseconds. The time of day has been set back by `rewound`. */
 static uint64_t elapsed, elapsed_at_start, rewound;
-static uint64_t computed; /* the part of `elapsed` that was no sleep or wait */
+static uint64_t slept_ahead; /* what is left of a server's sleep, which moves them as it begins */
+static uint64_t computed;    /* the part of `elapsed` that was no sleep or wait */
 
 static struct {
   uint64_t readings;
@@ -187,6 +188,13 @@ void ijon_pass_time(uint64_t nanoseconds) {
   ijon_hasten_timers(nanoseconds);
 }
 
+void ijon_pass_time_asleep(uint64_t nanoseconds) {
+  const uint64_t counted = nanoseconds < slept_ahead ? nanoseconds : slept_ahead;
+  slept_ahead -= counted;
+  elapsed -= counted;
+  ijon_pass_time(nanoseconds);
+}
+
 static void pass_chosen_time(void) {
   if (ijon_shim_varied >> IJON_VARY_CLOCK & 1)
     ijon_pass_time((uint64_t)ijon_choose_time_step() * SECOND);
@@ -288,7 +296,7 @@ static bool skip_sleep(uint64_t time) {
   if (!ijon_has_fixed_clock()) return false;
   /* The supervisor says when a server's sleep ends. */
   if (is_server()) {
-    elapsed += time;
+    elapsed += slept_ahead = time;
     return false;
   }
   if (awaits_something_real()) {

@@ -30,6 +30,8 @@ struct timespec ijon_time_of_day(void);
 
 /* Moves the program's own clocks, and the timerfds that run on them. */
 void ijon_pass_time(uint64_t nanoseconds);
+/* The same, while a server with a fixed clock sleeps. */
+void ijon_pass_time_asleep(uint64_t nanoseconds);
 
 /* Call it before a wait. It returns the monotonic time at which that one would time out. If a
  * choice has let that much time pass, it sets `is_over`. */

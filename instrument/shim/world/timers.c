@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
@@ -55,30 +56,30 @@ void ijon_hasten_timers(uint64_t nanoseconds) {
   errno = saved_errno;
 }
 
-static bool hasten_alarm(uint64_t nanoseconds, uint64_t least) {
+static uint64_t hasten_alarm(uint64_t nanoseconds, uint64_t least) {
   struct itimerval alarm = {0};
   struct timeval* const left = &alarm.it_value;
   syscall(SYS_getitimer, ITIMER_REAL, &alarm);
-  if (!timerisset(left)) return false;
+  if (!timerisset(left)) return UINT64_MAX;
   const uint64_t rest = rest_of(
       (uint64_t)left->tv_sec * SECOND + (uint64_t)left->tv_usec * MICROSECOND, nanoseconds, least);
   *left = (struct timeval){(time_t)(rest / SECOND), (long)(rest % SECOND / MICROSECOND)};
   syscall(SYS_setitimer, ITIMER_REAL, &alarm, NULL);
-  return rest == least;
+  return rest;
 }
 
 /* The kernel counts a process's timers from 0. */
-bool ijon_hasten_signal_timers(uint64_t nanoseconds, uint64_t least) {
-  bool is_due = hasten_alarm(nanoseconds, least);
+uint64_t ijon_hasten_signal_timers(uint64_t nanoseconds, uint64_t least) {
+  uint64_t shortest = hasten_alarm(nanoseconds, least);
   for (int timer = 0; timer < MOST_TIMERS; timer++) {
     struct itimerspec setting;
     const uint64_t left = read_timer(SYS_timer_gettime, timer, &setting);
     if (left == 0) continue;
     const uint64_t rest = rest_of(left, nanoseconds, least);
     set_timer(SYS_timer_settime, timer, setting, rest);
-    is_due |= rest == least;
+    if (rest < shortest) shortest = rest;
   }
-  return is_due;
+  return shortest;
 }
 
 uint64_t ijon_time_to_first_timer(void) {

@@ -3,7 +3,6 @@
 #ifndef IJON_SHIM_WORLD_TIMERS_H
 #define IJON_SHIM_WORLD_TIMERS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
@@ -15,8 +14,8 @@ void ijon_note_timer(int file);
 void ijon_hasten_timers(uint64_t nanoseconds);
 
 /* The same for the alarm and the POSIX timers, except that each keeps at least `least` nanoseconds.
- * Returns whether one has only that much left. */
-bool ijon_hasten_signal_timers(uint64_t nanoseconds, uint64_t least);
+ * Returns the shortest time that is then left, or UINT64_MAX. */
+uint64_t ijon_hasten_signal_timers(uint64_t nanoseconds, uint64_t least);
 
 /* Of the timerfds, in nanoseconds, or UINT64_MAX if none is armed. */
 uint64_t ijon_time_to_first_timer(void);

@@ -1,5 +1,6 @@
 /* A server whose commands each wait for something other than the client: `stalls STYLE SOCKET`.
- * With `threads` each client gets one, and with `helped` there is a second process. */
+ * With `threads` each client gets one, with `joined` the next one waits for that, and with `helped`
+ * there is a second process. */
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -53,6 +54,11 @@ static void obey(int client, char* message) {
   if (is(message, "GUARDED")) alarm(30);
   if (is(message, "PIPE") || is(message, "GUARDED")) read(answers[0], message, 1);
   if (is(message, "PAUSE")) pause();
+  if (is(message, "ENDLESS")) poll(&(struct pollfd){answers[0], POLLIN}, 1, -1);
+  if (is(message, "LONG") && poll(&(struct pollfd){answers[0], POLLIN}, 1, 2 * SECOND) == 0)
+    dprintf(client, "250 after %d seconds\n", (int)(time(NULL) - start));
+  for (int count = 0; count < 3 && is(message, "RETRY"); count++) alarm(30), pause();
+  while (is(message, "PENALTY") && time(NULL) < start + 60) usleep(SECOND);
   while (is(message, "DOZE")) sleep(1);
   if (is(message, "NAPS")) {
     for (int count = 0; count < 20; count++) usleep(1);
@@ -84,6 +90,8 @@ int main(int count, char** arguments) {
     pthread_t thread;
     if (is(arguments[1], "threads"))
       pthread_create(&thread, NULL, serve, client);
+    else if (is(arguments[1], "joined"))
+      pthread_create(&thread, NULL, serve, client), pthread_join(thread, NULL);
     else
       serve(client);
   }
