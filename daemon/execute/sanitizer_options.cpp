@@ -17,6 +17,8 @@ Options defaults_for(RunPurpose purpose, const FaultPolicy& policy, bool has_sup
   if (!policy.checks_allocations()) options.emplace_back("allocator_may_return_null=1");
   if (purpose == RunPurpose::fuzzing) {
     options.insert(options.end(), {"detect_leaks=0", "malloc_context_size=0"});
+    // ASan looks through all its spare frames after each longjmp or throw. This leaves an eighth.
+    options.emplace_back("max_uar_stack_size_log=17");
   }
   // Naming frames takes a tenth of a second for each report. But a suppression matches by name.
   if (purpose != RunPurpose::by_hand && !has_suppressions) options.emplace_back("symbolize=0");

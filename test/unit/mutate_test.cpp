@@ -70,6 +70,34 @@ TEST_CASE("a record grows together with its lengths, the nested one too") {
   CHECK(consistent > 30);
 }
 
+TEST_CASE("sizes and offsets stay right through any insertions and removals") {
+  // An offset to the last byte, a length that counts itself, and one inside that.
+  const Bytes original = to_bytes(as_bytes(std::string("\0\11\7\0\4abcd!", 10)));
+  const SizeFields fields{{{0, 2}, true, {0, 9}}, {{2, 2}, false, {2, 7}}, {{4, 1}, false, {5, 4}}};
+  Random random(1);
+  Bytes input = original;
+  SizeFields followed = fields;
+  for (int step = 0; step < 200; step++) {
+    const std::size_t content = input.size() - 6;
+    const std::size_t at = 5 + random.below(content + 1);
+    const ByteRange range{at, random.below(9)};
+    const auto start = input.begin() + static_cast<std::ptrdiff_t>(at);
+    if (range.end() < input.size()) {
+      input.erase(start, start + static_cast<std::ptrdiff_t>(range.length));
+      follow_removal(followed, input, range);
+    } else {
+      input.insert(start, range.length, 'x');
+      follow_insertion(followed, input, range);
+    }
+    REQUIRE(input.at(input[1]) == '!');
+    REQUIRE(input[2] == input.size() - 3);
+    REQUIRE(input[4] == input.size() - 6);
+  }
+  input.erase(input.begin() + 3);
+  follow_removal(followed, input, {3, 1});
+  CHECK(followed.size() == 2);
+}
+
 TEST_CASE("a partner is joined on whole") {
   Random random(1);
   CHECK(edited_at_end("insert-partner", "parent ", random) == "parent partner");

@@ -66,6 +66,22 @@ TEST_CASE("solver: an operand is replaced where it stands, or climbed where it i
   CHECK(found.summary.counters.executions < (factor == 1 ? 300U : 5000U));
 }
 
+TEST_CASE("size fields: a length is learnt with its stretch, and a mere tag is not") {
+  FakeCampaign fake([](std::string_view input, FakeRun& run) {
+    if (input.empty() || input[0] != 2) return;
+    run.take_edge(1);
+    const std::size_t end = 5 + std::size_t{word_at(input, 1)};
+    if (end < input.size() && input[end] == '!') run.take_edge(2);
+  });
+  const std::string input("\2\3\0\0\0\xf1\xf2\xf3!\xf4", 10);
+  work_through(fake, make_size_field_stage, input);
+  const MeasuredInput* measured = fake.worker.size_fields.of(as_bytes(input));
+  REQUIRE(measured != nullptr);
+  REQUIRE(measured->size_fields.size() == 1);
+  CHECK(measured->size_fields[0].place == ByteRange{1, 4});
+  CHECK(measured->size_fields[0].stretch == ByteRange{5, 3});
+}
+
 TEST_CASE("solver: it sees a comparison that needs more bytes than the entry has") {
   FakeCampaign fake([](std::string_view input, FakeRun& run) {
     if (run.compare(7, word_at(input, 20), 0xfeedface)) run.take_edge(1);

@@ -7,12 +7,14 @@
 
 #include "mutate/numbers.h"
 #include "mutate/replacements.h"
+#include "mutate/stretches.h"
 #include "mutate/tuning.h"
 
 namespace ijon {
 namespace {
 
-constexpr std::size_t field_size = sizeof(std::uint16_t);
+// The part of a length field by which it is found. A wider field has it as its low half.
+constexpr std::size_t length_bytes = sizeof(std::uint16_t);
 
 // The nearest comparison, up to and including the goal, in which two variables were equal.
 std::optional<std::size_t> guard_of(std::span<const Comparison> comparisons, std::size_t goal) {
@@ -29,9 +31,9 @@ std::vector<std::size_t> length_fields_of(ByteView input, const Comparison& guar
   const std::uint64_t value = load_number(guard.a(), false);
   std::vector<std::size_t> offsets;
   if (value < tuning::least_long_length || value > UINT16_MAX) return offsets;
-  for (std::size_t at = 0; at + field_size <= input.size(); at++) {
+  for (std::size_t at = 0; at + length_bytes <= input.size(); at++) {
     const auto holds_value = [&](bool big_endian) {
-      return load_number(input.subspan(at, field_size), big_endian) - value <=
+      return load_number(input.subspan(at, length_bytes), big_endian) - value <=
              tuning::longest_header;
     };
     if (holds_value(false) || holds_value(true)) offsets.push_back(at);
@@ -46,6 +48,24 @@ bool has_room(const Batch& batch) {
 std::pair<std::size_t, std::size_t> surroundings(ByteView input, std::size_t offset) {
   return {offset - std::min(offset, tuning::tied_field_reach),
           std::min(offset + tuning::tied_field_reach, input.size())};
+}
+
+// Adds a variant for each field near that offset, of any width and byte order, to which `change`
+// gives another value. A field is left to a narrower one unless its upper half changes.
+template <class Change>
+void add_changed_fields(ByteView input, std::size_t offset, Batch& batch, const Change& change) {
+  const auto [start, end] = surroundings(input, offset);
+  for (const std::size_t width : {1, 2, 4}) {
+    for (std::size_t at = start; at + width <= end && has_room(batch); at++) {
+      for (const bool big_endian : {false, true}) {
+        const std::uint64_t value = load_number(input.subspan(at, width), big_endian);
+        const std::uint64_t changed = change(ByteRange{at, width}, value);
+        const bool needs_width = (changed ^ value) >> (4 * (width & ~std::size_t{1})) != 0;
+        if (needs_width && changed >> (8 * width) == 0 && (width > 1 || !big_endian))
+          store_number(batch.add(input).subspan(at, width), big_endian, changed);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -67,30 +87,18 @@ void GuardRepair::add_shifted_fields(ByteView input, ByteView variant, const Com
       sign_extend(std::ranges::equal(now.a(), before.a()) ? b - a : a - b, now.a().size());
   const auto changed =
       static_cast<std::size_t>(std::ranges::mismatch(input, variant).in2 - variant.begin());
-  const auto [start, end] = surroundings(variant, changed);
-  for (std::size_t at = start; at + field_size <= end && has_room(repairs_); at++) {
-    for (const bool big_endian : {false, true}) {
-      const std::uint64_t shifted =
-          load_number(variant.subspan(at, field_size), big_endian) + shift;
-      if (shifted > UINT16_MAX) continue;
-      store_number(repairs_.add(variant).subspan(at, field_size), big_endian, shifted);
-    }
-  }
+  add_changed_fields(variant, changed, repairs_,
+                     [&](ByteRange, std::uint64_t value) { return value + shift; });
 }
 
 // The first count to pass its guard is a random one, and so is large. Trimming cannot lower it.
 void GuardRepair::add_small_counts(ByteView input, std::size_t length_field) {
-  const auto [start, end] = surroundings(input, length_field);
-  for (std::size_t at = start; at < end; at++) {
-    if (at >= length_field && at < length_field + field_size) continue;
-    for (std::uint8_t count = 1; count <= tuning::most_small_count && has_room(variants_);
-         count++) {
-      if (count < input[at]) variants_.add(input)[at] = count;
-      if (at + field_size > end) continue;
-      for (const bool big_endian : {false, true}) {
-        store_number(variants_.add(input).subspan(at, field_size), big_endian, count);
-      }
-    }
+  for (std::uint64_t count = 1; count <= tuning::most_small_count; count++) {
+    add_changed_fields(input, length_field, variants_, [&](ByteRange field, std::uint64_t value) {
+      const bool is_length =
+          field.start < length_field + length_bytes && field.end() > length_field;
+      return is_length ? value : std::min(value, count);
+    });
   }
 }
 
