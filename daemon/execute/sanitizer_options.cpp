@@ -11,14 +11,15 @@ namespace {
 
 using Options = std::vector<std::string>;
 
+// ASan looks through all its spare frames after each longjmp or throw. This leaves an eighth.
+constexpr const char* fewer_spare_frames = "max_uar_stack_size_log=17";
+
 // Each gives way to the user's choice.
 Options defaults_for(RunPurpose purpose, const FaultPolicy& policy, bool has_suppressions) {
   Options options{"detect_odr_violation=0"};
   if (!policy.checks_allocations()) options.emplace_back("allocator_may_return_null=1");
   if (purpose == RunPurpose::fuzzing) {
-    options.insert(options.end(), {"detect_leaks=0", "malloc_context_size=0"});
-    // ASan looks through all its spare frames after each longjmp or throw. This leaves an eighth.
-    options.emplace_back("max_uar_stack_size_log=17");
+    options.insert(options.end(), {"detect_leaks=0", "malloc_context_size=0", fewer_spare_frames});
   }
   // Naming frames takes a tenth of a second for each report. But a suppression matches by name.
   if (purpose != RunPurpose::by_hand && !has_suppressions) options.emplace_back("symbolize=0");
@@ -60,6 +61,8 @@ void add_sanitizer_options(Environment& environment, RunPurpose purpose, const F
   const bool has_suppressions = compiled_in.has_suppressions || is_chosen("suppressions=");
   Options defaults = defaults_for(purpose, policy, has_suppressions);
   std::erase_if(defaults, is_chosen);
+  // ASan would refuse a least size that is above our most.
+  if (is_chosen("min_uar_stack_size_log=")) std::erase(defaults, fewer_spare_frames);
   for (const char* variable : sanitizer_variables) {
     Options options = defaults;
     if (!environment[variable].empty()) options.push_back(environment[variable]);

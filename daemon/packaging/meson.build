@@ -21,8 +21,11 @@ configure_file(input: 'ijond@.service.in', output: 'ijond@.service',
 )
 
 documents = get_option('datadir') / 'doc/ijon'
-install_data('../../README.md', '../../LICENSE', install_dir: documents)
+install_data('../../README.md', '../../CHANGELOG.md', '../../LICENSE', install_dir: documents)
 install_subdir('../../docs', install_dir: documents)
-install_data('../../samples/README.md', install_dir: documents / 'samples')
+foreach folder : ['samples', 'samples/studies/changes', 'samples/studies/state',
+    'samples/studies/values', 'test/bench']
+  install_data('../..' / folder / 'README.md', install_dir: documents / folder)
+endforeach
 install_data('../../samples/maze/maze.c', '../../samples/maze/ijon.toml',
   install_dir: documents / 'samples/maze')
