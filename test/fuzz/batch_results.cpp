@@ -6,7 +6,7 @@
 #include "execute/decode.h"
 #include "feedback/fault_map.h"
 #include "feedback/observer.h"
-#include "mutate/replacements.h"
+#include "mutate/operands/replacements.h"
 
 namespace ijon {
 namespace {

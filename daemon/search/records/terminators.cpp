@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "mutate/comparison.h"
+#include "mutate/operands/comparison.h"
 #include "mutate/stretches.h"
 #include "search/records/hit_counts.h"
 #include "search/records/tuning.h"

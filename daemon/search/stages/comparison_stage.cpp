@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "mutate/numbers.h"
-#include "mutate/replacements.h"
+#include "mutate/operands/replacements.h"
 #include "mutate/tuning.h"
 #include "search/stages/entry_stage.h"
 #include "search/state/shared_state.h"

@@ -1,7 +1,7 @@
 // Finds out what line a program would take after an entry's. It adds a line of random words, and
 // tries whatever the program compares those with. That is the cheapest part of the comparison
 // stage's work, so it keeps up with a dialogue that grows by a line at each find.
-#include "mutate/replacements.h"
+#include "mutate/operands/replacements.h"
 #include "search/stages/record_stage.h"
 
 namespace ijon {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "mutate/comparison.h"
+#include "mutate/operands/comparison.h"
 #include "search/techniques/climb.h"
 #include "search/techniques/worker.h"
 

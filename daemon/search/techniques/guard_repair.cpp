@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mutate/numbers.h"
-#include "mutate/replacements.h"
+#include "mutate/operands/replacements.h"
 #include "mutate/stretches.h"
 #include "mutate/tuning.h"
 

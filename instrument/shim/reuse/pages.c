@@ -98,7 +98,7 @@ static bool take_in_stretch(struct ijon_pages* pages, uintptr_t start, uintptr_t
   while (start < end) {
     const uintptr_t left = (end - start) / IJON_PAGE;
     const uintptr_t count = left < IJON_FACTS_AT_ONCE ? left : IJON_FACTS_AT_ONCE;
-    const long size = (long)(count * sizeof(uint64_t));
+    const long size = (long)count * (long)sizeof(uint64_t);
     if (IJON_CALL(SYS_pread64, pages->pagemap, (long)pages->facts, size,
                   (long)(start / IJON_PAGE * sizeof(uint64_t))) != size)
       return false;

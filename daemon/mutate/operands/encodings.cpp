@@ -1,4 +1,4 @@
-#include "mutate/encodings.h"
+#include "mutate/operands/encodings.h"
 
 #include <algorithm>
 #include <array>

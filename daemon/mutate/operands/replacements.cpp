@@ -1,4 +1,4 @@
-#include "mutate/replacements.h"
+#include "mutate/operands/replacements.h"
 
 #include <algorithm>
 #include <array>

@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "execute/batch.h"
-#include "mutate/comparison.h"
-#include "mutate/encodings.h"
+#include "mutate/operands/comparison.h"
+#include "mutate/operands/encodings.h"
 #include "mutate/tokens.h"
 #include "support/random.h"
 

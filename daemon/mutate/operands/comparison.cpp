@@ -1,4 +1,4 @@
-#include "mutate/comparison.h"
+#include "mutate/operands/comparison.h"
 
 #include <algorithm>
 #include <bit>
