@@ -220,8 +220,11 @@ void ProcessExecutor::recover(const Driver::Attempt& attempt, const RunLimits& l
                      .signal = has_crashed ? signal : 0});
   }
   has_lost_server_ = is_server_lost && attempt.count == 1 && runs_.empty();
-  if (is_server_lost) update_facts();
-  if (is_server_lost) warnings_.push_back(attempt.server_loss + "; starting it again");
+  if (is_server_lost) {
+    // An obstacle to reuse would go with the segment, and the retry would meet it again.
+    update_facts();
+    warnings_.push_back(attempt.server_loss + "; starting it again");
+  }
   start(limits.interrupt);
 }
 

@@ -60,7 +60,7 @@ void add_changed_fields(ByteView input, std::size_t offset, Batch& batch, const 
       for (const bool big_endian : {false, true}) {
         const std::uint64_t value = load_number(input.subspan(at, width), big_endian);
         const std::uint64_t changed = change(ByteRange{at, width}, value);
-        const bool needs_width = (changed ^ value) >> (4 * (width & ~std::size_t{1})) != 0;
+        const bool needs_width = (changed ^ value) >> (8 * (width / 2)) != 0;
         if (needs_width && changed >> (8 * width) == 0 && (width > 1 || !big_endian))
           store_number(batch.add(input).subspan(at, width), big_endian, changed);
       }

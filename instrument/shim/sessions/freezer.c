@@ -8,6 +8,7 @@
 
 #include "protocol/session.h"
 #include "shim/base/process.h"
+#include "shim/base/registers.h"
 #include "shim/base/visibility.h"
 #include "shim/delivery/memory.h"
 #include "shim/faults/error_stream.h"
@@ -130,8 +131,8 @@ static void make_template(bool is_snapshot, ucontext_t* context) {
 
 static _Noreturn void ijon_report_deadlock(const ucontext_t* context) {
   if (ijon_claim_fault(IJON_CAUSE_DEADLOCK, 0)) {
-    ijon_sign_fault(ijon_instruction_of(context));
-    ijon_write_stack(ijon_instruction_of(context), IJON_MOST_FRAMES);
+    ijon_sign_fault((uintptr_t)IJON_INSTRUCTION(context));
+    ijon_write_stack((uintptr_t)IJON_INSTRUCTION(context), IJON_MOST_FRAMES);
   }
   ijon_sleep_for_good();
 }

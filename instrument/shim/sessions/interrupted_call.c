@@ -18,14 +18,10 @@
 
 enum { MILLISECOND = 1000000, SECOND = 1000000000 };
 
-uintptr_t ijon_instruction_of(const ucontext_t* context) {
-  return (uintptr_t)IJON_INSTRUCTION(context);
-}
-
 static bool was_interrupted(const siginfo_t* order, const ucontext_t* context) {
   return order->si_errno >= 0 && (long)IJON_REGISTER(context, IJON_RETURNED) == -EINTR &&
-         order->si_pid ==
-             ijon_call_site((uintptr_t)IJON_STACK_POINTER(context), ijon_instruction_of(context));
+         order->si_pid == ijon_call_site((uintptr_t)IJON_STACK_POINTER(context),
+                                         (uintptr_t)IJON_INSTRUCTION(context));
 }
 
 /* Null unless the call keeps its time left in memory. */
@@ -110,8 +106,6 @@ void ijon_resume_call(const siginfo_t* order, ucontext_t* context, bool has_time
 }
 
 #else
-
-uintptr_t ijon_instruction_of(const ucontext_t* context) { return (void)context, 0; }
 
 uint32_t ijon_note_timeout(const siginfo_t* order, const ucontext_t* context) {
   return (void)order, (void)context, UINT32_MAX;

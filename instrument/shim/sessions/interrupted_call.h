@@ -20,8 +20,6 @@ void ijon_shorten_call(const siginfo_t* order, ucontext_t* context, uint32_t mil
 /* Has the thread make the call again when the handler returns, or see it time out. */
 void ijon_resume_call(const siginfo_t* order, ucontext_t* context, bool has_timed_out);
 
-uintptr_t ijon_instruction_of(const ucontext_t* context);
-
 #pragma GCC visibility pop
 
 #endif
