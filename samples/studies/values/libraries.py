@@ -1,23 +1,19 @@
-"""The four libraries, and the edits and the witness of each bug. planted.c has the bugs' conditions."""
+"""The four libraries, and the edits and the witnesses of bugs 1 to 20. planted.c has the bugs' conditions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import formats
+import narrow_bugs
 from formats import jpeg, metadata, png, segment, tiff, wavpack
 from packages import Edit, Package
+from planting import Bug, probe
 
 HERE = Path(__file__).resolve().parent
 BENCH_HARNESSES = HERE.parents[2] / "test/bench/harnesses"
 WRAPPING = ("-DNDEBUG", "-include", str(HERE / "planted.h"), "-DLLVMFuzzerTestOneInput=planted_harness",
             *(f"-D{name}=planted_{name}" for name in ("malloc", "calloc", "realloc", "free")))
 CMAKE = "cmake -B configured -DCMAKE_C_COMPILER=clang-19"
-
-
-class Bug:
-    def __init__(self, number: int, name: str, witness: bytes, *edits: Edit) -> None:
-        self.number, self.name, self.witness = number, name, witness
-        self.edits = [replace(edit, new=edit.new.replace("BUG", str(number))) for edit in edits]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,11 +25,6 @@ class Library(Package):
     @property
     def harness(self) -> Path:
         return self.harness_file
-
-
-def probe(file: str, after: str, expression: str, a: str, b: str = "0", c: str = "0") -> Edit:
-    """Hands the values to planted() just before the expression."""
-    return Edit(file, after, expression, f"planted(BUG, {a}, {b}, {c}), OLD")
 
 
 LIBPNG = Library(
@@ -58,7 +49,8 @@ LIBPNG = Library(
         Bug(5, "white-point", png(chromaticities=(47000, 4, 64000, 4, 30000, 4, 15000, 6000)),
             Edit("png.c", "\npng_XYZ_from_xy(", "whitey < 5", "whitey < 0"),
             probe("png.c", "\npng_XYZ_from_xy(", "blue_scale = png_reciprocal", "xy->whitey", "red_inverse",
-                  "green_inverse"))))
+                  "green_inverse")),
+        *narrow_bugs.LIBPNG))
 
 LIBJPEG = Library(
     name="libjpeg-turbo", version="2.1.5",
@@ -82,7 +74,8 @@ LIBJPEG = Library(
         Bug(10, "difference-bits", jpeg(category=32),
             Edit("jdhuff.c", "\njpeg_make_d_derived_tbl(", "sym > 15", "sym > 32"),
             *(probe(file, f"\ndecode_mcu_{decoder}(", "r = GET_BITS(s)", "s", "bits_left")
-              for file, decoder in (("jdhuff.c", "slow"), ("jdhuff.c", "fast"), ("jdphuff.c", "DC_first"))))))
+              for file, decoder in (("jdhuff.c", "slow"), ("jdhuff.c", "fast"), ("jdphuff.c", "DC_first")))),
+        *narrow_bugs.LIBJPEG))
 
 LIBTIFF = Library(
     name="tiff", version="4.5.0", sources=("libtiff/tif_*.c",), left_out=r"tif_(win32|print)\.c",
@@ -107,7 +100,8 @@ LIBTIFF = Library(
             *(Edit("libtiff/tif_strip.c", "uint64_t TIFFScanlineSize64(", f"ycbcrsubsampling[1] != {factor}", new)
               for factor, new in ((1, "1"), (2, "1"), (4, "ycbcrsubsampling[1] > 4"))),
             probe("libtiff/tif_strip.c", "uint64_t TIFFScanlineSize64(", "scanline_size = (samplingrow_size",
-                  "ycbcrsubsampling[1]"))))
+                  "ycbcrsubsampling[1]")),
+        *narrow_bugs.LIBTIFF))
 
 # Its filters let their sums wrap on any noise, which UBSan would report without -fwrapv.
 WAVPACK = Library(
@@ -129,6 +123,7 @@ WAVPACK = Library(
             wavpack(flags=formats.ONE_BIT_AUDIO, extra=metadata(0x0E, bytes([0, 1, 0, 1, 255, 3, 0, 0, 0, 0, 0]))),
             Edit("src/unpack_dsd.c", "mult, index, code", "!wps->dsd.summed_probabilities [wps->dsd.p0] [255]", "0"),
             probe("src/unpack_dsd.c", "mult, index, code", "mult = (",
-                  "wps->dsd.summed_probabilities [wps->dsd.p0] [255]"))))
+                  "wps->dsd.summed_probabilities [wps->dsd.p0] [255]")),
+        *narrow_bugs.WAVPACK))
 
 LIBRARIES = {"libpng": LIBPNG, "libjpeg-turbo": LIBJPEG, "libtiff": LIBTIFF, "wavpack": WAVPACK}

@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BUG_COUNT = 20, MOST_BLOCKS = 4096, LARGEST_BLOCK = 2 << 20 };
+enum { BUG_COUNT = 40, MOST_BLOCKS = 4096, LARGEST_BLOCK = 2 << 20 };
 
 /* The harness's own LLVMFuzzerTestOneInput, renamed by a macro. */
 int planted_harness(const uint8_t* data, size_t size);
@@ -35,7 +35,7 @@ __attribute__((constructor(101))) static void read_environment(void) {
 /* In libpng's fixed point, where a result that does not fit is 0. */
 static long reciprocal(long value) { return value < 5 ? 0 : (10000000000 + value / 2) / value; }
 
-/* libraries.py says what a, b and c are for each bug. */
+/* libraries.py and narrow_bugs.py say what a, b and c are for each bug. */
 static bool does_harm(int bug, long a, long b, long c) {
   switch (bug) {
     case 1:
@@ -44,20 +44,40 @@ static bool does_harm(int bug, long a, long b, long c) {
     case 7:
     case 8:
     case 16:
-    case 19: return a >= b; /* an index, and the size of its array */
+    case 19:
+    case 24:
+    case 25:
+    case 29:
+    case 38:
+    case 39: return a >= b; /* an index, and the size of its array */
     case 4:
     case 9:
     case 12:
     case 13:
-    case 17: return a + b > c; /* an offset, a length, and the size of their buffer */
+    case 17:
+    case 23:
+    case 26:
+    case 31:
+    case 33:
+    case 34:
+    case 36:
+    case 40: return a + b > c; /* an offset, a length, and the size of their buffer */
     case 5: return reciprocal(a) - reciprocal(b) - reciprocal(c) < INT_MIN;
     case 6:
     case 15:
-    case 20: return a == 0;           /* a divisor */
+    case 20:
+    case 22:
+    case 27:
+    case 32: return a == 0;           /* a divisor */
     case 10: return a >= 31 || a > b; /* the bits to take as an int, and those at hand */
     case 11:
-    case 18: return a >= 32;              /* a shift */
+    case 18:
+    case 37: return a >= 32;              /* a shift */
     case 14: return a + b == 0x80000000L; /* a sum that is negated as an int */
+    case 21:
+    case 28:
+    case 35: return a + b != (int)(a + b); /* a sum of ints */
+    case 30: return a << b > INT_MAX;      /* an int, and its shift */
     default: abort();
   }
 }
