@@ -12,11 +12,11 @@ namespace ijon {
 namespace {
 
 std::vector<std::string> list_names() {
-  std::vector<std::string> names{
-      "other",        "trimming",    "annotation-climb", "outlines",       "size-fields",
-      "next-line",    "next-record", "comparisons",      "colouring",      "replacement",
-      "guard-repair", "difference",  "decoding",         "distance-climb", "bit-climb",
-      "paired-climb", "feeding",     "recombination",    "records",        "variation"};
+  std::vector<std::string> names{"other",          "trimming",    "annotation-climb", "outlines",
+                                 "size-fields",    "next-line",   "next-record",      "comparisons",
+                                 "colouring",      "replacement", "guard-repair",     "decoding",
+                                 "distance-climb", "bit-climb",   "paired-climb",     "feeding",
+                                 "recombination",  "records",     "variation",        "limits"};
   for (const Edit& edit : all_edits()) names.emplace_back(edit.name);
   for (const TextEdit& edit : all_text_edits()) names.emplace_back(edit.name);
   for (const RecordEdit& edit : all_record_edits()) names.emplace_back(edit.name);

@@ -23,7 +23,6 @@ enum class Strategy : std::uint8_t {
   colouring,
   replacement,
   guard_repair,
-  difference,
   decoding,
   distance_climb,
   bit_climb,
@@ -32,6 +31,7 @@ enum class Strategy : std::uint8_t {
   recombination,
   records,
   variation,
+  limits,
 };
 
 // The names of the strategies that are switched off.

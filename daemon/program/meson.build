@@ -3,6 +3,7 @@ subdir('graph')
 subdir('tables')
 daemon_sources += files(
   'expression.cpp',
+  'limits.cpp',
   'locating.cpp',
   'probe_table.cpp',
   'variables.cpp',

@@ -136,6 +136,8 @@ TEST_CASE("servers: a wait lets each kind of timer go off, also with threads") {
   for (const auto& [style, timer] : {std::pair{"alone", "ALARM"},
                                      {"alone", "POSIX"},
                                      {"threads", "TIMERFD"},
+                                     {"threads", "FUTEX"},
+                                     {"alone", "SIGNAL"},
                                      {"threads", "POLL"},
                                      {"threads", "CONDITION"}}) {
     CAPTURE(style, timer);

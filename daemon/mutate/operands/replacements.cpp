@@ -96,12 +96,10 @@ bool Replacer::replace_number(std::uint64_t seen, std::uint64_t wanted, std::siz
         tokens_.add(encoded(wanted, width, big_endian));
         add(at, width, encoded(wanted, width, big_endian));
         if (!or_next_to) continue;
-        // The comparison may be signed or not.
-        const bool is_below = sign_extend(seen, size) < sign_extend(wanted, size);
-        if (tries_both_neighbours_ || is_below || seen < wanted)
-          add(at, width, encoded(wanted + 1, width, big_endian));
-        if (tries_both_neighbours_ || !is_below || seen > wanted)
-          add(at, width, encoded(wanted - 1, width, big_endian));
+        // One of the two gets past a bound. The other is the last within it, where code that is off
+        // by one breaks.
+        add(at, width, encoded(wanted + 1, width, big_endian));
+        add(at, width, encoded(wanted - 1, width, big_endian));
       }
     }
   }

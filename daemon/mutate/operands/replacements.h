@@ -23,10 +23,6 @@ class Replacer {
   // field that holds it must end there.
   void end_words_with(Bytes delimiters) { delimiters_ = std::move(delimiters); }
 
-  // Beside the wanted number, the one past it is always tried. From now on the one short of it is
-  // too, which is the least that passes a test such as `count != 0`.
-  void try_both_neighbours() { tries_both_neighbours_ = true; }
-
   // `input` is what made the comparison. Returns whether an operand was found in it.
   bool replace(ByteView input, const Comparison& comparison);
 
@@ -48,7 +44,6 @@ class Replacer {
   Tokens& tokens_;
   ByteView input_;
   Bytes delimiters_;
-  bool tries_both_neighbours_ = false;
 };
 
 // Adds the operands that a harness's own mutator might put into a decoded field, wherever they came

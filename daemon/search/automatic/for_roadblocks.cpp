@@ -1,5 +1,5 @@
 // Proposals that aim at one branch that has never turned: the distance to each part of its
-// condition, and the state that it depends on. A limit gets only its distances. The factors are
+// condition, and the state that it depends on. The factors are
 // guesses at odds, and only decide the order of the trials.
 #include <algorithm>
 #include <cmath>
@@ -156,9 +156,7 @@ class RoadblockProposer {
   void add(const SurveyedPlace& place, Form form, const Call& call, double merit) {
     // Such a way is mostly a check that ends the input.
     if (!roadblock_.probe().leads_to_code.at(*roadblock_.has_held ? 0 : 1)) merit *= 0.25;
-    if (roadblock_.probe().kind != Probe::Kind::limit) return list_.add(place, form, call, merit);
-    if (form == Form::distance && call.macro != "IJON_CMP")
-      list_.add(place, Form::limit, call, 0.25 * merit);
+    list_.add(place, form, call, merit);
   }
 
   // What the roadblock depends on at least that much, the most first. A variable that has not moved

@@ -34,8 +34,7 @@ void ProposalList::add(const SurveyedPlace& place, Proposal::Form form, const Ca
       by_identity_[content_hash(as_bytes(call.macro), call.identity + static_cast<int>(form))];
   if (known.merit >= merit) return;
   // A goal keeps only the best of its examples, so it can take them all.
-  const bool is_goal = form == Proposal::Form::distance ||
-                       form == Proposal::Form::distance_by_key || form == Proposal::Form::limit;
+  const bool is_goal = form == Proposal::Form::distance || form == Proposal::Form::distance_by_key;
   const std::size_t examples =
       is_goal ? place.inputs.size() : std::min(place.inputs.size(), tuning::examples_of_a_proposal);
   known = {place.probe().annotation(call.macro + "(" + join(call.arguments, ", ") + ")"),

@@ -20,13 +20,10 @@ struct Proposal {
     distance,         // to a roadblock's condition, as IJON_CMP(tag, digest)
     distance_by_key,  // the same for each value of what it depends on
     dependences,      // IJON_SET(is_open, IJON_COARSE(items.size(), 3)), of a roadblock
-    limit,            // the distance to a value at which code breaks, as IJON_MAX($index)
   };
-  static constexpr std::size_t forms = 9;
+  static constexpr std::size_t forms = 8;
 
-  [[nodiscard]] bool is_for_roadblock() const {
-    return form >= Form::distance && form != Form::limit;
-  }
+  [[nodiscard]] bool is_for_roadblock() const { return form >= Form::distance; }
 
   PlacedAnnotation annotation;
   Form form = Form::value;

@@ -70,7 +70,9 @@ void Survey::add_witnesses(Random& random) {
 
 Task Survey::find_places(Runner& runner, Random& random) {
   std::vector<const Probe*> probes;
-  for (const Probe& probe : table_->probes()) probes.push_back(&probe);
+  for (const Probe& probe : table_->probes()) {
+    if (probe.kind != Probe::Kind::limit) probes.push_back(&probe);
+  }
   shuffle(probes, random);
   probes.resize(std::min(probes.size(), tuning::most_counted_probes));
   Watch watch(tuning::counted_hits);
@@ -132,7 +134,6 @@ void Survey::find_dependences(SurveyedPlace& roadblock) {
 
 void Survey::keep_roadblocks() {
   for (SurveyedPlace& place : places_) {
-    if (place.probe().kind == Probe::Kind::limit) place.has_held = true;
     if (place.probe().kind != Probe::Kind::branch || place.probe().parts.empty()) continue;
     const std::array<bool, 2>& taken = history_.by_place[hash_of_place(place.probe())].taken;
     if (taken[0] == taken[1]) continue;
@@ -148,10 +149,7 @@ void Survey::keep_roadblocks() {
 std::vector<Variable> Survey::variables_to_watch(const Probe& probe,
                                                  const SurveyedPlace& place) const {
   std::vector<Variable> variables = variables_of(probe);
-  std::erase_if(variables, [&](const Variable& variable) {
-    return probe.kind == Probe::Kind::limit ? variable.role == Role::none
-                                            : variable.role == Role::outcome;
-  });
+  std::erase_if(variables, [](const Variable& variable) { return variable.role == Role::outcome; });
   std::array<std::vector<Variable>, 8> by_rank;
   for (Variable& variable : variables) {
     const std::string_view stem = stem_of(variable.name);

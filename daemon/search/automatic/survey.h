@@ -30,8 +30,7 @@ struct SurveyedPlace {
   std::vector<SharedBytes> inputs;  // that reached it
   std::uint64_t hits = 0;           // in all of them
   std::vector<ObservedVariable> variables;
-  // Whether its parts all held: for a roadblock, which is a branch that has gone only one way, and
-  // for a limit.
+  // Whether its parts all held, for a roadblock: a branch that has gone only one way.
   std::optional<bool> has_held;
   // The stems of what a roadblock depends on, each with a weight that is 1 for what it tests.
   std::map<std::string_view, double> dependences;

@@ -26,6 +26,8 @@ class InputPart {
 
   // See RunOptions::watched_place. It holds for all later runs of this part.
   void watch(std::uint64_t place) { options_.watched_place = place; }
+  // The same for RunOptions::watch.
+  void watch_probes(SharedOrders orders) { options_.watch = std::move(orders); }
 
   // As Runner::run_all, but calls `see(index, run, whole_input)`.
   template <class See>

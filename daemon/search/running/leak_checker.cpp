@@ -1,5 +1,6 @@
 #include "search/running/leak_checker.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "search/state/shared_state.h"
@@ -43,7 +44,8 @@ void LeakChecker::note(const Run& run, ByteView input, const Executor& executor,
 void LeakChecker::check_when_due(Cost spent) {
   if (picked_.empty() && modified_.empty()) return;
   if (spent < next_check_ && picked_.size() < tuning::most_picked_for_leaks) return;
-  next_check_ = spent + tuning::leak_check_gap;
+  next_check_ = spent + std::clamp(spent * tuning::leak_gap_growth, tuning::least_leak_gap,
+                                   tuning::most_leak_gap);
   check();
 }
 

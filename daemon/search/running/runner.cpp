@@ -141,7 +141,7 @@ void Runner::report(SharedState& state) {
 std::span<const Run> Runner::execute(const Batch& batch, std::size_t first,
                                      const RunOptions& options) {
   const Cut cut = first < options.cuts.size() ? options.cuts[first] : Cut{};
-  Snapshots* const snapshots = options.is_whole ? nullptr : executor_->snapshots();
+  Snapshots* const snapshots = options.is_whole || options.watch ? nullptr : executor_->snapshots();
   if (snapshots != nullptr && (cut.offset != 0 || snapshots->holds_any())) {
     return snapshots->resume(batch, first, cut, limits_);
   }
@@ -180,7 +180,9 @@ std::span<const Run> Runner::run(const Batch& batch, std::size_t first, const Ru
   for (std::size_t index = 0; index < runs.size(); index++) {
     const ByteView input = batch[first + index];
     spent += costs_[index] = cost_of(runs[index], input.size());
-    auditor_.note(input, runs[index], costs_[index]);
+    // An audit would run the input without the watch, and so find a difference.
+    if (!options.watch || runs[index].shortcut == Shortcut::none)
+      auditor_.note(input, runs[index], costs_[index]);
   }
   spent_ += spent;
   run_count_ += runs.size();

@@ -71,6 +71,10 @@ class Runner {
   void follow_up();
   // Gives an input the checks that each kept one gets.
   void check_closely(const SharedBytes& input);
+  // For an input that has a value at a bound, where a sanitizer may see a fault on a known path.
+  void check_on_twins(const Run& run, ByteView input) {
+    if (twins_ && run.outcome == Outcome::ok) twins_->choose(input);
+  }
   // Makes the checks that have been put off.
   void wind_up();
   // Finds out whether a saved fault still happens. `run` is that of its input here.

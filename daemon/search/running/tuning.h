@@ -64,9 +64,11 @@ constexpr std::uint32_t most_exact_surplus = 64;
 constexpr std::uint64_t first_leak_sample = 64;
 constexpr std::uint64_t leak_sample_gap = 65536;
 constexpr std::size_t leak_context_inputs = 256;
-// One check takes some 10 ms however many inputs it covers. So inputs wait for this long after the
-// last check, unless there are this many of them.
-constexpr Cost leak_check_gap = Cost::milliseconds(100);
-constexpr std::size_t most_picked_for_leaks = 256;
+// One check takes some 10 ms however many inputs it covers. So inputs wait after the last check
+// for this part of the time so far, within the least and the most, unless there are this many.
+constexpr double leak_gap_growth = 0.25;
+constexpr Cost least_leak_gap = Cost::milliseconds(100);
+constexpr Cost most_leak_gap = Cost::milliseconds(1000);
+constexpr std::size_t most_picked_for_leaks = 1024;
 
 }  // namespace ijon::tuning

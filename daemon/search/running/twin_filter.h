@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -16,19 +17,34 @@ namespace ijon {
 
 class TwinFilter {
  public:
-  bool chooses(const Run& run) {
+  // Calls `choose(index)` for each of the runs that is worth it.
+  template <class Choose>
+  void sift(std::span<const Run> runs, Choose choose) {
+    // The table is larger than the processor's cache, so all its places are asked for first.
+    paths_.clear();
+    for (const Run& run : runs) __builtin_prefetch(&tag_at(paths_.emplace_back(path_of(run))));
+    for (std::size_t index = 0; index < runs.size(); index++) {
+      if (runs[index].outcome != Outcome::ok) continue;
+      // A path that another has pushed out is only chosen once more.
+      const auto tag = static_cast<std::uint32_t>(paths_[index] >> 32) | 1U;
+      const bool is_new = std::exchange(tag_at(paths_[index]), tag) != tag;
+      if (++runs_ % tuning::runs_between_twin_samples == 0 || is_new) choose(index);
+    }
+  }
+
+ private:
+  static std::uint64_t path_of(const Run& run) {
     std::uint64_t path = 0;
     for (const std::uint32_t item : run.edges) path += ijon_simple_hash(edge_number(item));
     // The edges of gcc's builds, and those in a virtual state, are records.
     for (const ijon_record& record : run.records) path += record.site == 0 ? record.key : 0;
-    // A path that another has pushed out is only chosen once more.
-    const auto tag = static_cast<std::uint32_t>(path >> 32) | 1U;
-    const bool is_new = std::exchange(tags_[path % tags_.size()], tag) != tag;
-    return ++runs_ % tuning::runs_between_twin_samples == 0 || is_new;
+    return path;
   }
 
- private:
+  std::uint32_t& tag_at(std::uint64_t path) { return tags_[path % tuning::remembered_paths]; }
+
   std::vector<std::uint32_t> tags_ = std::vector<std::uint32_t>(tuning::remembered_paths);
+  std::vector<std::uint64_t> paths_;
   std::uint64_t runs_ = 0;
 };
 

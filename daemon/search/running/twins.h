@@ -26,10 +26,11 @@ class Twins {
   // filter.
   void note(const Batch& batch, std::size_t first, std::span<const Run> runs, bool takes_all);
 
+  void choose(ByteView input) { chosen_.add(input); }
+  // It also gets a check for leaks.
   void note_kept(const SharedBytes& input);
 
-  // Runs what has been chosen. An interrupt
-  // leaves the inputs for the next call.
+  // Runs what has been chosen. An interrupt leaves the inputs for the next call.
   void check(const RunLimits& limits);
   void wind_up();
 

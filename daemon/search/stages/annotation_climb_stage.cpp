@@ -82,7 +82,7 @@ class AnnotationClimbStage final : public EntryStage {
     if (!start) co_return;
     ascent.height = *start;
 
-    const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
+    const Moved moved = [&](std::optional<std::size_t> position, const Run& run, ByteView) {
       const Height height = height_of(run);
       if (position && height && height != start) ascent.positions.push_back(*position);
       return height != start;

@@ -49,6 +49,8 @@ class ComparisonStage final : public EntryStage {
   struct Question {
     std::uint32_t replacements = 0;  // entries in which that was tried
     std::uint32_t sightings = 0;     // entries in which it could have been climbed
+    std::uint32_t rows = 0;          // of the table that it looks through, as far as they are known
+    bool is_row = false;
     bool is_answered = false;
   };
 
@@ -65,6 +67,7 @@ class ComparisonStage final : public EntryStage {
   Task trace(ByteView input);
   void note_comparisons(const Run& run);
   Task replace_operands(ByteView input);
+  std::vector<std::uint64_t> questions_with_tables();
   void choose_problems();
   [[nodiscard]] bool is_near_change(const Comparison& comparison) const;
 
@@ -180,7 +183,31 @@ bool ComparisonStage::is_near_change(const Comparison& comparison) const {
          });
 }
 
+// A loop that seeks a number in a table asks for each row, as a switch does for each case. It shows
+// as one operand that stays while the other jumps.
+std::vector<std::uint64_t> ComparisonStage::questions_with_tables() {
+  std::vector<std::uint64_t> asked;
+  KeyMap<const Comparison*> latest;
+  for (const Comparison& comparison : comparisons_) {
+    const std::uint64_t question = asked.emplace_back(comparison.question());
+    if (!comparison.is_numeric() || comparison.has_constant()) continue;
+    const Comparison* before = std::exchange(latest[question], &comparison);
+    if (before == nullptr) continue;
+    const bool a_stays = std::ranges::equal(before->a(), comparison.a());
+    if (a_stays == std::ranges::equal(before->b(), comparison.b())) continue;
+    const std::uint64_t value = load_number(a_stays ? comparison.b() : comparison.a(), false);
+    const std::uint64_t row = ijon_hashint(question, value);
+    if (value <= tuning::most_guessed_distance) continue;
+    if (!questions_.get(row).is_row && questions_[question].rows++ >= tuning::most_table_rows)
+      continue;
+    questions_[row].is_row = true;
+    asked.back() = row;
+  }
+  return asked;
+}
+
 Task ComparisonStage::replace_operands(ByteView input) {
+  const std::vector<std::uint64_t> asked = questions_with_tables();
   // Those on the way to a change go first. Then come the least tried, and among those the latest in
   // the run.
   std::vector<std::pair<std::uint64_t, std::size_t>> order;
@@ -196,7 +223,7 @@ Task ComparisonStage::replace_operands(ByteView input) {
       continue;
     order.emplace_back(is_near_change(comparison)
                            ? 0
-                           : 1 + std::uint64_t{questions_.get(comparison.question()).replacements},
+                           : 1 + std::uint64_t{questions_.get(asked[index]).replacements},
                        ~index);
   }
   std::ranges::sort(order);
@@ -207,6 +234,7 @@ Task ComparisonStage::replace_operands(ByteView input) {
     replacer.end_words_with(delimiters_in(comparisons_, tuning::most_delimiters));
   }
   std::size_t repeats = 0;
+  std::size_t suspects = 0;
   for (const auto& [tries, index] : order) {
     if (repeats > tuning::most_repeated_replacements || batch_.size() > tuning::most_replacements ||
         batch_.bytes() > tuning::solver_batch_bytes)
@@ -215,10 +243,15 @@ Task ComparisonStage::replace_operands(ByteView input) {
     const std::size_t before = batch_.size();
     if (replacer.replace(input, comparison))
       found_places_[ijon_simple_hash(comparison.place())] = true;
-    questions_[comparison.question()].replacements++;
+    questions_[asked[~index]].replacements++;
     if (tries > 1) repeats += batch_.size() - before;
+    if (tries <= tuning::replacements_for_the_twins) suspects = batch_.size();
   }
-  co_await run_and_evaluate(*part_, batch_, turn_);
+  const auto see = [&](std::size_t index, const Run& run, ByteView whole) {
+    worker_.consider(run, whole, turn_);
+    if (index < suspects) worker_.runner.check_on_twins(run, whole);
+  };
+  co_await part_->run_all(worker_.runner, batch_, see);
 }
 
 void ComparisonStage::choose_problems() {

@@ -15,6 +15,7 @@ stage_names = [
   'comparison',
   'outline',
   'size_field',
+  'limit',
   'havoc',
 ]
 

@@ -19,6 +19,8 @@ struct Step {
   std::uint64_t partner_amount = 0;
   bool inserts = false;  // `amount` as a new byte
 
+  auto operator<=>(const Step&) const = default;
+
   void apply(Bytes& input) const {
     if (inserts) {
       input.insert(input.begin() + static_cast<std::ptrdiff_t>(std::min(at, input.size())),
@@ -92,10 +94,16 @@ class Climber {
     enum : std::uint8_t { small_steps, sums, values, kinds };
     std::size_t gains = 0;
     std::size_t fruitless_runs = 0;
-    for (int kind = small_steps, failures = 0; failures < kinds && ascent_.height < ascent_.top &&
-                                               fruitless_runs < ascent_.most_runs &&
-                                               gains < tuning::most_climb_gains;) {
+    const Cost start = runner_.spent();
+    const auto goes_on = [&] {
+      return ascent_.height < ascent_.top && fruitless_runs < ascent_.most_runs &&
+             gains < tuning::most_climb_gains &&
+             (!ascent_.most_cost || runner_.spent() - start < *ascent_.most_cost);
+    };
+    for (int kind = small_steps, failures = 0; failures < kinds && goes_on();) {
       const std::uint64_t before = ascent_.height;
+      if (kind == small_steps && ascent_.is_distance) co_await leap();
+      if (ascent_.height == ascent_.top) break;
       steps_.clear();
       if (kind == small_steps) list_small_steps();
       if (kind == sums) list_sums();
@@ -134,6 +142,47 @@ class Climber {
   void include(std::size_t position) {
     for (const std::size_t each : {position, position + 1}) {
       if (each < ascent_.max_length && positions_.insert(each).second) unswept_.insert(each);
+    }
+  }
+
+  // Most numbers are a field times a factor, plus something. One step of a field's lowest byte
+  // shows the factor, and so how far the field has to go.
+  Task leap() {
+    const std::vector<std::size_t> places(positions_.begin(), positions_.end());
+    const std::uint64_t base = ascent_.height;
+    steps_.clear();
+    for (const std::size_t at : places) {
+      for (const std::uint64_t amount : {std::uint64_t{1}, UINT64_MAX})
+        steps_.push_back({at, amount, 1});
+    }
+    std::vector<Step> leaps;
+    const auto take = [&](std::size_t index, Bytes& input) { steps_[index].apply(input); };
+    const auto see = [&](std::size_t index, const Variant& tried) {
+      const Height height = ascent_.measure(tried.run, tried.whole_input);
+      if (!height || *height == base) return;
+      const std::uint64_t slope = std::max(*height, base) - std::min(*height, base);
+      const std::uint64_t count = (ascent_.top - base) / slope;
+      const std::uint64_t direction = *height > base ? steps_[index].amount : -steps_[index].amount;
+      add_leaps(leaps, steps_[index].at, count, direction);
+    };
+    co_await run_variants(runner_, part_, ascent_.input, steps_.size(), take, see);
+    std::ranges::sort(leaps);
+    leaps.erase(std::ranges::unique(leaps).begin(), leaps.end());
+    steps_ = std::move(leaps);
+    co_await take_best_steps();
+  }
+
+  // For each field whose lowest byte is at that offset, and which is wide enough for the count.
+  void add_leaps(std::vector<Step>& leaps, std::size_t at, std::uint64_t count,
+                 std::uint64_t direction) const {
+    for (const std::size_t width : {1, 2, 4, 8}) {
+      if (width < 8 && count >> (8 * width) != 0) continue;
+      for (const std::uint64_t amount : {count * direction, (count + 1) * direction}) {
+        if (at + width <= ascent_.input.size()) leaps.push_back({at, amount, width, false});
+        if (width > 1 && at + 1 >= width) leaps.push_back({at + 1 - width, amount, width, true});
+      }
+      // A wider field differs only by a carry.
+      if (count >> (4 * width) == 0 && width > 1) break;
     }
   }
 
@@ -269,7 +318,7 @@ Task find_moving_bytes(Runner& runner, InputPart& part, const Bytes& input, cons
       for (std::size_t at = index * block; at < end_of(index); at++) variant[at] ^= 1U + at % 7;
     };
     const auto see = [&](std::size_t index, const Variant& tried) {
-      if (!moved(std::nullopt, tried.run)) return;
+      if (!moved(std::nullopt, tried.run, tried.whole_input)) return;
       for (std::size_t at = index * block;
            at < end_of(index) && positions.size() < 2 * tuning::most_tested_blocks; at++) {
         positions.push_back(at);
@@ -282,7 +331,7 @@ Task find_moving_bytes(Runner& runner, InputPart& part, const Bytes& input, cons
     byte = changed_byte(byte, index % changes_of_a_byte);
   };
   const auto see = [&](std::size_t index, const Variant& tried) {
-    moved(positions[index / changes_of_a_byte], tried.run);
+    moved(positions[index / changes_of_a_byte], tried.run, tried.whole_input);
   };
   co_await run_variants(runner, part, input, changes_of_a_byte * positions.size(), change, see);
 }

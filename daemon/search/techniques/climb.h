@@ -13,10 +13,10 @@
 
 namespace ijon {
 
-// Changes each byte of `input`, which is a variant of the part, and calls `moved(position, run)`
-// with the result. In a long input it first changes whole blocks, and calls `moved` with no
+// Changes each byte of `input`, which is a variant of the part, and calls `moved` with its
+// position and the result. In a long input it first changes whole blocks, and calls `moved` with no
 // position. It then looks only into the blocks for which that returned true.
-using Moved = std::function<bool(std::optional<std::size_t>, const Run&)>;
+using Moved = std::function<bool(std::optional<std::size_t>, const Run&, ByteView whole_input)>;
 Task find_moving_bytes(Runner& runner, InputPart& part, const Bytes& input, const Moved& moved);
 
 // Greater is better; none if the run did not get there.
@@ -30,11 +30,13 @@ struct Ascent {
   std::uint64_t top = UINT64_MAX;
   std::size_t max_length = 0;
   std::size_t most_runs = 0;  // that bring no gain
-  bool is_distance = false;   // the height falls short of `top` by the distance to the goal
+  std::optional<Cost> most_cost;
+  bool is_distance = false;  // the height falls short of `top` by the distance to the goal
 };
 
 // Ends at the top, or where no step helps. Steps are bit flips, sums with carries in both byte
-// orders, and every value of a byte. All that help are tried together, so a round can gain on every
+// orders, and every value of a byte. Towards a distance, there are also leaps along the slope that
+// a step of 1 has shown. All that help are tried together, so a round can gain on every
 // byte at once.
 Task climb(Runner& runner, InputPart& part, Ascent& ascent, Random& random);
 

@@ -40,7 +40,7 @@ bool ComparisonSolver::Influence::note(std::optional<std::size_t> position, cons
 
 Task ComparisonSolver::find_influences(const Bytes& input, std::vector<Influence>& influences) {
   part_.watch(influences.size() == 1 ? influences[0].sighting.comparison.place() : 0);
-  const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
+  const Moved moved = [&](std::optional<std::size_t> position, const Run& run, ByteView) {
     bool has_moved = false;
     for (Influence& influence : influences) has_moved |= influence.note(position, run);
     return has_moved;
@@ -73,37 +73,9 @@ Task ComparisonSolver::submit(const Ascent& ascent) {
   }
   const auto see = [&](std::size_t, const Run& run, ByteView input) {
     worker_.consider(run, input, turn_);
+    worker_.runner.check_on_twins(run, input);
   };
   co_await part_.run_all(worker_.runner, batch_, see);
-}
-
-// If the operand is a field with a constant added or xored, one step gets there.
-Task ComparisonSolver::add_difference(Ascent& ascent, const Comparison& start) {
-  const std::uint64_t a = load_number(start.a(), false);
-  const std::uint64_t b = load_number(start.b(), false);
-  const std::vector<std::size_t>& positions = ascent.positions;
-  batch_.clear();
-  for (std::size_t first = 0, width = 0;
-       first < std::min(positions.size(), tuning::most_nudged_bytes); first += width) {
-    const std::size_t at = positions[first];
-    for (width = 1; width < start.a().size() && first + width < positions.size() &&
-                    positions[first + width] == at + width;) {
-      width++;
-    }
-    for (const bool big_endian : {false, true}) {
-      const std::uint64_t field =
-          load_number(ByteView(ascent.input).subspan(at, width), big_endian);
-      for (const std::uint64_t value : {field + b - a, field + a - b, field ^ a ^ b}) {
-        store_number(batch_.add(ascent.input).subspan(at, width), big_endian, value);
-      }
-    }
-  }
-  const auto see = [&](std::size_t index, const Run& run, ByteView whole) {
-    if (ascent.measure(run, whole) != ascent.top) return;
-    ascent.height = ascent.top;
-    ascent.input = to_bytes(batch_[index]);
-  };
-  co_await part_.run_all(cmplog_, batch_, see);
 }
 
 // Runs the batch, and takes the variant with the most bytes right if that has more than the ascent.
@@ -176,12 +148,14 @@ Task ComparisonSolver::approach(const Bytes& input, const Influence& influence, 
     Strategy last =
         Strategy::decoding;  // of those that were tried, which gets the credit for a find
     if (measure == &Comparison::nearness) {
-      co_await worker_.apply(last = Strategy::difference, add_difference(ascent, start));
       ascent.most_runs = tuning::distance_climb_runs;
       ascent.is_distance = true;
     } else {
       if (!start.is_numeric()) co_await worker_.apply(last, decode(ascent, influence));
       ascent.most_runs = 256 * std::min(2 * ascent.positions.size(), tuning::most_swept_bytes);
+      // Sweeps seldom turn a number, so they are kept for an entry that has long been stuck.
+      if (start.is_numeric() && turn_.entry.stage_rounds < tuning::rounds_before_sweeping_numbers)
+        ascent.most_runs = std::min(ascent.most_runs, tuning::distance_climb_runs);
     }
     const Strategy climbing =
         measure == &Comparison::nearness ? Strategy::distance_climb : Strategy::bit_climb;

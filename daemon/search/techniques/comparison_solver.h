@@ -58,7 +58,6 @@ class ComparisonSolver {
   Task climb_with_guard(const Bytes& input, Problem& problem, const Influence& guard);
   Task feed_and_approach(const Bytes& input, Problem& problem,
                          const std::vector<Comparison>& comparisons);
-  Task add_difference(Ascent& ascent, const Comparison& start);
   Task try_for_next_byte(Ascent& ascent, const Sighting& goal, std::vector<std::size_t>& distinct);
   Task decode(Ascent& ascent, const Influence& influence);
   Task feed(Bytes& input, Sighting& goal, const std::vector<Comparison>& comparisons);

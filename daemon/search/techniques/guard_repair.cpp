@@ -141,7 +141,6 @@ Task GuardRepair::run(InputPart& part, const Turn& turn, ByteView input,
         continue;
       Replacer replacer(part.room(worker_.settings.max_length), worker_.random, variants_,
                         worker_.operands);
-      replacer.try_both_neighbours();
       replacer.replace(input, comparison);
     }
     tried++;

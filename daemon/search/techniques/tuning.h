@@ -152,6 +152,27 @@ constexpr std::size_t most_values_of_a_terminator = 8;
 // The variants of a long input run in batches of about this many bytes.
 constexpr std::size_t climb_batch_bytes = 4 * limits::mebibyte;
 
+// ---- Limits ----
+
+// An entry's limits are sought once it has had this many misses. The stage's share of the time
+// nears the most as havoc's dry spell grows.
+constexpr std::uint64_t misses_before_limits = 128;
+constexpr double most_limit_share = 0.6;
+constexpr Cost dry_spell_for_half_the_limit_share = Cost::milliseconds(100);
+// The hits of each probe that are read in a run: while all are awake, and while a few are.
+constexpr std::uint32_t sighted_limit_hits = 16;
+constexpr std::uint32_t climbed_limit_hits = 512;
+// Those of one entry that share the search for the bytes that move them.
+constexpr std::size_t most_limits_at_once = 12;
+// A climb by bytes ends after so many runs without a gain, and one by mutation after so many rounds
+// of so many mutants. Both end at the most cost, since extreme values make slow runs.
+constexpr std::size_t limit_climb_runs = 1024;
+constexpr std::size_t fruitless_limit_rounds = 6;
+constexpr std::size_t limit_mutants = 128;
+constexpr Cost most_limit_cost = Cost::milliseconds(60);
+// The inputs that go to the twins for breaking one limit.
+constexpr std::uint32_t most_checked_breaks = 64;
+
 // ---- Records ----
 
 // The format is learnt from ever fewer entries. After the nth entry, n divided by this are skipped.
@@ -225,6 +246,11 @@ constexpr std::size_t solver_tail_bytes = 48;
 // The replacements for one trace: for comparisons that were tried on other entries, and in all.
 constexpr std::size_t most_repeated_replacements = 192;
 constexpr std::size_t most_replacements = 2048;
+// A check that is off by one lets a bad value down a known path. So the twins run a comparison's
+// replacements in its first few entries.
+constexpr std::uint64_t replacements_for_the_twins = 3;
+// More values than this at one comparison are data, and no table.
+constexpr std::uint32_t most_table_rows = 128;
 constexpr std::size_t solver_batch_bytes = 8 * limits::mebibyte;
 // A comparison is climbed after it has been seen in enough entries. An entry that the stage takes
 // again counts as this many more each time, since it may be the only one that gets there.
@@ -239,6 +265,8 @@ constexpr std::size_t most_problems = 3;
 // operand, up to the most.
 constexpr std::size_t distance_climb_runs = 512;
 constexpr std::size_t most_swept_bytes = 48;
+// A number gets the fixed number for both, until the stage has taken its entry this many times.
+constexpr std::uint8_t rounds_before_sweeping_numbers = 2;
 // A gain counts as none if the goal would need more than this many like it. Such an operand is
 // mostly a position or a count, which each changed byte moves by one.
 constexpr std::uint64_t most_steps_to_a_goal = 16;

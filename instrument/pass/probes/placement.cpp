@@ -211,7 +211,8 @@ class Placer {
       const DILocation* place = instruction.getDebugLoc().get();
       if (!may_have_limits(instruction) || !is_users(place)) continue;
       Draft probe = draft(Kind::limit, place, &instruction);
-      if (describe_limits(instruction, probe)) probe.finish(unit_.probes, 0);
+      if (describe_limits(instruction, loops_.getLoopFor(&block) != nullptr, probe))
+        probe.finish(unit_.probes, 0);
     }
   }
 

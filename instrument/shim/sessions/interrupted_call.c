@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <time.h>
 
+#include "shim/base/nanoseconds.h"
 #include "shim/base/registers.h"
 #include "shim/sessions/system.h"
 
@@ -16,7 +17,7 @@
 
 #ifdef IJON_REGISTER
 
-enum { MILLISECOND = 1000000, SECOND = 1000000000 };
+enum { MILLISECOND = 1000000 };
 
 static bool was_interrupted(const siginfo_t* order, const ucontext_t* context) {
   return order->si_errno >= 0 && (long)IJON_REGISTER(context, IJON_RETURNED) == -EINTR &&
@@ -31,9 +32,17 @@ static struct timespec* time_left_of(const siginfo_t* order, const ucontext_t* c
                                          : NULL;
 }
 
+/* Null unless the call has a length of time that the kernel leaves as it is. */
+static const struct timespec* fixed_length_of(const siginfo_t* order, const ucontext_t* context) {
+  if (order->si_errno == SYS_rt_sigtimedwait)
+    return (const struct timespec*)IJON_REGISTER(context, IJON_THIRD);
+  const bool is_relative = order->si_errno == SYS_futex &&
+                           (IJON_REGISTER(context, IJON_SECOND) & FUTEX_CMD_MASK) == FUTEX_WAIT;
+  return is_relative ? (const struct timespec*)IJON_REGISTER(context, IJON_FOURTH) : NULL;
+}
+
 static int64_t nanoseconds_of(const struct timespec* time) {
-  const time_t seconds = time->tv_sec < INT32_MAX ? time->tv_sec : INT32_MAX;
-  return (int64_t)seconds * SECOND + time->tv_nsec;
+  return (int64_t)ijon_nanoseconds_of(*time);
 }
 
 /* It rounds up, so that no wait ends early. */
@@ -66,14 +75,17 @@ static int timeout_register_of(const siginfo_t* order) {
 
 static int64_t timeout_of(const siginfo_t* order, const ucontext_t* context) {
   const struct timespec* left = time_left_of(order, context);
+  if (!left) left = fixed_length_of(order, context);
   if (left) return in_milliseconds(nanoseconds_of(left));
   if (order->si_errno == SYS_futex) return timeout_of_futex(context);
   const int index = timeout_register_of(order);
   return index < 0 ? -1 : (int)IJON_REGISTER(context, index);
 }
 
-/* A futex's deadline is the shim's own translation of the program's, and so may be changed. */
+/* A futex's deadline is the shim's own translation of the program's, and so may be changed. A
+ * fixed length is the program's, so that wait starts again in full. */
 void ijon_shorten_call(const siginfo_t* order, ucontext_t* context, uint32_t milliseconds) {
+  if (fixed_length_of(order, context)) return;
   struct timespec* const time = order->si_errno == SYS_futex
                                     ? (struct timespec*)IJON_REGISTER(context, IJON_FOURTH)
                                     : time_left_of(order, context);
@@ -81,8 +93,7 @@ void ijon_shorten_call(const siginfo_t* order, ucontext_t* context, uint32_t mil
     IJON_REGISTER(context, timeout_register_of(order)) -= milliseconds;
     return;
   }
-  const int64_t left = nanoseconds_of(time) - (int64_t)milliseconds * MILLISECOND;
-  *time = (struct timespec){(time_t)(left / SECOND), (long)(left % SECOND)};
+  *time = ijon_timespec_of(ijon_nanoseconds_of(*time) - (uint64_t)milliseconds * MILLISECOND);
 }
 
 uint32_t ijon_note_timeout(const siginfo_t* order, const ucontext_t* context) {
@@ -97,7 +108,9 @@ void ijon_resume_call(const siginfo_t* order, ucontext_t* context, bool has_time
   if (!was_interrupted(order, context)) return;
   struct timespec* left = time_left_of(order, context);
   if (has_timed_out && !left) {
-    IJON_REGISTER(context, IJON_RETURNED) = order->si_errno == SYS_futex ? -ETIMEDOUT : 0;
+    IJON_REGISTER(context, IJON_RETURNED) = order->si_errno == SYS_futex             ? -ETIMEDOUT
+                                            : order->si_errno == SYS_rt_sigtimedwait ? -EAGAIN
+                                                                                     : 0;
     return;
   }
   if (has_timed_out) *left = (struct timespec){0};

@@ -8,10 +8,11 @@
 #include <sys/time.h>
 #include <time.h>
 
+#include "shim/base/nanoseconds.h"
 #include "shim/sessions/system.h"
 #include "shim/sessions/threads.h"
 
-enum { DRAINED_BYTES = 256, NANOSECONDS = 1000000000 };
+enum { DRAINED_BYTES = 256 };
 
 static struct ijon_repair repairs[IJON_MOST_REPAIRS];
 static struct ijon_repair* repairs_end = repairs;
@@ -22,24 +23,10 @@ static bool has_content(int number) {
   return IJON_SYSTEM(ioctl, number, FIONREAD, &bytes) == 0 && bytes > 0;
 }
 
-static uint64_t as_number(struct timespec time) {
-  return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
-}
-
-static struct timespec as_time(uint64_t number) {
-  return (struct timespec){(time_t)(number / NANOSECONDS), (long)(number % NANOSECONDS)};
-}
-
-static void read_timer(long call, struct ijon_repair* repair) {
-  struct itimerspec setting = {0};
-  syscall(call, repair->number, &setting);
-  repair->time_left = as_number(setting.it_value);
-  repair->interval = as_number(setting.it_interval);
-}
-
-static void set_timer(long call, const struct ijon_repair* repair) {
-  const struct itimerspec setting = {as_time(repair->interval), as_time(repair->time_left)};
-  syscall(call, repair->number, 0, &setting, NULL);
+static void save_timer(long call, struct ijon_repair* repair) {
+  const struct ijon_timer_setting setting = ijon_read_timer(call, repair->number);
+  repair->time_left = setting.left;
+  repair->interval = setting.interval;
 }
 
 void ijon_take_repairs(void) {
@@ -49,8 +36,8 @@ void ijon_take_repairs(void) {
     struct ijon_repair repair = server->repairs[index];
     /* What waits there now was put there on purpose, as the tokens of a lock are. */
     if (repair.kind == IJON_REPAIR_QUEUE && has_content(repair.number)) continue;
-    if (repair.kind == IJON_REPAIR_TIMERFD) read_timer(SYS_timerfd_gettime, &repair);
-    if (repair.kind == IJON_REPAIR_POSIX_TIMER) read_timer(SYS_timer_gettime, &repair);
+    if (repair.kind == IJON_REPAIR_TIMERFD) save_timer(SYS_timerfd_gettime, &repair);
+    if (repair.kind == IJON_REPAIR_POSIX_TIMER) save_timer(SYS_timer_gettime, &repair);
     *repairs_end++ = repair;
   }
   for (int kind = 0; kind <= ITIMER_PROF; kind++) IJON_SYSTEM(getitimer, kind, &alarms[kind]);
@@ -85,7 +72,9 @@ void ijon_repair_descriptors(void) {
         break;
       case IJON_REPAIR_QUEUE: empty_queue(repair->number); break;
       case IJON_REPAIR_EVENTFD: set_count(repair->number, repair->value); break;
-      case IJON_REPAIR_TIMERFD: set_timer(SYS_timerfd_settime, repair); break;
+      case IJON_REPAIR_TIMERFD:
+        ijon_set_timer(SYS_timerfd_settime, repair->number, repair->time_left, repair->interval);
+        break;
       case IJON_REPAIR_EPOLL: renew_epoll_set(repair); break;
       default: break;
     }
@@ -109,7 +98,7 @@ static void renew_posix_timer(const struct ijon_repair* repair) {
   int id = 0;
   while (IJON_SYSTEM(timer_create, repair->clock, &event, &id) == 0 && id < repair->number)
     IJON_SYSTEM(timer_delete, id);
-  set_timer(SYS_timer_settime, repair);
+  ijon_set_timer(SYS_timer_settime, repair->number, repair->time_left, repair->interval);
 }
 
 void ijon_repair_timers(void) {

@@ -8,7 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_TIMERS = 64, MICROSECOND = 1000, SECOND = 1000000000 };
+#include "shim/base/nanoseconds.h"
+
+enum { MOST_TIMERS = 64, MICROSECOND = 1000, SECOND = IJON_NANOSECONDS_IN_A_SECOND };
 
 /* Any of them may have been closed since, and its number used again. */
 static int timers[MOST_TIMERS];
@@ -18,18 +20,6 @@ void ijon_note_timer(int file) {
   for (int index = 0; index < count; index++)
     if (timers[index] == file) return;
   if (count < MOST_TIMERS) timers[count++] = file;
-}
-
-/* Returns 0 if it is not armed, or is no timer. */
-static uint64_t read_timer(long call, int timer, struct itimerspec* setting) {
-  *setting = (struct itimerspec){0};
-  syscall(call, timer, setting);
-  return (uint64_t)setting->it_value.tv_sec * SECOND + (uint64_t)setting->it_value.tv_nsec;
-}
-
-static void set_timer(long call, int timer, struct itimerspec setting, uint64_t left) {
-  setting.it_value = (struct timespec){(time_t)(left / SECOND), (long)(left % SECOND)};
-  syscall(call, timer, 0, &setting, NULL);
 }
 
 static uint64_t rest_of(uint64_t left, uint64_t passed, uint64_t least) {
@@ -44,12 +34,11 @@ static bool has_gone_off(int file) {
 void ijon_hasten_timers(uint64_t nanoseconds) {
   const int saved_errno = errno;
   for (int index = 0; index < count; index++) {
-    struct itimerspec setting;
-    const uint64_t left = read_timer(SYS_timerfd_gettime, timers[index], &setting);
+    const struct ijon_timer_setting setting = ijon_read_timer(SYS_timerfd_gettime, timers[index]);
     /* Setting it would take back an expiry that has not been read. */
-    if (left == 0 || has_gone_off(timers[index])) continue;
-    const uint64_t rest = rest_of(left, nanoseconds, 1);
-    set_timer(SYS_timerfd_settime, timers[index], setting, rest);
+    if (setting.left == 0 || has_gone_off(timers[index])) continue;
+    const uint64_t rest = rest_of(setting.left, nanoseconds, 1);
+    ijon_set_timer(SYS_timerfd_settime, timers[index], rest, setting.interval);
     /* A server that blocks counts as idle, so this does not. */
     while (rest == 1 && !has_gone_off(timers[index])) continue;
   }
@@ -72,11 +61,10 @@ static uint64_t hasten_alarm(uint64_t nanoseconds, uint64_t least) {
 uint64_t ijon_hasten_signal_timers(uint64_t nanoseconds, uint64_t least) {
   uint64_t shortest = hasten_alarm(nanoseconds, least);
   for (int timer = 0; timer < MOST_TIMERS; timer++) {
-    struct itimerspec setting;
-    const uint64_t left = read_timer(SYS_timer_gettime, timer, &setting);
-    if (left == 0) continue;
-    const uint64_t rest = rest_of(left, nanoseconds, least);
-    set_timer(SYS_timer_settime, timer, setting, rest);
+    const struct ijon_timer_setting setting = ijon_read_timer(SYS_timer_gettime, timer);
+    if (setting.left == 0) continue;
+    const uint64_t rest = rest_of(setting.left, nanoseconds, least);
+    ijon_set_timer(SYS_timer_settime, timer, rest, setting.interval);
     if (rest < shortest) shortest = rest;
   }
   return shortest;
@@ -86,9 +74,8 @@ uint64_t ijon_time_to_first_timer(void) {
   const int saved_errno = errno;
   uint64_t least = UINT64_MAX;
   for (int index = 0; index < count; index++) {
-    struct itimerspec setting;
-    const uint64_t left = read_timer(SYS_timerfd_gettime, timers[index], &setting);
-    if (left != 0 && left < least) least = left;
+    const struct ijon_timer_setting setting = ijon_read_timer(SYS_timerfd_gettime, timers[index]);
+    if (setting.left != 0 && setting.left < least) least = setting.left;
   }
   errno = saved_errno;
   return least;

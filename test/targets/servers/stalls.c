@@ -1,9 +1,12 @@
 /* A server whose commands each wait for something other than the client: `stalls STYLE SOCKET`.
  * With `threads` each client gets one, with `joined` the next one waits for that, and with `helped`
  * there is a second process. */
+#include <errno.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 
 #include "dialogue.h"
@@ -29,6 +32,15 @@ static bool wait_a_second(const char* message) {
   uint64_t count;
   if (is(message, "ALARM")) return alarm(1), read(answers[0], &count, 1) < 0;
   if (is(message, "POLL")) return poll(&(struct pollfd){answers[0], POLLIN}, 1, SECOND) == 0;
+  if (is(message, "FUTEX")) {
+    return syscall(SYS_futex, &(int){0}, FUTEX_WAIT, 0, &in_a_second.it_value) < 0 &&
+           errno == ETIMEDOUT;
+  }
+  if (is(message, "SIGNAL")) {
+    sigset_t none;
+    sigemptyset(&none);
+    return sigtimedwait(&none, NULL, &in_a_second.it_value) < 0 && errno == EAGAIN;
+  }
   if (is(message, "POSIX")) {
     timer_t timer;
     timer_create(CLOCK_MONOTONIC, NULL, &timer);
