@@ -13,6 +13,7 @@ stage_names = [
   'next_record',
   'variation',
   'comparison',
+  'solver',
   'outline',
   'size_field',
   'limit',
@@ -29,4 +30,4 @@ endforeach
 configure_file(output: 'stage_list.h',
   configuration: {'IJON_EACH_STAGE(apply)': ' '.join(stage_list)})
 
-search_sources += files('entry_stage.cpp')
+search_sources += files('entry_stage.cpp', 'tracing_stage.cpp')

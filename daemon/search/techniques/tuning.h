@@ -258,6 +258,8 @@ constexpr std::uint32_t sightings_per_stage_round = 3;
 // Text that was found in the input is climbed only once the stage has taken its entry this many
 // times.
 constexpr std::uint8_t rounds_before_climbing_text = 1;
+// The solver's share of the time falls with a program's size.
+constexpr double edge_finds_that_halve_solving = 200;
 // The comparisons of one trace that are climbed.
 constexpr std::size_t most_problems = 3;
 // The runs without a gain after which such a climb ends. A climb by distance gets a fixed number.

@@ -12,6 +12,7 @@
 #include "search/running/runner.h"
 #include "search/state/strategy_counts.h"
 #include "search/techniques/tuning.h"
+#include "support/key_map.h"
 #include "support/random.h"
 
 namespace ijon {
@@ -90,6 +91,7 @@ struct Worker {
   std::unique_ptr<Runner> cmplog;  // records the operands of comparisons; null until it is started
   Evaluator evaluator{campaign, runner};
   Tokens operands{tuning::most_operands};  // from comparisons, for mutation
+  KeyMap<bool> answered_questions;         // see Comparison::question; each has been seen equal
   Outlines outlines;
   Notes<MeasuredInput> size_fields;
   Vocabulary vocabulary;
