@@ -63,10 +63,9 @@ TEST_CASE_METHOD(BlindSpots,
 
 TEST_CASE_METHOD(BlindSpots, "blind spots: a script is nested with no grammar") {
   const Path script = write_file(folder / "seed", "quote[x]end");
-  // About one seed in eight needs more than the budget.
-  CHECK(std::ranges::any_of(Words{"3", "4", "5"}, [&](const std::string& seed) {
-    return passes("language", {"-i", script, "--seed", seed});
-  }));
+  // The median seed needs 200,000 executions, and a few need ten times that.
+  const Words options{"-i", script, "--stop-on-crash", "--max-execs", "6000000"};
+  CHECK(face("language", options).outcome.status == crash_saved);
 }
 
 TEST_CASE_METHOD(BlindSpots, "blind spots: inputs stay short where runs are slow") {

@@ -96,7 +96,7 @@ TEST_CASE("climb: it finds just the bytes that move a number, in a long input to
   const SharedBytes input = share(Bytes(size));
   InputPart part(*fake.worker.format, Turn{.entry = {.bytes = input}}, {0, size});
   std::set<std::size_t> moving;
-  const Moved moved = [&](std::optional<std::size_t> position, const Run& run) {
+  const Moved moved = [&](std::optional<std::size_t> position, const Run& run, ByteView) {
     const bool has_moved = run.records.back().value != 0;
     if (position && has_moved) moving.insert(*position);
     return has_moved;

@@ -80,7 +80,7 @@ class FaultChecker {
   Auditor& auditor_;
   CampaignJudge judge_;
   LeakChecker leaks_{campaign_, judge_};
-  InputHistory history_;
+  InputHistory history_{executor_.facts().sanitizers != 0};
   std::deque<Candidate> candidates_;
   std::deque<Candidate> waiting_;  // timeouts that were put off
   bool has_dropped_timeouts_ = false;

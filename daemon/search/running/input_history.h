@@ -12,6 +12,9 @@ namespace ijon {
 // The inputs that a persistent process has run, for a fault that turns out to need them.
 class InputHistory {
  public:
+  explicit InputHistory(bool has_sanitizer)
+      : factor_(has_sanitizer ? tuning::sanitized_history_factor : 1) {}
+
   // Call it for each run, in order. A run in a new process empties the history.
   void note_run(const Run& run) {
     life_nanoseconds_ += run.nanoseconds;
@@ -47,10 +50,11 @@ class InputHistory {
 
  private:
   [[nodiscard]] bool is_full() const {
-    return inputs_.bytes() > tuning::most_history_bytes ||
-           inputs_.size() > tuning::most_history_inputs;
+    return inputs_.bytes() > factor_ * tuning::most_history_bytes ||
+           inputs_.size() > factor_ * tuning::most_history_inputs;
   }
 
+  std::size_t factor_;  // of the limits
   Batch inputs_;
   double start_nanoseconds_ = 0;  // that the present process took over its first input
   double life_nanoseconds_ = 0;

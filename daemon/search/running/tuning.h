@@ -40,6 +40,9 @@ constexpr std::size_t remembered_paths = 1 << 21;
 // limits the process is replaced, so that the list is always whole.
 constexpr std::size_t most_history_bytes = 4 * limits::mebibyte;
 constexpr std::size_t most_history_inputs = 400'000;
+// A new process of a sanitizer is slow until its quarantine has filled, so it gets this many times
+// as much.
+constexpr std::size_t sanitized_history_factor = 8;
 // But it is replaced only once it has served this many times as long as it took to start. A slow
 // starter lives on, and only its latest inputs are kept.
 constexpr double least_life_over_start = 30;

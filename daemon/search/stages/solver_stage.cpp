@@ -31,6 +31,10 @@ bool is_unlikely_equality(const Comparison& comparison) {
 class SolverStage final : public TracingStage {
   using TracingStage::TracingStage;
 
+  bool wants(const Entry& entry, const Site& site) override {
+    return entry.mutants > tuning::mutants_before_solving && TracingStage::wants(entry, site);
+  }
+
   // Most comparisons of a large program that no replacement turns are of counts and positions.
   [[nodiscard]] double share_beside(const Yield& havoc) const override {
     return TracingStage::share_beside(havoc) /

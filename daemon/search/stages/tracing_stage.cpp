@@ -21,7 +21,7 @@ std::uint64_t path_of(const Run& run, const Observer& observer) {
 }  // namespace
 
 bool TracingStage::wants(const Entry& entry, const Site& /*site*/) {
-  return entry.mutants > tuning::mutants_before_solving &&
+  return entry.mutants > tuning::mutants_before_tracing &&
          worker_.runner.executor().facts().has_shim;
 }
 

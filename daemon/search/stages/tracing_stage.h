@@ -15,6 +15,8 @@ class TracingStage : public EntryStage {
   using EntryStage::EntryStage;
 
  protected:
+  bool wants(const Entry& entry, const Site& site) override;
+
   // Called twice for each part of an entry, with a variant that takes the same path: first with
   // more bytes than the part, and then with as many. `comparisons_` are that variant's.
   virtual Task use_trace(const Bytes& input, bool is_lengthened) = 0;
@@ -30,7 +32,6 @@ class TracingStage : public EntryStage {
   bool is_read_from_end_ = false;
 
  private:
-  bool wants(const Entry& entry, const Site& site) final;
   Task work_on(Turn turn) final;
 
   Task colour();

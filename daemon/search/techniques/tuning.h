@@ -234,9 +234,10 @@ constexpr std::size_t wide_field_growth = 264;
 
 // ---- Solving comparisons ----
 
-// An entry's comparisons are solved once it has had more mutants than this. Most new entries are
-// overtaken by a child before then.
-constexpr std::uint64_t mutants_before_solving = 48;
+// An entry's comparisons are traced once it has had more mutants than this. Most new entries are
+// overtaken by a child before then. The costly ways wait longer still.
+constexpr std::uint64_t mutants_before_tracing = 48;
+constexpr std::uint64_t mutants_before_solving = 192;
 // The operands that are kept as tokens for mutation.
 constexpr std::size_t most_operands = 512;
 // The blocks in which an input is colourised.
