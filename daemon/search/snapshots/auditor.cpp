@@ -42,6 +42,12 @@ std::optional<CostModel> Auditor::cost_model_for(std::size_t size, Cost cost) co
   return snapshots_.cost_model_for(size, cost + unseen);
 }
 
+Cost Auditor::unseen_cost_of(std::size_t size) const {
+  const bool is_hidden =
+      campaign_.settings().deterministic && may_snapshot_ && snapshots_.has_shown_gain();
+  return is_hidden ? snapshots_.saving_per_byte() * static_cast<double>(size) : Cost{};
+}
+
 void Auditor::note_reused(ByteView input, const Run& run, Cost cost) {
   const bool has_passed = run.outcome == Outcome::ok;
   // A process's first run cannot show what an earlier one has left behind.

@@ -34,6 +34,9 @@ class Auditor {
 
   // For inputs of about that size and cost; none if they should not run from a snapshot.
   [[nodiscard]] std::optional<CostModel> cost_model_for(std::size_t size, Cost cost) const;
+  // What a whole run of that size costs beyond its counted work, in a seeded campaign whose
+  // snapshots pay.
+  [[nodiscard]] Cost unseen_cost_of(std::size_t size) const;
 
   // For the next round trip.
   [[nodiscard]] bool wants_reuse() const { return may_reuse_ && !reuse_.is_resting(); }

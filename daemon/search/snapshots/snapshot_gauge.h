@@ -55,6 +55,7 @@ class SnapshotGauge {
 
   [[nodiscard]] bool is_resting() const { return rest_ > Cost{}; }
   [[nodiscard]] bool has_shown_gain() const;
+  [[nodiscard]] Cost saving_per_byte() const { return pairs_.saving_per_byte(); }
 
  private:
   Cost least_cost_ = Cost::infinite();  // of a run with a process of its own

@@ -34,6 +34,7 @@ std::uint16_t EntryStage::consider(const Turn& turn, const Entry& entry, const S
 
 void EntryStage::begin(Turn turn) {
   site_ = turn.id->site;
+  input_size_ = turn.entry.bytes->size();
   task_ = worker_.apply(strategy_, work_on(std::move(turn)));
 }
 
@@ -55,9 +56,12 @@ bool EntryStage::step() {
   }
   if (task_.done() || credit_ < Cost{}) return false;
   const Cost before = worker_.spent();
+  const std::uint64_t runs_before = worker_.run_count();
   task_.step();
   const Cost cost = worker_.spent() - before;
-  credit_ -= cost;
+  // Its runs are whole, while havoc's may start from snapshots.
+  credit_ -= cost + worker_.runner.auditor().unseen_cost_of(input_size_) *
+                        static_cast<double>(worker_.run_count() - runs_before);
   yield_.add(cost, worker_.evaluator.major_candidates());
   worker_.campaign.lock()->charge(site_, cost);
   return true;

@@ -85,6 +85,7 @@ class EntryStage : public Stage {
   Task task_;
   std::vector<Turn> waiting_;   // new entries that came while it was busy
   SiteIndex site_ = edge_site;  // whose entry it works on, and who is charged for the time
+  std::size_t input_size_ = 0;  // of that entry
   Cost credit_;                 // what it may still spend
   Yield yield_;
 };

@@ -32,9 +32,11 @@ class LimitStage final : public EntryStage {
     std::vector<std::size_t> positions;  // that move it, in the part in hand
   };
 
-  bool wants(const Entry& entry, const Site& /*site*/) override {
-    return entry.misses > tuning::misses_before_limits && worker_.settings.annotations &&
-           worker_.settings.automatic_annotations;
+  // An annotation's entries are many and alike, so they wait until they have long been stuck.
+  bool wants(const Entry& entry, const Site& site) override {
+    return entry.misses > tuning::misses_before_limits &&
+           (site.kind == IJON_KIND_EDGE || entry.stage_rounds > 0) &&
+           worker_.settings.annotations && worker_.settings.automatic_annotations;
   }
 
   [[nodiscard]] double share_beside(const Yield& havoc) const override {

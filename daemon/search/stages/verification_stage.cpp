@@ -15,11 +15,16 @@ class VerificationStage final : public Stage {
   bool step() override {
     const Cost before = worker_.runner.spent();
     if (before < next_step_) return false;
-    const bool has_run = verify_next();
-    next_step_ = has_run ? std::max(next_step_, before - tuning::verification_gap) +
-                               (worker_.runner.spent() - before) / tuning::verification_share
-                         : before + tuning::verification_gap;
-    return has_run;
+    const SharedBytes input = verify_next();
+    if (!input) {
+      next_step_ = before + tuning::verification_gap;
+      return false;
+    }
+    const Cost cost =
+        worker_.runner.spent() - before + worker_.runner.auditor().unseen_cost_of(input->size());
+    next_step_ =
+        std::max(next_step_, before - tuning::verification_gap) + cost / tuning::verification_share;
+    return true;
   }
 
   void wind_up() override {
@@ -39,14 +44,14 @@ class VerificationStage final : public Stage {
 
  private:
   // Runs the input that has waited longest. The run counts for every slot that it reaches. Returns
-  // false if no input waits.
-  bool verify_next() {
+  // that input, or null if none waits.
+  SharedBytes verify_next() {
     std::optional<std::uint32_t> slot;
     SharedBytes input;
     {
       const Campaign::Access state = worker_.campaign.lock();
       slot = state->next_unverified();
-      if (!slot) return false;
+      if (!slot) return nullptr;
       input = state->max().best_input(*slot);
     }
     Batch batch;
@@ -54,7 +59,7 @@ class VerificationStage final : public Stage {
     Runner& runner = worker_.runner;
     const std::span<const Run> runs =
         runner.run(batch, 0, {.is_patient = true, .is_replay = true, .is_whole = true});
-    if (runs.empty()) return true;
+    if (runs.empty()) return input;
     const Run& run = runs.front();
     Observation observation;
     runner.observe(run, observation);
@@ -64,7 +69,7 @@ class VerificationStage final : public Stage {
     worker_.evaluator.offer_scores(*state, find, observation);
     const bool has_held = state->settle_verification(*slot, input);
     if (shortcut != Shortcut::none) state->trust(shortcut).note_verification(has_held);
-    return true;
+    return input;
   }
 
   Worker& worker_;

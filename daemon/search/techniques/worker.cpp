@@ -3,8 +3,7 @@
 namespace ijon {
 
 Strategy Worker::switch_to(Strategy next) {
-  std::uint64_t runs = 0;
-  each_runner([&](const Runner& each) { runs += each.run_count(); });
+  const std::uint64_t runs = run_count();
   const Cost cost = spent();
   // Havoc counts its own runs, by edit.
   if (strategy_ != Strategy::other)

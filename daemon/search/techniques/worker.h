@@ -63,7 +63,12 @@ struct Worker {
     if (cmplog) visit(*cmplog);
   }
 
-  // By all its runners.
+  // Both by all its runners.
+  std::uint64_t run_count() {
+    std::uint64_t total = 0;
+    each_runner([&](const Runner& each) { total += each.run_count(); });
+    return total;
+  }
   Cost spent() {
     Cost total;
     each_runner([&](const Runner& each) { total += each.spent(); });
