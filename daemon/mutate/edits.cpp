@@ -1,6 +1,7 @@
 #include "mutate/edits.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstring>
 
@@ -126,9 +127,24 @@ IJON_EDIT(erase_block) {
   remove(draft, {std::min(at, draft.size - length), length});
 }
 
+// Buffers mostly hold a power of two, so a known stretch grows to one, or next to one. A byte of it
+// is repeated, which lengthens whatever that is part of.
+void fill_a_buffer(Draft& draft, Random& random) {
+  const ByteRange stretch = (*draft.size_fields)[random.below(draft.size_fields->size())].stretch;
+  if (stretch.end() > draft.size) return;
+  const std::size_t length =
+      (std::bit_ceil(stretch.length + 2) << random.mostly_small(8)) + random.below(3) - 1;
+  const std::size_t at = stretch.end() - (random.one_in(2) ? 0 : random.below(stretch.length + 1));
+  const std::uint8_t filler =
+      at == 0 || random.one_in(4) ? random_byte(random) : draft.buffer[at - 1];
+  std::ranges::fill(inserted(draft, at, length - stretch.length), filler);
+}
+
 // Grows or shrinks a record together with the bytes that seem to give its length: all that count
 // exactly to the input's end, where the frontier is, or else the nearest that reaches `at`.
 IJON_EDIT(resize_record) {
+  if (draft.size_fields != nullptr && !draft.size_fields->empty() && random.one_in(2))
+    return fill_a_buffer(draft, random);
   const bool shrinks = random.one_in(4);
   length = std::min({1 + random.mostly_small(std::min<std::size_t>(4 * length, 32)),
                      shrinks ? draft.size - at : draft.buffer.size() - draft.size});

@@ -91,8 +91,10 @@ void Mutator::mutate(const Recipe& recipe, const Parent& parent, Material& mater
     lost = random.below(std::min<std::uint64_t>(parent.bytes.size(), reach) + 1);
     tail = lost + tuning::rewind_extension + random.below(tuning::rewind_extension);
   }
+  const std::size_t spare =
+      parent.size_fields.empty() ? tuning::spare_bytes : tuning::spare_bytes_for_stretches;
   const std::size_t wanted =
-      parent.bytes.size() + material.partner.size() + 2 * length + tail + tuning::spare_bytes;
+      parent.bytes.size() + material.partner.size() + 2 * length + tail + spare;
   Draft draft{batch.open(std::min(wanted, max_length_))};
   draft.size = std::min(parent.bytes.size() - lost, max_length_);
   if (draft.size > 0) std::memcpy(draft.buffer.data(), parent.bytes.data(), draft.size);

@@ -51,4 +51,19 @@ void follow_removal(SizeFields& size_fields, std::span<std::uint8_t> input, Byte
   }
 }
 
+Bytes with_length(const MeasuredInput& input, ByteRange stretch, std::size_t length,
+                  std::uint8_t filler) {
+  Bytes bytes = *input.bytes;
+  SizeFields size_fields = input.size_fields;
+  const auto end = bytes.begin() + static_cast<std::ptrdiff_t>(stretch.end());
+  if (length >= stretch.length) {
+    bytes.insert(end, length - stretch.length, filler);
+    follow_insertion(size_fields, bytes, {stretch.end(), length - stretch.length});
+  } else {
+    bytes.erase(end - static_cast<std::ptrdiff_t>(stretch.length - length), end);
+    follow_removal(size_fields, bytes, {stretch.start + length, stretch.length - length});
+  }
+  return bytes;
+}
+
 }  // namespace ijon

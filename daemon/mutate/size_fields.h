@@ -28,4 +28,8 @@ struct MeasuredInput {
 void follow_insertion(SizeFields& size_fields, std::span<std::uint8_t> input, ByteRange inserted);
 void follow_removal(SizeFields& size_fields, std::span<std::uint8_t> input, ByteRange removed);
 
+// The input with that stretch cut short, or filled up with that byte, and all its fields right.
+[[nodiscard]] Bytes with_length(const MeasuredInput& input, ByteRange stretch, std::size_t length,
+                                std::uint8_t filler);
+
 }  // namespace ijon

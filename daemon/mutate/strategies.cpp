@@ -16,7 +16,8 @@ std::vector<std::string> list_names() {
                                  "size-fields",    "next-line",   "next-record",      "comparisons",
                                  "colouring",      "replacement", "guard-repair",     "decoding",
                                  "distance-climb", "bit-climb",   "paired-climb",     "feeding",
-                                 "recombination",  "records",     "variation",        "limits"};
+                                 "recombination",  "records",     "variation",        "limits",
+                                 "length-bounds"};
   for (const Edit& edit : all_edits()) names.emplace_back(edit.name);
   for (const TextEdit& edit : all_text_edits()) names.emplace_back(edit.name);
   for (const RecordEdit& edit : all_record_edits()) names.emplace_back(edit.name);

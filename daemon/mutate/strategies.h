@@ -32,6 +32,7 @@ enum class Strategy : std::uint8_t {
   records,
   variation,
   limits,
+  length_bounds,
 };
 
 // The names of the strategies that are switched off.

@@ -67,6 +67,7 @@ constexpr std::size_t one_exactly_hot_in = 2;
 constexpr std::size_t one_before_hot_in = 3;
 // Room in a mutant for edits whose length is not known beforehand, such as tokens.
 constexpr std::size_t spare_bytes = 256;
+constexpr std::size_t spare_bytes_for_stretches = 1024;
 
 // ---- Recombining text ----
 

@@ -4,6 +4,7 @@
 
 #include "mutate/numbers.h"
 #include "search/stages/entry_stage.h"
+#include "search/techniques/length_bounds.h"
 #include "support/key_map.h"
 
 namespace ijon {
@@ -65,7 +66,11 @@ class SizeFieldStage final : public EntryStage {
       co_await find_stretches(parts[0], turn, suspects, measured.size_fields);
       if (std::exchange(known, measured.size_fields.size()) == measured.size_fields.size()) break;
     }
-    if (!measured.size_fields.empty()) worker_.size_fields.add(std::move(measured));
+    if (measured.size_fields.empty()) co_return;
+    worker_.size_fields.add(measured);
+    if (worker_.runner.executor().facts().has_shim)
+      co_await worker_.apply(Strategy::length_bounds,
+                             try_length_bounds(worker_, parts[0], turn, measured));
   }
 
   std::size_t lost_in(const Run& run) {

@@ -3,6 +3,7 @@ search_sources += files(
   'comparison_solver.cpp',
   'guard_repair.cpp',
   'health_check.cpp',
+  'length_bounds.cpp',
   'trimmer.cpp',
   'worker.cpp',
 )

@@ -231,6 +231,8 @@ constexpr std::size_t most_nested_lengths = 3;
 // The bytes by which a stretch is grown. Both suit items of two, three or four bytes.
 constexpr std::size_t narrow_field_growth = 12;
 constexpr std::size_t wide_field_growth = 264;
+// A stretch grows by at most this much to meet a bound.
+constexpr std::size_t most_stretch_growth = 1 << 17;
 
 // ---- Solving comparisons ----
 
