@@ -152,7 +152,7 @@ std::vector<Option> define_options() {
       {"no-annotations", 0, Type::toggle, "",
        "ignore all annotations, automatic ones too, as a control",
        [](Settings& to, Text value) { to.search.annotations = value != "true"; }},
-      {"no-auto", 0, Type::toggle, "", "try no automatic annotations",
+      {"no-auto", 0, Type::toggle, "", "try no automatic annotations, and aim at no limits",
        [](Settings& to, Text value) { to.search.automatic_annotations = value != "true"; }},
       {"without", 0, Type::words, "NAME",
        "switch off one strategy of the search, to measure its worth",

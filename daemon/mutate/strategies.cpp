@@ -17,7 +17,7 @@ std::vector<std::string> list_names() {
                                  "colouring",      "replacement", "guard-repair",     "decoding",
                                  "distance-climb", "bit-climb",   "paired-climb",     "feeding",
                                  "recombination",  "records",     "variation",        "limits",
-                                 "length-bounds"};
+                                 "length-bounds",  "solver"};
   for (const Edit& edit : all_edits()) names.emplace_back(edit.name);
   for (const TextEdit& edit : all_text_edits()) names.emplace_back(edit.name);
   for (const RecordEdit& edit : all_record_edits()) names.emplace_back(edit.name);

@@ -33,6 +33,7 @@ enum class Strategy : std::uint8_t {
   variation,
   limits,
   length_bounds,
+  solver,
 };
 
 // The names of the strategies that are switched off.

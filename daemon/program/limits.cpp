@@ -15,7 +15,7 @@ std::vector<Limit> Limit::all_in(const ProbeTable& table) {
     if (probe.kind != Probe::Kind::limit) continue;
     for (const Probe::Part& part : probe.parts) {
       std::optional<Variable> variable = find_variable(probe, part.left);
-      const std::optional<std::uint64_t> bound = parse_number<std::uint64_t>(part.right);
+      const std::optional<std::int64_t> bound = parse_number<std::int64_t>(part.right);
       if (!variable || !bound || variable->type == IJON_TYPE_REAL) continue;
       Limit& limit = limits.emplace_back();
       limit.probe_ = &probe;

@@ -10,18 +10,20 @@ namespace {
 constexpr int crash_saved = 3;
 
 TEST_CASE("limits: a value at which code breaks is found, and is not without them") {
-  const std::string compiler = GENERATE("clang-14", "clang-19");
+  const auto [compiler, level] = GENERATE(table<std::string, std::string>(
+      {{"clang-14", "-O2"}, {"clang-19", "-O2"}, {"clang-19", "-O0"}}));
   const TemporaryFolder folder;
   const TemporaryFolder twin_folder;
-  const auto build = [&](const TemporaryFolder& in, const std::string& sanitizers) {
+  const auto build = [&, compiler = compiler, level = level](const TemporaryFolder& in,
+                                                             const std::string& sanitizers) {
     return compile(in, target_source("limits.c"),
-                   {"ijon-cc", {"-O2", "-fsanitize=" + sanitizers}, {{"IJON_CC", compiler}}});
+                   {"ijon-cc", {level, "-fsanitize=" + sanitizers}, {{"IJON_CC", compiler}}});
   };
   const Path program = build(folder, "fuzzer");
   const Words options{"--stop-on-crash", "--max-execs", "100000", "--sanitized",
-                      build(twin_folder, "fuzzer,address")};
-  for (const std::string bug : {"0", "1", "2", "3"}) {
-    CAPTURE(compiler, bug);
+                      build(twin_folder, "fuzzer,address,signed-integer-overflow")};
+  for (const std::string bug : {"0", "1", "2", "3", "4", "5", "6", "7", "8"}) {
+    CAPTURE(compiler, level, bug);
     const auto status = [&](const std::string& name, const Words& more) {
       return fuzz_with_auto(folder / (name + bug), options + more, {program}, {{{"BUG", bug}}})
           .outcome.status;
@@ -29,6 +31,30 @@ TEST_CASE("limits: a value at which code breaks is found, and is not without the
     CHECK(status("with", {}) == crash_saved);
     CHECK(status("without", {"--without", "limits"}) == 0);
   }
+}
+
+TEST_CASE("limits: a stretch is grown to the bound on its length, with its field kept right") {
+  const TemporaryFolder folder;
+  const Path program = compile_text(folder, R"(#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+static volatile int sink;
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static volatile uint8_t seen[777];
+  if (size < 7) return 0;
+  const size_t length = data[1] << 8 | data[2];
+  if (length / 3 > 777 || length + 7 > size || memcmp(data + 3 + length, "\xfe\x81\xfd\x90", 4)) return 0;
+  if (data[0] & 1) sink = 1;
+  seen[length / 3] = 1;
+  return 0;
+})",
+                                    {.flags = {"-O1", "-fsanitize=fuzzer,address"}});
+  const Path seed =
+      write_file(folder / "seed", std::string("\1\0\3\x80\x81\x82\xfe\x81\xfd\x90", 10));
+  const Words options{"-i", seed, "--stop-on-crash", "--max-len", "4096", "--max-execs", "20000"};
+  CHECK(fuzz(folder / "with", options, {program}).outcome.status == crash_saved);
+  CHECK(fuzz(folder / "without", options + Words{"--without", "length-bounds"}, {program})
+            .outcome.status == 0);
 }
 
 TEST_CASE("limits: a program keeps its reused process while they are sought") {

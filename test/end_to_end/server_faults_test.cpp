@@ -113,9 +113,13 @@ TEST_CASE("servers: one that never serves again has failed, unless time frees it
 
 TEST_CASE("servers: waits add up for a timeout of over a second") {
   if (is_handed_over()) return;
-  CHECK(Server("stalls.c")
-            .play("messages", "LONG\n@ijon wait\n@ijon wait\n", {"--socket", tcp}, {"threads", tcp})
-            .output.ends_with("wait\\n\n> @ijon wait\\n\n< 250 after 2 seconds\\n\n"));
+  const Server server("stalls.c");
+  for (const std::string wait : {"LONG", "SLOW"}) {
+    CHECK(server
+              .play("messages", wait + "\n@ijon wait\n@ijon wait\n", {"--socket", tcp},
+                    {"threads", tcp})
+              .output.ends_with("wait\\n\n> @ijon wait\\n\n< 250 after 2 seconds\\n\n"));
+  }
 }
 
 TEST_CASE("servers: a session that makes a helper fail is blamed, and the next has a new helper") {

@@ -34,7 +34,40 @@ static void sum(const uint8_t* data) {
   if (end < 0x40000000) expect_same(end, (uint64_t)start + length);
 }
 
-/* Only ASan sees this one. */
+/* No byte steers this in a way that mutation would find. */
+__attribute__((noinline)) static uint32_t mixed(const uint8_t* data) {
+  return (field(data, 1) * 7 + field(data, 2) + 12345) % 7000001;
+}
+
+__attribute__((noinline, no_sanitize("coverage"))) static void use_length(int64_t length) {
+  sink = (uint32_t)(length >> 63);
+  if (sink) abort();
+}
+
+static void rest_of_buffer(const uint8_t* data) { use_length(6999999 - (int64_t)mixed(data)); }
+
+static void less_header(const uint8_t* data) {
+  sink = mixed(data) + 3;
+  use_length((int64_t)sink - 4);
+}
+
+static void narrowed(const uint8_t* data) {
+  const uint64_t wide = (uint64_t)mixed(data) + 4287967296;
+  expect_same((uint32_t)wide, wide);
+}
+
+/* Only a sanitizer sees the rest. */
+static void signed_sum(const uint8_t* data) {
+  static volatile int32_t base = INT32_MIN + 6999999;
+  sink = (uint32_t)(base - (int32_t)mixed(data));
+}
+
+static void copy(const uint8_t* data) {
+  static uint8_t to[700001];
+  static const uint8_t* volatile from = (const uint8_t*)&to;
+  memmove(to, from, mixed(data) % 700003);
+}
+
 static void offset(const uint8_t* data) {
   static volatile uint8_t table[70001];
   const uint32_t index = (field(data, 1) * 7 + field(data, 2)) % 70002;
@@ -42,7 +75,8 @@ static void offset(const uint8_t* data) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  static void (*const bugs[])(const uint8_t*) = {divisor, product, sum, offset};
+  static void (*const bugs[])(const uint8_t*) = {
+      divisor, product, sum, rest_of_buffer, less_header, narrowed, signed_sum, copy, offset};
   if (size >= 16) bugs[atoi(getenv("BUG"))](data);
   return 0;
 }

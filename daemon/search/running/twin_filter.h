@@ -17,9 +17,9 @@ namespace ijon {
 
 class TwinFilter {
  public:
-  // Calls `choose(index)` for each of the runs that is worth it.
+  // Calls `choose(index)` for each of the runs that is worth it, or for each that passed.
   template <class Choose>
-  void sift(std::span<const Run> runs, Choose choose) {
+  void sift(std::span<const Run> runs, bool takes_all, Choose choose) {
     // The table is larger than the processor's cache, so all its places are asked for first.
     paths_.clear();
     for (const Run& run : runs) __builtin_prefetch(&tag_at(paths_.emplace_back(path_of(run))));
@@ -28,7 +28,7 @@ class TwinFilter {
       // A path that another has pushed out is only chosen once more.
       const auto tag = static_cast<std::uint32_t>(paths_[index] >> 32) | 1U;
       const bool is_new = std::exchange(tag_at(paths_[index]), tag) != tag;
-      if (++runs_ % tuning::runs_between_twin_samples == 0 || is_new) choose(index);
+      if (++runs_ % tuning::runs_between_twin_samples == 0 || is_new || takes_all) choose(index);
     }
   }
 

@@ -23,12 +23,7 @@ void Twins::add(std::unique_ptr<Executor> executor, const Judge::Start& start_di
 }
 
 void Twins::note(const Batch& batch, std::size_t first, std::span<const Run> runs, bool takes_all) {
-  filter_.sift(runs, [&](std::size_t index) {
-    if (!takes_all) chosen_.add(batch[first + index]);
-  });
-  for (std::size_t index = 0; takes_all && index < runs.size(); index++) {
-    if (runs[index].outcome == Outcome::ok) chosen_.add(batch[first + index]);
-  }
+  filter_.sift(runs, takes_all, [&](std::size_t index) { chosen_.add(batch[first + index]); });
 }
 
 void Twins::note_kept(const SharedBytes& input) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "program/limits.h"
 #include "program/watch.h"
@@ -21,7 +22,8 @@ class LimitStage final : public EntryStage {
     std::uint32_t sightings = 0;
     std::uint32_t climbs = 0;
     std::uint32_t checked_breaks = 0;
-    std::uint64_t best = 0;  // height
+    std::uint64_t best = 0;   // height
+    bool has_varied = false;  // among entries, or with some byte
   };
 
   // A limit that is pursued from the entry in hand.
@@ -51,8 +53,8 @@ class LimitStage final : public EntryStage {
   void choose_goals();
   Task find_positions(InputPart& part);
   Height measure_for(Goal& goal, const Watch& watch, const Run& run, ByteView input);
-  Task climb_by_bytes(InputPart& part, Goal& goal, const Watch& watch);
-  Task climb_by_mutation(Goal& goal, const Watch& watch);
+  Task climb_by_bytes(InputPart& part, Goal& goal);
+  Task climb_by_mutation(Goal& goal);
 
   std::shared_ptr<const ProbeTable> table_;
   std::vector<Limit> limits_;
@@ -90,14 +92,15 @@ void LimitStage::measure(const Watch& watch, const Run& run, ByteView input) {
   worker_.consider(run, input, turn_);
   heights_.clear();
   if (!worker_.runner.is_usable(run)) return;
-  bool needs_check = false;
+  std::set<std::uint32_t> broken;
   watch.each_value(run, [&](std::uint32_t limit, std::uint64_t word, std::uint32_t) {
-    const std::uint64_t height = ~limits_[limit].distance_of(word);
-    heights_[limit] = std::max(heights_[limit], height);
-    needs_check |= limits_[limit].is_broken_by(word) &&
-                   progress_[limit].checked_breaks++ < tuning::most_checked_breaks;
+    heights_[limit] = std::max(heights_[limit], ~limits_[limit].distance_of(word));
+    if (progress_[limit].checked_breaks < tuning::most_checked_breaks &&
+        limits_[limit].is_broken_by(word))
+      broken.insert(limit);
   });
-  if (needs_check) worker_.runner.check_on_twins(run, input);
+  for (const std::uint32_t limit : broken) progress_[limit].checked_breaks++;
+  if (!broken.empty()) worker_.runner.check_on_twins(run, input);
 }
 
 // A limit is due at its 1st, 2nd, 4th... sighting, and whenever an entry is nearer to it than any
@@ -106,8 +109,10 @@ void LimitStage::choose_goals() {
   goals_.clear();
   for (const auto& [limit, height] : heights_) {
     Progress& progress = progress_[limit];
+    progress.has_varied |= progress.climbs > 0 && height != progress.best;
     const auto due_climbs = static_cast<std::uint32_t>(std::bit_width(++progress.sightings));
-    if (progress.climbs < due_climbs || height > progress.best) goals_.push_back({limit, height});
+    if (progress.climbs < due_climbs || height > progress.best)
+      goals_.push_back({limit, height, turn_.entry.bytes});
   }
   std::ranges::stable_sort(goals_, {},
                            [&](const Goal& goal) { return progress_[goal.limit].climbs; });
@@ -157,7 +162,8 @@ Height LimitStage::measure_for(Goal& goal, const Watch& watch, const Run& run, B
   return height;
 }
 
-Task LimitStage::climb_by_bytes(InputPart& part, Goal& goal, const Watch& watch) {
+Task LimitStage::climb_by_bytes(InputPart& part, Goal& goal) {
+  const Watch watch = watch_of({&goal, 1}, tuning::climbed_limit_hits);
   part.watch_probes(watch.orders());
   Ascent ascent{.input = to_bytes(part.bytes()),
                 .height = goal.height,
@@ -174,10 +180,12 @@ Task LimitStage::climb_by_bytes(InputPart& part, Goal& goal, const Watch& watch)
 
 // A count of records or a depth grows only with the input. And an extreme value may do its harm
 // only together with another change.
-Task LimitStage::climb_by_mutation(Goal& goal, const Watch& watch) {
+Task LimitStage::climb_by_mutation(Goal& goal) {
+  const Watch watch = watch_of({&goal, 1}, tuning::climbed_limit_hits);
   const RunOptions options{.watch = watch.orders()};
   const Cost end = worker_.runner.spent() + tuning::most_limit_cost;
   Turn turn = turn_;
+  turn.whole = nullptr;
   turn.mutants = tuning::limit_mutants;
   for (std::size_t fruitless = 0;
        fruitless < tuning::fruitless_limit_rounds && worker_.runner.spent() < end;) {
@@ -205,17 +213,25 @@ Task LimitStage::work_on(Turn turn) {
   co_await worker_.runner.run_all(batch, see, options);
   choose_goals();
   if (goals_.empty()) co_return;
+  std::vector<Goal> summits = goals_;
   for (InputPart& part : editable_parts(turn_)) {
     co_await find_positions(part);
-    for (Goal& goal : goals_) {
+    for (std::size_t index = 0; index < goals_.size(); index++) {
+      Goal& goal = goals_[index];
       if (goal.positions.empty()) continue;
-      const Watch watch = watch_of({&goal, 1}, tuning::climbed_limit_hits);
-      co_await climb_by_bytes(part, goal, watch);
-      Progress& progress = progress_[goal.limit];
-      if (goal.height > progress.best || progress.climbs == 1)
-        co_await climb_by_mutation(goal, watch);
-      progress.best = std::max(progress.best, goal.height);
+      progress_[goal.limit].has_varied = true;
+      co_await climb_by_bytes(part, goal);
+      if (goal.height > summits[index].height) summits[index] = goal;
     }
+  }
+  // Where no byte may be changed, nothing shows whether a number can move.
+  const bool is_opaque = editable_parts(turn_).empty();
+  for (Goal& goal : summits) {
+    Progress& progress = progress_[goal.limit];
+    if ((progress.has_varied || is_opaque) &&
+        (goal.height > progress.best || progress.climbs <= tuning::climbs_with_mutation))
+      co_await climb_by_mutation(goal);
+    progress.best = std::max(progress.best, goal.height);
   }
 }
 

@@ -116,7 +116,7 @@ void SolverStage::choose_problems(ByteView input) {
 }  // namespace
 
 std::unique_ptr<Stage> make_solver_stage(Worker& worker) {
-  return std::make_unique<SolverStage>(worker, Strategy::comparisons);
+  return std::make_unique<SolverStage>(worker, Strategy::solver);
 }
 
 }  // namespace ijon

@@ -170,6 +170,8 @@ constexpr std::size_t limit_climb_runs = 1024;
 constexpr std::size_t fruitless_limit_rounds = 6;
 constexpr std::size_t limit_mutants = 128;
 constexpr Cost most_limit_cost = Cost::milliseconds(60);
+// Later climbs go on by mutation only if they have got nearer than all before.
+constexpr std::uint32_t climbs_with_mutation = 2;
 // The inputs that go to the twins for breaking one limit.
 constexpr std::uint32_t most_checked_breaks = 64;
 

@@ -6,6 +6,9 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
 
+#include <optional>
+#include <utility>
+
 #include "pass/probes/dependences.h"
 
 namespace ijon::pass {
@@ -14,7 +17,7 @@ namespace {
 using namespace llvm;
 
 // From here on a size no longer fits an int.
-constexpr std::uint64_t least_huge_size = std::uint64_t{1} << 31;
+constexpr std::int64_t least_huge_size = std::int64_t{1} << 31;
 
 const DataLayout& layout_of(const Instruction& instruction) {
   return instruction.getModule()->getDataLayout();
@@ -48,6 +51,35 @@ bool is_checked_or_size(const Value& value, int depth = 0) {
   });
 }
 
+bool is_argument(const Value& value) {
+  return llvm::any_of(value.users(), [](const User* user) {
+    return isa<CallBase>(user) || (isa<ZExtInst, SExtInst>(user) && is_argument(*user));
+  });
+}
+
+bool is_stored(const Value& value) {
+  return llvm::any_of(value.users(), [](const User* user) { return isa<StoreInst>(user); });
+}
+
+// An operation on two integers. UBSan writes a signed one as a call that also tells of overflow.
+struct Arithmetic {
+  unsigned kind;
+  Value* left;
+  Value* right;
+  bool is_signed;
+};
+
+std::optional<Arithmetic> arithmetic_of(const Instruction& instruction) {
+  if (const auto* call = dyn_cast<WithOverflowInst>(&instruction))
+    return Arithmetic{call->getBinaryOp(), call->getLHS(), call->getRHS(), call->isSigned()};
+  const bool may_wrap = isa<OverflowingBinaryOperator>(instruction);
+  if (!isa<BinaryOperator>(instruction) || !instruction.getType()->isIntegerTy() ||
+      !(may_wrap || instruction.isShift() || instruction.isIntDivRem()))
+    return std::nullopt;
+  return Arithmetic{instruction.getOpcode(), instruction.getOperand(0), instruction.getOperand(1),
+                    may_wrap && instruction.hasNoSignedWrap()};
+}
+
 // The bits that a narrowing keeps, or 0 if the instruction is none. The optimiser writes one that
 // is widened again as a mask.
 unsigned bits_kept_by(const Instruction& instruction) {
@@ -75,18 +107,19 @@ class Limits {
   Limits(Instruction& instruction, bool is_in_loop, Draft& probe)
       : instruction_(instruction), is_in_loop_(is_in_loop), probe_(probe) {}
 
-  void add_for_arithmetic(BinaryOperator& operation) {
-    Value* left = operation.getOperand(0);
-    Value* right = operation.getOperand(1);
-    if (operation.isIntDivRem()) {
+  void add_for_arithmetic(const Arithmetic& operation) {
+    const auto& [kind, left, right, is_signed] = operation;
+    if (Instruction::isIntDivRem(kind)) {
       if (varies(right) && !known_bits(right).isNonZero())
         add_part(name(right, "$divisor", true), "!=", 0);
-    } else if (operation.isShift() && varies(right)) {
+    } else if (Instruction::isShift(kind) && varies(right)) {
       add_bound(right, "$shift", right->getType()->getIntegerBitWidth());
-    } else if (operation.getOpcode() == Instruction::Sub && isa<Constant>(left)) {
-      add_for_negation(operation, right);
-    } else if (varies(left) && left->getType()->getIntegerBitWidth() <= 32) {
-      add_for_overflow(operation, left, right);
+    } else if (varies(left) && varies(right)) {
+      add_for_two_variables(operation);
+    } else if (varies(left) && isa<ConstantInt>(right)) {
+      add_for_constant_on_the_right(operation, *cast<ConstantInt>(right));
+    } else if (kind == Instruction::Sub && varies(right) && isa<ConstantInt>(left)) {
+      add_for_constant_less_variable(operation, cast<ConstantInt>(left)->getSExtValue());
     }
   }
 
@@ -133,7 +166,7 @@ class Limits {
                             is_signed);
   }
 
-  void add_part(const std::string& left, const std::string& relation, std::uint64_t right) {
+  void add_part(const std::string& left, const std::string& relation, std::int64_t right) {
     if (left.empty()) return;
     probe_.add_line({'C', {left, relation, std::to_string(right), "0", "1"}});
     has_parts = true;
@@ -141,47 +174,82 @@ class Limits {
 
   void add_bound(Value* value, const std::string& stand_in, std::uint64_t end) {
     if (known_bits(value).getMaxValue().ult(end)) return;
-    const std::string text = name(value, stand_in, isa<SExtInst>(value));
-    add_part(text, "<", end);
-    if (isa<SExtInst>(value)) add_part(text, ">=", 0);
+    const std::string text = name(value, stand_in, value->getType()->isIntegerTy(64));
+    add_part(text, "<", static_cast<std::int64_t>(end));
+    if (!known_bits(value).isNonNegative()) add_part(text, ">=", 0);
   }
 
-  // The least signed number has no negative.
-  void add_for_negation(BinaryOperator& operation, Value* value) {
-    if (operation.hasNoSignedWrap() && varies(value) && value->getType()->isIntegerTy(32) &&
-        !is_in_loop_ && !known_bits(value).isNonNegative())
-      add_part(probe_.add_value(Probe::Role::compared, value, {}, "$negated", false),
-               "!=", least_huge_size);
+  // The first result that is too great for the operation's type, of up to 32 bits.
+  static std::int64_t end_of(const Arithmetic& operation) {
+    return std::int64_t{1} << (operation.left->getType()->getIntegerBitWidth() -
+                               (operation.is_signed ? 1 : 0));
   }
 
-  // A sum with a constant is left out, since the optimiser writes each test of a range as one.
-  void add_for_overflow(BinaryOperator& operation, Value* left, Value* right) {
-    const auto* constant = dyn_cast<ConstantInt>(right);
-    const unsigned kind = operation.getOpcode();
-    const bool is_product = kind == Instruction::Mul || kind == Instruction::Shl;
-    if (constant == nullptr ? !varies(right) || operation.isShift()
-                            : !is_product || constant->isNegative())
-      return;
-    // A result of two variables may become a size in another function. In a loop it is more often
-    // data, unless it is a product.
-    if ((constant != nullptr || (is_in_loop_ && !is_product)) && !is_checked_or_size(operation))
-      return;
-    const unsigned bits = left->getType()->getIntegerBitWidth();
-    const bool is_signed = operation.hasNoSignedWrap();
-    const std::uint64_t end = std::uint64_t{1} << (is_signed ? bits - 1 : bits);
-    const std::uint64_t most_left = known_bits(left).getMaxValue().getZExtValue();
-    const std::uint64_t most_right = known_bits(right).getMaxValue().getZExtValue();
-    if (kind == Instruction::Sub) {
-      add_part(probe_.add_result("$difference", left, '-', right, is_signed), ">=", 0);
-    } else if (kind == Instruction::Shl) {
-      if (most_right < bits) add_bound(left, "$factor", end >> most_right);
-    } else if (constant != nullptr) {
-      if (most_right != 0) add_bound(left, "$factor", (end + most_right - 1) / most_right);
-    } else if ((is_product ? most_left * most_right : most_left + most_right) >= end) {
-      add_part(probe_.add_result(is_product ? "$product" : "$sum", left, is_product ? '*' : '+',
-                                 right, is_signed),
-               "<", end);
+  static bool is_narrow(const Arithmetic& operation) {
+    return operation.left->getType()->getIntegerBitWidth() <= 32;
+  }
+
+  // As in `sizeof buffer - used`, and `-offset`.
+  void add_for_constant_less_variable(const Arithmetic& operation, std::int64_t constant) {
+    if (is_in_loop_) return;
+    if (constant > 0 && constant < least_huge_size) {
+      if (is_checked_or_size(instruction_) || is_argument(instruction_))
+        add_bound(operation.right, "$subtracted", constant + 1);
+    } else if (constant == 0 && operation.is_signed && is_narrow(operation) &&
+               !known_bits(operation.right).isNonNegative()) {
+      // Without its sign the least number lies right after the greatest, and is reached from there.
+      add_part(probe_.add_value(Probe::Role::compared, operation.right, {}, "$negated", false),
+               "!=", end_of(operation));
     }
+  }
+
+  // As in `count * 12`, and `length - 4`. The optimiser writes each test of a range as such a
+  // difference, so one counts only if it is handed on.
+  void add_for_constant_on_the_right(const Arithmetic& operation, const ConstantInt& constant) {
+    const std::int64_t number = constant.getSExtValue();
+    const unsigned kind = operation.kind;
+    if (number == 0 || number <= -least_huge_size || number >= least_huge_size) return;
+    if (kind == Instruction::Add || kind == Instruction::Sub) {
+      const std::int64_t taken = kind == Instruction::Sub ? number : -number;
+      if (taken > 0 && !is_in_loop_ && is_argument(instruction_))
+        add_part(name(operation.left, "$reduced", true), ">=", taken);
+    } else if (number > 0 && is_narrow(operation) &&
+               (is_checked_or_size(instruction_) ||
+                (!is_in_loop_ && (is_argument(instruction_) || is_stored(instruction_))))) {
+      if (kind == Instruction::Mul)
+        add_bound(operation.left, "$factor", (end_of(operation) + number - 1) / number);
+      if (kind == Instruction::Shl && number < 32)
+        add_bound(operation.left, "$factor", end_of(operation) >> number);
+    }
+  }
+
+  // A result may become a size in another function. In a loop it is more often data, unless it is a
+  // product.
+  void add_for_two_variables(const Arithmetic& operation) {
+    const auto& [kind, left, right, is_signed] = operation;
+    if (is_in_loop_ && kind != Instruction::Mul && !is_checked_or_size(instruction_)) return;
+    const KnownBits first = known_bits(left);
+    const KnownBits second = known_bits(right);
+    std::string result;
+    if (kind == Instruction::Sub) {
+      if (isa<PtrToIntInst>(left) && isa<PtrToIntInst>(right)) return;
+      result =
+          probe_.add_result("$difference", left, '-', right, is_signed || !is_narrow(operation));
+      add_part(result, ">=", 0);
+    }
+    if (!is_narrow(operation) || (kind == Instruction::Sub && !is_signed)) return;
+    const std::uint64_t most_first = first.getMaxValue().getZExtValue();
+    const std::uint64_t most_second = second.getMaxValue().getZExtValue();
+    const std::int64_t end = end_of(operation);
+    if (std::cmp_less(
+            kind == Instruction::Mul ? most_first * most_second : most_first + most_second, end))
+      return;
+    if (kind == Instruction::Mul)
+      result = probe_.add_result("$product", left, '*', right, is_signed);
+    if (kind == Instruction::Add) result = probe_.add_result("$sum", left, '+', right, is_signed);
+    add_part(result, "<", end);
+    if (is_signed && !(first.isNonNegative() && second.isNonNegative()))
+      add_part(result, ">=", -end);
   }
 
   Instruction& instruction_;
@@ -194,20 +262,15 @@ class Limits {
 bool may_have_limits(const Instruction& instruction) {
   if (const auto* step = dyn_cast<GetElementPtrInst>(&instruction))
     return !step->hasAllConstantIndices() && step->getType()->isPointerTy();
-  const unsigned operation = instruction.getOpcode();
-  if (operation == Instruction::Mul || operation == Instruction::Shl) return true;
-  if (instruction.isShift() || instruction.isIntDivRem() || operation == Instruction::Add ||
-      operation == Instruction::Sub) {
-    return !isa<Constant>(instruction.getOperand(1));
-  }
-  return bits_kept_by(instruction) != 0 || size_given_to(instruction) != nullptr;
+  return arithmetic_of(instruction) || bits_kept_by(instruction) != 0 ||
+         size_given_to(instruction) != nullptr;
 }
 
 bool describe_limits(Instruction& instruction, bool is_in_loop, Draft& probe) {
   Limits limits(instruction, is_in_loop, probe);
   if (const unsigned bits = bits_kept_by(instruction); bits != 0) {
     limits.add_for_narrowing(bits);
-  } else if (auto* operation = dyn_cast<BinaryOperator>(&instruction)) {
+  } else if (const std::optional<Arithmetic> operation = arithmetic_of(instruction)) {
     limits.add_for_arithmetic(*operation);
   } else if (auto* step = dyn_cast<GetElementPtrInst>(&instruction)) {
     limits.add_for_indices(*step);

@@ -32,13 +32,18 @@ static struct timespec* time_left_of(const siginfo_t* order, const ucontext_t* c
                                          : NULL;
 }
 
-/* Null unless the call has a length of time that the kernel leaves as it is. */
-static const struct timespec* fixed_length_of(const siginfo_t* order, const ucontext_t* context) {
-  if (order->si_errno == SYS_rt_sigtimedwait)
-    return (const struct timespec*)IJON_REGISTER(context, IJON_THIRD);
+/* The register that points to a length of time that the kernel leaves as it is, or -1. */
+static int length_register_of(const siginfo_t* order, const ucontext_t* context) {
+  if (order->si_errno == SYS_rt_sigtimedwait) return IJON_THIRD;
   const bool is_relative = order->si_errno == SYS_futex &&
                            (IJON_REGISTER(context, IJON_SECOND) & FUTEX_CMD_MASK) == FUTEX_WAIT;
-  return is_relative ? (const struct timespec*)IJON_REGISTER(context, IJON_FOURTH) : NULL;
+  return is_relative ? IJON_FOURTH : -1;
+}
+
+/* Null if the call has no such register, or waits for ever. */
+static const struct timespec* fixed_length_of(const siginfo_t* order, const ucontext_t* context) {
+  const int index = length_register_of(order, context);
+  return index < 0 ? NULL : (const struct timespec*)IJON_REGISTER(context, index);
 }
 
 static int64_t nanoseconds_of(const struct timespec* time) {
@@ -83,9 +88,15 @@ static int64_t timeout_of(const siginfo_t* order, const ucontext_t* context) {
 }
 
 /* A futex's deadline is the shim's own translation of the program's, and so may be changed. A
- * fixed length is the program's, so that wait starts again in full. */
+ * fixed length is the program's, so the call gets a copy. */
 void ijon_shorten_call(const siginfo_t* order, ucontext_t* context, uint32_t milliseconds) {
-  if (fixed_length_of(order, context)) return;
+  static _Thread_local struct timespec copy __attribute__((tls_model("initial-exec")));
+  const struct timespec* const length = fixed_length_of(order, context);
+  if (length) {
+    copy = ijon_timespec_of(ijon_nanoseconds_of(*length) - (uint64_t)milliseconds * MILLISECOND);
+    IJON_REGISTER(context, length_register_of(order, context)) = (intptr_t)&copy;
+    return;
+  }
   struct timespec* const time = order->si_errno == SYS_futex
                                     ? (struct timespec*)IJON_REGISTER(context, IJON_FOURTH)
                                     : time_left_of(order, context);

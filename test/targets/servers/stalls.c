@@ -69,6 +69,9 @@ static void obey(int client, char* message) {
   if (is(message, "ENDLESS")) poll(&(struct pollfd){answers[0], POLLIN}, 1, -1);
   if (is(message, "LONG") && poll(&(struct pollfd){answers[0], POLLIN}, 1, 2 * SECOND) == 0)
     dprintf(client, "250 after %d seconds\n", (int)(time(NULL) - start));
+  if (is(message, "SLOW") &&
+      syscall(SYS_futex, &(int){0}, FUTEX_WAIT, 0, &(struct timespec){2, 0}) < 0)
+    dprintf(client, "250 after %d seconds\n", (int)(time(NULL) - start));
   for (int count = 0; count < 3 && is(message, "RETRY"); count++) alarm(30), pause();
   while (is(message, "PENALTY") && time(NULL) < start + 60) usleep(SECOND);
   while (is(message, "DOZE")) sleep(1);
