@@ -248,6 +248,8 @@ class Limits {
       result = probe_.add_result("$product", left, '*', right, is_signed);
     if (kind == Instruction::Add) result = probe_.add_result("$sum", left, '+', right, is_signed);
     add_part(result, "<", end);
+    // An unsigned result is often used as a signed one later.
+    if (!is_signed) add_part(result, "<", end / 2);
     if (is_signed && !(first.isNonNegative() && second.isNonNegative()))
       add_part(result, ">=", -end);
   }
