@@ -59,7 +59,8 @@ TEST_CASE("solver: an operand is replaced where it stands, or climbed where it i
   FakeCampaign fake([&](std::string_view input, FakeRun& run) {
     if (run.compare(7, word_at(input, 5) * factor, wanted)) run.take_edge(1);
   });
-  const Checkpoint found = work_through(fake, make_comparison_stage, std::string(12, '\0'));
+  const Checkpoint found = work_through(
+      fake, factor == 1 ? make_comparison_stage : make_solver_stage, std::string(12, '\0'));
   REQUIRE(found.queue.size() == 2);
   CHECK(word_at(as_text(*found.queue[1].bytes), 5) * factor == wanted);
   CHECK(found.queue[1].parent == 0U);
