@@ -118,6 +118,27 @@ TEST_CASE("climb: the stage takes a goal to its top, across carries") {
   CHECK(word_at(as_text(*found.best.at(0).bytes), 2) == top);
 }
 
+TEST_CASE("climb: a prefix goes on past bytes that matched already") {
+  constexpr std::string_view wanted = "Qz....k7";
+  const auto prefix_of = [&](std::string_view input) {
+    return static_cast<std::uint64_t>(std::ranges::mismatch(input, wanted).in1 - input.begin());
+  };
+  FakeCampaign fake([](std::string_view, FakeRun&) {});
+  const SharedBytes input = share(to_bytes("Q......."));
+  InputPart part(*fake.worker.format, Turn{.entry = {.bytes = input}}, {0, input->size()});
+  Ascent ascent{
+      .measure = [&](const Run&, ByteView whole) { return Height(prefix_of(as_text(whole))); },
+      .input = *input,
+      .height = 1,
+      .positions = {0},
+      .top = wanted.size(),
+      .max_length = wanted.size(),
+      .most_runs = 4096,
+      .is_prefix = true};
+  FakeCampaign::finish(climb(fake.worker.runner, part, ascent, fake.worker.random));
+  CHECK(as_text(ascent.input) == wanted);
+}
+
 struct Trimming {
   std::string trim(const std::string& input, const std::string& parent, Origin origin = {}) {
     Find find{

@@ -65,7 +65,8 @@ class AnnotationClimbStage final : public EntryStage {
     Runner& runner = worker_.runner;
     Ascent ascent{.input = to_bytes(part.bytes()),
                   .max_length = part.room(worker_.settings.max_length),
-                  .most_runs = tuning::annotation_climb_runs};
+                  .most_runs = tuning::annotation_climb_runs,
+                  .is_prefix = slope.kind == IJON_KIND_STRDIST || slope.kind == IJON_KIND_MEMDIST};
     const auto height_of = [&](const Run& run) {
       return runner.is_usable(run) ? slope.height_of(run, runner.observer()) : std::nullopt;
     };

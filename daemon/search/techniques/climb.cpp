@@ -281,6 +281,8 @@ class Climber {
     for (const auto& [position, best] : best_by_position) {
       helpful.push_back(best);
       include(position);
+      // The bytes after it may have matched already, and then the first wrong one lies further on.
+      if (ascent_.is_prefix) include(position + (best.first - base) - 1);
     }
     if (helpful.size() < 2) co_return;
     std::ranges::sort(helpful, std::greater{});

@@ -32,6 +32,7 @@ struct Ascent {
   std::size_t most_runs = 0;  // that bring no gain
   std::optional<Cost> most_cost;
   bool is_distance = false;  // the height falls short of `top` by the distance to the goal
+  bool is_prefix = false;    // the height is the length of a matching prefix
 };
 
 // Ends at the top, or where no step helps. Steps are bit flips, sums with carries in both byte
