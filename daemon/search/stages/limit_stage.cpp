@@ -214,7 +214,8 @@ Task LimitStage::work_on(Turn turn) {
   choose_goals();
   if (goals_.empty()) co_return;
   std::vector<Goal> summits = goals_;
-  for (InputPart& part : editable_parts(turn_)) {
+  std::vector<InputPart> parts = editable_parts(turn_);
+  for (InputPart& part : parts) {
     co_await find_positions(part);
     for (std::size_t index = 0; index < goals_.size(); index++) {
       Goal& goal = goals_[index];
@@ -225,7 +226,7 @@ Task LimitStage::work_on(Turn turn) {
     }
   }
   // Where no byte may be changed, nothing shows whether a number can move.
-  const bool is_opaque = editable_parts(turn_).empty();
+  const bool is_opaque = parts.empty();
   for (Goal& goal : summits) {
     Progress& progress = progress_[goal.limit];
     if ((progress.has_varied || is_opaque) &&

@@ -104,13 +104,10 @@ class SizeFieldStage final : public EntryStage {
     });
   }
 
-  void add_grown(ByteView input, SizeFields size_fields, const SizeField& field) {
-    Bytes grown = to_bytes(input);
-    const ByteRange inserted{field.stretch.end(), growth_of(field)};
-    grown.insert(grown.begin() + static_cast<std::ptrdiff_t>(inserted.start), inserted.length, 0);
-    size_fields.push_back(field);
-    follow_insertion(size_fields, grown, inserted);
-    variants_.add(grown);
+  // `known` is the input with the fields that are already learnt.
+  void add_grown(MeasuredInput known, const SizeField& field) {
+    known.size_fields.push_back(field);
+    variants_.add(with_length(known, field.stretch, field.stretch.length + growth_of(field), 0));
   }
 
   Task find_stretches(InputPart& part, const Turn& turn, const std::vector<Suspect>& suspects,
@@ -128,7 +125,7 @@ class SizeFieldStage final : public EntryStage {
            {place.end(), place.start, std::size_t{0}, place.end() + place.length}) {
         guess.field.stretch.start = start;
         if (guess.field.stretch.end() > part.bytes().size()) continue;
-        add_grown(part.bytes(), size_fields, guesses.emplace_back(guess).field);
+        add_grown({turn.entry.bytes, size_fields}, guesses.emplace_back(guess).field);
       }
     }
     std::vector<Suspect> mended;

@@ -148,10 +148,9 @@ class Climber {
   // Most numbers are a field times a factor, plus something. One step of a field's lowest byte
   // shows the factor, and so how far the field has to go.
   Task leap() {
-    const std::vector<std::size_t> places(positions_.begin(), positions_.end());
     const std::uint64_t base = ascent_.height;
     steps_.clear();
-    for (const std::size_t at : places) {
+    for (const std::size_t at : positions_) {
       for (const std::uint64_t amount : {std::uint64_t{1}, UINT64_MAX})
         steps_.push_back({at, amount, 1});
     }

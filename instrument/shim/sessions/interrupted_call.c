@@ -115,13 +115,16 @@ uint32_t ijon_note_timeout(const siginfo_t* order, const ucontext_t* context) {
   return (uint32_t)timeout;
 }
 
+static int result_of_timeout(const siginfo_t* order) {
+  if (order->si_errno == SYS_futex) return -ETIMEDOUT;
+  return order->si_errno == SYS_rt_sigtimedwait ? -EAGAIN : 0;
+}
+
 void ijon_resume_call(const siginfo_t* order, ucontext_t* context, bool has_timed_out) {
   if (!was_interrupted(order, context)) return;
   struct timespec* left = time_left_of(order, context);
   if (has_timed_out && !left) {
-    IJON_REGISTER(context, IJON_RETURNED) = order->si_errno == SYS_futex             ? -ETIMEDOUT
-                                            : order->si_errno == SYS_rt_sigtimedwait ? -EAGAIN
-                                                                                     : 0;
+    IJON_REGISTER(context, IJON_RETURNED) = result_of_timeout(order);
     return;
   }
   if (has_timed_out) *left = (struct timespec){0};
